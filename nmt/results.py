@@ -1,0 +1,34 @@
+"""Plain results that tasks return and plots draw. They hold text and NumPy arrays, never tensors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Span = tuple[int, int]
+END_LABEL = "</s>"
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """A text as the model reads or writes it. The last piece is the end marker, with an empty span.
+
+    A span is `text[start:end]` without the space before it, so a piece that is only a space has an
+    empty one. The bytes of a character that has no piece of its own all span that character.
+    """
+
+    text: str
+    ids: list[int]
+    labels: list[str]
+    spans: list[Span]
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What the model does as it writes `target` for `source`, piece by piece."""
+
+    source: Pieces
+    target: Pieces
+    attention: NDArray[np.float32]  # [T, S], each row sums to 1
+    scores: NDArray[np.float32]  # [T, S], before the softmax
+    probabilities: NDArray[np.float32]  # [T], of each target piece
