@@ -1,0 +1,1 @@
+"""From weights over pieces to links between words."""
