@@ -29,6 +29,10 @@ def read_lines(
         for text in codecs.iterdecode(read_blocks(source, name), checked_encoding(encoding)):
             if not lines_read and not unfinished:
                 text = text.removeprefix("\ufeff")
+                if (
+                    text.count("\0") > len(text) // 4 + 1
+                ):  # Latin text in UTF-16 is valid UTF-8, half of it NUL
+                    raise UnicodeError
             lines = (unfinished + text).replace("\r\n", "\n").split("\n")
             if len(lines[0]) > MAX_LINE_LENGTH:
                 raise NmtError(

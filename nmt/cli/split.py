@@ -1,0 +1,54 @@
+"""`nmt split`: cut a corpus into training, validation and test files."""
+
+import argparse
+import shlex
+import sys
+from pathlib import Path
+
+from nmt.cli.corpus_options import add_corpus_options, corpus_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "corpus", metavar="CORPUS", help="a prefix, one file with both sides, or hf:NAME:SPLIT"
+    )
+    parser.add_argument("-s", "--source-lang", required=True, metavar="CODE", help="the source language")
+    parser.add_argument("-t", "--target-lang", required=True, metavar="CODE", help="the target language")
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
+    for part, purpose in (("valid", "validation"), ("test", "testing")):
+        parser.add_argument(
+            f"--{part}-size",
+            type=_size,
+            metavar="N",
+            help=f"pairs for {purpose}, or their share if below 1 (default: 0.05, and at most 2000 pairs)",
+        )
+    parser.add_argument("--seed", type=int, default=1, metavar="N", help="picks the split (default: 1)")
+    add_corpus_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from nmt.data.split import split_corpus
+
+    corpus = corpus_from(args.corpus, args)
+    split = split_corpus(
+        corpus, args.source_lang, args.target_lang, args.out, args.valid_size, args.test_size, args.seed
+    )
+    for reason, count in split.skipped.most_common():
+        print(f"Skipped {count:,}: {reason}", file=sys.stderr)
+    for part, size in split.sizes.items():
+        print(f"{args.out / part}\t{size} {'pair' if size == 1 else 'pairs'}")
+    command = ["nmt", "train", "-s", args.source_lang, "-t", args.target_lang]
+    for part in ("train", "valid"):
+        if part in split.sizes:
+            command += [f"--{part}", str(args.out / part)]
+    print(f"To train: {shlex.join(command)} --out MODEL", file=sys.stderr)
+
+
+def _size(text: str) -> float:
+    try:
+        size = float(text)
+    except ValueError:
+        size = -1
+    if not (0 <= size < 1 or (size >= 1 and size.is_integer())):
+        raise argparse.ArgumentTypeError(f"give a number of pairs, or a share such as 0.1, not {text!r}")
+    return size

@@ -1,0 +1,67 @@
+"""`hf:NAME[:CONFIG]:SPLIT`: a Hugging Face data set, on the Hub or in a local folder."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import datasets
+
+from nmt.data.readers.arrow import BATCH_ROWS, arrow_pairs
+from nmt.data.readers.request import Pair, Request
+from nmt.errors import NmtError
+
+# A split may be a slice, such as train[:1000], whose colon separates nothing.
+LOCATION = re.compile(r"hf:(?P<name>[^:]+)(:(?P<config>[^:\[\]]+))?:(?P<split>([^:\[\]]|\[[^\]]*\])+)")
+
+
+def read_hub(location: str, request: Request) -> Iterator[Pair]:
+    dataset = _load(location).with_format("arrow")
+    return arrow_pairs(dataset.data.schema, dataset.iter(BATCH_ROWS), request, location)
+
+
+def hub_digest(location: str, request: Request) -> bytes:
+    """A hash of the text. The library's own fingerprint changes when a folder is only copied or touched."""
+    digest = hashlib.sha256()
+    for source, target in read_hub(location, request):
+        digest.update(f"{source}\0{target}\0".encode())
+    return digest.digest()
+
+
+def _load(location: str) -> datasets.Dataset:
+    parts = LOCATION.fullmatch(location)
+    if not parts:
+        raise NmtError(
+            f"{location} is not of the form hf:NAME:SPLIT or hf:NAME:CONFIG:SPLIT. "
+            "For example: hf:bentrevett/multi30k:train"
+        )
+    folder = Path(parts["name"]).expanduser()
+    try:
+        if folder.is_dir():
+            return _load_folder(folder.resolve(), parts["config"], parts["split"])
+        if parts["name"].startswith((".", "/", "~")):
+            raise FileNotFoundError("there is no such folder")
+        return datasets.load_dataset(parts["name"], parts["config"], split=parts["split"])
+    except Exception as error:  # datasets and its HTTP and file libraries share no base class
+        cause = f"{error}: {error.__cause__}" if error.__cause__ else str(error)
+        raise NmtError(
+            f"Cannot load {location} ({' '.join(cause.split())}). Check the name, the configuration and "
+            "the split, and the network if the data set is on the Hub."
+        ) from error
+
+
+def _load_folder(folder: Path, config: str | None, split: str) -> datasets.Dataset:
+    if (folder / datasets.config.DATASETDICT_JSON_FILENAME).exists():  # from DatasetDict.save_to_disk
+        splits = datasets.load_from_disk(folder)
+        if split not in splits:
+            raise ValueError(f"its splits are {', '.join(splits)}")
+        return splits[split]
+    if (folder / datasets.config.DATASET_STATE_JSON_FILENAME).exists():  # one split, saved alone
+        return datasets.load_from_disk(folder)
+    # Even for local files, the library would report a download to its server.
+    counts_downloads = datasets.config.HF_UPDATE_DOWNLOAD_COUNTS
+    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
+    try:
+        return datasets.load_dataset(str(folder), config, split=split)
+    finally:
+        datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = counts_downloads
