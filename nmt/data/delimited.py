@@ -41,7 +41,7 @@ def parse_table(lines: Iterator[str], path: Path) -> Table:
         )
     if head and (hint := EXCEL_HINT.fullmatch(head[0])):
         delimiter, head[0] = hint[1], ""
-    elif ".csv" not in path.name.lower() and _mostly_tabbed(head):
+    elif not is_named_csv(path) and _mostly_tabbed(head):
         delimiter = "\t"
     else:
         delimiter = max(DELIMITERS, key=lambda candidate: _regular_rows(head, candidate, path))
@@ -56,6 +56,10 @@ def read_head(lines: Iterator[str]) -> list[str]:
         if line.strip():
             break
     return head + list(islice(lines, SAMPLE_SIZE))
+
+
+def is_named_csv(path: Path) -> bool:
+    return path.name.lower().endswith((".csv", ".csv.gz"))
 
 
 def _mostly_tabbed(lines: list[str]) -> bool:

@@ -9,6 +9,7 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from io import BufferedIOBase
 from pathlib import Path
 from typing import BinaryIO
 
@@ -55,6 +56,7 @@ def read_blocks(source: Path | BinaryIO, name: str | None = None) -> Iterator[by
     """Yield a file's bytes, unpacked if its name ends in `.gz`. A stream is left open."""
     try:
         with ExitStack() as stack:
+            stream: BinaryIO | BufferedIOBase
             if isinstance(source, Path):
                 opener = gzip.open if source.suffix.lower() == ".gz" else open
                 stream = stack.enter_context(opener(source, "rb"))

@@ -1,5 +1,6 @@
 """`hf:NAME[:CONFIG]:SPLIT`: a Hugging Face data set, on the Hub or in a local folder."""
 
+import glob
 import hashlib
 import re
 from collections.abc import Iterator
@@ -41,7 +42,9 @@ def _load(location: str) -> datasets.Dataset:
             return _load_folder(folder.resolve(), parts["config"], parts["split"])
         if parts["name"].startswith((".", "/", "~")):
             raise FileNotFoundError("there is no such folder")
-        return datasets.load_dataset(parts["name"], parts["config"], split=parts["split"])
+        return _load_as_text(parts["name"], parts["config"], parts["split"])
+    except NmtError:
+        raise
     except Exception as error:  # datasets and its HTTP and file libraries share no base class
         cause = f"{error}: {error.__cause__}" if error.__cause__ else str(error)
         raise NmtError(
@@ -58,10 +61,24 @@ def _load_folder(folder: Path, config: str | None, split: str) -> datasets.Datas
         return splits[split]
     if (folder / datasets.config.DATASET_STATE_JSON_FILENAME).exists():  # one split, saved alone
         return datasets.load_from_disk(folder)
+    if glob.escape(str(folder)) != str(folder):
+        raise NmtError(
+            f"The datasets library takes the [, * or ? in {folder} for a pattern. "
+            "Rename the folder, or name the data file itself, without hf:."
+        )
     # Even for local files, the library would report a download to its server.
     counts_downloads = datasets.config.HF_UPDATE_DOWNLOAD_COUNTS
     datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
     try:
-        return datasets.load_dataset(str(folder), config, split=split)
+        return _load_as_text(str(folder), config, split)
     finally:
         datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = counts_downloads
+
+
+def _load_as_text(name: str, config: str | None, split: str) -> datasets.Dataset:
+    dataset = datasets.load_dataset(name, config, split=split)
+    if dataset.info.builder_name != "csv":
+        return dataset
+    # The CSV loader made NA a missing value and 007 a number. With the columns known, ask for text.
+    features = datasets.Features(dict.fromkeys(dataset.column_names, datasets.Value("string")))
+    return datasets.load_dataset(name, config, split=split, features=features, na_filter=False)

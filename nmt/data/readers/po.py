@@ -1,10 +1,12 @@
 """gettext's PO catalogues. Babel parses a catalogue whole, so this reader alone does not stream."""
 
+import re
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
 from babel.messages import Catalog, Message
-from babel.messages.pofile import PoFileError, read_po
+from babel.messages.pofile import PoFileError, PoFileParser
 
 from nmt.data.languages import primary_language
 from nmt.data.lines import read_lines
@@ -12,15 +14,32 @@ from nmt.data.readers.direction import Direction, direction_of
 from nmt.data.readers.request import Pair, Request
 from nmt.errors import NmtError
 
+LANGUAGE_HEADER = re.compile(r"^Language: *([\w-]+)", re.MULTILINE)  # sr_RS of sr_RS.UTF-8@latin
+
+
+class Entries(Catalog):
+    """The entries as written. Babel's own catalogue merges repeats and fails on a header's odd date."""
+
+    num_plurals = 6  # Arabic's, the most that a language has
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.header = ""
+        self.entries: list[Message] = []
+
+    def __setitem__(self, key: object, message: Message) -> None:
+        if message.id:
+            self.entries.append(message)
+        else:
+            self.header = self.header or str(message.string)
+
 
 def read_catalogue(path: Path, request: Request) -> Iterator[Pair]:
     catalogue = _parse(path, request.encoding)
-    reverse = _is_reversed(catalogue, path, request)
+    reverse = _is_reversed(catalogue.header, path, request)
     if catalogue.obsolete:
         request.skipped["obsolete"] += len(catalogue.obsolete)
-    for message in catalogue:
-        if not message.id:  # the header
-            continue
+    for message in catalogue.entries:
         if message.fuzzy:
             request.skipped["fuzzy"] += 1
             continue
@@ -31,8 +50,8 @@ def read_catalogue(path: Path, request: Request) -> Iterator[Pair]:
                 yield Pair(translation, original) if reverse else Pair(original, translation)
 
 
-def _parse(path: Path, encoding: str | None) -> Catalog:
-    line_number = 0
+def _parse(path: Path, encoding: str | None) -> Entries:
+    line_number = 0  # of the last line that Babel took, for errors that name none
 
     def checked_lines() -> Iterator[str]:
         nonlocal line_number
@@ -42,22 +61,25 @@ def _parse(path: Path, encoding: str | None) -> Catalog:
                 raise NmtError(f'{path}, line {line_number}: the string has no closing ". Add it.')
             yield line
 
+    catalogue = Entries()
     try:
-        return read_po(checked_lines(), abort_invalid=True)
+        PoFileParser(catalogue, abort_invalid=True).parse(checked_lines())
     except (PoFileError, ValueError, LookupError) as error:
         if isinstance(error, PoFileError):
             line_number = error.lineno + 1
-        cause = str(error).removesuffix(f" on {line_number - 1}")
+        cause = textwrap.shorten(str(error).removesuffix(f" on {line_number - 1}"), 80)
         raise NmtError(
             f"{path}, line {line_number}: not a valid PO file ({cause}). Mend the entry there."
         ) from error
+    return catalogue
 
 
-def _is_reversed(catalogue: Catalog, path: Path, request: Request) -> bool:
-    if not catalogue.locale_identifier:
+def _is_reversed(header: str, path: Path, request: Request) -> bool:
+    declared = LANGUAGE_HEADER.search(header)
+    if not declared:
         # Nothing is declared, but by gettext's custom a msgid is English.
         return primary_language(request.target_lang) == "en" != primary_language(request.source_lang)
-    language = catalogue.locale_identifier.partition("@")[0].partition(".")[0]  # sr_RS.UTF-8@latin
+    language = declared[1]
     direction = direction_of(None, language, request.source_lang, request.target_lang)
     if direction is Direction.OTHER_LANGUAGES:
         raise NmtError(
@@ -71,6 +93,6 @@ def _forms(message: Message) -> list[Pair]:
     """The singular, and the plural too where the language has just one, as English does."""
     if isinstance(message.id, str):
         return [Pair(message.id, str(message.string or ""))]
-    translations = list(message.string or [""])
-    originals = message.id if len(translations) == 2 else message.id[:1]
-    return [Pair(*form) for form in zip(originals, translations, strict=False)]
+    singular, plural, *others = list(message.string or ("", ""))
+    forms = [Pair(message.id[0], singular)]
+    return [*forms, Pair(message.id[1], plural)] if plural and not any(others) else forms

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from nmt.data.delimited import SAMPLE_SIZE, Row, Table, parse_table, read_head
+from nmt.data.delimited import SAMPLE_SIZE, Row, Table, is_named_csv, parse_table, read_head
 from nmt.data.languages import is_language_code
 from nmt.data.lines import read_lines
 from nmt.data.readers.columns import (
@@ -98,12 +98,16 @@ def _find_layout(sample: list[Row], delimiter: str, path: Path, request: Request
     rows = sample[start:]
     position = _find_header(rows, request)
     # Plain sentences hold commas too, so only the file's name or a header can vouch for them.
-    named_as_table = any(suffix in path.name.lower() for suffix in (".csv", ".tsv"))
-    if start is None or (position is None and delimiter != "\t" and not named_as_table):
+    if start is None or (position is None and delimiter != "\t" and not is_named_csv(path)):
         raise NmtError(
             f"{path}, line {sample[0].line}: expected a source and a target, separated by a tab or by "
             f"{BARS}, or by a comma or a semicolon in a .csv file. For two files, such as train."
             f"{request.source_lang} and train.{request.target_lang}, give their common prefix: train"
+        )
+    if position is None and _find_header([_unquoted(row) for row in rows[:1]], request) is not None:
+        raise NmtError(
+            f"{path}, line {rows[0].line}: the header is in quotes, but in a tab-separated file every "
+            '" is text. Save the file without quoting, or as CSV.'
         )
     header = None if position is None else rows[position]
     body = rows if position is None else rows[position + 1 :]
@@ -160,6 +164,10 @@ def _neither_language(request: Request) -> str:
 def _is_written_as_code(cell: str) -> bool:
     """`no` and `NO` head a Norwegian column, but `No` is a sentence. `NA` is text, though also Nauru."""
     return is_language_code(cell) and not cell.istitle() and cell.strip() != "NA"
+
+
+def _unquoted(row: Row) -> Row:
+    return Row(row.line, [cell.strip('" ') for cell in row.cells])
 
 
 def _filled(row: Row) -> int:
