@@ -53,7 +53,7 @@ def pool_scores(scores: Matrix, target_shares: Matrix, source_shares: Matrix) ->
 
 def pool_probabilities(probabilities: Matrix, target_shares: Matrix) -> Matrix:
     """[T] -> [TW]: a word is as probable as the product of its pieces."""
-    return np.prod(probabilities**target_shares, axis=1)
+    return np.prod(probabilities**target_shares, axis=1).astype(np.float32)
 
 
 def _mean_over_pieces(rows: Matrix, target_shares: Matrix) -> Matrix:

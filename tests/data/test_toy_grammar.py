@@ -18,7 +18,7 @@ def test_pairs_are_distinct_and_follow_the_seed():
         (r"^The \w+ picks up the \w+\.$", r"^D\w+ \w+ hebt d\w+ \w+ auf\.$"),
         (r"that the \w+ picks up", r", dass .* aufhebt\.$"),
         (r"that the \w+ have thrown away", r", dass die .* weggeworfen haben\.$"),
-        (r"^Today the \w+ can unpack", r"^Heute kann d .* auspacken\.$"),
+        (r"^Today the \w+ can unpack", r"^Heute k(ann|önnen) d\w+ .* auspacken\.$"),
         (r"^Because .*, the \w+ sees", r"^Weil .*, sieht d"),
         (r"[Aa]n old man", r"[Ee]in alter Mann"),
         (r"[Tt]he young girls", r"[Dd]ie jungen Mädchen"),
