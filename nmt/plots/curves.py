@@ -1,0 +1,57 @@
+"""The learning curve of a training run, from its metrics file."""
+
+import csv
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from nmt.plots.figures import save_figure
+
+TRAINING_COLOUR = "#3f83c0"
+VALIDATION_COLOUR = "#d96b00"
+
+Series = dict[int, float]  # a value for each step that has one
+
+
+def save_learning_curve(metrics_csv: Path, path: Path) -> None:
+    save_figure(draw_learning_curve(metrics_csv), path)
+
+
+def draw_learning_curve(metrics_csv: Path) -> Figure:
+    """The loss and the validation BLEU against the step, side by side."""
+    with metrics_csv.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    figure = Figure(figsize=(8, 3), layout="constrained")
+    loss_axes, bleu_axes = figure.subplots(1, 2, sharex=True)
+
+    _plot(loss_axes, _series(rows, "loss"), "training", TRAINING_COLOUR)
+    _plot(loss_axes, _series(rows, "valid_loss"), "validation", VALIDATION_COLOUR)
+    loss_axes.set_title("Loss", loc="left")
+    loss_axes.legend(frameon=False)
+
+    bleu = _series(rows, "valid_bleu")
+    _plot(bleu_axes, bleu, "validation", VALIDATION_COLOUR)
+    bleu_axes.set_title("Validation BLEU", loc="left")
+    if bleu:
+        best_step = max(bleu, key=bleu.__getitem__)
+        bleu_axes.set_title(f"best {bleu[best_step]:.1f} at step {best_step:,}", loc="right", fontsize=9)
+
+    for axes in figure.axes:
+        axes.set_xlabel("step")
+        axes.set_ylim(bottom=0)
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.grid(color="#e4e8ec")
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def _series(rows: list[dict[str, str]], column: str) -> Series:
+    # A resumed run repeats the steps since its checkpoint, and the later row is the one that counts.
+    return dict(sorted({int(row["step"]): float(row[column]) for row in rows if row.get(column)}.items()))
+
+
+def _plot(axes: Axes, series: Series, label: str, colour: str) -> None:
+    marker = "o" if len(series) <= 30 else ""
+    axes.plot(list(series), list(series.values()), label=label, color=colour, marker=marker, markersize=3.5)

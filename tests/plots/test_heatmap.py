@@ -1,0 +1,95 @@
+from itertools import pairwise
+
+import matplotlib.image
+import numpy as np
+import pytest
+
+from nmt.errors import NmtError
+from nmt.plots import fonts
+from nmt.plots.heatmap import COLOURS, Heatmap, draw_heatmap, heatmap_of, save_heatmap
+
+# Matplotlib reports a glyph that it cannot draw as a warning.
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+@pytest.fixture
+def heatmap(inspection_of):
+    return heatmap_of(inspection_of("A dog runs|.", "Ein Hund renn|t|."))
+
+
+def labelled(source, target):
+    return Heatmap(source, target, np.full((len(target), len(source)), 0.5, np.float32))
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.PNG", b"\x89PNG"), ("a.svg", b"<?xml"), ("a.pdf", b"%PDF")])
+def test_the_suffix_picks_the_format_and_the_bytes_repeat(heatmap, tmp_path, name, start):
+    save_heatmap(heatmap, tmp_path / name)
+    first = (tmp_path / name).read_bytes()
+    save_heatmap(heatmap, tmp_path / name)
+    assert first.startswith(start)
+    assert first == (tmp_path / name).read_bytes()
+    assert b"/Type3" not in first
+
+
+def test_an_unknown_suffix_is_refused(heatmap, tmp_path):
+    with pytest.raises(NmtError, match=r"\.png, \.svg or \.pdf"):
+        save_heatmap(heatmap, tmp_path / "a.bmp")
+    assert not list(tmp_path.iterdir())
+
+
+def test_each_cell_has_its_colour_beside_its_labels(tmp_path):
+    heatmap = Heatmap(["a", "b", "c"], ["x", "y"], np.array([[0, 0.25, 0.75], [1, 0, 0]], np.float32))
+    save_heatmap(heatmap, tmp_path / "a.png")
+    pixels = matplotlib.image.imread(tmp_path / "a.png")
+    figure = draw_heatmap(heatmap)
+    figure.set_dpi(200)
+    grid = figure.axes[0]
+    for column, across in enumerate(grid.get_xticks()):
+        for row, down in enumerate(grid.get_yticks()):
+            x, y = grid.transData.transform((across, down))
+            expected = COLOURS(heatmap.values[row, column])
+            np.testing.assert_allclose(pixels[-round(y), round(x)], expected, atol=0.01)
+    assert grid.yaxis_inverted()
+
+
+@pytest.mark.parametrize("words", [5, 60])
+def test_labels_are_legible_apart_and_inside_a_page(words):
+    labels = [f"Sprung{number}" for number in range(words)]
+    figure = draw_heatmap(labelled(labels, labels))
+    figure.draw_without_rendering()
+    grid = figure.axes[0]
+    assert figure.get_figwidth() < 7.2
+    for label in grid.get_xticklabels() + grid.get_yticklabels():
+        assert label.get_fontsize() >= 6
+        assert all(figure.bbox.contains(*corner) for corner in label.get_window_extent().corners())
+    rows = [label.get_window_extent() for label in grid.get_yticklabels()]
+    assert all(upper.y0 - lower.y0 > 0.9 * upper.height for upper, lower in pairwise(rows))
+
+
+def test_scores_and_links_are_drawn_on_request(inspection_of):
+    inspection = inspection_of("A dog", "Ein Hu|nd")
+    heatmap = heatmap_of(inspection, "scores", "pieces", links=[(1, 1)])
+    mesh, squares = draw_heatmap(heatmap).axes[0].collections
+    np.testing.assert_allclose(mesh.get_array(), inspection.scores, atol=1e-5)
+    assert [tuple(path.vertices[0].astype(int)) for path in squares.get_paths()] == [(1, 1), (1, 2)]
+
+
+def test_dollar_signs_are_not_mathematics(tmp_path):
+    heatmap = labelled([r"$\nonsense{$", "$5$"], ["$x^2$"])
+    save_heatmap(heatmap, tmp_path / "a.svg")
+    assert (tmp_path / "a.svg").read_text().count('xlink:href="#DejaVuSans-7"') == 6  # the font's $
+
+
+@pytest.mark.parametrize(("label", "region"), [("강아지", "KR"), ("犬が走る", "JP"), ("这只狗", "SC")])
+def test_east_asian_labels_need_no_set_up(tmp_path, caplog, label, region):
+    assert fonts.fonts_for([label]) == fonts.Fonts(["DejaVu Sans", f"Noto Sans CJK {region}"], frozenset())
+    save_heatmap(labelled([label], ["dog"]), tmp_path / "a.png")
+    assert not caplog.records
+
+
+def test_missing_glyphs_give_one_warning_for_all_figures(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr(fonts._missing_glyphs, "warned", False)
+    for unassigned in ["\U000e0fa0\U000e0fa1", "\U000e0fa2"]:
+        save_heatmap(labelled([f"a{unassigned}"], [unassigned]), tmp_path / "a.png")
+    assert len(caplog.records) == 1
+    assert "U+E0FA0, U+E0FA1" in caplog.text
