@@ -1,0 +1,11 @@
+"""The network, as plain PyTorch modules. docs/model.md has each equation beside its name here.
+
+Axes, throughout the package:
+
+    B  sentences in a batch      E  embedding width      V  pieces in the vocabulary
+    S  source positions          M  memory width         K  beam size
+    T  target positions          H  state width          R  hypotheses being extended
+    N  pieces without padding    A  attention width      G  gate width: 3 H in a GRU, 4 H in an LSTM
+
+A mask is True where there is a real piece, and False on padding.
+"""

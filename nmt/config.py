@@ -1,0 +1,152 @@
+"""Every setting, defined once: its type, its default, its limits and its help."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+CellKind = Literal["gru", "lstm"]
+Count = Annotated[int, Field(ge=1)]
+Width = Annotated[int, Field(ge=1, le=8192)]
+Depth = Annotated[int, Field(ge=1, le=32)]
+Positive = Annotated[float, Field(gt=0)]
+Rate = Annotated[float, Field(ge=0, lt=1)]
+Language = Annotated[str, Field(pattern=r"^\w[\w.@+-]*$")]
+
+LONGEST_SENTENCE = 1024  # pieces; attention costs time and memory in proportion to its square
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True, use_attribute_docstrings=True
+    )
+
+
+class CorpusSettings(Section):
+    location: str
+    """A prefix of two text files, one file with both sides, or `hf:NAME[:CONFIG]:SPLIT`."""
+    columns: tuple[str, str] | None = None
+    """The source and target columns of a table, by name or by number from 1."""
+    encoding: str | None = None
+    """The text's encoding, if it is not UTF-8."""
+    weight: Annotated[float, Field(gt=0, le=1000)] = 1.0
+    """How many times an epoch shows each of its pairs."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_location(cls, value: Any) -> Any:
+        return {"location": value} if isinstance(value, str) else value
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _from_commas(cls, value: Any) -> Any:
+        return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+
+
+class DataSettings(Section):
+    source_lang: Language | None = None
+    """The code of the language to translate from."""
+    target_lang: Language | None = None
+    """The code of the language to translate into."""
+    train: tuple[CorpusSettings, ...] = ()
+    """The training corpus, or a list of them."""
+    valid: CorpusSettings | None = None
+    """The validation corpus. Unset, a twentieth of the sources are held out, and at most 1,000."""
+    max_length: Annotated[int, Field(ge=2, le=LONGEST_SENTENCE)] = 200
+    """Pairs with more pieces than this on either side are dropped."""
+
+    @field_validator("train", mode="before")
+    @classmethod
+    def _from_one(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str | dict | CorpusSettings) else value
+
+
+class TokenizerSettings(Section):
+    vocab_size: Annotated[int, Field(ge=300, le=250_000)] | None = None
+    """The most pieces for both languages together. Unset, it follows the corpus's size and alphabet."""
+    algorithm: Literal["bpe", "unigram"] = "bpe"
+    """How SentencePiece finds the pieces."""
+    sample_size: Count = 200_000
+    """The most pairs that the tokenizer is trained on."""
+    sampling: Rate = 0.0
+    """Subword sampling: the chance that training sees a piece as two shorter ones."""
+
+
+class ModelSettings(Section):
+    decoder: Literal["conditional", "bahdanau", "no-attention"] = "conditional"
+    """The decoder's wiring."""
+    encoder_cell: CellKind = "gru"
+    """The encoder's recurrent cell."""
+    decoder_cell: CellKind = "gru"
+    """The decoder's recurrent cell."""
+    encoder_layers: Depth = 1
+    """The encoder's depth."""
+    decoder_layers: Depth = 1
+    """The decoder's depth. The lowest layer attends."""
+    embedding_size: Width = 256
+    """The width of a piece's embedding."""
+    encoder_size: Width = 128
+    """The width of each of the encoder's two directions."""
+    decoder_size: Width = 256
+    """The width of the decoder's state."""
+    attention_size: Width = 128
+    """The width of the attention's hidden layer."""
+    tie_embeddings: bool = True
+    """One matrix embeds the source, embeds the target and scores the output."""
+    dropout: Rate | None = None
+    """Dropout on embeddings, between layers and before the output. Unset, it follows the corpus's size."""
+    word_dropout: Rate | None = None
+    """The chance that training blanks a whole input piece. Unset, it is half of `dropout`."""
+
+
+class TrainingSettings(Section):
+    steps: Count | None = None
+    """The budget in updates. With neither this nor `minutes`, it follows the corpus's size."""
+    minutes: Positive | None = None
+    """The budget in time, for the whole command."""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+    """Decides the first weights, the order of the data and the dropout."""
+    batch_pieces: Count = 1200
+    """The most pieces on either side of one process's batch, padding included."""
+    accumulate: Count = 1
+    """How many batches of each process make one update."""
+    learning_rate: Positive = 0.003
+    """AdamW's highest rate. It falls in a straight line to zero at the end of the budget."""
+    warmup_steps: Annotated[int, Field(ge=0)] = 200
+    """The rate rises over this many steps, or over a tenth of the budget if that is shorter."""
+    weight_decay: Annotated[float, Field(ge=0)] = 0.05
+    """AdamW's decay, for matrices only."""
+    label_smoothing: Rate = 0.1
+    """The share of each target's probability that is spread over the vocabulary."""
+    clip_norm: Positive = 1.0
+    """A longer gradient is scaled down to this length."""
+    validate_every: Count | None = None
+    """Steps between validations. Unset, one follows each tenth of the budget."""
+    checkpoint_every: Count = 500
+    """Steps between checkpoints. Each validation also writes one."""
+    patience: Count | None = None
+    """Stop after this many validations in a row without a better score. Unset, use the whole budget."""
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    """Where to train. `auto` is CUDA if there is a GPU, and otherwise the CPU."""
+    devices: Count | None = None
+    """Processes on each node. Unset, it is what torchrun or SLURM started, or one."""
+    threads: Count | None = None
+    """CPU threads for each process. Unset, the processes share the cores."""
+    precision: Literal["auto", "float32", "bf16-mixed", "16-mixed"] = "auto"
+    """`auto` is mixed precision where the hardware has instructions for it."""
+    kernels: bool = True
+    """Use the tuned kernels on a CPU. Without them, the plain PyTorch modules compute the same gradient."""
+
+    @model_validator(mode="after")
+    def _one_budget(self) -> "TrainingSettings":
+        if self.steps and self.minutes:
+            raise ValueError("give either steps or minutes, not both")
+        return self
+
+
+class Settings(Section):
+    task: Literal["translate"] = "translate"
+    """What the model is for."""
+    data: DataSettings = Field(default_factory=DataSettings)
+    tokenizer: TokenizerSettings = Field(default_factory=TokenizerSettings)
+    model: ModelSettings = Field(default_factory=ModelSettings)
+    training: TrainingSettings = Field(default_factory=TrainingSettings)

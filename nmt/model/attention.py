@@ -1,0 +1,30 @@
+"""Additive attention (Bahdanau, Cho and Bengio 2015)."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from nmt.model.memory import Memory
+
+
+class Attended(NamedTuple):
+    scores: Tensor  # [B, S], e_t
+    weights: Tensor  # [B, S], a_t
+    context: Tensor  # [B, M], c_t
+
+
+class AdditiveAttention(nn.Module):
+    def __init__(self, state_size: int, memory_size: int, attention_size: int) -> None:
+        super().__init__()
+        self.query = nn.Linear(state_size, attention_size, bias=False)  # W
+        self.key = nn.Linear(memory_size, attention_size, bias=False)  # U
+        self.score = nn.Linear(attention_size, 1, bias=False)  # v
+
+    def forward(self, state: Tensor, keys: Tensor, memory: Memory) -> Attended:
+        """`state` is [B, H]. `keys` is `self.key(memory.states)`, [B, S, A], the same at every step."""
+        scores = self.score(torch.tanh(self.query(state)[:, None] + keys)).squeeze(-1)
+        scores = scores.masked_fill(~memory.mask, -torch.inf)
+        weights = scores.softmax(dim=-1)
+        context = (weights[:, None] @ memory.states).squeeze(1)
+        return Attended(scores, weights, context)

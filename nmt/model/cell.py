@@ -1,0 +1,29 @@
+"""A GRU or an LSTM cell behind one interface."""
+
+import torch
+from torch import Tensor, nn
+
+from nmt.config import CellKind
+
+
+class Cell(nn.Module):
+    """The state is one tensor: a GRU's h, [B, H], or an LSTM's h and c side by side, [B, 2 H]."""
+
+    def __init__(self, kind: CellKind, input_size: int, size: int) -> None:
+        super().__init__()
+        self.size = size
+        self.is_lstm = kind == "lstm"
+        self.gates = nn.LSTMCell(input_size, size) if self.is_lstm else nn.GRUCell(input_size, size)
+
+    def forward(self, inputs: Tensor, state: Tensor) -> Tensor:
+        if self.is_lstm:
+            return torch.cat(self.gates(inputs, state.chunk(2, dim=-1)), dim=-1)
+        return self.gates(inputs, state)
+
+    def first_state(self, output: Tensor) -> Tensor:
+        """The state whose h is `output`, [B, H]."""
+        return torch.cat([output, torch.zeros_like(output)], dim=-1) if self.is_lstm else output
+
+    def output(self, state: Tensor) -> Tensor:
+        """The state's h, [B, H]."""
+        return state[:, : self.size]

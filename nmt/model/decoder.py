@@ -1,0 +1,140 @@
+"""Three decoders that differ only in `recur`: how the lowest layer takes in y_(t-1) and the memory."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from nmt.config import ModelSettings
+from nmt.model.attention import AdditiveAttention, Attended
+from nmt.model.cell import Cell
+from nmt.model.memory import Memory
+
+
+class DecoderState(NamedTuple):
+    layers: tuple[Tensor, ...]  # each layer's cell state, lowest first
+    memory: Memory
+    keys: Tensor  # [B, S, A]
+
+    def select(self, rows: Tensor) -> "DecoderState":
+        layers = tuple(layer[rows] for layer in self.layers)
+        return DecoderState(layers, self.memory.select(rows), self.keys[rows])
+
+
+class DecoderStep(NamedTuple):
+    state: DecoderState
+    output: Tensor  # [B, H], s_t of the top layer
+    attended: Attended
+
+
+class Decoded(NamedTuple):
+    features: Tensor  # [B, T, E], what the output layer scores
+    scores: Tensor  # [B, T, S]
+    weights: Tensor  # [B, T, S]
+    context: Tensor  # [B, T, M]
+
+
+class Decoder(nn.Module):
+    cell: Cell
+    attention: AdditiveAttention
+
+    def __init__(self, settings: ModelSettings, memory_size: int) -> None:
+        super().__init__()
+        size, embedding_size = settings.decoder_size, settings.embedding_size
+        self.bridge = nn.Linear(memory_size, settings.decoder_layers * size)
+        self.upper_cells = nn.ModuleList(
+            Cell(settings.decoder_cell, size, size) for _ in range(settings.decoder_layers - 1)
+        )
+        self.readout = nn.Linear(size + memory_size + embedding_size, embedding_size)
+        self.norm = nn.LayerNorm(embedding_size)
+        self.dropout = nn.Dropout(settings.dropout or 0.0)
+
+    def recur(self, embedded: Tensor, state: Tensor, keys: Tensor, memory: Memory) -> tuple[Tensor, Attended]:
+        """From y_(t-1), [B, E], and the lowest layer's s_(t-1), give its s_t and what it attended to."""
+        raise NotImplementedError
+
+    def keys_of(self, states: Tensor) -> Tensor:
+        """U h_j, [B, S, A], for the memory's states, [B, S, M]."""
+        return self.attention.key(states)
+
+    def first_states(self, summary: Tensor) -> tuple[Tensor, ...]:
+        """Each layer's s_0, from the memory's summary, [B, M]."""
+        outputs = torch.tanh(self.bridge(summary)).split(self.cell.size, dim=-1)
+        return tuple(self.cell.first_state(output) for output in outputs)
+
+    def start(self, memory: Memory) -> DecoderState:
+        return DecoderState(self.first_states(memory.summary), memory, self.keys_of(memory.states))
+
+    def step(self, embedded: Tensor, state: DecoderState) -> DecoderStep:
+        """Read y_(t-1), [B, E]."""
+        lowest, attended = self.recur(embedded, state.layers[0], state.keys, state.memory)
+        layers, output = [lowest], self.cell.output(lowest)
+        for cell, previous in zip(self.upper_cells, state.layers[1:], strict=True):
+            layers.append(cell(self.dropout(output), previous))
+            output = output + self.cell.output(layers[-1])
+        return DecoderStep(state._replace(layers=tuple(layers)), output, attended)
+
+    def features(self, output: Tensor, context: Tensor, embedded: Tensor) -> Tensor:
+        """What predicts y_t, [..., E], from s_t, [..., H], c_t, [..., M], and y_(t-1), [..., E]."""
+        return self.norm(torch.tanh(self.readout(torch.cat([output, context, embedded], dim=-1))))
+
+    def forward(self, embedded: Tensor, memory: Memory) -> Decoded:
+        """Teacher forcing: read the true y_0 .. y_(T-1), [B, T, E]."""
+        state = self.start(memory)
+        steps = []
+        for previous in embedded.unbind(dim=1):
+            state, output, attended = self.step(previous, state)
+            steps.append((output, *attended))
+        outputs, scores, weights, context = (torch.stack(part, dim=1) for part in zip(*steps, strict=True))
+        return Decoded(self.dropout(self.features(outputs, context, embedded)), scores, weights, context)
+
+
+class BahdanauDecoder(Decoder):
+    """Attend with s_(t-1), then update once."""
+
+    def __init__(self, settings: ModelSettings, memory_size: int) -> None:
+        super().__init__(settings, memory_size)
+        self.attention = AdditiveAttention(settings.decoder_size, memory_size, settings.attention_size)
+        self.cell = Cell(settings.decoder_cell, settings.embedding_size + memory_size, settings.decoder_size)
+
+    def recur(self, embedded: Tensor, state: Tensor, keys: Tensor, memory: Memory) -> tuple[Tensor, Attended]:
+        attended = self.attention(self.cell.output(state), keys, memory)
+        return self.cell(torch.cat([embedded, attended.context], dim=-1), state), attended
+
+
+class ConditionalDecoder(Decoder):
+    """Read y_(t-1) first, so that attention knows which piece was just written."""
+
+    def __init__(self, settings: ModelSettings, memory_size: int) -> None:
+        super().__init__(settings, memory_size)
+        self.first_cell = Cell(settings.decoder_cell, settings.embedding_size, settings.decoder_size)
+        self.attention = AdditiveAttention(settings.decoder_size, memory_size, settings.attention_size)
+        self.cell = Cell(settings.decoder_cell, memory_size, settings.decoder_size)
+
+    def recur(self, embedded: Tensor, state: Tensor, keys: Tensor, memory: Memory) -> tuple[Tensor, Attended]:
+        state = self.first_cell(embedded, state)
+        attended = self.attention(self.cell.output(state), keys, memory)
+        return self.cell(attended.context, state), attended
+
+
+class NoAttentionDecoder(Decoder):
+    """The baseline: the context is the memory's summary at every step. Keys and weights have no columns."""
+
+    def __init__(self, settings: ModelSettings, memory_size: int) -> None:
+        super().__init__(settings, memory_size)
+        self.cell = Cell(settings.decoder_cell, settings.embedding_size + memory_size, settings.decoder_size)
+
+    def keys_of(self, states: Tensor) -> Tensor:
+        return states[..., :0]
+
+    def recur(self, embedded: Tensor, state: Tensor, keys: Tensor, memory: Memory) -> tuple[Tensor, Attended]:
+        nothing = embedded[:, :0]
+        state = self.cell(torch.cat([embedded, memory.summary], dim=-1), state)
+        return state, Attended(nothing, nothing, memory.summary)
+
+
+DECODERS: dict[str, type[Decoder]] = {
+    "bahdanau": BahdanauDecoder,
+    "conditional": ConditionalDecoder,
+    "no-attention": NoAttentionDecoder,
+}

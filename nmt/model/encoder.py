@@ -1,0 +1,46 @@
+"""The text encoder: a bidirectional GRU or LSTM."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from nmt.config import ModelSettings
+from nmt.model.memory import Memory
+
+# How much of a piece's own embedding joins its state. It keeps h_j about piece j, which helps rare words.
+SHORTCUT = 0.3
+
+
+class Encoder(nn.Module):
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__()
+        embedding_size, self.size = settings.embedding_size, settings.encoder_size
+        self.memory_size = 2 * self.size
+        recurrent = nn.LSTM if settings.encoder_cell == "lstm" else nn.GRU
+        self.layers = nn.ModuleList(
+            recurrent(self.memory_size if depth else embedding_size, self.size, bidirectional=True)
+            for depth in range(settings.encoder_layers)
+        )
+        same_size = embedding_size == self.memory_size
+        self.shortcut = nn.Identity() if same_size else nn.Linear(embedding_size, self.memory_size, bias=False)
+        self.norm = nn.LayerNorm(self.memory_size)
+        self.dropout = nn.Dropout(settings.dropout or 0.0)
+
+    def forward(self, embedded: Tensor, mask: Tensor) -> Memory:
+        """`embedded` is [B, S, E] and `mask` is [B, S]."""
+        lengths = mask.sum(dim=1)
+        states = self._read(self.layers[0], embedded, lengths)
+        for layer in self.layers[1:]:
+            states = states + self._read(layer, self.dropout(states), lengths)
+
+        rightward, leftward = states.chunk(2, dim=-1)
+        sentences = torch.arange(len(states), device=states.device)
+        summary = torch.cat([rightward[sentences, lengths - 1], leftward[:, 0]], dim=-1)
+        states = self.norm(states + SHORTCUT * self.shortcut(embedded))
+        return Memory(self.dropout(states), mask, summary)
+
+    @staticmethod
+    def _read(layer: nn.Module, inputs: Tensor, lengths: Tensor) -> Tensor:
+        # Packed, the leftward direction starts at each sentence's last piece and never reads padding.
+        packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
+        return pad_packed_sequence(layer(packed)[0], batch_first=True, total_length=inputs.shape[1])[0]

@@ -1,0 +1,151 @@
+"""The model folder: weights, settings and tokenizer, and no pickle. docs/model-folder.md has the format."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+
+from nmt.config import Settings
+from nmt.data.tokenizer import Tokenizer
+from nmt.errors import NmtError
+from nmt.files import replacing
+from nmt.model.network import TranslationNetwork
+
+FORMAT_VERSION = 1
+WEIGHTS = "model.safetensors"
+CONFIG = "config.json"
+TOKENIZER = "sentencepiece.model"
+
+
+@dataclass(frozen=True)
+class CorpusFacts:
+    """What decoding needs to know about the training text."""
+
+    pairs: int
+    long_source: int  # pieces; one source in a thousand is longer
+    length_ratio: float  # target pieces for each source piece
+
+
+@dataclass(frozen=True)
+class Validation:
+    step: int
+    bleu: float
+    loss: float
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    folder: Path
+    settings: Settings
+    corpus: CorpusFacts
+    tokenizer: Tokenizer
+    network: TranslationNetwork
+    validation: Validation | None  # of these weights
+
+    @property
+    def source_lang(self) -> str:
+        return str(self.settings.data.source_lang)
+
+    @property
+    def target_lang(self) -> str:
+        return str(self.settings.data.target_lang)
+
+    @property
+    def has_attention(self) -> bool:
+        return self.settings.model.decoder != "no-attention"
+
+    def require_attention(self) -> None:
+        if not self.has_attention:
+            raise NmtError(
+                f"{self.folder} has no attention (model.decoder is no-attention), and this needs it. "
+                "Use a model trained with the default decoder or with configs/bahdanau.yaml."
+            )
+
+
+def save_model(
+    folder: Path,
+    settings: Settings,
+    corpus: CorpusFacts,
+    tokenizer: Tokenizer,
+    weights: Mapping[str, Tensor],
+    validation: Validation | None = None,
+) -> None:
+    """Only the weights change during a run, and they go last, so a folder that has them is whole."""
+    config = {
+        "format_version": FORMAT_VERSION,
+        "task": settings.task,
+        "source_lang": settings.data.source_lang,
+        "target_lang": settings.data.target_lang,
+        "settings": settings.model_dump(mode="json"),
+        "corpus": asdict(corpus),
+        "tokenizer_sha256": hashlib.sha256(tokenizer.model).hexdigest(),
+    }
+    tensors = {name: tensor.detach().to("cpu", copy=True) for name, tensor in weights.items()}
+    metadata = {"validation": json.dumps(validation and asdict(validation))}
+    contents = {
+        TOKENIZER: tokenizer.model,
+        CONFIG: json.dumps(config, indent=2).encode() + b"\n",
+        WEIGHTS: safetensors.torch.save(tensors, metadata),
+    }
+    for name, content in contents.items():
+        with replacing(folder / name) as partial:
+            partial.write_bytes(content)
+
+
+def load_model(location: str | os.PathLike[str]) -> StoredModel:
+    folder = Path(location)
+    if not folder.is_dir():
+        raise NmtError(f"There is no model folder {folder}. Give the --out folder of nmt train.")
+    reading = CONFIG
+    try:
+        config = json.loads((folder / CONFIG).read_bytes())
+        _check_version(folder, config)
+        settings, corpus = Settings.model_validate(config["settings"]), CorpusFacts(**config["corpus"])
+        checksum = config["tokenizer_sha256"]
+
+        reading = TOKENIZER
+        tokenizer_model = (folder / TOKENIZER).read_bytes()
+        if hashlib.sha256(tokenizer_model).hexdigest() != checksum:
+            raise ValueError("it is not the one that the model was trained with")
+        tokenizer = Tokenizer(tokenizer_model)
+
+        reading = WEIGHTS
+        with safe_open(folder / WEIGHTS, "pt") as file:
+            validation = json.loads((file.metadata() or {}).get("validation", "null"))
+            network = _network_with(settings, len(tokenizer), file.get_tensors())
+        return StoredModel(folder, settings, corpus, tokenizer, network, validation and Validation(**validation))
+    except FileNotFoundError as error:
+        raise NmtError(
+            f"{folder} holds no {reading}. Give the --out folder of nmt train, after its first validation."
+        ) from error
+    except (OSError, ValueError, KeyError, TypeError, RecursionError, SafetensorError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
+        raise NmtError(f"{folder / reading} is damaged: {cause}. Copy the model again, or retrain it.") from error
+
+
+def _check_version(folder: Path, config: dict[str, Any]) -> None:
+    if config["format_version"] > FORMAT_VERSION:
+        raise NmtError(
+            f"{folder} has format version {config['format_version']}, which is newer than the "
+            f"{FORMAT_VERSION} that this nmt reads. Upgrade nmt."
+        )
+
+
+def _network_with(settings: Settings, vocab_size: int, weights: dict[str, Tensor]) -> TranslationNetwork:
+    with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers
+        network = TranslationNetwork(settings.model, vocab_size)
+    try:
+        network.load_state_dict(weights)
+    except RuntimeError as error:
+        raise ValueError(f"its weights do not fit the settings in {CONFIG}") from error
+    if not all(tensor.sum().isfinite() for tensor in weights.values()):
+        raise ValueError("some weights are not numbers")
+    return network.eval().requires_grad_(False)
