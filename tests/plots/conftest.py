@@ -1,6 +1,10 @@
 import numpy as np
 import pytest
 
+from nmt.alignment.gold import GoldLinks
+from nmt.alignment.links import Link, WordAlignment
+from nmt.alignment.words import word_spans
+from nmt.plots.entry import Entry
 from nmt.results import END_LABEL, Inspection, Pieces
 
 
@@ -30,3 +34,14 @@ def make_inspection(source, target, probability=0.8):
 @pytest.fixture(scope="session")
 def inspection_of():
     return make_inspection
+
+
+@pytest.fixture
+def entry():
+    """A pair with a word in several pieces, a word without a link, and both kinds of gold link."""
+    inspection = make_inspection("A snow|man melts here", "Ein Schnee|mann schmilzt")
+    source, target = inspection.source.text, inspection.target.text
+    links = [Link(0, 0, 0.9), Link(1, 1, 0.75), Link(2, 2, 0.6)]
+    alignment = WordAlignment(source, target, word_spans(source), word_spans(target), links)
+    gold = GoldLinks(sure=frozenset({(1, 1)}), possible=frozenset({(1, 1), (3, 2)}))
+    return Entry(inspection, alignment, gold, number=7)

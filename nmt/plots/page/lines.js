@@ -1,0 +1,79 @@
+// Two rows of words joined by lines: the source above, and the target with its probabilities below.
+
+const WORD_HEIGHT = 24;
+const NARROWEST_WORD = 32; // room for a number beside it
+const WORD_GAP = 3;
+const ROW_Y = { source: 28, target: 148 };
+const WEIGHT_Y = { source: 8, target: 190 };
+const LINES_HEIGHT = 200;
+
+/** Returns a function that brings out the lines of the words given, and writes their weights. */
+function drawLines(container, picture) {
+  const { rows, width } = layOutRows(picture);
+  const svg = drawPaper(container, width, LINES_HEIGHT);
+  const middle = (side, index) => rows[side][index].x + rows[side][index].width / 2;
+
+  const lines = [];
+  const drawLine = (cell, attributes) => {
+    const [from, to] = SIDES.map((side) => middle(side, cell[side]));
+    const [top, bottom] = [ROW_Y.source + WORD_HEIGHT / 2 + 2, ROW_Y.target - WORD_HEIGHT / 2 - 2];
+    const d = `M${from} ${top}C${from} ${top + 30} ${to} ${bottom - 30} ${to} ${bottom}`;
+    lines.push({ cell, path: draw(svg, "path", { d, ...attributes }) });
+  };
+  for (const cell of picture.partners) {
+    drawLine(cell, {
+      class: picture.show === "links" ? "line link" : "line",
+      "stroke-width": (1 + 2.5 * cell.strength).toFixed(2),
+      "stroke-opacity": (0.15 + 0.85 * cell.strength).toFixed(2),
+    });
+  }
+  // Gold links are drawn beside the links that they judge. Among the attention's lines they would be a thicket.
+  for (const cell of picture.show === "links" ? picture.gold : []) {
+    drawLine(cell, { class: cell.sure ? "gold sure" : "gold", transform: "translate(4 0)" });
+  }
+
+  for (const side of SIDES) {
+    rows[side].forEach((box, index) => {
+      const transform = `translate(${box.x} ${ROW_Y[side]})`;
+      drawWord(svg, picture, { side, index }, { transform, width: box.width, height: WORD_HEIGHT, anchor: "middle" });
+    });
+  }
+  const drawNumber = (parent, kind, x, y, value) =>
+    draw(parent, "text", { class: kind, x, y, "text-anchor": "middle" }, value.toFixed(2));
+  picture.probabilities.forEach((probability, index) => {
+    drawProbabilityBar(svg, middle("target", index) - 13, ROW_Y.target + 15, 26, probability);
+    drawNumber(svg, "number", middle("target", index), ROW_Y.target + 28, probability);
+  });
+  container.scrollLeft = picture.direction.source === "rtl" ? width : 0;
+
+  const weights = draw(svg, "g");
+  return (words) => {
+    const isLit = (cell) => words.every(({ side, index }) => cell[side] === index);
+    for (const { cell, path } of lines) path.classList.toggle("dimmed", !isLit(cell));
+    weights.replaceChildren();
+    if (words.length !== 1) return;
+    const side = otherSide(words[0].side);
+    for (const cell of partnersOf(picture, words[0])) {
+      drawNumber(weights, "number weight", middle(side, cell[side]), WEIGHT_Y[side], cell.value);
+    }
+  };
+}
+
+/** Each row runs in its own text's direction. The shorter is spread out, so that lines stay short. */
+function layOutRows({ labels, direction }) {
+  const boxWidths = (side) => widthsOf(labels[side], 14).map((width) => Math.max(width + 10, NARROWEST_WORD));
+  const length = (widths) => widths.reduce((sum, width) => sum + width + WORD_GAP, 0);
+  const total = Math.max(...SIDES.map((side) => length(boxWidths(side))));
+
+  const layOutRow = (side) => {
+    const widths = boxWidths(side);
+    const gap = WORD_GAP + (total - length(widths)) / widths.length;
+    let next = gap / 2;
+    return widths.map((width) => {
+      const start = next;
+      next += width + gap;
+      return { x: direction[side] === "rtl" ? total - start - width : start, width };
+    });
+  };
+  return { rows: { source: layOutRow("source"), target: layOutRow("target") }, width: total };
+}

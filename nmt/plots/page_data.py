@@ -1,0 +1,78 @@
+"""What the report's script reads about a sentence pair. page/model.js is the other end."""
+
+import base64
+import unicodedata
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from nmt.alignment.links import WordAlignment
+from nmt.alignment.pooling import Matrix
+from nmt.plots.entry import Entry
+from nmt.plots.weights import Weights
+
+Sentence = dict[str, Any]
+_STEPS = np.iinfo(np.uint16).max
+
+
+def describe_entry(entry: Entry) -> Sentence:
+    return {
+        "number": entry.number,
+        "source": _describe_text(entry.inspection.source.text),
+        "target": _describe_text(entry.inspection.target.text),
+        "confidence": round(entry.confidence, 6),
+        "uncovered": round(entry.uncovered_share, 6),
+        "units": {unit: _describe_unit(entry, weights) for unit, weights in entry.weights.items()},
+    }
+
+
+def describe_alignment(alignment: WordAlignment) -> Sentence:
+    """Links alone: the page then offers no attention, scores or pieces."""
+    links = [[link.source, link.target, round(link.confidence, 3)] for link in alignment.links]
+    return {
+        "number": 1,
+        "source": _describe_text(alignment.source),
+        "target": _describe_text(alignment.target),
+        "units": {
+            "words": {"source": alignment.source_words, "target": alignment.target_words, "links": links}
+        },
+    }
+
+
+def _describe_text(text: str) -> dict[str, str]:
+    # Most letters decide, and not the first: an Arabic sentence may open with a Latin name.
+    letters = Counter(map(unicodedata.bidirectional, text))
+    return {"text": text, "direction": "rtl" if letters["R"] + letters["AL"] > letters["L"] else "ltr"}
+
+
+def _describe_unit(entry: Entry, weights: Weights) -> dict[str, Any]:
+    columns_of_word = weights.source.positions_of_word
+    unit: dict[str, Any] = {
+        "source": weights.source.labels,
+        "target": weights.target.labels,
+        "attention": _packed(weights.attention),
+        "scores": _packed(weights.scores),
+        "probabilities": [round(probability, 3) for probability in weights.probabilities.tolist()],
+        "uncovered": [column for word in entry.uncovered_words for column in columns_of_word[word]],
+    }
+    if entry.alignment is not None:
+        unit["links"] = [
+            [*cell, round(link.confidence, 3)]
+            for link in entry.alignment.links
+            for cell in weights.cells((link.source, link.target))
+        ]
+    if entry.gold is not None:
+        unit["gold"] = [
+            [*cell, link in entry.gold.sure]
+            for link in sorted(entry.gold.possible)
+            for cell in weights.cells(link)
+        ]
+    return unit
+
+
+def _packed(values: Matrix) -> dict[str, Any]:
+    """16 bits a number, in a string that the page decodes only when it shows the sentence."""
+    low, high = float(values.min()), float(values.max())
+    steps = np.rint((values - low) / ((high - low) or 1) * _STEPS).astype("<u2")
+    return {"low": low, "high": high, "steps": base64.b64encode(steps.tobytes()).decode()}

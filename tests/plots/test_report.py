@@ -1,0 +1,190 @@
+"""The report, in a real browser with no network."""
+
+import shutil
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from nmt.plots.entry import Entry
+from nmt.plots.report import notebook_html, save_report
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("no chromium on the path")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must neither fail nor fetch anything."""
+    page = browser.new_page(offline=True)
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+    yield page
+    page.close()
+    assert not faults
+
+
+@pytest.fixture
+def open_report(page, tmp_path):
+    def open_report(entries, title="A report", show="attention", unit="words"):
+        save_report(entries, tmp_path / "report.html", title, show, unit)
+        page.goto((tmp_path / "report.html").as_uri())
+
+    return open_report
+
+
+def words(page, side, view="lines"):
+    return page.locator(f"#{view} .word[data-side={side}]")
+
+
+def shades(page):
+    return page.locator("[data-cell]").evaluate_all("all => all.map(c => +c.getAttribute('fill-opacity'))")
+
+
+def listed(page):
+    return [int(text.split()[0][1:]) for text in page.locator("#list .measures").all_text_contents()]
+
+
+def saved_svg(page, view):
+    with page.expect_download() as download:
+        page.get_by_label(f"Save the {view} as SVG").click()
+    return ElementTree.parse(download.value.path()).getroot()
+
+
+def test_the_switches_show_the_models_numbers(page, open_report, entry):
+    open_report([entry])
+    assert words(page, "target").all_text_contents() == ["Ein", "Schneemann", "schmilzt", "</s>"]
+    assert page.locator("#lines .number").all_text_contents() == ["0.80", "0.64", "0.80", "0.80"]
+    np.testing.assert_allclose(shades(page), entry.weights["words"].attention.ravel(), atol=1e-3)
+
+    page.get_by_label("Pieces").check()
+    assert words(page, "target", "heatmap").all_text_contents() == entry.inspection.target.labels
+    np.testing.assert_allclose(shades(page), entry.inspection.attention.ravel(), atol=1e-3)
+
+    page.get_by_label("Scores").check()
+    scores = entry.inspection.scores
+    np.testing.assert_allclose(shades(page), (scores - scores.min()).ravel() / np.ptp(scores), atol=1e-3)
+    page.locator("[data-cell='1']").hover()
+    expect(page.locator("#readout")).to_have_text(f"Ein and snow: score {scores[0, 1]:.2f}")
+
+
+def test_pointing_lights_up_the_partners_in_both_views(page, open_report, entry):
+    open_report([entry])
+    words(page, "target").nth(1).hover()
+    row = entry.weights["words"].attention[1]
+    partners = [entry.weights["words"].source.labels[column] for column in np.flatnonzero(row >= 0.05)]
+    assert page.locator(".partner").all_text_contents() == partners * 2
+    assert page.locator("#lines .line:not(.dimmed)").count() == len(partners)
+    assert page.locator(".weight").first.text_content() == f"{row.max():.2f}"
+    expect(page.locator("#readout")).to_contain_text(f"probability 0.64 · attention: snowman {row[1]:.2f}")
+
+    page.mouse.move(0, 0)
+    expect(page.locator(".partner, .active, .dimmed")).to_have_count(0)
+
+
+def test_the_keyboard_reaches_words_with_their_links_and_gold_links(page, open_report, entry):
+    open_report([entry], show="links")
+    page.get_by_label("Save the lines as SVG").focus()
+    for key, readout in [
+        ("Tab", "A · links: Ein 0.90 · gold: none"),
+        ("ArrowRight", "snowman · links: Schneemann 0.75 · gold: Schneemann"),
+        ("Tab", "Ein · probability 0.80 · links: A 0.90 · gold: none"),
+        ("Shift+Tab", "snowman · links: Schneemann 0.75 · gold: Schneemann"),
+        ("End", "</s> · links: none · gold: none"),
+        ("ArrowLeft", "here · links: none · gold: schmilzt (possible)"),
+    ]:
+        page.keyboard.press(key)
+        expect(page.locator("#readout")).to_have_text(readout)
+    assert page.locator("#lines .uncovered").all_text_contents() == ["here"]
+    marks = ["#heatmap .link", "#lines .link", "#heatmap .gold", "#heatmap .gold.sure"]
+    assert [page.locator(mark).count() for mark in marks] == [3, 3, 2, 1]
+
+
+def test_a_thousand_sentences_are_searched_sorted_and_drawn_one_at_a_time(page, open_report, inspection_of):
+    entries = [Entry(inspection_of(f"Dog {n}", f"Hund {n}"), number=n) for n in range(1, 1001)]
+    entries[499] = Entry(inspection_of("A cat", "Ein KÄTZCHEN", probability=0.1), number=500)
+    entries[899] = Entry(inspection_of("A cat is left out of this one", "Katze"), number=900)
+    open_report(entries)
+    assert (page.locator("svg").count(), listed(page)) == (2, list(range(1, 201)))
+    page.get_by_text("Show more").click()
+    assert listed(page) == list(range(1, 401))
+
+    page.locator("#sort").select_option("confidence")
+    expect(page.locator("#source")).to_have_text("A cat")
+    page.locator("#sort").select_option("uncovered")
+    assert listed(page)[:2] == [900, 500]
+    page.locator("#list button").first.press("ArrowDown")
+    expect(page.locator("#source")).to_have_text("A cat")
+
+    for search, found in [("CAT", [900, 500]), ("cat kätz", [500]), (".*", [])]:
+        page.locator("#search").fill(search)
+        assert listed(page) == found
+    expect(page.locator("#sentence")).to_be_hidden()
+
+
+@pytest.mark.parametrize("view", ["lines", "heatmap"])
+def test_a_saved_view_is_svg_that_needs_no_style_sheet(page, open_report, entry, view):
+    open_report([entry], show="links")
+    svg = saved_svg(page, view)
+    assert {"snowman", "Schneemann"} <= {text.text for text in svg.iter(f"{SVG}text")}
+    links = [element for element in svg.iter() if "link" in element.get("class", "")]
+    assert [(link.get("fill"), link.get("stroke")) for link in links] == [("none", "rgb(217, 101, 0)")] * 3
+
+
+def test_markup_in_a_sentence_or_the_title_stays_text(page, open_report, inspection_of):
+    source, target = "</script> <!--<script> $script", '<img/src/onerror=alert(1)> "&amp; \x01'
+    entry = Entry(inspection_of(source, target), tokenized=True)
+    open_report([entry, entry], title="</title><img> $sentences")
+    assert page.title() == "</title><img> $sentences"
+    assert page.locator(".text").all_text_contents() == [source, target]
+    assert words(page, "source").all_text_contents()[:-1] == source.split()
+    assert page.locator("img").count() == 0
+    assert "<img/src/onerror=alert(1)>" in saved_svg(page, "lines").itertext()
+
+
+def test_right_to_left_text_runs_from_the_right(page, open_report, inspection_of):
+    open_report([Entry(inspection_of("Tom يركض على العشب", "Tom runs on grass"))])
+    expect(page.locator("#source")).to_have_attribute("dir", "rtl")
+    for side, view, order in [("source", "lines", -1), ("source", "heatmap", -1), ("target", "lines", 1)]:
+        lefts = [word.bounding_box()["x"] for word in words(page, side, view).all()]
+        assert lefts == sorted(lefts)[::order]
+    words(page, "source").first.press("ArrowLeft")
+    expect(words(page, "source").nth(1)).to_be_focused()
+
+
+def test_a_narrow_dark_screen_scrolls_the_drawings_and_not_the_page(page, open_report, inspection_of):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.emulate_media(color_scheme="dark")
+    long = " ".join(["word"] * 60)
+    open_report([Entry(inspection_of(long, long))] * 2)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 30)")
+    expect(words(page, "source").first.locator("text")).to_have_css("fill", "rgb(230, 234, 240)")
+
+
+def test_a_notebook_shows_several_results_each_with_what_it_has(page, entry):
+    empty = replace(entry.alignment, target="", target_spans=[], links=[])
+    page.set_content("".join(map(notebook_html, [Entry(entry.inspection), entry.alignment, empty])))
+    attention, links, _ = page.frames[1:]
+    assert attention.locator("label:visible").all_text_contents() == [
+        "Attention",
+        "Scores",
+        "Words",
+        "Pieces",
+    ]
+    assert links.locator("label:visible").all_text_contents() == ["Links", "Words"]
+    words(links, "source").nth(1).hover()
+    expect(links.locator("#readout")).to_have_text("snowman · links: Schneemann 0.75")
+    assert attention.evaluate("document.documentElement.scrollHeight <= innerHeight")
