@@ -1,0 +1,76 @@
+"""The word HMM: a lexicon and the jumps of both directions, and their file in the model folder."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from nmt.alignment.jumps import Jumps
+from nmt.alignment.lexicon import Lexicon, Vocabulary
+from nmt.alignment.pair_table import PairCounts
+from nmt.errors import NmtError
+from nmt.files import replacing
+
+HMM_FILE = "alignment.safetensors"
+
+
+@dataclass(frozen=True)
+class WordHmm:
+    lexicon: Lexicon
+    forward: Jumps  # over the source, as the target is written
+    backward: Jumps  # over the target, as the source is written
+
+
+def save_hmm(hmm: WordHmm, folder: Path) -> None:
+    arrays: dict[str, NDArray[Any]] = {}
+    for name, side in (("source", hmm.lexicon.source), ("target", hmm.lexicon.target)):
+        vocabulary = side.vocabulary
+        arrays[f"{name}.words"] = _pack(vocabulary.words)
+        arrays[f"{name}.frequencies"] = vocabulary.frequencies
+        arrays[f"{name}.compounds"] = _pack(vocabulary.compounds)
+        arrays[f"{name}.compound_frequencies"] = np.array(list(vocabulary.compounds.values()), np.int64)
+    for name, group in (("links", hmm.lexicon.counts), ("forward", hmm.forward), ("backward", hmm.backward)):
+        arrays |= {f"{name}.{field}": array for field, array in group._asdict().items()}
+    with replacing(folder / HMM_FILE) as path:
+        path.write_bytes(safetensors.numpy.save(arrays))
+
+
+def load_hmm(folder: Path) -> WordHmm | None:
+    """The folder's HMM, if it was trained with one."""
+    path = folder / HMM_FILE
+    if not path.exists():
+        return None
+    try:
+        return _from_arrays(safetensors.numpy.load(path.read_bytes()))
+    except (OSError, safetensors.SafetensorError, LookupError, ValueError) as error:
+        raise NmtError(
+            f"Cannot read {path}: {error}. Copy it again, or delete it to align with the network alone."
+        ) from error
+
+
+def _from_arrays(arrays: dict[str, NDArray[Any]]) -> WordHmm:
+    stem_ids: dict[str, int] = {}
+    source, target = _vocabulary(arrays, "source", stem_ids), _vocabulary(arrays, "target", stem_ids)
+    counts = PairCounts(*(arrays[f"links.{field}"] for field in PairCounts._fields))
+    forward, backward = (
+        Jumps(*(arrays[f"{name}.{field}"] for field in Jumps._fields)) for name in ("forward", "backward")
+    )
+    return WordHmm(Lexicon(source, target, counts), forward, backward)
+
+
+def _vocabulary(arrays: dict[str, NDArray[Any]], name: str, stem_ids: dict[str, int]) -> Vocabulary:
+    frequencies = arrays[f"{name}.compound_frequencies"].tolist()
+    compounds = dict(zip(_unpack(arrays[f"{name}.compounds"]), frequencies, strict=True))
+    return Vocabulary(_unpack(arrays[f"{name}.words"]), arrays[f"{name}.frequencies"], compounds, stem_ids)
+
+
+def _pack(words: Iterable[str]) -> NDArray[np.uint8]:
+    return np.frombuffer("".join(f"{word}\n" for word in words).encode(), np.uint8)
+
+
+def _unpack(packed: NDArray[np.uint8]) -> list[str]:
+    return packed.tobytes().decode().split("\n")[:-1]
