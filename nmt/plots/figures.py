@@ -11,19 +11,23 @@ from nmt.files import replacing
 
 # With no dates in the files, the same figure gives the same bytes.
 _METADATA: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_DOTS_PER_INCH = 200
+DOTS_PER_INCH = 200
 _LONGEST_SIDE_IN_DOTS = 6000
 
 
 def save_figure(figure: Figure, path: Path) -> None:
     """Write PNG, SVG or PDF, as the suffix says."""
-    file_format = path.suffix.lower().removeprefix(".")
+    file_format = format_of(path)
     if file_format not in _METADATA:
         raise NmtError(f"Cannot tell a picture format from the name {path}. End it with .png, .svg or .pdf.")
-    dots_per_inch = min(_DOTS_PER_INCH, _LONGEST_SIDE_IN_DOTS / max(figure.get_size_inches()))
+    dots_per_inch = min(DOTS_PER_INCH, _LONGEST_SIDE_IN_DOTS / max(figure.get_size_inches()))
     style = matplotlib.rc_context({"pdf.fonttype": _pdf_font_type(figure), "svg.hashsalt": "nmt"})
     with style, replacing(path) as partial:
         figure.savefig(partial, format=file_format, dpi=dots_per_inch, metadata=_METADATA[file_format])
+
+
+def format_of(path: Path) -> str:
+    return path.suffix.lower().removeprefix(".")
 
 
 def _pdf_font_type(figure: Figure) -> int:

@@ -1,7 +1,7 @@
 """Heatmaps for papers: the source across the top, and a row for each target word."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -11,12 +11,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PatchCollection, QuadMesh
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from nmt.alignment.gold import GoldLinks
 from nmt.alignment.links import WordPair
 from nmt.alignment.pooling import Matrix
-from nmt.plots.figures import save_figure
+from nmt.plots.figures import DOTS_PER_INCH, save_figure
 from nmt.plots.fonts import fonts_for
 from nmt.plots.weights import Cell, Unit, weights_of
 from nmt.results import END_LABEL, Inspection
@@ -26,6 +27,7 @@ Kind = Literal["attention", "scores"]
 # From white to dark, so that it also reads in a grey print.
 COLOURS = LinearSegmentedColormap.from_list("nmt", ["#ffffff", "#a9cbe8", "#3f83c0", "#0b2f66"])
 LINK_COLOUR = "#f07800"
+GOLD_COLOUR = "#0c9463"
 FRAME_COLOUR = "#9aa3ad"
 SCALE_LABELS = {"attention": "attention", "scores": "score"}
 
@@ -48,21 +50,26 @@ class Heatmap:
     target: list[str]
     values: Matrix  # [T, S]
     kind: Kind = "attention"
-    links: set[Cell] | None = None
+    links: set[Cell] = field(default_factory=set)
+    gold: dict[Cell, bool] = field(default_factory=dict)  # whether each gold link is sure
 
 
 def heatmap_of(
     inspection: Inspection,
     show: Kind = "attention",
     unit: Unit = "words",
-    links: Collection[WordPair] | None = None,
+    links: Collection[WordPair] = (),
+    gold: GoldLinks | None = None,
     tokenized: bool = False,
 ) -> Heatmap:
-    """`links` count words, whatever the `unit`. With `tokenized`, words are what the spaces give."""
+    """`links` and `gold` count words, whatever the `unit`. With `tokenized`, words are what the spaces give."""
     weights = weights_of(inspection, unit, tokenized)
     values = weights.scores if show == "scores" else weights.attention
-    cells = None if links is None else {cell for link in links for cell in weights.cells(link)}
-    return Heatmap(weights.source.labels, weights.target.labels, values, show, cells)
+    linked = {cell for link in links for cell in weights.cells(link)}
+    judged = (
+        {cell: link in gold.sure for link in gold.possible for cell in weights.cells(link)} if gold else {}
+    )
+    return Heatmap(weights.source.labels, weights.target.labels, values, show, linked, judged)
 
 
 def save_heatmap(heatmap: Heatmap, path: Path) -> None:
@@ -77,14 +84,16 @@ def draw_heatmap(heatmap: Heatmap) -> Figure:
     font_size = min(LARGEST_FONT, 0.88 * cell * POINTS_PER_INCH)
 
     # A figure of one square inch, so that the boxes are given in inches. `_crop` sizes it afterwards.
-    figure = Figure(figsize=(1, 1), facecolor="white")
+    # It has the file's resolution, because small text measures narrower at a coarser one.
+    figure = Figure(figsize=(1, 1), dpi=DOTS_PER_INCH, facecolor="white")
     grid = figure.add_axes((0, 0, columns * cell, rows * cell))
     scale_height = float(np.clip(rows * cell, 0.8, 2))
     scale = figure.add_axes((columns * cell + 0.1, rows * cell - scale_height, 0.08, scale_height))
 
     mesh = _draw_cells(grid, heatmap)
     _draw_guides(grid, rows, columns)
-    _draw_links(grid, heatmap.links or set(), cell)
+    _draw_links(grid, heatmap.links, cell)
+    _draw_gold(grid, heatmap.gold)
     _draw_labels(grid, heatmap, cell, font_size)
     _draw_scale(figure, scale, mesh, heatmap.kind, font_size)
     _crop(figure)
@@ -113,6 +122,14 @@ def _draw_links(grid: Axes, links: set[Cell], cell: float) -> None:
     squares = [Rectangle((column + 0.1, row + 0.1), 0.8, 0.8) for column, row in sorted(links)]
     width = max(0.7, 0.08 * cell * POINTS_PER_INCH)
     grid.add_collection(PatchCollection(squares, facecolor="none", edgecolor=LINK_COLOUR, linewidth=width))
+
+
+def _draw_gold(grid: Axes, gold: dict[Cell, bool]) -> None:
+    """A dot for a sure link, and a ring for a possible one."""
+    for (column, row), sure in sorted(gold.items()):
+        face, edge = (GOLD_COLOUR, "white") if sure else ("white", GOLD_COLOUR)
+        centre, radius = (column + 0.5, row + 0.5), 0.24 if sure else 0.15
+        grid.add_artist(Circle(centre, radius, facecolor=face, edgecolor=edge, linewidth=0.5))
 
 
 def _draw_labels(grid: Axes, heatmap: Heatmap, cell: float, font_size: float) -> None:

@@ -42,7 +42,6 @@ def test_each_cell_has_its_colour_beside_its_labels(tmp_path):
     save_heatmap(heatmap, tmp_path / "a.png")
     pixels = matplotlib.image.imread(tmp_path / "a.png")
     figure = draw_heatmap(heatmap)
-    figure.set_dpi(200)
     grid = figure.axes[0]
     for column, across in enumerate(grid.get_xticks()):
         for row, down in enumerate(grid.get_yticks()):
@@ -64,6 +63,21 @@ def test_labels_are_legible_apart_and_inside_a_page(words):
         assert all(figure.bbox.contains(*corner) for corner in label.get_window_extent().corners())
     rows = [label.get_window_extent() for label in grid.get_yticklabels()]
     assert all(upper.y0 - lower.y0 > 0.9 * upper.height for upper, lower in pairwise(rows))
+
+
+@pytest.mark.parametrize("label", ["constitutional", "illiterately-illicit", "Donaudampfschifffahrt"])
+def test_small_labels_are_not_cut_off_in_the_file(tmp_path, label):
+    save_heatmap(labelled([label, *"x" * 60], [label]), tmp_path / "a.png")
+    pixels = matplotlib.image.imread(tmp_path / "a.png")
+    assert all((edge == 1).all() for edge in (pixels[:4], pixels[-4:], pixels[:, :4], pixels[:, -4:]))
+
+
+def test_a_sure_gold_link_is_a_dot_and_a_possible_one_a_ring(entry):
+    marks = draw_heatmap(heatmap_of(entry.inspection, gold=entry.gold)).axes[0].patches
+    assert [(mark.center, mark.get_facecolor() == (1, 1, 1, 1)) for mark in marks] == [
+        ((1.5, 1.5), False),
+        ((3.5, 2.5), True),
+    ]
 
 
 def test_scores_and_links_are_drawn_on_request(inspection_of):
