@@ -1,0 +1,11 @@
+"""Tuned CPU versions of the network's hot steps. Each is tested against its plain twin in `nmt.model`.
+
+Two modules are used from outside: `stepper` for the search, and `shards` for training. Under them:
+
+    compiler, vectors, tiles     Numba, a SIMD vector type, and the innermost loop of a matrix product
+    activations, products        exp and tanh; float32 and int8 matrix products
+    cells, attention, softmax    one step of each part, forward and backward
+    packing, recurrence, ...     whole sequences without padding, as autograd functions
+
+No row's result depends on the other rows, so a translation does not depend on its batch.
+"""

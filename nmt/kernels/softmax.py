@@ -1,0 +1,81 @@
+"""Softmax, and the two things that follow it at the output: the loss, and the best few pieces."""
+
+import numpy as np
+
+from nmt.kernels.activations import exp
+from nmt.kernels.compiler import Floats, Indices, inlined, kernel
+from nmt.kernels.vectors import LANES, any_above, at_least, filled, lane_max, lane_sum, load, load_or, store
+
+
+@inlined
+def _largest(row: Floats) -> np.float32:
+    largest = filled(-np.inf)
+    for i in range(0, len(row), LANES):
+        largest = at_least(largest, load_or(row, i, -np.inf))
+    return lane_max(largest)
+
+
+@inlined
+def _exponentiate(row: Floats, largest: np.float32) -> np.float32:
+    """Replace each x by e^(x - largest), and return their sum."""
+    total = filled(0)
+    for i in range(0, len(row), LANES):
+        power = exp(load_or(row, i, -np.inf) - largest)
+        store(row, i, power)
+        total += power
+    return lane_sum(total)
+
+
+@inlined
+def softmax_in_place(row: Floats) -> None:
+    inverse = 1 / _exponentiate(row, _largest(row))
+    for i in range(0, len(row), LANES):
+        store(row, i, load(row, i) * inverse)
+
+
+@kernel
+def cross_entropy_in_place(logits: Floats, labels: Indices, smoothing: float) -> float:
+    """Return the summed loss, and replace `logits`, [N, V], by its gradient."""
+    loss, spread = 0.0, smoothing / logits.shape[1]
+    for index in range(len(logits)):
+        row, label = logits[index], labels[index]
+        total = filled(0)
+        for i in range(0, len(row), LANES):
+            total += load(row, i)
+        expected_logit = (1 - smoothing) * row[label] + spread * lane_sum(total)
+        largest = _largest(row)
+        normalizer = _exponentiate(row, largest)
+        loss += largest + np.log(normalizer) - expected_logit
+        inverse = 1 / normalizer
+        for i in range(0, len(row), LANES):
+            store(row, i, load(row, i) * inverse - spread)
+        row[label] -= 1 - smoothing
+    return loss
+
+
+@kernel
+def top_log_probabilities(logits: Floats, banned: Indices, scores: Floats, pieces: Indices) -> None:
+    """Write the k best of each row's log-softmax to `scores` and `pieces`, [R, k]. It spoils `logits`."""
+    last = scores.shape[1] - 1
+    for index in range(len(logits)):
+        row, best, best_pieces = logits[index], scores[index], pieces[index]
+        largest, total = _largest(row), filled(0)
+        for i in range(0, len(row), LANES):
+            total += exp(load_or(row, i, -np.inf) - largest)
+        for piece in banned:
+            row[piece] = -np.inf
+
+        for place in range(len(best)):
+            best[place], best_pieces[place] = -np.inf, 0
+        for i in range(0, len(row), LANES):
+            if not any_above(load_or(row, i, -np.inf), best[last]):  # nearly always
+                continue
+            for piece in range(i, min(i + LANES, len(row))):
+                if row[piece] > best[last]:
+                    place = last
+                    while place and best[place - 1] < row[piece]:
+                        best[place], best_pieces[place] = best[place - 1], best_pieces[place - 1]
+                        place -= 1
+                    best[place], best_pieces[place] = row[piece], piece
+        for place in range(len(best)):
+            best[place] = best[place] - largest - np.log(lane_sum(total))

@@ -1,0 +1,135 @@
+"""The network as the search sees it, tuned for a CPU. Twin: `nmt.search.plain.PlainStepper`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear
+
+from nmt.kernels.attention import attend
+from nmt.kernels.cells import update
+from nmt.kernels.compiler import Floats, Indices
+from nmt.kernels.frozen_encoder import Encoded, FrozenEncoder
+from nmt.kernels.products import BLOCK_ROWS, FloatLinear, Int8Linear
+from nmt.kernels.readout import squash_and_normalize
+from nmt.kernels.recurrence import array
+from nmt.kernels.softmax import top_log_probabilities
+from nmt.kernels.tiles import HAS_INT8
+from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
+from nmt.model.network import TranslationNetwork
+from nmt.search.interface import Candidates, Step
+
+
+class TunedState(NamedTuple):
+    layers: list[Floats]
+    sentences: Indices  # [R]; the rest is kept once for each sentence, and never reordered
+    memory: Encoded
+    keys: Floats
+    source_width: int
+
+
+class TunedStepper:
+    @torch.no_grad()
+    def __init__(self, network: TranslationNetwork, banned: Sequence[int] = (), int8: bool = HAS_INT8) -> None:
+        decoder, gates = network.decoder, network.decoder.cell.gates
+        embedded = network.target_embedding * network.input_scale
+        self.size, memory_size = decoder.cell.size, network.encoder.memory_size
+        self.is_lstm, self.banned = decoder.cell.is_lstm, np.array(banned, np.int64)
+        make_linear = Int8Linear if int8 else FloatLinear
+
+        self.encode = FrozenEncoder(network)
+        self.bridge = FloatLinear(decoder.bridge.weight, decoder.bridge.bias)
+        self.attends = not isinstance(decoder, NoAttentionDecoder)
+        if self.attends:
+            self.key = make_linear(decoder.attention.key.weight)
+            self.query = make_linear(decoder.attention.query.weight)
+            self.v = array(decoder.attention.score.weight[0])
+
+        # Whatever multiplies the previous piece's embedding becomes a table with a row for each piece.
+        reader = decoder.first_cell.gates if isinstance(decoder, ConditionalDecoder) else gates
+        self.gate_table = array(linear(embedded, reader.weight_ih[:, : embedded.shape[1]], reader.bias_ih))
+        self.first_from_state = None if reader is gates else make_linear(reader.weight_hh, reader.bias_hh)
+        self.from_context = make_linear(gates.weight_ih[:, -memory_size:], gates.bias_ih)
+        self.from_state = make_linear(gates.weight_hh, gates.bias_hh)
+        self.upper = [
+            (make_linear(cell.weight_ih, cell.bias_ih), make_linear(cell.weight_hh, cell.bias_hh))
+            for cell in decoder.upper_cells.modules()
+            if isinstance(cell, nn.RNNCellBase)
+        ]
+
+        of_output, of_context, of_piece = decoder.readout.weight.tensor_split([self.size, self.size + memory_size], 1)
+        self.readout_table = array(linear(embedded, of_piece, decoder.readout.bias))
+        self.read_output, self.read_context = make_linear(of_output), make_linear(of_context)
+        self.norm = array(decoder.norm.weight), array(decoder.norm.bias), decoder.norm.eps
+        self.logits = make_linear(network.output_embedding, network.output_bias)
+
+    def start(self, inputs: Tensor) -> TunedState:
+        memory = self.encode(inputs)
+        outputs = np.hsplit(np.tanh(self.bridge(memory.summary)), 1 + len(self.upper))
+        layers = [np.hstack([h, np.zeros_like(h)] if self.is_lstm else [h]) for h in outputs]
+        keys = self.key(memory.states) if self.attends else memory.states[:, :0]
+        return TunedState(layers, np.arange(len(inputs)), memory, keys, inputs.shape[1])
+
+    def step(self, state: TunedState, previous: Tensor) -> Step:
+        pieces, lowest = previous.numpy(), state.layers[0]
+        from_piece = self.gate_table[pieces]
+        if self.first_from_state:
+            lowest = _updated(from_piece, self.first_from_state(lowest), lowest)
+        weights, context = self._attend(lowest, state)
+        from_input = self.from_context(context, None if self.first_from_state else from_piece)
+        layers = [_updated(from_input, self.from_state(lowest), lowest)]
+
+        output = layers[0]
+        for (from_below, from_state), before in zip(self.upper, state.layers[1:], strict=True):
+            layers.append(_updated(from_below(output), from_state(before), before))
+            output = output[:, : self.size] + layers[-1][:, : self.size]
+
+        features = self.read_output(output, self.read_context(context, self.readout_table[pieces]))
+        squash_and_normalize(features, *self.norm)
+        distribution = TunedDistribution(features, self.logits, self.banned)
+        return Step(TunedState(layers, *state[1:]), distribution, torch.from_numpy(weights))
+
+    def reorder(self, state: TunedState, rows: Tensor) -> TunedState:
+        chosen = rows.numpy()
+        return TunedState([layer[chosen] for layer in state.layers], state.sentences[chosen], *state[2:])
+
+    def _attend(self, lowest: Floats, state: TunedState) -> tuple[Floats, Floats]:
+        memory, rows = state.memory, len(lowest)
+        if not self.attends:
+            return np.empty((rows, 0), np.float32), memory.summary[state.sentences]
+        weights = np.zeros((rows, state.source_width), np.float32)
+        context = np.empty((rows, memory.states.shape[1]), np.float32)
+        spans = memory.spans[state.sentences]
+        attend(self.query(lowest), state.keys, memory.states, self.v, spans, weights, context)
+        return weights, context
+
+
+def _updated(from_input: Floats, from_state: Floats, previous: Floats) -> Floats:
+    states = np.empty_like(previous)
+    update(from_input, from_state, previous, states)
+    return states
+
+
+class TunedDistribution(NamedTuple):
+    """The output layer runs when it is asked a question, on few enough rows to stay in the cache."""
+
+    features: Floats  # [R, E]
+    logits: FloatLinear
+    banned: Indices
+
+    def top(self, k: int) -> Candidates:
+        shape = len(self.features), min(k, self.logits.bias.shape[1])
+        scores, pieces = np.empty(shape, np.float32), np.empty(shape, np.int64)
+        for first in range(0, len(self.features), BLOCK_ROWS):
+            block = slice(first, first + BLOCK_ROWS)
+            top_log_probabilities(self.logits(self.features[block]), self.banned, scores[block], pieces[block])
+        return Candidates(torch.from_numpy(scores), torch.from_numpy(pieces))
+
+    def of(self, pieces: Tensor) -> Tensor:
+        return self.all().gather(1, pieces)
+
+    def all(self) -> Tensor:
+        scores = torch.from_numpy(self.logits(self.features)).log_softmax(dim=-1)
+        return scores.index_fill_(1, torch.from_numpy(self.banned), -torch.inf)

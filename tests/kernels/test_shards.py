@@ -1,0 +1,76 @@
+import pytest
+import torch
+
+from nmt.kernels import output_loss
+from nmt.kernels.packed_network import PackedNetwork
+from nmt.kernels.shards import ShardedLoss
+from tests.networks import every_shape, random_network, random_sentences
+
+SOURCE = random_sentences([5, 1, 19, 7, 7, 3, 2, 9, 11])
+TARGET = random_sentences([4, 6, 1, 12, 7, 7, 3, 2, 5], seed=1)
+
+
+def loss_and_gradients(network, loss_function):
+    network.zero_grad()
+    loss = loss_function(SOURCE, TARGET, 0.1)
+    (0.5 * loss).backward()
+    return loss.detach(), {name: parameter.grad for name, parameter in network.named_parameters()}
+
+
+@every_shape
+@pytest.mark.parametrize("shards", [1, 2])
+def test_loss_and_gradients_equal_the_plain_ones(shape, shards):
+    network = random_network(shape)
+    tuned = loss_and_gradients(network, ShardedLoss(network, shards))
+    torch.testing.assert_close(tuned, loss_and_gradients(network, network.loss), rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("cell", ["gru", "lstm"])
+def test_saturated_gates_scores_and_logits_equal_the_plain_ones(cell):
+    network = random_network({"encoder_cell": cell, "decoder_cell": cell})
+    with torch.no_grad():
+        for name, parameter in network.named_parameters():
+            if "bias" in name or "attention.key" in name:
+                parameter.mul_(500)
+    tuned = loss_and_gradients(network, ShardedLoss(network, 1))
+    torch.testing.assert_close(tuned, loss_and_gradients(network, network.loss), rtol=1e-3, atol=2e-3)
+
+
+def test_chunks_of_the_output_layer_add_up(monkeypatch):
+    monkeypatch.setattr(output_loss, "CHUNK_LOGITS", 53 * 10)
+    network = random_network()
+    tuned = loss_and_gradients(network, ShardedLoss(network, 1))
+    torch.testing.assert_close(tuned, loss_and_gradients(network, network.loss), rtol=1e-4, atol=1e-4)
+
+
+def test_bfloat16_stays_near_float32():
+    network = random_network()
+    with torch.autocast("cpu"):
+        loss, gradients = loss_and_gradients(network, ShardedLoss(network, 2))
+    plain_loss, plain_gradients = loss_and_gradients(network, network.loss)
+    assert loss != plain_loss
+    assert loss == pytest.approx(plain_loss, rel=0.01)
+    for name, plain in plain_gradients.items():
+        assert (gradients[name] - plain).norm() < 0.05 * plain.norm(), name
+
+
+@pytest.mark.parametrize("name", ["encoder.layers.0.weight_hh_l0", "decoder.attention.score.weight", "output_bias"])
+def test_a_nan_weight_reaches_the_loss(name):
+    network = random_network()
+    network.get_parameter(name).data.view(-1)[3] = torch.nan
+    assert ShardedLoss(network, 1)(SOURCE, TARGET).isnan()
+
+
+def test_dropout_follows_torchs_seed():
+    network = random_network({"dropout": 0.3, "word_dropout": 0.1}).train()
+    losses = []
+    for seed in 1, 1, 2:
+        torch.manual_seed(seed)
+        losses.append(ShardedLoss(network, 2)(SOURCE, TARGET).item())
+    assert losses[0] == losses[1] != losses[2]
+
+
+def test_dropout_has_the_asked_rate_and_keeps_the_mean():
+    dropped = PackedNetwork(random_network({"dropout": 0.3}).train())._dropout(torch.ones(999, 101))
+    assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.01)
+    assert dropped.mean() == pytest.approx(1, abs=0.01)

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+import torch
+
+from nmt.kernels.stepper import TunedStepper
+from nmt.kernels.tiles import HAS_INT8
+from nmt.search.beam import SearchOptions, beam_search
+from nmt.search.plain import PlainStepper
+from tests.networks import every_shape, random_network, random_sentences
+
+LENGTHS = [5, 1, 19, 7, 7, 3]
+SOURCE = random_sentences(LENGTHS)
+BANNED = [0, 1, 2, 17]
+needs_int8 = pytest.mark.skipif(not HAS_INT8, reason="this processor has no int8 kernel")
+
+
+@torch.no_grad()
+def three_steps(stepper):
+    state, results = stepper.start(SOURCE), []
+    for rows in [0, 1, 2, 3, 4, 5], [5, 5, 2, 0, 1, 1, 3], [6, 2]:
+        state = stepper.reorder(state, torch.tensor(rows))
+        state, distribution, attention = stepper.step(state, torch.tensor(rows) + 4)
+        named = distribution.of(torch.tensor([[3, 17]] * len(rows)))
+        results.append((distribution.all(), distribution.top(7).scores, named, attention))
+    return results
+
+
+@every_shape
+def test_float_steps_equal_the_plain_ones(shape):
+    network = random_network(shape)
+    tuned, plain = TunedStepper(network, BANNED, int8=False), PlainStepper(network, BANNED)
+    torch.testing.assert_close(three_steps(tuned), three_steps(plain), rtol=1e-4, atol=1e-4)
+
+
+@needs_int8
+@every_shape
+def test_int8_steps_are_near_the_plain_ones(shape):
+    network = random_network(shape)
+    tuned, plain = TunedStepper(network, BANNED), PlainStepper(network, BANNED)
+    torch.testing.assert_close(three_steps(tuned), three_steps(plain), rtol=0, atol=0.15)
+
+
+@every_shape
+def test_a_sentence_is_the_same_alone_and_in_a_batch(shape):
+    stepper, options = TunedStepper(random_network(shape), BANNED), SearchOptions(beam=4, n_best=3)
+    together = beam_search(stepper, SOURCE, [length + 4 for length in LENGTHS], options)
+    for row, length in enumerate(LENGTHS):
+        [alone] = beam_search(stepper, SOURCE[row : row + 1, :length], [length + 4], options)
+        assert [hypothesis.pieces for hypothesis in alone] == [hypothesis.pieces for hypothesis in together[row]]
+        np.testing.assert_allclose([h.score for h in alone], [h.score for h in together[row]], rtol=1e-6)
+        np.testing.assert_array_equal(alone[0].attention, together[row][0].attention[:, :length])

@@ -1,0 +1,48 @@
+"""Small random networks and batches. Their sizes are no multiple of a vector, to reach every ragged end."""
+
+import itertools
+
+import pytest
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from nmt.config import ModelSettings
+from nmt.model.network import TranslationNetwork
+from nmt.special_pieces import END
+
+DECODERS = ["conditional", "bahdanau", "no-attention"]
+every_shape = pytest.mark.parametrize(
+    "shape",
+    [
+        pytest.param(
+            {
+                "decoder": decoder,
+                "encoder_cell": cell,
+                "decoder_cell": cell,
+                "encoder_layers": layers,
+                "decoder_layers": layers,
+                "tie_embeddings": layers == 1,
+            },
+            id=f"{decoder}-{cell}-{layers}",
+        )
+        for decoder, cell, layers in itertools.product(DECODERS, ["gru", "lstm"], [1, 3])
+    ],
+)
+
+
+def random_network(shape=None, vocab_size=53, seed=0):
+    torch.manual_seed(seed)
+    sizes = {"embedding_size": 21, "encoder_size": 13, "decoder_size": 35, "attention_size": 19}
+    network = TranslationNetwork(ModelSettings(**sizes | (shape or {})), vocab_size)
+    with torch.no_grad():
+        for parameter in network.parameters():  # so that no bias is zero and no gain is one
+            parameter.add_(0.1 * torch.randn_like(parameter))
+    return network.eval()
+
+
+def random_sentences(lengths, vocab_size=53, seed=0):
+    generator = torch.Generator().manual_seed(seed)
+    rows = [torch.randint(END + 1, vocab_size, (length,), generator=generator) for length in lengths]
+    for row in rows:
+        row[-1] = END
+    return pad_sequence(rows, batch_first=True)
