@@ -10,9 +10,10 @@ word `i`. Its *destination* is `i` for source word `i` and S for the end.
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from nmt.alignment.compiled import compiled, inlined
 
 Floats = NDArray[np.float64]
 
@@ -28,12 +29,12 @@ class Posterior(NamedTuple):
     expected_arrivals: Floats  # [T, JUMPS]: the same, had only the origin chosen them
 
 
-@numba.njit(cache=True, inline="always")
+@inlined
 def _jump(origin: int, destination: int) -> int:
     return min(max(destination - origin + 1, -REACH), REACH) + REACH
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled
 def transition_matrix(departure_weights: Floats) -> Floats:
     """[S + 1 origins, JUMPS] -> [S + 1 origins, S + 1 destinations], each row summing to 1."""
     size = len(departure_weights)
@@ -51,7 +52,7 @@ def transition_matrix(departure_weights: Floats) -> Floats:
     return transitions
 
 
-@numba.njit(cache=True, error_model="numpy", fastmath=True)
+@compiled
 def forward_backward(
     emissions: Floats,  # [T, S]: how probable each target word is from each source word
     null: Floats,  # [T]: and from none

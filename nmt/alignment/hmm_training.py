@@ -12,10 +12,10 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from nmt.alignment.compiled import compiled
 from nmt.alignment.forward_backward import Floats
 from nmt.alignment.hmm import WordHmm
 from nmt.alignment.jumps import (
@@ -129,7 +129,7 @@ def _improve(hmm: WordHmm, source: Text, target: Text, room: int, use_order: boo
     return WordHmm(lexicon, estimate_jumps(forward.counts), estimate_jumps(backward.counts))
 
 
-@numba.njit(cache=True)
+@compiled
 def _count(
     tables: LinkTables,
     source_words: Words,
@@ -156,7 +156,7 @@ def _count(
                     add(links, source[s]["id"], target[t]["id"], amounts[t, s])
 
 
-@numba.njit(cache=True)
+@compiled
 def agreement(forward: Floats, backward: Floats, neighbour_share: float) -> Floats:
     """[T, S] and [S, T] -> [T, S]: how much each link counts.
 
@@ -177,7 +177,7 @@ def agreement(forward: Floats, backward: Floats, neighbour_share: float) -> Floa
     return amounts
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled
 def _expect(
     direction: _Direction, emissions: Floats, source: Words, target: Words, use_order: bool
 ) -> Floats:

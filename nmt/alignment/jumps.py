@@ -6,9 +6,9 @@ An article, for one, is seldom written from the same source word as the word bef
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from nmt.alignment.compiled import compiled, inlined
 from nmt.alignment.forward_backward import JUMPS, REACH, Floats, Posterior, forward_backward
 from nmt.alignment.lexicon import Words
 
@@ -55,12 +55,12 @@ def _smooth(counts: Floats) -> Floats:
     return counts + POOLED_PRIOR * pooled / pooled.sum()
 
 
-@numba.njit(cache=True, inline="always")
+@inlined
 def _row(word: np.void) -> int:
     return min(word["id"], OTHER_WORDS)
 
 
-@numba.njit(cache=True)
+@compiled
 def walk(jumps: Jumps, emissions: Floats, null: Floats, source: Words, target: Words) -> Posterior:
     """Forward-backward with the jump weights of these words."""
     departures = np.empty((len(source) + 1, JUMPS))
@@ -74,7 +74,7 @@ def walk(jumps: Jumps, emissions: Floats, null: Floats, source: Words, target: W
     return forward_backward(emissions, null, departures, arrivals)
 
 
-@numba.njit(cache=True)
+@compiled
 def count_jumps(counts: JumpCounts, posterior: Posterior, source: Words, target: Words) -> None:
     for jump in range(JUMPS):
         counts.departures[START, jump] += posterior.departures[0, jump]

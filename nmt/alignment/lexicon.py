@@ -8,10 +8,10 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from nmt.alignment.compiled import compiled, inlined
 from nmt.alignment.forward_backward import Floats
 from nmt.alignment.pair_table import PairCounts, PairTable, look_up, table_of
 
@@ -127,14 +127,14 @@ class Emissions(NamedTuple):
     backward: Floats  # [S, T]: p(source word | target word)
 
 
-@numba.njit(cache=True, error_model="numpy", inline="always")
+@inlined
 def _probability(word: np.void, given: np.void, links: float, stem_links: float, size: int) -> float:
     by_stem = stem_links * word["share_of_stem"] + UNIFORM_PRIOR / size
     by_stem /= given["stem_links"] + UNIFORM_PRIOR
     return (links + STEM_PRIOR * by_stem) / (given["links"] + STEM_PRIOR)
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled
 def emissions_of(tables: LinkTables, source: Words, target: Words) -> Emissions:
     forward = np.empty((len(target), len(source)))
     backward = np.empty((len(source), len(target)))

@@ -5,9 +5,10 @@ Numba's own dictionary is several times slower, and grows without limit.
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from nmt.alignment.compiled import compiled, inlined
 
 EMPTY = -1
 MAX_LOAD = 0.7
@@ -49,7 +50,7 @@ def counts_in(table: PairTable, at_least: float) -> PairCounts:
     return PairCounts((keys >> 32).astype(np.int32), keys.astype(np.int32), table.amounts[kept])
 
 
-@numba.njit(cache=True, inline="always")
+@inlined
 def _slot(keys: NDArray[np.int64], key: np.int64) -> int:
     """Where the key is, or else the empty slot where it would go."""
     last = len(keys) - 1
@@ -59,12 +60,12 @@ def _slot(keys: NDArray[np.int64], key: np.int64) -> int:
     return slot
 
 
-@numba.njit(cache=True, inline="always")
+@inlined
 def look_up(table: PairTable, first: int, second: int) -> float:
     return table.amounts[_slot(table.keys, np.int64(first) << 32 | second)]
 
 
-@numba.njit(cache=True, inline="always")
+@inlined
 def add(table: PairTable, first: int, second: int, amount: float) -> None:
     """Add to a pair's count. A full table takes no new pairs."""
     key = np.int64(first) << 32 | second
@@ -76,7 +77,7 @@ def add(table: PairTable, first: int, second: int, amount: float) -> None:
         table.amounts[slot] += amount
 
 
-@numba.njit(cache=True)
+@compiled
 def _add_all(table: PairTable, counts: PairCounts) -> None:
     for index in range(len(counts.amounts)):
         add(table, counts.first[index], counts.second[index], counts.amounts[index])

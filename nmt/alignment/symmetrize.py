@@ -1,20 +1,15 @@
 """Choosing links from the probabilities that the two directions give them."""
 
-from typing import TYPE_CHECKING, Literal, get_args
-
+from nmt.alignment.forward_backward import Floats
 from nmt.alignment.links import Link, WordPair
+from nmt.alignment.methods import Method
 
-if TYPE_CHECKING:  # the command line reads METHODS before it needs NumPy
-    from nmt.alignment.forward_backward import Floats
-
-Method = Literal["mean", "intersection", "union", "grow-diag-final-and"]
-METHODS: tuple[Method, ...] = get_args(Method)
 THRESHOLD = 0.5
 
 _NEIGHBOURS = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]
 
 
-def choose_links(forward: "Floats", backward: "Floats", method: Method = "mean") -> list[Link]:
+def choose_links(forward: Floats, backward: Floats, method: Method = "mean") -> list[Link]:
     """`forward` is [T, S] and `backward` is [S, T]. A link's confidence is its mean probability in both."""
     confidence = (forward.T + backward) / 2
     if method == "mean":
@@ -31,7 +26,7 @@ def choose_links(forward: "Floats", backward: "Floats", method: Method = "mean")
     return [Link(source, target, float(confidence[source, target])) for source, target in sorted(chosen)]
 
 
-def best_partners(probabilities: "Floats") -> set[WordPair]:
+def best_partners(probabilities: Floats) -> set[WordPair]:
     """(row, likeliest column) for each row in which that column is likelier than the null."""
     null = 1 - probabilities.sum(axis=1)
     linked = probabilities.max(axis=1, initial=0) > null

@@ -1,0 +1,66 @@
+"""`nmt align`: link the words of sentence pairs, or score those links against reference ones."""
+
+import argparse
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from nmt.cli.alignment_options import add_alignment_options, gold_from
+from nmt.cli.corpus_options import add_corpus_options, corpus_from
+
+if TYPE_CHECKING:
+    from nmt.alignment.gold import GoldFile
+    from nmt.alignment.links import WordAlignment
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="the --out folder of nmt train")
+    parser.add_argument(
+        "--pairs",
+        required=True,
+        metavar="CORPUS",
+        help="a prefix, one file with both sides (such as source ||| target), or hf:NAME:SPLIT",
+    )
+    add_alignment_options(parser)
+    parser.add_argument("--json", action="store_true", help="add the words, their offsets and confidences")
+    add_corpus_options(parser)
+    parser.add_argument("--device", choices=("cpu", "cuda", "mps"), help="default: cuda if there is one")
+    parser.add_argument("--threads", type=int, metavar="N", help="CPU threads (default: one for each core)")
+
+
+def run(args: argparse.Namespace) -> None:
+    from nmt.data.corpus import read_pairs
+    from nmt.tasks.aligner import Aligner
+
+    gold = gold_from(args)
+    aligner = Aligner.load(args.model, args.reverse, args.device, args.threads)
+    skipped: Counter[str] = Counter()
+    pairs = read_pairs(corpus_from(args.pairs, args), aligner.source_lang, aligner.target_lang, skipped)
+    alignments = aligner.align_all(pairs, args.tokenized, args.method)
+    if gold:
+        _print_score(alignments, gold, args.json)
+    else:
+        for alignment in alignments:
+            print(json.dumps(alignment.to_dict(), ensure_ascii=False) if args.json else alignment.pharaoh())
+    for reason, count in skipped.most_common():
+        print(f"Skipped {count:,}: {reason}", file=sys.stderr)
+
+
+def _print_score(alignments: Iterable["WordAlignment"], gold: "GoldFile", as_json: bool) -> None:
+    from nmt.scoring.alignment import AlignmentScore
+
+    score = AlignmentScore()
+    for index, alignment in enumerate(alignments):
+        reference = gold.links(index, len(alignment.source_spans), len(alignment.target_spans))
+        score.add(alignment.word_pairs, reference)
+    gold.check_used_up(score.pairs)
+    measures = {"precision": score.precision, "recall": score.recall, "error_rate": score.error_rate}
+    if as_json:
+        print(
+            json.dumps({name: round(value, 2) for name, value in measures.items()} | {"pairs": score.pairs})
+        )
+    else:
+        for name, value in measures.items():
+            print(f"{name.replace('_', ' ')}\t{value:.2f}")
