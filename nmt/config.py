@@ -143,6 +143,15 @@ class TrainingSettings(Section):
         return self
 
 
+class AlignmentSettings(Section):
+    hmm: bool = False
+    """Also train a word HMM, which makes word links much better. Translation does not use it."""
+    rounds: Annotated[int, Field(ge=1, le=100)] = 5
+    """The HMM's passes over the corpus, after three that ignore word order."""
+    sample_size: Count = 1_000_000
+    """The most pairs that the HMM is trained on."""
+
+
 class Settings(Section):
     task: Literal["translate"] = "translate"
     """What the model is for."""
@@ -150,3 +159,4 @@ class Settings(Section):
     tokenizer: TokenizerSettings = Field(default_factory=TokenizerSettings)
     model: ModelSettings = Field(default_factory=ModelSettings)
     training: TrainingSettings = Field(default_factory=TrainingSettings)
+    alignment: AlignmentSettings = Field(default_factory=AlignmentSettings)
