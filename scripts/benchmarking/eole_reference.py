@@ -20,6 +20,7 @@ class Reference:
     dtype: str
     steps_per_second: float  # measured beforehand, to choose the steps
     steps: int
+    seconds: float  # what the steps then took
     bleu: float  # beam 5, on the validation set
 
 
@@ -37,7 +38,7 @@ def fastest_dtype(bench: Bench) -> str:
 
 def steps_in_ten_minutes(steps_per_second: float) -> int:
     """Rounded up, and with nothing taken off for start-up, so that any doubt favours Eole."""
-    return 250 * math.ceil(SECONDS * steps_per_second / 250)
+    return 50 * math.ceil(SECONDS * steps_per_second / 50)
 
 
 def model(bench: Bench) -> Path:
@@ -59,11 +60,12 @@ def reference(bench: Bench) -> Reference:
 def _train(bench: Bench) -> Reference:
     # Eole's schedule needs its last step beforehand. Counting steps also keeps later load out of its BLEU.
     dtype = fastest_dtype(bench)
-    rate = probe(bench, PROBE_STEPS, dtype).steps_per_second
+    rate = probe(bench, PROBE_STEPS, dtype).undisturbed_steps_per_second
     steps = steps_in_ten_minutes(rate)
     say(f"Training Eole for {steps} steps, which takes ten minutes or more. Later runs reuse the model.")
-    _trainer(bench).train(_folder(bench), steps, dtype, bench.cores)
-    return Reference(machine.processor(), dtype, rate, steps, _validation_bleu(bench))
+    training = _trainer(bench).train(_folder(bench), steps, dtype, bench.cores)
+    seconds = steps / training.steps_per_second
+    return Reference(machine.processor(), dtype, rate, steps, seconds, _validation_bleu(bench))
 
 
 def _validation_bleu(bench: Bench) -> float:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
+from statistics import quantiles
 
 import sentencepiece
 
@@ -41,6 +42,12 @@ class TrainingRun:
     @property
     def steps_per_second(self) -> float:
         return len(self.stretches) * REPORT_STEPS / self.seconds
+
+    @property
+    def undisturbed_steps_per_second(self) -> float:
+        """Had every stretch run at the upper quartile's pace. Other load only ever slows one."""
+        paces = [stretch.target_pieces / stretch.seconds for stretch in self.stretches]
+        return self.steps_per_second * quantiles(paces, method="inclusive")[-1] / self.pieces_per_second
 
 
 def read_stretches(log: str) -> list[Stretch]:

@@ -11,7 +11,7 @@ from nmt.model.network import TranslationNetwork
 from scripts.benchmarking import ours, peers, tuning
 from scripts.benchmarking.bench import bleu
 from scripts.benchmarking.eole_reference import steps_in_ten_minutes
-from scripts.benchmarking.eole_training import TrainingRun, read_stretches
+from scripts.benchmarking.eole_training import Stretch, TrainingRun, read_stretches
 from scripts.benchmarking.processes import BenchmarkError, converse, run
 from scripts.benchmarking.products import work_of
 from scripts.benchmarking.report import Findings, Row, Sample, Target
@@ -64,6 +64,13 @@ def test_eoles_rate_leaves_out_the_steps_before_its_first_report():
     assert training.steps_per_second == 10 / 4
 
 
+def test_a_burst_of_other_load_costs_eole_no_steps():
+    stretches = [Stretch(1, 4000), Stretch(2, 8000), Stretch(1, 4000), Stretch(2, 8000)]
+    disturbed = [*stretches[:3], Stretch(20, 8000)]
+    assert TrainingRun(disturbed, 0).undisturbed_steps_per_second == pytest.approx(20 / 6)
+    assert TrainingRun(stretches, 0).steps_per_second == pytest.approx(20 / 6)
+
+
 def test_our_rate_is_pieces_over_time_without_the_first_report(tmp_path):
     (tmp_path / "logs").mkdir()
     (tmp_path / "logs/metrics.csv").write_text("step,pieces_per_second\n10,1\n20,1000\n20,\n30,3000\n")
@@ -72,7 +79,7 @@ def test_our_rate_is_pieces_over_time_without_the_first_report(tmp_path):
 
 @pytest.mark.parametrize("rate", [0.1, 2.5, 2.51, 9.99])
 def test_eole_never_gets_less_than_ten_minutes(rate):
-    assert 0 <= steps_in_ten_minutes(rate) - 600 * rate < 250
+    assert 0 <= steps_in_ten_minutes(rate) - 600 * rate < 50
 
 
 def test_our_input_fills_the_time_within_what_there_is():

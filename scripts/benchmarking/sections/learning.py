@@ -31,6 +31,6 @@ def measure(bench: Bench) -> Findings:
         "Time to Eole's BLEU is one run of the whole `nmt train` command on two cores, and counts only if "
         "the model then scores as well as Eole's on val at beam 5. Eole's ten minutes are "
         f"{eole.steps:,} steps in {eole.dtype}: its rate on this processor was {eole.steps_per_second:.2f} "
-        "steps/s, the count is rounded up, and its start-up and learning its vocabulary are free."
+        f"steps/s, and they took {eole.seconds:.0f} s. Its start-up and learning its vocabulary are free."
     )
     return Findings([quality, time], [note])
