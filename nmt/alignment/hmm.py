@@ -9,7 +9,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from nmt.alignment.jumps import Jumps
+from nmt.alignment.jumps import Jumps, plain_jumps
 from nmt.alignment.lexicon import Lexicon, Vocabulary
 from nmt.alignment.pair_table import PairCounts
 from nmt.errors import NmtError
@@ -39,16 +39,14 @@ def save_hmm(hmm: WordHmm, folder: Path) -> None:
         path.write_bytes(safetensors.numpy.save(arrays))
 
 
-def load_hmm(folder: Path) -> WordHmm | None:
-    """The folder's HMM, if it was trained with one."""
+def load_hmm(folder: Path) -> WordHmm:
     path = folder / HMM_FILE
-    if not path.exists():
-        return None
     try:
         return _from_arrays(safetensors.numpy.load(path.read_bytes()))
     except (OSError, safetensors.SafetensorError, LookupError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
         raise NmtError(
-            f"Cannot read {path}: {error}. Copy it again, or delete it to align with the network alone."
+            f"Cannot read {path}, which word links need: {cause}. Copy the model again, or retrain it."
         ) from error
 
 
@@ -59,6 +57,9 @@ def _from_arrays(arrays: dict[str, NDArray[Any]]) -> WordHmm:
     forward, backward = (
         Jumps(*(arrays[f"{name}.{field}"] for field in Jumps._fields)) for name in ("forward", "backward")
     )
+    # Compiled code checks no bounds.
+    if any(weights.shape != plain_jumps().departures.shape for weights in (*forward, *backward)):
+        raise ValueError("its jump weights have the wrong shape")
     return WordHmm(Lexicon(source, target, counts), forward, backward)
 
 

@@ -31,5 +31,7 @@ def add_word_hmm(settings: Settings, folder: Path, seconds: float | None = None)
     )
     deadline = None if seconds is None else started + BUDGET_SHARE * seconds
     alignment = settings.alignment
-    save_hmm(train_hmm(pairs, alignment.rounds, alignment.sample_size, settings.training.seed, deadline), folder)
+    save_hmm(
+        train_hmm(pairs, alignment.rounds, alignment.sample_size, settings.training.seed, deadline), folder
+    )
     logger.info(f"The word HMM took {time.monotonic() - started:.0f} s")

@@ -54,7 +54,7 @@ class Aligner:
         self._threads = (threads or CORES) if chosen.type == "cpu" else 1
         self._forward = _Reader(model, chosen)
         self._backward = _Reader(reverse, chosen) if reverse else None
-        self._hmm = load_hmm(model.folder)
+        self._hmm = load_hmm(model.folder) if model.settings.alignment.hmm else None
 
     @classmethod
     def load(
@@ -153,5 +153,6 @@ def _check_opposite(model: StoredModel, reverse: StoredModel) -> None:
     if (reverse.source_lang, reverse.target_lang) != (model.target_lang, model.source_lang):
         raise NmtError(
             f"{reverse.folder} translates {reverse.source_lang} to {reverse.target_lang}, so it is not the "
-            f"reverse of {model.folder}. Give a model trained with -s {model.target_lang} -t {model.source_lang}."
+            f"reverse of {model.folder}. "
+            f"Give a model trained with -s {model.target_lang} -t {model.source_lang}."
         )

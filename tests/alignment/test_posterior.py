@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+import torch
+
+from nmt.alignment import posterior
+from nmt.model.network import shifted
+from nmt.results import Pieces
+from tests.networks import random_network, random_sentences
+
+
+def sentences(lengths, seed):
+    rows = random_sentences(lengths, seed=seed).tolist()
+    return [Pieces("", row[:length], [], []) for row, length in zip(rows, lengths, strict=True)]
+
+
+@torch.inference_mode()
+def by_bayes_rule(network, source, target):
+    """Every source piece in turn is the only one that the mask lets through."""
+    written = torch.tensor([target.ids])
+    state = network.decoder.start(network.encode(torch.tensor([source.ids])))
+    joint = np.empty((len(target.ids), len(source.ids)))
+    for t, previous in enumerate(network.embed(shifted(written), network.target_embedding).unbind(dim=1)):
+        step = network.decoder.step(previous, state)
+        for s, mask in enumerate(torch.eye(len(source.ids), dtype=torch.bool)):
+            alone = network.decoder.step(
+                previous, state._replace(memory=state.memory._replace(mask=mask[None]))
+            )
+            logits = network.logits(network.decoder.features(alone.output, alone.attended.context, previous))
+            joint[t, s] = step.attended.weights[0, s] * logits.softmax(dim=-1)[0, target.ids[t]]
+        state = step.state
+    return joint / joint.sum(axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [{}, {"decoder": "bahdanau", "decoder_cell": "lstm", "decoder_layers": 2, "tie_embeddings": False}],
+)
+def test_a_batch_equals_bayes_rule_on_each_pair(shape, monkeypatch):
+    monkeypatch.setattr(posterior, "CANDIDATES", 10)
+    monkeypatch.setattr(posterior, "MIN_WEIGHT", 1e-9)
+    network, sources, targets = random_network(shape), sentences([6, 1, 3], 0), sentences([2, 5, 7], 1)
+    for found in posterior.posteriors(network, sources, targets):
+        np.testing.assert_allclose(
+            found.weights, by_bayes_rule(network, found.source, found.target), atol=1e-5
+        )
+
+
+def test_thinly_spread_attention_still_has_a_candidate():
+    [found] = posterior.posteriors(random_network(), sentences([300], 0), sentences([4], 1))
+    np.testing.assert_allclose(found.weights.sum(axis=1), 1, rtol=1e-5)
