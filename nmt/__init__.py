@@ -1,0 +1,39 @@
+"""Small, fast neural machine translation. docs/api.md describes these names; all else is internal."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nmt.config import Settings as Settings
+    from nmt.config_file import load_settings as load_settings
+    from nmt.errors import NmtError as NmtError
+    from nmt.results import Inspection as Inspection
+    from nmt.tasks.translator import Translation as Translation
+    from nmt.tasks.translator import Translator as Translator
+    from nmt.training.data_module import TranslationData as TranslationData
+    from nmt.training.module import TranslationModule as TranslationModule
+    from nmt.training.run import train as train
+
+# Imported on first use, so that `nmt --help` loads no torch and translating loads no Lightning.
+_MODULE_OF = {
+    "Inspection": "results",
+    "NmtError": "errors",
+    "Settings": "config",
+    "Translation": "tasks.translator",
+    "TranslationData": "training.data_module",
+    "TranslationModule": "training.module",
+    "Translator": "tasks.translator",
+    "load_settings": "config_file",
+    "train": "training.run",
+}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'nmt' has no attribute {name!r}")
+    return getattr(import_module(f"nmt.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -12,7 +12,7 @@ from nmt.data.readers.prefix import find_sides, read_sides
 from nmt.data.readers.request import Pair, Request
 from nmt.errors import NmtError
 
-__all__ = ["Corpus", "Pair", "fingerprint", "read_pairs", "read_table"]
+__all__ = ["Corpus", "Pair", "corpus_files", "fingerprint", "read_pairs", "read_table"]
 
 HUB_PREFIX = "hf:"
 # Module and function, imported on use: some bring in large libraries.
@@ -80,6 +80,13 @@ def fingerprint(corpus: Corpus, source_lang: str, target_lang: str) -> str:
     for path in _files(corpus.location, request):
         digest.update(_format_suffix(path).encode() + _file_digest(path))
     return digest.hexdigest()
+
+
+def corpus_files(corpus: Corpus, source_lang: str, target_lang: str) -> list[Path]:
+    """The local files that `read_pairs` reads."""
+    if corpus.location.startswith(HUB_PREFIX):
+        return []
+    return _files(corpus.location, Request(source_lang, target_lang, corpus.columns, corpus.encoding))
 
 
 def _open(location: str, request: Request) -> Iterator[Pair]:

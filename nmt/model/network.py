@@ -27,6 +27,9 @@ class TranslationNetwork(nn.Module):
         self.encoder = Encoder(settings)
         self.decoder = DECODERS[settings.decoder](settings, self.encoder.memory_size)
         self.dropout = nn.Dropout(settings.dropout or 0.0)
+        if settings.decoder == "no-attention":  # it reads only the summary, so these get no gradient
+            self.encoder.shortcut.requires_grad_(False)
+            self.encoder.norm.requires_grad_(False)
 
     @property
     def source_embedding(self) -> Tensor:

@@ -1,0 +1,43 @@
+"""The flags of every command that translates."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from nmt.cli.start_up import quick_start
+
+if TYPE_CHECKING:
+    from nmt.search.beam import SearchOptions
+    from nmt.tasks.translator import Translator
+
+
+def add_decoding_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("decoding")
+    group.add_argument("--beam", type=int, default=5, metavar="K", help="1 is greedy (default: 5)")
+    group.add_argument(
+        "--length-penalty",
+        type=float,
+        default=1.0,
+        metavar="A",
+        help="a translation scores log-probability / length^A; higher gives longer ones (default: 1)",
+    )
+    group.add_argument("--device", choices=["cpu", "cuda", "mps"], help="default: cuda if present, or cpu")
+    group.add_argument("--threads", type=int, metavar="N", help="CPU threads (default: one for each core)")
+    group.add_argument(
+        "--precision",
+        choices=["auto", "float32"],
+        default="auto",
+        help="auto uses tuned int8 kernels on a CPU; float32 is plain PyTorch (default: auto)",
+    )
+
+
+def translator_from(args: argparse.Namespace) -> "Translator":
+    with quick_start():
+        from nmt.tasks.translator import Translator
+
+        return Translator.load(args.model, device=args.device, threads=args.threads, precision=args.precision)
+
+
+def search_options_from(args: argparse.Namespace, n_best: int = 1) -> "SearchOptions":
+    from nmt.search.beam import SearchOptions
+
+    return SearchOptions(args.beam, n_best, args.length_penalty)

@@ -1,0 +1,54 @@
+"""`nmt evaluate`: translate a test set, and print BLEU and chrF."""
+
+import argparse
+import json
+import unicodedata
+from contextlib import nullcontext
+from pathlib import Path
+
+from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.cli.decoding_options import add_decoding_options, search_options_from, translator_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="the --out folder of nmt train")
+    parser.add_argument("--test", required=True, metavar="CORPUS", help="sources and their references")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="also save the translations")
+    parser.add_argument(
+        "--tokenize", metavar="NAME", help="sacreBLEU's tokeniser (default: the target language's)"
+    )
+    parser.add_argument("--json", action="store_true", help="print the scores as one object")
+    add_corpus_options(parser)
+    add_decoding_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    translator = translator_from(args)
+    options = search_options_from(args)
+
+    from nmt.cli.streams import output_stream
+    from nmt.data.corpus import corpus_files, read_pairs
+    from nmt.progress import progress_bar
+    from nmt.scoring.translation import TranslationScorer
+    from nmt.tasks.translator import CHUNK_LINES
+
+    scorer = TranslationScorer(translator.target_lang, args.tokenize)
+    corpus, languages = corpus_from(args.test, args), (translator.source_lang, translator.target_lang)
+    pairs = list(read_pairs(corpus, *languages))
+    translations: list[str] = []
+    saving = output_stream(args.output, *corpus_files(corpus, *languages)) if args.output else nullcontext()
+    with saving as output, progress_bar("Translating", "lines", len(pairs)) as bar:
+        for start in range(0, len(pairs), CHUNK_LINES):
+            sources = [pair.source for pair in pairs[start : start + CHUNK_LINES]]
+            translations += [best.text for best, *_ in translator.search(sources, options)]
+            bar.update(len(sources))
+        if output:
+            output.writelines(f"{text}\n" for text in translations)
+
+    # The model writes composed accents, so a reference saved with decomposed ones must match them.
+    scores = scorer.report(translations, [unicodedata.normalize("NFC", pair.target) for pair in pairs])
+    if args.json:
+        print(json.dumps({score.name: {"score": score.value, "signature": score.signature} for score in scores}))
+    else:
+        for score in scores:
+            print(f"{score.name}|{score.signature} = {score.value:.2f} {score.details}".rstrip())

@@ -1,0 +1,70 @@
+"""The `nmt` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+import time
+from collections.abc import Sequence
+from importlib import import_module
+
+from nmt.errors import NmtError
+
+COMMANDS = {
+    "split": "cut a corpus into training, validation and test files",
+    "train": "train a model",
+    "translate": "translate a file or standard input",
+    "evaluate": "translate a test set, and print BLEU and chrF",
+    "info": "describe a model",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    started = time.monotonic()
+    args = _parse(sys.argv[1:] if arguments is None else list(arguments))
+    args.started = started
+    if arguments is None:  # results are UTF-8 lines whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
+    log, handler = logging.getLogger("nmt"), logging.StreamHandler()
+    log.addHandler(handler)
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except NmtError as error:
+        print(f"nmt: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:  # the reader, such as `head`, has what it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    finally:
+        log.removeHandler(handler)
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="nmt",
+        description="Train a translation model, translate with it, and look at its attention.",
+        epilog="nmt COMMAND --help describes a command.",
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    if not arguments or arguments[0] not in COMMANDS:
+        if parser.parse_args(arguments).version:
+            print(f"nmt {import_module('importlib.metadata').version('nmt')}")
+        else:
+            parser.print_help()
+        parser.exit(0 if arguments else 2)
+
+    # A parser of its own, because subparsers do not let flags and positional arguments mix.
+    name = arguments[0]
+    command = import_module(f"nmt.cli.{name}")
+    description = f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
+    parser = argparse.ArgumentParser(prog=f"nmt {name}", description=description, allow_abbrev=False)
+    command.add_arguments(parser)
+    parser.set_defaults(run=command.run)
+    return parser.parse_intermixed_args(arguments[1:])

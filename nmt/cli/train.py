@@ -1,0 +1,86 @@
+"""`nmt train`: flags beat the config file, which beats the defaults."""
+
+import argparse
+import re
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nmt.cli.corpus_options import add_corpus_options
+from nmt.cli.start_up import quick_start
+from nmt.errors import NmtError
+
+if TYPE_CHECKING:
+    from nmt.config import Settings
+
+SETTING_OF_FLAG = {
+    "source_lang": "data.source_lang",
+    "target_lang": "data.target_lang",
+    "train": "data.train",
+    "valid": "data.valid",
+    **{name: f"training.{name}" for name in ("steps", "minutes", "seed", "device", "devices", "threads", "precision")},
+}
+ASSIGNMENT = re.compile(r"([\w.-]+)=(.*)", re.DOTALL)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "settings",
+        nargs="*",
+        metavar="CONFIG.yaml | section.key=value",
+        help="a config file, such as configs/bahdanau.yaml, and single settings",
+    )
+    parser.add_argument("-s", "--source-lang", metavar="CODE", help="the language to translate from")
+    parser.add_argument("-t", "--target-lang", metavar="CODE", help="the language to translate into")
+    parser.add_argument(
+        "--train",
+        action="append",
+        metavar="CORPUS",
+        help="a prefix of two text files, one file with both sides, or hf:NAME:SPLIT; may be repeated",
+    )
+    parser.add_argument("--valid", metavar="CORPUS", help="default: pairs held out from --train")
+    add_corpus_options(parser)
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the model folder to write")
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--steps", metavar="N", help="the budget in updates (default: by the corpus's size)")
+    budget.add_argument("--minutes", metavar="M", help="the budget in time, for the whole command")
+    parser.add_argument("--seed", metavar="N", help="default: 1")
+    parser.add_argument("--device", choices=["cpu", "cuda", "mps"], help="default: cuda if present, or cpu")
+    parser.add_argument("--devices", metavar="N", help="processes on each node (default: 1)")
+    parser.add_argument("--threads", metavar="N", help="CPU threads for each process (default: its share)")
+    parser.add_argument("--precision", choices=["auto", "float32", "bf16-mixed", "16-mixed"], help="default: auto")
+    parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    parser.add_argument("--init-from", type=Path, metavar="MODEL", help="fine-tune this model into --out")
+
+
+def run(args: argparse.Namespace) -> None:
+    settings = settings_from(args)
+    with quick_start():
+        from nmt.training.run import train
+
+    spent = time.monotonic() - args.started
+    train(settings, args.out, resume=args.resume, init_from=args.init_from, seconds_spent=spent)
+
+
+def settings_from(args: argparse.Namespace) -> "Settings":
+    from nmt.config_file import checked, load_settings, parse_yaml
+
+    overrides: dict[str, Any] = {}
+    configs = []
+    for word in args.settings:
+        if (match := ASSIGNMENT.fullmatch(word)) and not Path(word).is_file():
+            overrides[match[1]] = parse_yaml(match[2], word)
+        else:
+            configs.append(word)
+    if len(configs) > 1:
+        raise NmtError(f"Give one config file, not {' and '.join(configs)}. A setting is section.key=value.")
+    for flag, name in SETTING_OF_FLAG.items():
+        if getattr(args, flag) is not None:
+            overrides[name] = getattr(args, flag)
+
+    tree = load_settings(configs[0] if configs else None, overrides).model_dump(mode="json", exclude_unset=True)
+    reading = {name: getattr(args, name) for name in ("columns", "encoding") if getattr(args, name)}
+    data = tree.get("data", {})
+    for corpus in filter(None, [*data.get("train", []), data.get("valid")]):
+        corpus.update(reading)
+    return checked(tree)

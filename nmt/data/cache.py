@@ -1,0 +1,163 @@
+"""Corpora as memory-mapped Arrow files, made once and found again by their content."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from nmt.cache import cache_folder
+from nmt.data.corpus import Corpus, fingerprint, read_pairs
+from nmt.data.normalize import normalize
+from nmt.data.tokenizer import Tokenizer
+from nmt.errors import NmtError
+from nmt.files import replacing
+from nmt.progress import progress_bar
+
+CACHE_VERSION = 1  # raise it when reading, normalising or tokenising gives another result
+BLOCK_PAIRS = 10_000
+SIDES = ("source", "target")
+TEXT_SCHEMA = pa.schema(
+    [(side, pa.large_string()) for side in SIDES] + [(f"{side}_hash", pa.uint64()) for side in SIDES]
+)
+PIECE_SCHEMA = pa.schema([(side, pa.large_list(pa.int32())) for side in SIDES])
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Normalised pairs, none of them with an empty side."""
+
+    table: pa.Table
+    skipped: Counter[str]
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def hashes(self, side: str) -> NDArray[np.uint64]:
+        return self.table[f"{side}_hash"].to_numpy()
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for equal pairs, however they were saved."""
+        return hashlib.sha256(b"".join(self.hashes(side).tobytes() for side in SIDES)).hexdigest()
+
+    def select(self, rows: NDArray[np.int64]) -> "Texts":
+        """The given rows in the corpus's order. A mask, because `take` would copy the whole table first."""
+        mask = np.zeros(len(self), bool)
+        mask[rows] = True
+        return Texts(self.table.filter(mask), Counter())
+
+    def side(self, side: str) -> list[str]:
+        return self.table[side].to_pylist()
+
+
+class EncodedPairs:
+    """The pieces of every pair of some `Texts`."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self._blocks = {
+            side: [(block.offsets.to_numpy(), block.values.to_numpy()) for block in table[side].chunks]
+            for side in SIDES
+        }
+        self._starts = np.cumsum([0, *map(len, table["source"].chunks)])
+        self.lengths = {
+            side: np.concatenate([np.diff(offsets).astype(np.int32) for offsets, _ in blocks])
+            for side, blocks in self._blocks.items()
+        }
+
+    def pieces(self, side: str, rows: NDArray[np.int64]) -> list[NDArray[np.int32]]:
+        numbers = np.searchsorted(self._starts, rows, side="right") - 1
+        sentences = []
+        for number, row in zip(numbers.tolist(), (rows - self._starts[numbers]).tolist(), strict=True):
+            offsets, values = self._blocks[side][number]
+            sentences.append(values[offsets[row] : offsets[row + 1]])
+        return sentences
+
+
+def cached(kind: str, key: object, write: Callable[[Path], object]) -> Path:
+    """The file for `key`. The first process that asks writes it, and the others wait for that one."""
+    name = hashlib.sha256(repr((CACHE_VERSION, key)).encode()).hexdigest()[:32]
+    path = cache_folder() / "corpora" / f"{name}.{kind}"
+    if path.exists():
+        return path
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{path}.lock"):
+            if not path.exists():
+                with replacing(path) as partial:
+                    write(partial)
+    except OSError as error:
+        raise NmtError(
+            f"Cannot write to the cache {path.parent}: {error.strerror}. Set NMT_CACHE to another folder."
+        ) from error
+    return path
+
+
+def cached_texts(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
+    def write(path: Path) -> None:
+        skipped: Counter[str] = Counter()
+        pairs = _normalized_pairs(corpus, source_lang, target_lang, skipped)
+        with pa.ipc.new_file(str(path), TEXT_SCHEMA) as writer:
+            while block := list(islice(pairs, BLOCK_PAIRS)):
+                sides = list(zip(*block, strict=True))
+                writer.write_batch(pa.record_batch([*sides, *map(_hashes, sides)], TEXT_SCHEMA))
+            nothing = pa.record_batch([[]] * len(TEXT_SCHEMA), TEXT_SCHEMA)
+            writer.write_batch(nothing, custom_metadata={"skipped": json.dumps(skipped)})
+
+    reader = _open(cached("text.arrow", fingerprint(corpus, source_lang, target_lang), write))
+    _, metadata = reader.get_batch_with_custom_metadata(reader.num_record_batches - 1)
+    texts = Texts(reader.read_all(), Counter(json.loads(metadata[b"skipped"])))
+    if not len(texts):
+        raise NmtError(f"{corpus.location} is empty: no pair has visible text on both sides. Give another.")
+    return texts
+
+
+def cached_pieces(texts: Texts, tokenizer: Tokenizer, threads: int) -> EncodedPairs:
+    def write(path: Path) -> None:
+        bar = progress_bar("Tokenising", "pairs", len(texts))
+        with bar, pa.ipc.new_file(str(path), PIECE_SCHEMA) as writer:
+            for block in texts.table.to_batches():
+                sides = [_list_array(tokenizer.encode(block[side].to_pylist(), threads)) for side in SIDES]
+                writer.write_batch(pa.record_batch(sides, PIECE_SCHEMA))
+                bar.update(len(block))
+
+    key = (texts.digest, hashlib.sha256(tokenizer.model).hexdigest())
+    return EncodedPairs(_open(cached("pieces.arrow", key, write)).read_all())
+
+
+def _open(path: Path) -> pa.ipc.RecordBatchFileReader:
+    try:
+        return pa.ipc.open_file(pa.memory_map(str(path)))
+    except (OSError, pa.ArrowInvalid) as error:
+        raise NmtError(f"The cached file {path} is damaged. Delete it, and it will be made again.") from error
+
+
+def _normalized_pairs(
+    corpus: Corpus, source_lang: str, target_lang: str, skipped: Counter[str]
+) -> Iterator[tuple[str, str]]:
+    with progress_bar("Reading", "pairs") as bar:
+        for pair in read_pairs(corpus, source_lang, target_lang, skipped):
+            source, target = normalize(pair.source), normalize(pair.target)
+            bar.update()
+            if source.strip() and target.strip():
+                yield source, target
+            else:
+                skipped["empty"] += 1
+
+
+def _hashes(texts: tuple[str, ...]) -> NDArray[np.uint64]:
+    digests = [hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts]
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+def _list_array(sentences: list[list[int]]) -> pa.LargeListArray:
+    offsets = np.cumsum([0, *map(len, sentences)])
+    return pa.LargeListArray.from_arrays(offsets, np.fromiter(chain.from_iterable(sentences), np.int32))

@@ -1,0 +1,8 @@
+"""Progress bars, on standard error and only where that is a terminal."""
+
+from tqdm import tqdm
+
+
+def progress_bar(action: str, unit: str, total: int | None = None, hidden: bool = False) -> tqdm:
+    """It appears after half a second, so quick work shows nothing."""
+    return tqdm(desc=action, unit=f" {unit}", total=total, disable=hidden or None, leave=False, delay=0.5)

@@ -1,0 +1,78 @@
+"""Source pieces in, hypotheses out: the choice of stepper, the batches, and the threads that take them."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal, get_args
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from nmt.data.batching import batches_by_length, padded
+from nmt.errors import NmtError
+from nmt.hardware import torch_threads
+from nmt.model.network import TranslationNetwork
+from nmt.search.beam import SearchOptions, beam_search
+from nmt.search.history import Hypothesis
+from nmt.search.interface import Stepper
+from nmt.search.plain import PlainStepper
+
+Precision = Literal["auto", "float32"]
+# Hypotheses in one batch. A CPU wants them in its cache, and a GPU wants many.
+CPU_ROWS, GPU_ROWS = 320, 5120
+PIECES_PER_ROW = 48  # batches of longer sentences than this hold fewer of them
+
+
+class Decoding:
+    def __init__(
+        self,
+        network: TranslationNetwork,
+        banned: Sequence[int],
+        length_ratio: float,
+        threads: int = 1,
+        precision: Precision = "auto",
+    ) -> None:
+        """`length_ratio` is the usual number of target pieces for each source piece."""
+        if precision not in get_args(Precision):
+            raise NmtError(f"There is no precision '{precision}'. Choose auto or float32.")
+        if threads < 1:
+            raise NmtError(f"threads is {threads}. Give 1 or more.")
+        self.device = network.output_bias.device
+        on_cpu = self.device.type == "cpu"
+        self.threads, self.rows = (threads, CPU_ROWS) if on_cpu else (1, GPU_ROWS)
+        self.growth = 2 * max(1.0, length_ratio)
+        self.stepper: Stepper
+        if on_cpu and precision == "auto":
+            from nmt.kernels.stepper import TunedStepper  # Numba takes a moment to import
+
+            self.stepper = TunedStepper(network, banned)
+        else:
+            self.stepper = PlainStepper(network, banned)
+
+    def length_limit(self, source_length: int) -> int:
+        return round(self.growth * source_length) + 10
+
+    def search(self, sources: Sequence[Sequence[int]], options: SearchOptions) -> list[list[Hypothesis]]:
+        """The best hypotheses for each source, best first."""
+        share = -(-len(sources) // self.threads)
+        most_sentences = max(1, min(self.rows // options.beam, share))
+        most_pieces = self.rows * PIECES_PER_ROW // options.beam
+        batches = batches_by_length([len(source) for source in sources], most_pieces, most_sentences)
+        results: list[list[Hypothesis]] = [[] for _ in sources]
+
+        def work(batch: NDArray[np.int64]) -> None:
+            chosen = [sources[number] for number in batch]
+            limits = [self.length_limit(len(source)) for source in chosen]
+            found = beam_search(self.stepper, padded(chosen).to(self.device), limits, options)
+            for number, source, hypotheses in zip(batch, chosen, found, strict=True):
+                results[number] = [one._replace(attention=one.attention[:, : len(source)]) for one in hypotheses]
+
+        # Each thread takes whole batches, so the cores never wait for each other within a step.
+        with torch_threads(1):
+            if self.threads == 1 or len(batches) <= 1:
+                for batch in batches:
+                    work(batch)
+            else:
+                with ThreadPoolExecutor(self.threads, "search", torch.set_num_threads, (1,)) as pool:
+                    list(pool.map(work, batches))
+        return results
