@@ -45,6 +45,10 @@ class PreparedData:
     valid: Subset
     weights: NDArray[np.float32]  # for each of `train.rows`, how often an epoch shows it
 
+    @property
+    def digests(self) -> dict[str, str]:
+        return {"training": self.train.texts.digest, "validation": self.valid.texts.digest}
+
 
 def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int = 1) -> PreparedData:
     """Train a tokenizer unless one is given. All the slow steps are cached."""

@@ -1,0 +1,70 @@
+"""The budget, in steps or in time, and the learning rate that ends with it."""
+
+import time
+
+from nmt.config import TrainingSettings
+
+WARMUP_SHARE = 0.1
+CLOSING_SECONDS = 3.0  # to draw the learning curve and exit
+
+
+class Budget:
+    def __init__(self, settings: TrainingSettings, seconds_spent: float = 0.0) -> None:
+        self.settings = settings
+        self.steps = settings.steps  # with no budget in the settings, it is set once the corpus is known
+        self.step = 0
+        self.seconds = 0.0  # at the last step, on the first process's clock
+        self.first_step_seconds: float | None = None
+        self.validation_seconds = 0.0  # the quickest so far; that much is kept back for the last one
+        self._zero = time.monotonic() - seconds_spent
+
+    def clock(self) -> float:
+        """The run's seconds so far, including those before it was resumed."""
+        return time.monotonic() - self._zero
+
+    def begin(self) -> None:
+        if self.first_step_seconds is None:
+            self.first_step_seconds = self.clock()
+
+    @property
+    def progress(self) -> float:
+        """From 0 before the first step to 1 after the last."""
+        if self.settings.minutes is None:
+            return min(1.0, self.step / self.steps) if self.steps else 0.0
+        if not self.step:
+            return 0.0
+        start = self.first_step_seconds or 0.0
+        end = 60 * self.settings.minutes - self.validation_seconds - CLOSING_SECONDS
+        return 1.0 if self.seconds >= end else (self.seconds - start) / (end - start)
+
+    @property
+    def learning_rate(self) -> float:
+        """For the next step: up in a straight line, then down in one to zero."""
+        progress = self.progress
+        warmth = max((self.step + 1) / max(self.settings.warmup_steps, 1), progress / WARMUP_SHARE)
+        return self.settings.learning_rate * min(1.0, warmth) * (1 - progress)
+
+    def times(self) -> tuple[float, float | None, float]:
+        return self.clock(), self.first_step_seconds, self.validation_seconds
+
+    def take_times(self, times: tuple[float, float | None, float]) -> None:
+        """All processes take the first one's `times`, so they agree on the rate and on the last step."""
+        self.seconds, self.first_step_seconds, self.validation_seconds = times
+
+    def note_validation(self, seconds: float) -> None:
+        self.validation_seconds = min(self.validation_seconds or seconds, seconds)
+
+    def state_dict(self) -> dict[str, float | None]:
+        return {
+            "step": self.step,
+            "steps": self.steps,
+            "seconds": self.clock(),
+            "first_step_seconds": self.first_step_seconds,
+            "validation_seconds": self.validation_seconds,
+        }
+
+    def load_state_dict(self, state: dict[str, float]) -> None:
+        self.step, self.seconds = int(state["step"]), state["seconds"]
+        self.first_step_seconds, self.validation_seconds = state["first_step_seconds"], state["validation_seconds"]
+        self.steps = self.steps or (int(state["steps"]) if state["steps"] else None)
+        self._zero -= self.seconds

@@ -1,0 +1,80 @@
+"""Lightning's checkpoint file: written whole or not at all, and read without running any pickle."""
+
+import io
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from pytorch_lightning.plugins.io import TorchCheckpointIO
+from torch import Tensor
+
+from nmt.config import Settings
+from nmt.data.tokenizer import Tokenizer
+from nmt.errors import NmtError
+from nmt.files import replacing
+from nmt.store import FORMAT_VERSION, CorpusFacts, Validation, save_model
+
+LAST_CHECKPOINT = Path("checkpoints", "last.ckpt")
+SUPERVISOR_KEY = "nmt.supervisor"
+
+
+class DeferredWriter(TorchCheckpointIO):
+    """Holds what Lightning hands it until `write`, where a failure can be shared with the other processes."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        self._pending = checkpoint, Path(path)
+
+    def write(self) -> None:
+        checkpoint, path = self._pending
+        del self._pending
+        content = io.BytesIO()  # torch's own writer would hide a full disk behind another error
+        torch.save(checkpoint, content)
+        with replacing(path) as partial:
+            partial.write_bytes(content.getbuffer())
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    path: Path
+    step: int
+    settings: Settings
+    tokenizer: Tokenizer
+    corpus: CorpusFacts
+    digests: dict[str, str]
+    budget: dict[str, float]
+    best: Validation | None
+    stale_validations: int
+    weights: dict[str, Tensor]
+
+    def export_if_best(self, folder: Path) -> None:
+        """A kill can fall between a checkpoint and the saving of its weights as the best."""
+        if self.best and self.best.step == self.step:
+            save_model(folder, self.settings, self.corpus, self.tokenizer, self.weights, self.best)
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    try:
+        content = torch.load(path, map_location="cpu", weights_only=True)
+        ours = content["nmt"]
+        if ours["format_version"] > FORMAT_VERSION:
+            raise NmtError(f"{path} was written by a newer nmt. Upgrade nmt.")
+        supervisor = content["callbacks"][SUPERVISOR_KEY]
+        return Checkpoint(
+            path,
+            content["global_step"],
+            Settings.model_validate(ours["settings"]),
+            Tokenizer(ours["tokenizer"].numpy().tobytes()),
+            CorpusFacts(**ours["corpus"]),
+            ours["digests"],
+            ours["budget"],
+            supervisor["best"] and Validation(**supervisor["best"]),
+            supervisor["stale_validations"],
+            {name.removeprefix("network."): tensor for name, tensor in content["state_dict"].items()},
+        )
+    except (OSError, RuntimeError, EOFError, LookupError, TypeError, ValueError, pickle.UnpicklingError) as error:
+        raise NmtError(
+            f"{path} is damaged, or is not a checkpoint of nmt train. "
+            f"To go on from the best weights, give --init-from {path.parent.parent} and a new --out."
+        ) from error

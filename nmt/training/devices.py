@@ -1,0 +1,95 @@
+"""The Trainer for this machine or cluster: its devices, processes, threads and precision."""
+
+import os
+from dataclasses import dataclass
+
+import pytorch_lightning as pl
+import torch
+from pytorch_lightning.plugins.environments import (
+    ClusterEnvironment,
+    LightningEnvironment,
+    SLURMEnvironment,
+    TorchElasticEnvironment,
+)
+from pytorch_lightning.plugins.io import CheckpointIO
+from pytorch_lightning.strategies import DDPStrategy
+
+from nmt.config import TrainingSettings
+from nmt.errors import NmtError
+from nmt.hardware import CORES, choose_device
+
+
+@dataclass(frozen=True)
+class Layout:
+    device: str
+    nodes: int
+    processes: int  # on each node
+    threads: int  # for each process
+    precision: str
+    environment: ClusterEnvironment
+    is_first: bool  # whether this is the process that writes
+
+    def __str__(self) -> str:
+        count = self.nodes * self.processes
+        processes = f"{count} processes" if count > 1 else "1 process"
+        threads = f" of {self.threads} thread{'s' * (self.threads > 1)}" if self.device == "cpu" else ""
+        return f"{self.device}, {processes}{threads}, {self.precision}"
+
+
+def choose_layout(settings: TrainingSettings) -> Layout:
+    device = choose_device(settings.device).type
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else CORES
+    environment: ClusterEnvironment
+    if TorchElasticEnvironment.detect():
+        environment, processes = TorchElasticEnvironment(), int(os.environ["LOCAL_WORLD_SIZE"])
+        nodes, is_first = environment.world_size() // processes, environment.global_rank() == 0
+    elif SLURMEnvironment.detect() and int(os.environ["SLURM_NTASKS"]) > 1:
+        environment, nodes = SLURMEnvironment(auto_requeue=False), int(os.environ.get("SLURM_NNODES", 1))
+        processes, is_first = environment.world_size() // nodes, environment.global_rank() == 0
+        cores = int(os.environ.get("SLURM_CPUS_PER_TASK", 0)) * processes or cores
+    else:  # Lightning starts the others, by running the same command again
+        environment, nodes, processes = LightningEnvironment(), 1, settings.devices or 1
+        is_first = processes == 1 or environment.local_rank() == 0
+
+    if settings.devices not in (None, processes):
+        raise NmtError(f"The launcher started {processes} on each node, not {settings.devices}. Drop --devices.")
+    present = {"cuda": torch.cuda.device_count(), "mps": 1}.get(device, processes)
+    if processes > present:
+        raise NmtError(f"--devices is {processes}, but this node has {present} {device} device(s). Lower it.")
+    threads = settings.threads or max(1, min(CORES, cores // processes))
+    return Layout(device, nodes, processes, threads, _precision(settings.precision, device), environment, is_first)
+
+
+def _precision(asked: str, device: str) -> str:
+    native_bfloat16 = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    if asked == "16-mixed" and device == "cpu":
+        raise NmtError("16-mixed needs a GPU. On a CPU, give --precision bf16-mixed or float32.")
+    if asked == "bf16-mixed" and device == "cuda" and not native_bfloat16:
+        raise NmtError("This GPU has no bfloat16. Give --precision 16-mixed or float32.")
+    if asked != "auto":
+        return asked
+    has_amx = device == "cpu" and torch.cpu.get_capabilities().get("amx_bf16", False)
+    return "bf16-mixed" if native_bfloat16 or has_amx else "float32"
+
+
+def make_trainer(layout: Layout, accumulate: int, callback: pl.Callback, writer: CheckpointIO) -> pl.Trainer:
+    """The module ends the run, and the callback validates, saves and reports."""
+    distributed = layout.nodes * layout.processes > 1
+    return pl.Trainer(
+        accelerator=layout.device,
+        devices=layout.processes,
+        num_nodes=layout.nodes,
+        strategy=DDPStrategy(gradient_as_bucket_view=True) if distributed else "auto",
+        precision="32-true" if layout.precision == "float32" else layout.precision,  # type: ignore[arg-type]
+        accumulate_grad_batches=accumulate,
+        callbacks=[callback],
+        plugins=[writer, layout.environment],
+        max_epochs=-1,
+        val_check_interval=1,
+        num_sanity_val_steps=0,
+        use_distributed_sampler=False,
+        logger=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+    )

@@ -1,0 +1,163 @@
+"""The network as Lightning sees it: the loss, the optimiser, the schedule and the validation."""
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytorch_lightning as pl
+import torch
+from torch import Tensor
+
+from nmt.data.batching import batches_by_length, padded
+from nmt.data.cache import SIDES
+from nmt.data.defaults import default_steps
+from nmt.data.epochs import Batch
+from nmt.data.prepare import Rows
+from nmt.model.network import TranslationNetwork
+from nmt.scoring.translation import TranslationScorer
+from nmt.search.beam import SearchOptions
+from nmt.store import FORMAT_VERSION, Validation, save_model
+from nmt.tasks.decoding import Decoding
+from nmt.training.budget import Budget
+from nmt.training.data_module import TranslationData
+from nmt.training.ranks import gathered, summed
+
+SHARD_PIECES = 256  # a thread with less of the batch than this spends its time in Python
+
+
+class TranslationModule(pl.LightningModule):
+    """Logs `loss`, `valid_loss` and `valid_bleu`, and stops the Trainer when the budget is spent."""
+
+    network: TranslationNetwork
+
+    def __init__(self, data: TranslationData) -> None:
+        super().__init__()
+        self.data = data
+        self.options = data.settings.training
+        self.budget = Budget(self.options)
+        self.scorer = TranslationScorer(str(data.settings.data.target_lang))
+        self.first_weights: dict[str, Tensor] | None = None
+        self.validation: Validation | None = None  # the latest
+        self.threads = self.options.threads or torch.get_num_threads()
+        self._tuned_loss: Callable[[Tensor, Tensor, float], Tensor] | None = None
+        self._translations: dict[int, str] = {}
+        self._valid_loss = 0.0
+
+    def configure_model(self) -> None:
+        """The network is built here, because its size depends on the tokenizer."""
+        if hasattr(self, "network"):
+            return
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(self.options.seed)
+            self.network = TranslationNetwork(self.data.full_settings.model, len(self.data.prepared.tokenizer))
+        if self.first_weights:
+            self.network.load_state_dict(self.first_weights)
+
+    def summed_loss(self, source: Tensor, target: Tensor, label_smoothing: float = 0.0) -> Tensor:
+        if not self._uses_kernels:
+            return self.network.loss(source, target, label_smoothing)
+        if self._tuned_loss is None:
+            from nmt.kernels.shards import ShardedLoss
+
+            shards = max(1, min(self.threads, self.options.batch_pieces // SHARD_PIECES))
+            self._tuned_loss = ShardedLoss(self.network, shards, self.threads // shards)
+        return self._tuned_loss(source, target, label_smoothing)
+
+    @property
+    def _uses_kernels(self) -> bool:
+        return self.options.kernels and self.device.type == "cpu"
+
+    def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
+        # DDP and accumulation average over the update's batches, so each piece weighs the same.
+        loss = self.summed_loss(batch.source, batch.target, self.options.label_smoothing) / batch.mean_pieces
+        if self.trainer.loggers or self.trainer.progress_bar_callback:
+            self.log("loss", loss, prog_bar=True, batch_size=len(batch.source))
+        return loss
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        parameters = [parameter for parameter in self.parameters() if parameter.requires_grad]
+        groups = [
+            {"params": [p for p in parameters if p.dim() > 1], "weight_decay": self.options.weight_decay},
+            {"params": [p for p in parameters if p.dim() <= 1], "weight_decay": 0.0},
+        ]
+        # A fused step unscales float16 gradients itself, which is too late for clipping.
+        fused = self.trainer.precision != "16-mixed"
+        return torch.optim.AdamW(groups, self.options.learning_rate, betas=(0.9, 0.98), fused=fused)
+
+    def configure_gradient_clipping(
+        self, optimizer: Any, gradient_clip_val: float | None = None, gradient_clip_algorithm: str | None = None
+    ) -> None:
+        torch.nn.utils.clip_grad_norm_(self.parameters(), gradient_clip_val or self.options.clip_norm, foreach=self.device.type != "mps")
+
+    def on_train_start(self) -> None:
+        if not (self.budget.steps or self.options.minutes):
+            limit = self.trainer.estimated_stepping_batches
+            limited = 0 < limit < math.inf
+            self.budget.steps = int(limit) if limited else default_steps(self.data.epochs.steps_per_epoch)
+        self.budget.begin()
+
+    def optimizer_step(
+        self, epoch: int, batch_idx: int, optimizer: Any, optimizer_closure: Callable[[], Any] | None = None
+    ) -> None:
+        for group in optimizer.param_groups:
+            group["lr"] = self.budget.learning_rate
+        optimizer.step(closure=optimizer_closure)
+        self.budget.step += 1
+        if self.options.minutes:
+            self.budget.take_times(self.trainer.strategy.broadcast(self.budget.times()))
+        if self.budget.progress >= 1:
+            self.trainer.should_stop = True
+
+    def on_validation_epoch_start(self) -> None:
+        self._translations, self._valid_loss = {}, 0.0
+        self._validation_began = self.budget.clock()
+        banned, ratio = self.data.prepared.tokenizer.unwritable, self.data.facts.length_ratio
+        precision = "auto" if self._uses_kernels else "float32"
+        self._decoding = Decoding(self.network, banned, ratio, self.threads, precision)  # type: ignore[arg-type]
+
+    def validation_step(self, rows: Rows, batch_idx: int) -> None:
+        prepared = self.data.prepared
+        sources, targets = (prepared.valid.encoded.pieces(side, rows) for side in SIDES)
+        lengths = [max(len(source), len(target)) for source, target in zip(sources, targets, strict=True)]
+        with torch.autocast(self.device.type, enabled=False):
+            for batch in batches_by_length(lengths, 2 * self.options.batch_pieces):
+                source, target = (padded([side[n] for n in batch]).to(self.device) for side in (sources, targets))
+                self._valid_loss += float(self.summed_loss(source, target))
+            found = self._decoding.search([source.tolist() for source in sources], SearchOptions(beam=1))
+        for row, [best] in zip(rows.tolist(), found, strict=True):
+            self._translations[row] = prepared.tokenizer.decode(best.pieces)
+
+    def on_validation_epoch_end(self) -> None:
+        del self._decoding
+        valid = self.data.prepared.valid
+        texts = {row: text for part in gathered(self.trainer, self._translations) for row, text in part.items()}
+        rows = np.array(sorted(texts))
+        bleu = self.scorer.bleu([texts[row] for row in rows], valid.texts.select(rows).side("target"))
+        loss = summed(self.trainer, [self._valid_loss])[0] / int(valid.encoded.lengths["target"][rows].sum())
+        self.validation = Validation(self.budget.step, bleu, loss)
+        self.budget.note_validation(self.budget.clock() - self._validation_began)
+        self.log_dict({"valid_bleu": bleu, "valid_loss": loss}, prog_bar=True, sync_dist=True)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        prepared = self.data.prepared
+        checkpoint["nmt"] = {
+            "format_version": FORMAT_VERSION,
+            "settings": self.data.full_settings.model_dump(mode="json"),
+            "tokenizer": torch.frombuffer(bytearray(prepared.tokenizer.model), dtype=torch.uint8),
+            "corpus": asdict(self.data.facts),
+            "digests": prepared.digests,
+            "budget": self.budget.state_dict(),
+        }
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.budget.load_state_dict(checkpoint["nmt"]["budget"])
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the present weights as a model folder."""
+        data, latest = self.data, self.validation
+        validation = latest if latest and latest.step == self.budget.step else None
+        save_model(Path(folder), data.full_settings, data.facts, data.prepared.tokenizer, self.network.state_dict(), validation)

@@ -1,0 +1,126 @@
+"""A whole training run, from settings to a model folder."""
+
+import logging
+import os
+import signal
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import torch
+
+from nmt.config import Settings
+from nmt.data.prepare import require_corpus
+from nmt.data.summary import summarize
+from nmt.hardware import torch_threads
+from nmt.training.budget import Budget
+from nmt.training.checkpoint import Checkpoint, DeferredWriter
+from nmt.training.data_module import TranslationData
+from nmt.training.devices import Layout, choose_layout, make_trainer
+from nmt.training.module import TranslationModule
+from nmt.training.ranks import exit_status
+from nmt.training.reporter import LEARNING_CURVE, draw_learning_curve, say
+from nmt.training.start import Start, claimed, find_start, require_same_corpus
+from nmt.training.supervisor import Supervisor
+
+
+def train(
+    settings: Settings,
+    out: str | os.PathLike[str],
+    *,
+    resume: bool = False,
+    init_from: str | os.PathLike[str] | None = None,
+    seconds_spent: float = 0.0,
+) -> None:
+    """Train a model into the folder `out`. `seconds_spent` counts against a budget in minutes.
+
+    After Ctrl-C or SIGTERM it saves, and then raises SystemExit.
+    """
+    folder, clock = Path(out), Budget(settings.training, seconds_spent).clock
+    start = find_start(settings, folder, resume, Path(init_from) if init_from else None)
+    require_corpus(start.settings.data)
+    layout = choose_layout(start.settings.training)
+    data = TranslationData(start.settings)
+    data.tokenizer = start.tokenizer
+    module = TranslationModule(data)
+    module.first_weights, module.threads = start.weights, layout.threads
+    module.budget = Budget(start.settings.training, clock())
+
+    with ExitStack() as stack:
+        if layout.is_first:
+            stack.enter_context(claimed(folder, resume))
+            data.prepare_data()
+            require_same_corpus(data.prepared.digests, start)
+            if start.checkpoint:
+                start.checkpoint.export_if_best(folder)
+        if start.checkpoint and _is_finished(start.settings, start.checkpoint):
+            if layout.is_first:
+                say(f"{folder} is finished, at step {start.checkpoint.step}. A larger budget trains it further.")
+            return
+        if layout.is_first:
+            _announce(data, layout, start, resume)
+        _fit(module, folder, layout, start.checkpoint)
+
+
+def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:
+    budget = Budget(settings.training)
+    budget.load_state_dict(checkpoint.budget)
+    patience = settings.training.patience
+    return budget.progress >= 1 or (patience is not None and checkpoint.stale_validations >= patience)
+
+
+def _announce(data: TranslationData, layout: Layout, start: Start, resume: bool) -> None:
+    say(summarize(data.prepared, str(data.settings.data.source_lang), str(data.settings.data.target_lang)))
+    say(f"Training on {layout}")
+    if resume:
+        say(f"resuming from step {start.checkpoint.step if start.checkpoint else 0}")
+
+
+def _fit(module: TranslationModule, folder: Path, layout: Layout, checkpoint: Checkpoint | None) -> None:
+    writer = DeferredWriter()
+    supervisor = Supervisor(module, folder, writer)
+    # The kernels bring their own threads, and torch's would spin beside them.
+    own_threads = layout.device == "cpu" and module.options.kernels
+    with _quiet_lightning(), torch_threads(1 if own_threads else layout.threads):
+        trainer = make_trainer(layout, module.options.accumulate, supervisor, writer)
+        try:
+            trainer.fit(module, datamodule=module.data, ckpt_path=checkpoint and checkpoint.path, weights_only=True)
+        finally:
+            supervisor.reporter.close()
+            if trainer.world_size > 1 and torch.distributed.is_initialized():
+                torch.distributed.destroy_process_group()
+
+    if layout.is_first:
+        draw_learning_curve(folder)
+        say(_closing_words(supervisor, folder))
+    if supervisor.stopped_by:
+        raise SystemExit(exit_status(trainer, 128 + supervisor.stopped_by))
+
+
+def _closing_words(supervisor: Supervisor, folder: Path) -> str:
+    step, best = supervisor.budget.step, supervisor.best
+    if supervisor.stopped_by or not best:
+        cause = signal.Signals(supervisor.stopped_by or signal.SIGINT).name
+        return f"Stopped by {cause} at step {step:,}, and saved. To go on, give the same command with --resume."
+    ending = "Out of patience" if supervisor.out_of_patience else "Finished"
+    return (
+        f"{ending} at step {step:,}. {folder} holds the weights of step {best.step:,}, with greedy BLEU "
+        f"{best.bleu:.2f}. The learning curve is {folder / LEARNING_CURVE}"
+    )
+
+
+@contextmanager
+def _quiet_lightning() -> Iterator[None]:
+    """Its tips and warnings are about a Trainer that the user did not write."""
+    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
+    levels = [logger.level for logger in loggers]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
+        for logger in loggers:
+            logger.setLevel(logging.ERROR)
+        try:
+            yield
+        finally:
+            for logger, level in zip(loggers, levels, strict=True):
+                logger.setLevel(level)

@@ -1,0 +1,112 @@
+"""Where a run starts: from nothing, from its own checkpoint, or from another model's weights."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from torch import Tensor
+
+from nmt.config import Settings
+from nmt.config_file import with_defaults
+from nmt.data.tokenizer import Tokenizer
+from nmt.errors import NmtError
+from nmt.store import CONFIG, TOKENIZER, WEIGHTS, load_model
+from nmt.training.checkpoint import LAST_CHECKPOINT, Checkpoint, read_checkpoint
+
+FINE_TUNING_RATE = 0.001
+DROPOUTS = {"dropout", "word_dropout"}
+# What the weights depend on, and so what a later command cannot change.
+FIXED = {
+    "data": {"source_lang", "target_lang"},
+    "tokenizer": {"vocab_size", "algorithm", "sample_size"},
+    "model": set(Settings().model.model_dump()) - DROPOUTS,
+}
+
+
+@dataclass(frozen=True)
+class Start:
+    settings: Settings
+    tokenizer: Tokenizer | None = None
+    weights: dict[str, Tensor] | None = None
+    checkpoint: Checkpoint | None = None
+
+
+def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path | None) -> Start:
+    if resume and (folder / LAST_CHECKPOINT).exists():
+        checkpoint = read_checkpoint(folder / LAST_CHECKPOINT)
+        settings = with_defaults(settings, checkpoint.settings.model_dump(mode="json"))
+        _require_same(settings, checkpoint.settings, f"Cannot resume {folder}")
+        return Start(settings, checkpoint.tokenizer, checkpoint=checkpoint)
+    if init_from is None:
+        return Start(settings)
+    parent = load_model(init_from)
+    inherited = parent.settings.model_dump(mode="json", include=FIXED)
+    settings = with_defaults(settings, inherited | {"training": {"learning_rate": FINE_TUNING_RATE}})
+    _require_same(settings, parent.settings, f"Cannot start from {init_from}")
+    return Start(settings, parent.tokenizer, parent.network.state_dict())
+
+
+def _require_same(settings: Settings, earlier: Settings, refusal: str) -> None:
+    now, before = settings.model_dump(include=FIXED), earlier.model_dump(include=FIXED)
+    differences = [
+        f"{section}.{key} is {value}, but was {'unset' if before[section][key] is None else before[section][key]}"
+        for section, values in now.items()
+        for key, value in values.items()
+        if value != before[section][key]
+    ]
+    if differences:
+        raise NmtError(f"{refusal}: {'; '.join(differences)}. Leave that out, or train a new model.")
+
+
+def require_same_corpus(digests: dict[str, str], start: Start) -> None:
+    if not start.checkpoint:
+        return
+    earlier = start.checkpoint.settings.data
+    given = {"training": earlier.train, "validation": [earlier.valid] if earlier.valid else []}
+    for purpose, digest in digests.items():
+        if digest != start.checkpoint.digests[purpose]:
+            names = " and ".join(corpus.location for corpus in given[purpose]) or "held-out pairs"
+            raise NmtError(
+                f"Cannot resume: the {purpose} corpus differs from the one that the run began with ({names}). "
+                "Give that one, or use --init-from with a new --out."
+            )
+
+
+@contextmanager
+def claimed(folder: Path, resume: bool) -> Iterator[None]:
+    """Keep other runs out of the folder, and refuse to overwrite a model. A failed start leaves no trace."""
+    checkpoints = (folder / LAST_CHECKPOINT).parent
+    made = [path for path in (checkpoints, folder) if not path.exists()]
+    lock = FileLock(checkpoints / ".lock", timeout=0)
+    try:
+        checkpoints.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout as error:
+        raise NmtError(f"{folder} is in use by another run. Wait for it, or give another --out.") from error
+    except OSError as error:
+        raise NmtError(f"Cannot write to {folder}: {error.strerror}. Give another --out.") from error
+    try:
+        _refuse_overwriting(folder, resume)
+        yield
+    finally:
+        lock.release()
+        if made and not (folder / LAST_CHECKPOINT).exists():
+            with suppress(OSError):
+                Path(lock.lock_file).unlink(missing_ok=True)
+                for path in made:
+                    path.rmdir()
+
+
+def _refuse_overwriting(folder: Path, resume: bool) -> None:
+    if (folder / LAST_CHECKPOINT).exists():
+        if not resume:
+            raise NmtError(f"{folder} already holds a model. Give --resume to go on with it, or another --out.")
+    elif (folder / WEIGHTS).exists():
+        raise NmtError(
+            f"{folder} already holds a model, and no checkpoint to resume. "
+            f"Give another --out, with --init-from {folder} to start from its weights."
+        )
+    elif names := [name for name in (CONFIG, TOKENIZER) if (folder / name).exists()]:
+        raise NmtError(f"{folder} already holds {names[0]}, which would be overwritten. Give another --out.")
