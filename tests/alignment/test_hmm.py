@@ -7,6 +7,7 @@ from nmt.alignment.combine import link_probabilities
 from nmt.alignment.hmm import HMM_FILE, load_hmm, save_hmm
 from nmt.alignment.hmm_training import agreement, train_hmm
 from nmt.alignment.hook import add_word_hmm
+from nmt.alignment.lexicon import emissions_of
 from nmt.alignment.posterior import Evidence
 from nmt.alignment.symmetrize import choose_links
 from nmt.alignment.words import word_spans
@@ -50,7 +51,11 @@ def test_it_learns_links_that_cross(hmm):
 
 
 def test_an_unseen_name_finds_itself(hmm):
-    assert links(hmm, "The old Zoë Quimby.", "Die alte Quimby Zoe.") >= {(2, 3), (3, 2)}
+    new_stems = {}
+    source = hmm.lexicon.source.describe(["Zoë", "Quimby"], new_stems)
+    target = hmm.lexicon.target.describe(["QUIMBYS", "Zoe"], new_stems)
+    forward = emissions_of(hmm.lexicon.tables, source, target).forward
+    assert min(forward[0, 1], forward[1, 0]) > 10 * forward.diagonal().max()
 
 
 def test_the_network_decides_what_the_lexicon_cannot(hmm):
