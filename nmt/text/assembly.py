@@ -1,0 +1,146 @@
+"""Writing a segment's translation, with its slots filled and its marks put back."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nmt.results import Span
+from nmt.text.marks import Placed, Weights, place_marks
+from nmt.text.slots import Filling
+from nmt.text.source import SPACED_LETTER, Mark, Segment
+from nmt.text.stretches import Kind
+
+WordLink = tuple[int, int, float]  # source, target, confidence
+
+
+class Word(NamedTuple):
+    """A slot is one word. It may cut one of the model's words in two, as the number does in 5-year-old."""
+
+    span: Span  # in the text that the model read or wrote
+    number: int | None  # of the model's word that it is part of, unless it is a slot
+    slot: Span | None = None  # a slot goes by its span in the source
+
+
+class Written(NamedTuple):
+    text: str
+    source_spans: list[Span]  # in the line
+    target_spans: list[Span]  # in `text`
+    links: list[WordLink]
+    guessed: list[Mark]
+
+
+class Linked(NamedTuple):
+    """The model's words on both sides, and their links."""
+
+    source: Sequence[Span]
+    target: Sequence[Span]
+    links: Sequence[WordLink]
+    hints: Weights  # [target words, source words]; they decide where links are missing
+
+
+def fill(text: str, fillings: Sequence[Filling]) -> str:
+    """All that a segment needs if it has no marks and nobody asks for its links."""
+    edges = [0, *(edge for filling in fillings for edge in filling.span), len(text)]
+    between = [_without_spaces(text, span) for span in zip(edges[::2], edges[1::2], strict=True)]
+    words = _carved([span for span in between if span[0] < span[1]], _spans_of(fillings))
+    return "".join(gap + word for gap, word in _spelled(text, words, fillings))
+
+
+def write(segment: Segment, text: str, fillings: Sequence[Filling], linked: Linked) -> Written:
+    source = _carved(linked.source, [(slot.span, slot.span) for slot in segment.slots])
+    target = _carved(linked.target, _spans_of(fillings))
+    links, weights = _relinked(source, target, linked)
+    placement = place_marks(segment.marks, [word.span for word in source], weights)
+    written, target_spans = _with_marks(_spelled(text, target, fillings), placement.marks)
+    source_spans = [(segment.origins[start][0], segment.origins[end - 1][1]) for (start, end), *_ in source]
+    return Written(written, source_spans, target_spans, links, placement.guessed)
+
+
+def _spans_of(fillings: Iterable[Filling]) -> list[tuple[Span, Span]]:
+    return [(filling.span, filling.slot.span) for filling in fillings]
+
+
+def _without_spaces(text: str, span: Span) -> Span:
+    part = text[slice(*span)]
+    return span[1] - len(part.lstrip()), span[0] + len(part.rstrip())
+
+
+def _carved(words: Sequence[Span], slots: Sequence[tuple[Span, Span]]) -> list[Word]:
+    """`slots` are each slot's span among these words, and its span in the source."""
+    carved = [Word(span, None, slot) for span, slot in slots]
+    for number, (start, end) in enumerate(words):
+        for (slot_start, slot_end), _ in slots:
+            if slot_start < end and slot_end > start:
+                if slot_start > start:
+                    carved.append(Word((start, slot_start), number))
+                start = slot_end
+        if start < end:
+            carved.append(Word((start, end), number))
+    return sorted(carved, key=lambda word: word.span)
+
+
+def _relinked(source: list[Word], target: list[Word], linked: Linked) -> tuple[list[WordLink], Weights]:
+    """The links between carved words, and weights for placing marks. A slot is linked to itself alone."""
+    confidence = np.zeros((len(linked.target) + 1, len(linked.source) + 1), np.float32)
+    hints = np.pad(linked.hints, (0, 1))
+    for source_word, target_word, value in linked.links:
+        confidence[target_word, source_word] = value
+    rows, columns = ([-1 if w.number is None else w.number for w in side] for side in (target, source))
+    confidence, hints = confidence[rows][:, columns], hints[rows][:, columns]
+    column_of_slot = {word.slot: column for column, word in enumerate(source)}
+    for row, word in enumerate(target):
+        if word.slot:
+            confidence[row, column_of_slot[word.slot]] = 1
+    links = [(int(s), int(t), float(confidence[t, s])) for s, t in np.argwhere(confidence.T)]
+    return links, confidence + hints
+
+
+def _spelled(text: str, words: list[Word], fillings: Sequence[Filling]) -> list[tuple[str, str]]:
+    """Each word's final text, after the gap before it."""
+    slots = {filling.slot.span: filling.slot for filling in fillings}
+    spelled: list[tuple[str, str]] = []
+    for index, ((start, end), _, slot) in enumerate(words):
+        word = slots[slot].output if slot else text[start:end]
+        if slot and slots[slot].kind is Kind.TERM and not index and text[:1].isupper():
+            word = word[0].upper() + word[1:] if word.split()[0].islower() else word
+        before = words[index - 1] if index else None
+        gap = text[before.span[1] : start] if before else ""
+        if before and not gap and (slot or before.slot):
+            is_new = start == end or before.span[0] == before.span[1] or (slot and before.slot)
+            is_apart = before.slot or SPACED_LETTER.match(spelled[-1][1][-1]) or " " in text
+            if is_new and is_apart and (slot or re.match(r"\w", word) or not before.span[1]):
+                gap = " "
+        spelled.append((gap, word))
+    return spelled
+
+
+def _with_marks(words: list[tuple[str, str]], marks: list[Placed]) -> tuple[str, list[Span]]:
+    at_boundary: list[list[Placed]] = [[] for _ in range(len(words) + 1)]
+    for placed in marks:
+        at_boundary[placed.boundary].append(placed)
+    text, spans = "", []
+    for index, (gap, word) in enumerate([*words, ("", "")]):
+        text += _between(at_boundary[index], gap, is_first=not index, next_word=word)
+        spans.append((len(text), len(text) + len(word)))
+        text += word
+    return text, spans[:-1]
+
+
+def _between(marks: list[Placed], gap: str, is_first: bool, next_word: str) -> str:
+    """The gap stands after the marks that lean left. A point keeps the spaces that it had."""
+    parts: list[str] = []
+    for _, mark, leans_right in marks:
+        if leans_right and gap:
+            parts.append(gap)
+            gap = ""
+        is_point = mark.kind is Kind.POINT
+        if is_point and mark.space_before and (parts[-1] != " " if parts else not is_first):
+            parts.append(" ")
+        parts.append(mark.text)
+        if is_point and mark.space_after and leans_right and next_word:
+            parts.append(" ")
+        if is_point and mark.text.startswith("&nbsp;") and not mark.space_after:
+            gap = ""
+    return "".join(parts) + gap

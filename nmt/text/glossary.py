@@ -1,0 +1,92 @@
+"""A user's terms, and finding them in a line in a time that does not grow with their number."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from nmt.errors import NmtError
+from nmt.text.stretches import Kind, Stretch
+
+# A hyphen joins, so "shirt" is not found in "t-shirt". An apostrophe parts, so "dog" is found in "dog's".
+ASCII_TOKEN = re.compile(r"\w+(?:-\w+)*|\S")
+LONGEST_TERM = 200  # characters
+ENTRIES = ""  # the key in a node of the trie for the terms that end there; no token is empty
+
+
+class Glossary:
+    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
+        """Each entry is a source term and its translation."""
+        self._trie: dict[str, Any] = {}
+        for source, target in entries:
+            self.add(source, target)
+
+    def add(self, source: str, target: str) -> None:
+        source, target = " ".join(source.split()), " ".join(target.split())
+        if not source or not target:
+            raise NmtError(f"The term '{source or target}' stands alone. Give a term and its translation.")
+        if len(source) > LONGEST_TERM or len(target) > LONGEST_TERM:
+            raise NmtError(f"The entry '{source[:30]}' is too long. Keep terms to {LONGEST_TERM} characters.")
+        node = self._trie
+        for token in _folded_tokens(source):
+            node = node.setdefault(token, {})
+        if (earlier := node.setdefault(ENTRIES, {}).setdefault(source, target)) != target:
+            raise NmtError(f"The term '{source}' has two translations, '{earlier}' and '{target}'. Keep one.")
+
+    def occurs_in(self, text: str) -> bool:
+        tokens = _folded_tokens(text)
+        return not self._trie.keys().isdisjoint(tokens) and bool(self._matches(tokens))
+
+    def find(self, text: str) -> list[Stretch]:
+        """Sorted. Of terms that overlap, the longest wins."""
+        if not (matches := self._matches(_folded_tokens(text))):
+            return []
+        spans = [token.span() for token in _pattern_for(text).finditer(text)]
+        taken, found = [False] * len(spans), []
+        for first, last, entries in sorted(matches, key=lambda match: -len(next(iter(match[2])))):
+            if not any(taken[first : last + 1]):
+                taken[first : last + 1] = [True] * (last + 1 - first)
+                start, end = spans[first][0], spans[last][1]
+                # "Apple" and "apple" may both be listed.
+                target = entries.get(text[start:end]) or next(iter(entries.values()))
+                found.append(Stretch(start, end, Kind.TERM, target))
+        return sorted(found)
+
+    def _matches(self, tokens: list[str]) -> list[tuple[int, int, dict[str, str]]]:
+        """The first and last token of each term, and its spellings with their translations."""
+        matches = []
+        for first, token in enumerate(tokens):
+            node, last = self._trie.get(token), first
+            while node:
+                if ENTRIES in node:
+                    matches.append((first, last, node[ENTRIES]))
+                last += 1
+                node = node.get(tokens[last]) if last < len(tokens) else None
+        return matches
+
+
+def _folded_tokens(text: str) -> list[str]:
+    if text.isascii():
+        return ASCII_TOKEN.findall(text.lower())
+    return [_folded(token) for token in _pattern_for(text).findall(text)]
+
+
+def _folded(token: str) -> str:
+    # Turkish İ folds to i and a combining dot.
+    return unicodedata.normalize("NFKC", token).casefold().replace("’", "'").replace("i\u0307", "i")
+
+
+def _pattern_for(text: str) -> Any:
+    return ASCII_TOKEN if text.isascii() else _any_token()
+
+
+@cache
+def _any_token() -> Any:
+    """Each letter of a script without spaces is a token, so terms are found inside such text."""
+    import regex  # its \w takes in the vowel signs of Indic scripts
+
+    from nmt.text.patterns import UNSPACED
+
+    letters = rf"(?:(?![{UNSPACED}])\w)++"
+    return regex.compile(rf"[{UNSPACED}][\p{{M}}ﾞﾟ]*+|{letters}(?:-{letters})*+|\S")

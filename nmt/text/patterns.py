@@ -1,0 +1,54 @@
+"""The classes of protected text. Each pattern takes time linear in the line's length."""
+
+import re
+
+from nmt.text.markup import ENTITY
+
+# The blocks of scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+    "\uff66-\uff9f\U00020000-\U0003ffff"
+)
+_GLUED = "[A-Za-z0-9_]"
+
+CODE = re.compile(
+    r"(?::[A-Za-z][\w+.-]{0,30}+(?::[\w+.-]{1,30}+){0,2}:)?"  # a reStructuredText role
+    r"(?<!`)(`{1,3}+)(?!`)[^\0]+?(?<!`)\1(?!`)_{0,2}"
+)
+
+_IN_URL = r"""[^\s\0<>"`()\[\]“”‘’«»\u3000-\u3004\u3008-\u303f\uff01-\uff20\U0001f000-\U0001faff]"""
+URL = re.compile(
+    r"(?<![A-Za-z0-9@_-])(?:[A-Za-z][A-Za-z0-9+]{1,20}+://|mailto:|www\."
+    r"|(?<!\.)(?:[a-z0-9-]++\.){1,8}(?:com|org|net|edu|gov|io|dev|info)(?![A-Za-z0-9@-]))"
+    # Brackets belong to it in pairs, and punctuation at its end does not.
+    # Japanese or Chinese that touches a Latin letter is the sentence going on.
+    rf"(?:[.,;:!?'*]*+(?:(?![.,;:!?'*]|(?<=[A-Za-z0-9])[{UNSPACED}]){_IN_URL}"
+    rf"|\({_IN_URL}*+\)|\[{_IN_URL}*+\]))*+"
+)
+
+_IN_ADDRESS = rf"(?:(?![{UNSPACED}\uac00-\ud7af])[\w-])"
+EMAIL = re.compile(
+    rf"(?<!{_IN_ADDRESS}){_IN_ADDRESS}(?:{_IN_ADDRESS}|[.+%']){{0,63}}+@{_IN_ADDRESS}++(?:\.{_IN_ADDRESS}++)++"
+)
+
+_PLACEHOLDERS = [
+    r"%(?:\d++\$|\([\w.-]++\))?[-+#0]{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:hh?|ll?|[Lzjtq])?[A-Za-z@]",
+    r"%#@\w++@|%%|%\d++",
+    r"[$#%]?\{(?:[^{}\0]|\{(?:[^{}\0]|\{[^{}\0]*+\})*+\})*+\}",  # {0}, ${x}, {{name}}, ICU messages
+    r"\$\(\w++\)|\$[A-Za-z_][A-Za-z0-9_]*+",
+    r"\\[nrt]",
+]
+PLACEHOLDER = re.compile("|".join(_PLACEHOLDERS))
+ENTITIES = re.compile(ENTITY)
+
+# 3.5, 1,000, 2024-05-17, 12:30, -4, $5, 50% and 1 000 with a no-break space. In mp3 or v1.2, the letters too.
+NUMBER = re.compile(
+    rf"(?:(?<!{_GLUED})[A-Za-z_]++(?=\d)|(?<![\w.,)-])[-+−±#]?[$€£¥]?\.?)?"
+    r"\d++(?:(?:[.,:/'’\u00a0\u202f–-]|[A-Za-z_]++)\d++)*+(?:[%‰°€]|(?<=:\d\d)Z)?"
+)
+
+# A bullet, a number, a Markdown heading or quotation, or a check box.
+LIST_MARKER = re.compile(
+    r"\s*+(?:(?:[-*+–—·]|#{1,6}|>++|\(?(?:\d{1,3}(?:\.\d{1,3}){0,5}|[a-z]|[ivx]{2,4})[.)]|\(?[A-Z]\)"
+    r"|\d{1,3}(?:\.\d{1,3}){2,5}|\[[ xX\d]\d?\])\s++|[•◦‣⁃▪■●○・※①-⑳]\s*+)++"
+)

@@ -1,0 +1,131 @@
+"""Finding everything in a line that must not be left to the model."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import regex
+
+from nmt.text import patterns
+from nmt.text.alphabet import Alphabet
+from nmt.text.markup import find_tags
+from nmt.text.options import TextOptions
+from nmt.text.stretches import Kind, Stretch, masked
+
+BREAK = re.compile(r"[\t\n]+")
+GLUED = re.compile(r"[A-Za-z0-9_]+")
+
+
+def find_stretches(line: str, alphabet: Alphabet, options: TextOptions) -> list[Stretch]:
+    """Sorted, and without overlaps: each class is sought in what the earlier ones have left."""
+    search, off = _Search(line), options.unprotect
+    if "code" not in off and "`" in line:
+        tags = [] if "tags" in off else list(find_tags(line))
+        search.add(_code_outside(tags, search.rest))
+    if "tags" not in off and "<" in line:
+        search.add(find_tags(search.rest.replace("\0", "\1")))
+    for pattern in options.protect:
+        search.add_own(re.compile(pattern))
+    for name, compiled in [("urls", patterns.URL), ("emails", patterns.EMAIL)]:
+        if name not in off:
+            search.add(_matches(compiled, search.rest, Kind.VERBATIM))
+    if "placeholders" not in off:
+        search.add(_with_glued_letters(patterns.PLACEHOLDER, search.rest))
+    if "tags" not in off:
+        search.add(_with_glued_letters(patterns.ENTITIES, search.rest))
+    search.add(_matches(BREAK, search.rest, Kind.BREAK))
+    if marker := patterns.LIST_MARKER.match(search.rest, _indentation(search.found)):
+        search.add([Stretch(*marker.span(), Kind.BREAK)])
+    if options.glossary:
+        search.add_terms(options.glossary.find(masked(line, search.found, mark=" ")))
+    if "emoji" not in off and not line.isascii():
+        search.add(Stretch(*match.span(), Kind.POINT) for match in _emoji().finditer(search.rest))
+    if "numbers" not in off:
+        search.add(_matches(patterns.NUMBER, search.rest, Kind.NUMBER))
+    if "unknown" not in off and not alphabet.knows(search.rest.replace("\0", "")):
+        search.add(_unknown(search.rest, alphabet))
+    return search.found
+
+
+class _Search:
+    def __init__(self, line: str) -> None:
+        self.line = line
+        self.rest = line.replace("\0", " ")  # and NUL wherever something was found
+        self.found: list[Stretch] = []
+
+    def add(self, stretches: Iterable[Stretch]) -> None:
+        """A new stretch takes in the earlier ones that lie within it."""
+        if not (new := list(stretches)):
+            return
+        merged: list[Stretch] = []
+        for stretch in sorted(self.found + new, key=lambda stretch: (stretch.start, -stretch.end)):
+            if not merged or stretch.start >= merged[-1].end:
+                merged.append(stretch)
+            elif stretch.end > merged[-1].end:
+                merged[-1] = Stretch(merged[-1].start, stretch.end, Kind.VERBATIM)
+        self.found, self.rest = merged, masked(self.rest, merged)
+
+    def add_own(self, pattern: re.Pattern[str]) -> None:
+        """A user's pattern sees the whole line. A match that lies within a tag or code adds nothing."""
+        self.add(
+            s for s in _matches(pattern, self.line, Kind.VERBATIM) if self.rest[s.start : s.end].strip("\0")
+        )
+
+    def add_terms(self, terms: list[Stretch]) -> None:
+        """A term may have tags between its words. They stay, and the term's stretch ends at the first."""
+        parts = []
+        for term in terms:
+            for index, part in enumerate(re.finditer("[^\0]+", self.rest[term.start : term.end])):
+                start, end = term.start + part.start(), term.start + part.end()
+                parts.append(Stretch(start, end, Kind.TERM, "" if index else term.value))
+        self.add(parts)
+
+
+def _matches(pattern: re.Pattern[str], text: str, kind: Kind) -> Iterator[Stretch]:
+    return (Stretch(*match.span(), kind) for match in pattern.finditer(text) if match[0])
+
+
+def _code_outside(tags: list[Stretch], text: str) -> Iterator[Stretch]:
+    """Code may hold a tag, but a backtick in an attribute begins no code."""
+    characters = list(text)
+    for tag in tags:
+        characters[tag.start : tag.end] = text[tag.start : tag.end].replace("`", " ")
+    return _matches(patterns.CODE, "".join(characters), Kind.VERBATIM)
+
+
+def _with_glued_letters(pattern: re.Pattern[str], text: str) -> Iterator[Stretch]:
+    """`file_%d` and `caf&eacute;` are one word each."""
+    if not (found := list(_matches(pattern, text, Kind.VERBATIM))):
+        return
+    words = [word.span() for word in GLUED.finditer(masked(text, found))]
+    ends, starts = dict(words), {end: start for start, end in words}
+    for start, end, kind, _ in found:
+        if text[start] == "\\" or text[start:end] == "&nbsp;":  # these stand between words
+            yield Stretch(start, end, Kind.BREAK if text[start] == "\\" else Kind.POINT, "space")
+        else:
+            yield Stretch(starts.get(start, start), ends.get(end, end), kind)
+
+
+def _indentation(found: list[Stretch]) -> int:
+    return found[0].end if found and found[0].start == 0 and found[0].kind is Kind.BREAK else 0
+
+
+def _unknown(text: str, alphabet: Alphabet) -> Iterator[Stretch]:
+    for match in _units().finditer(text):
+        if not alphabet.can_read(match[0]):
+            yield Stretch(*match.span(), Kind.VERBATIM if match["word"] else Kind.POINT)
+
+
+@cache
+def _emoji() -> regex.Pattern[str]:
+    picture = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]|[0-9#*]\ufe0f?\u20e3"
+    return regex.compile(rf"(?:(?:{picture})[\ufe0e\ufe0f\u200d\U000e0020-\U000e007f]*+)++")
+
+
+@cache
+def _units() -> regex.Pattern[str]:
+    """A word, one letter of a script without spaces, or a symbol."""
+    unspaced = f"[{patterns.UNSPACED}]"
+    letters = rf"(?:(?!{unspaced})[\p{{L}}\p{{N}}][\p{{M}}\p{{Cf}}]*+)++"
+    word = rf"{unspaced}\p{{M}}*+|{letters}(?:[_'’-]{letters})*+"
+    return regex.compile(rf"(?P<word>{word})|[^\s\0]\p{{M}}*+")

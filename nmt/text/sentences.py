@@ -1,0 +1,68 @@
+"""Where sentences end, and where to cut one that is too long."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import sentencex
+
+from nmt.results import Span
+
+WINDOW = 2000  # characters; on some text, sentencex takes quadratic time
+INNER_END = re.compile(r"[^\w ,'-]\s*+\S")  # without this, there is no second sentence
+# From the best place for a cut to the worst. The cut comes after the match.
+CUTS = [
+    re.compile(r"[.!?;:](?=\s)|[。！？；：]|\s[-–—](?=\s)"),
+    re.compile(r",(?=\s)|[，、،]"),
+    re.compile(r"\S(?=\s)"),
+]
+
+
+def sentence_spans(text: str, language: str) -> list[Span]:
+    """Spans that cover `text`, each with the spaces after it."""
+    # Without a space, a full stop is more often in a name such as os.Path than after a sentence.
+    starts = [n for n in _sentence_starts(text, language) if text[n - 1] not in ".!?"]
+    return list(pairwise([0, *starts, len(text)]))
+
+
+def _sentence_starts(text: str, language: str) -> Iterator[int]:
+    if not INNER_END.search(text):
+        return
+    language, window = re.split("[-_]", language)[0].lower(), 0
+    while True:
+        found = sentencex.get_sentence_boundaries(language, text[window : window + WINDOW])
+        starts = [window + sentence["start_index"] for sentence in found[1:]]
+        if window + WINDOW >= len(text):
+            yield from starts
+            return
+        # Near the window's end, a quotation may be cut short or the next word unseen.
+        starts = [start for start in starts if start < window + WINDOW * 3 // 4]
+        yield from starts
+        window = starts[-1] if starts else window + WINDOW // 2
+
+
+def clause_spans(text: str, span: Span, most: int, count_pieces: Callable[[int, int], int]) -> Iterator[Span]:
+    """Cut a span of `text` into parts of at most `most` pieces. No cut falls inside a run of NUL."""
+    start, end = span
+    while start < end:
+        reach = min(end, start + 8 * most)
+        while (pieces := count_pieces(start, reach)) > most and reach > start + 1:
+            reach = start + max(1, (reach - start) * most // pieces)
+        cut = end if reach == end else _best_cut(text, start, reach, end)
+        yield start, cut
+        start = cut
+
+
+def _best_cut(text: str, start: int, reach: int, end: int) -> int:
+    earliest = start + (reach - start) // 5  # a scrap translates badly
+    for pattern in CUTS:
+        if cuts := [
+            match.end() for match in pattern.finditer(text, earliest, reach + 1) if match.end() <= reach
+        ]:
+            return cuts[-1]
+    while reach < end and text[reach - 1] == text[reach] == "\0":
+        reach += 1
+    if reach < end and unicodedata.category(text[reach])[0] == "M":
+        reach += 1
+    return reach

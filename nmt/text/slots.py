@@ -1,0 +1,141 @@
+"""Finding, by attention, the words that the model wrote for a slot. The slot's own text replaces them.
+
+T and S count target and source pieces, and W counts target words.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nmt.results import Pieces, Span
+from nmt.text.patterns import UNSPACED
+from nmt.text.source import Slot
+from nmt.text.stretches import Kind
+
+Matrix = NDArray[np.float32]
+
+COPIED = 0.05  # the share of a word's attention from which the expected text counts as written for the slot
+REACHED = 0.2  # from which the word that attends most counts as the slot's translation
+HELD = 0.5  # from which a neighbour is part of that translation
+SPACED_LETTER = rf"(?![{UNSPACED}\uac00-\ud7af])[^\W\d_]"
+
+
+class Filling(NamedTuple):
+    span: Span  # in the translation; empty where the model left the slot out, and its place is a guess
+    slot: Slot
+
+
+def slot_pieces(slot: Slot, source: Pieces) -> range:
+    start, end = slot.span
+    inside = [
+        n
+        for n, (first, last) in enumerate(source.spans[:-1])
+        if first < end and (last > start or first == start)
+    ]
+    return range(inside[0], inside[-1] + 1) if inside else range(0)
+
+
+def fill_slots(
+    slots: Sequence[Slot], source: Pieces, target: Pieces, attention: Matrix, words: Sequence[Span]
+) -> list[Filling]:
+    """One filling for each slot, sorted and without overlaps. `attention` is [T, S]."""
+    filler = _Filler(target, attention, words)
+    pieces = [slot_pieces(slot, source) for slot in slots]
+    shares = [filler.by_word[:, own.start : own.stop].sum(axis=1).tolist() for own in pieces]
+    surest_first = sorted(range(len(slots)), key=lambda n: -max(shares[n], default=0))
+    spans = {n: filler.take_copy(slots[n], shares[n]) for n in surest_first}
+    for n in surest_first:
+        spans[n] = spans[n] or filler.take_word(shares[n])
+    for n in surest_first:
+        if span := spans[n]:
+            spans[n] = filler.widen(span, shares[n])
+    fillings = [Filling(spans[n] or filler.gap_for(pieces[n]), slot) for n, slot in enumerate(slots)]
+    return sorted(fillings, key=lambda filling: filling.span)
+
+
+class _Filler:
+    def __init__(self, target: Pieces, attention: Matrix, words: Sequence[Span]) -> None:
+        self.text, self.words = target.text, words
+        self.by_word = _mean_by_word(attention, target.spans, words)  # [W, S]
+        self.is_free = [True] * len(words)
+        self.is_punctuation = [not self.text[start].isalnum() for start, _ in words]
+
+    def take_copy(self, slot: Slot, shares: list[float]) -> Span | None:
+        """The place where the model wrote the right text by itself."""
+        best, most = None, COPIED
+        for span in _occurrences(slot, self.text):
+            words = self._words_in(span)
+            share = max((shares[word] for word in words), default=0)
+            if share > most and all(self.is_free[word] for word in words):
+                best, most = span, share
+        return best and self._take(best)
+
+    def take_word(self, shares: list[float]) -> Span | None:
+        free = [word for word in range(len(shares)) if self.is_free[word] and not self.is_punctuation[word]]
+        best = max(free, key=shares.__getitem__, default=None)
+        return None if best is None or shares[best] < REACHED else self._take(self.words[best])
+
+    def widen(self, span: Span, shares: list[float]) -> Span:
+        """Take in the neighbours that the model also wrote for the slot."""
+        words = self._words_in(span)
+        start, end = span
+        for word in range(words[0] - 1, -1, -1):
+            if not self._is_held(word, shares):
+                break
+            start = self.words[word][0]
+        for word in range(words[-1] + 1, len(shares)):
+            if not self._is_held(word, shares):
+                break
+            end = self.words[word][1]
+        return self._take((start, end))
+
+    def gap_for(self, pieces: range) -> Span:
+        """After the word that attends most to the piece before the slot, and before closing punctuation."""
+        if not pieces.start or all(self.is_punctuation):
+            return 0, 0
+        word = int(np.where(self.is_punctuation, -1, self.by_word[:, pieces.start - 1]).argmax())
+        while not self.is_free[word] and word + 1 < len(self.words) and not self.is_free[word + 1]:
+            word += 1
+        return self.words[word][1], self.words[word][1]
+
+    def _is_held(self, word: int, shares: list[float]) -> bool:
+        return self.is_free[word] and shares[word] >= HELD and not self.is_punctuation[word]
+
+    def _words_in(self, span: Span) -> list[int]:
+        return [n for n, (start, end) in enumerate(self.words) if start < span[1] and end > span[0]]
+
+    def _take(self, span: Span) -> Span:
+        for word in self._words_in(span):
+            self.is_free[word] = False
+        return span
+
+
+def _occurrences(slot: Slot, text: str) -> list[Span]:
+    """A number may touch letters, as in 5-jährig or 5km. Other text must be a whole word."""
+    wanted, folded = slot.expected.lower(), text.lower()
+    if len(folded) != len(text):
+        wanted, folded = slot.expected, text
+    spans, start = [], folded.find(wanted)
+    while start >= 0:
+        end = start + len(wanted)
+        before, after = text[max(0, start - 2) : start], text[end : end + 2]
+        if slot.kind is Kind.NUMBER:
+            is_part = re.search(r"\d[.,]?$", before) or re.match(r"[.,]?\d", after)
+        else:
+            is_part = re.search(rf"(?:{SPACED_LETTER}|\d)$", before) or re.match(
+                rf"{SPACED_LETTER}|\d", after
+            )
+        if not is_part:
+            spans.append((start, end))
+        start = folded.find(wanted, start + 1)
+    return spans
+
+
+def _mean_by_word(attention: Matrix, pieces: Sequence[Span], words: Sequence[Span]) -> Matrix:
+    """[T, S] -> [W, S]"""
+    piece_spans, word_spans = np.array(pieces), np.array(words).reshape(-1, 2)
+    belongs = (piece_spans[:, 0] < word_spans[:, 1:]) & (piece_spans[:, 1] > word_spans[:, :1])
+    return (belongs @ attention / belongs.sum(axis=1, keepdims=True).clip(min=1)).astype(np.float32)

@@ -1,0 +1,38 @@
+"""The parts of a line that the model does not simply translate."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Kind(Enum):
+    # These fill a slot: the model reads a word, and what it writes for that word is replaced.
+    VERBATIM = auto()
+    NUMBER = auto()
+    TERM = auto()
+    # These are marks: the model does not see them, and they go back beside the matching word.
+    OPENING = auto()
+    CLOSING = auto()
+    POINT = auto()  # an empty element, an emoji, an unknown symbol
+    # No sentence reaches over this: a tab, or the tag of a paragraph or a table cell.
+    BREAK = auto()
+
+
+SLOTS = frozenset({Kind.VERBATIM, Kind.NUMBER, Kind.TERM})
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+    value: str = ""  # a tag's name, or a term's translation
+
+
+def masked(line: str, stretches: Iterable[Stretch], slot: str = "\0", mark: str = "\0") -> str:
+    """`line` with each character of the sorted `stretches` overwritten, so that no offset changes."""
+    parts, done = [], 0
+    for start, end, kind, _ in stretches:
+        filler = slot if kind in SLOTS else "\0" if kind is Kind.BREAK else mark
+        parts += [line[done:start], filler * (end - start)]
+        done = end
+    return "".join([*parts, line[done:]])
