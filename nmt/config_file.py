@@ -35,7 +35,9 @@ def read_config(path: Path) -> Tree:
         tree = parse_yaml(path.read_bytes(), str(path))
     except OSError as error:
         shipped = ", ".join(f"configs/{file.name}" for file in sorted(SHIPPED.glob("*.yaml")))
-        raise NmtError(f"Cannot read {path}: {error.strerror}. Name a YAML file, such as {shipped}.") from error
+        raise NmtError(
+            f"Cannot read {path}: {error.strerror}. Name a YAML file, such as {shipped}."
+        ) from error
     if not isinstance(tree, dict | None):
         raise NmtError(f"{path} holds no settings. Write sections such as 'model:', with keys under them.")
     return nested(tree or {})

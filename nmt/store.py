@@ -121,14 +121,18 @@ def load_model(location: str | os.PathLike[str]) -> StoredModel:
         with safe_open(folder / WEIGHTS, "pt") as file:
             validation = json.loads((file.metadata() or {}).get("validation", "null"))
             network = _network_with(settings, len(tokenizer), file.get_tensors())
-        return StoredModel(folder, settings, corpus, tokenizer, network, validation and Validation(**validation))
+        return StoredModel(
+            folder, settings, corpus, tokenizer, network, validation and Validation(**validation)
+        )
     except FileNotFoundError as error:
         raise NmtError(
             f"{folder} holds no {reading}. Give the --out folder of nmt train, after its first validation."
         ) from error
     except (OSError, ValueError, KeyError, TypeError, RecursionError, SafetensorError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
-        raise NmtError(f"{folder / reading} is damaged: {cause}. Copy the model again, or retrain it.") from error
+        raise NmtError(
+            f"{folder / reading} is damaged: {cause}. Copy the model again, or retrain it."
+        ) from error
 
 
 def _check_version(folder: Path, config: dict[str, Any]) -> None:

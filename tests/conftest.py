@@ -1,6 +1,15 @@
+import io
+import os
+from collections import namedtuple
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
+
+from nmt.cache import cache_folder
+
+Result = namedtuple("Result", ["status", "out", "err"])
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +19,68 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("no ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def run_folder(tmp_path_factory):
+    """A folder that all the workers of one pytest run share."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(run_folder):
+    """No corpus is cached from an earlier run, but the kernels are, because compiling them is slow."""
+    kernels, cache = cache_folder() / "kernels", run_folder / "cache"
+    kernels.mkdir(parents=True, exist_ok=True)
+    cache.mkdir(exist_ok=True)
+    with suppress(FileExistsError):
+        (cache / "kernels").symlink_to(kernels)
+    os.environ["NMT_CACHE"] = str(cache)
+
+
+@pytest.fixture(scope="session")
+def toy_corpus(tmp_path_factory):
+    """The prefix of 300 English-German pairs."""
+    from tests.toy import toy_pairs, write_corpus
+
+    return write_corpus(tmp_path_factory.mktemp("toy") / "train", toy_pairs(300))
+
+
+@pytest.fixture(scope="session")
+def toy_model(run_folder, own_cache):
+    """The folder of a model that has learnt most of the demo's grammar. Do not change it."""
+    import nmt
+    from tests.toy import tiny_settings, toy_pairs, write_corpus
+
+    folder = run_folder / "toy-model"
+    with FileLock(run_folder / "toy-model.lock"):
+        if not folder.exists():
+            sizes = {"embedding_size": 64, "encoder_size": 32, "decoder_size": 64, "attention_size": 32}
+            overrides = {f"model.{name}": size for name, size in sizes.items()} | {
+                "model.dropout": 0.05,
+                "tokenizer.vocab_size": 900,
+                "training.steps": 500,
+                "training.validate_every": 500,
+                "training.learning_rate": 0.012,
+            }
+            nmt.train(tiny_settings(write_corpus(run_folder / "toy", toy_pairs(4000)), overrides), folder)
+    return folder
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Runs `nmt` in this process, and returns its status, output and errors."""
+    from nmt.cli.main import main
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        capsys.readouterr()
+        try:
+            main([str(argument) for argument in arguments])
+            status = 0
+        except SystemExit as stop:
+            status = stop.code
+        return Result(status, *capsys.readouterr())
+
+    return run

@@ -48,7 +48,9 @@ def run(args: argparse.Namespace) -> None:
     # The model writes composed accents, so a reference saved with decomposed ones must match them.
     scores = scorer.report(translations, [unicodedata.normalize("NFC", pair.target) for pair in pairs])
     if args.json:
-        print(json.dumps({score.name: {"score": score.value, "signature": score.signature} for score in scores}))
+        print(
+            json.dumps({score.name: {"score": score.value, "signature": score.signature} for score in scores})
+        )
     else:
         for score in scores:
             print(f"{score.name}|{score.signature} = {score.value:.2f} {score.details}".rstrip())

@@ -18,7 +18,10 @@ SETTING_OF_FLAG = {
     "target_lang": "data.target_lang",
     "train": "data.train",
     "valid": "data.valid",
-    **{name: f"training.{name}" for name in ("steps", "minutes", "seed", "device", "devices", "threads", "precision")},
+    **{
+        name: f"training.{name}"
+        for name in ("steps", "minutes", "seed", "device", "devices", "threads", "precision")
+    },
 }
 ASSIGNMENT = re.compile(r"([\w.-]+)=(.*)", re.DOTALL)
 
@@ -48,7 +51,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=["cpu", "cuda", "mps"], help="default: cuda if present, or cpu")
     parser.add_argument("--devices", metavar="N", help="processes on each node (default: 1)")
     parser.add_argument("--threads", metavar="N", help="CPU threads for each process (default: its share)")
-    parser.add_argument("--precision", choices=["auto", "float32", "bf16-mixed", "16-mixed"], help="default: auto")
+    parser.add_argument(
+        "--precision", choices=["auto", "float32", "bf16-mixed", "16-mixed"], help="default: auto"
+    )
     parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
     parser.add_argument("--init-from", type=Path, metavar="MODEL", help="fine-tune this model into --out")
 
@@ -78,7 +83,9 @@ def settings_from(args: argparse.Namespace) -> "Settings":
         if getattr(args, flag) is not None:
             overrides[name] = getattr(args, flag)
 
-    tree = load_settings(configs[0] if configs else None, overrides).model_dump(mode="json", exclude_unset=True)
+    tree = load_settings(configs[0] if configs else None, overrides).model_dump(
+        mode="json", exclude_unset=True
+    )
     reading = {name: getattr(args, name) for name in ("columns", "encoding") if getattr(args, name)}
     data = tree.get("data", {})
     for corpus in filter(None, [*data.get("train", []), data.get("valid")]):

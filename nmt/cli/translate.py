@@ -36,7 +36,10 @@ def run(args: argparse.Namespace) -> None:
 
     # A bar would be drawn through the text that a person types or reads.
     on_screen = (args.output is None and sys.stdout.isatty()) or (args.file is None and sys.stdin.isatty())
-    with output_stream(args.output, args.file) as output, progress_bar("Translating", "lines", hidden=on_screen) as bar:
+    with (
+        output_stream(args.output, args.file) as output,
+        progress_bar("Translating", "lines", hidden=on_screen) as bar,
+    ):
         for lines in input_chunks(args.file, args.encoding, CHUNK_LINES):
             for line, found in zip(lines, translator.search(lines, options), strict=True):
                 if args.json:

@@ -69,8 +69,12 @@ def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int
     tokenizer = tokenizer or _tokenizer_for(texts, rows, settings.tokenizer)
     train = _within_length(texts, rows, dropped, tokenizer, data, threads, "training")
     every_row = np.arange(len(valid_texts))
-    valid = _within_length(valid_texts, every_row, valid_texts.skipped, tokenizer, data, threads, "validation")
-    weights = np.repeat(np.array([corpus.weight for corpus in data.train], np.float32), list(map(len, corpora)))
+    valid = _within_length(
+        valid_texts, every_row, valid_texts.skipped, tokenizer, data, threads, "validation"
+    )
+    weights = np.repeat(
+        np.array([corpus.weight for corpus in data.train], np.float32), list(map(len, corpora))
+    )
     return PreparedData(tokenizer, train, valid, weights[train.rows])
 
 

@@ -67,7 +67,10 @@ class Tokenizer:
             return pieces
         places = raw_spans(text)
         starts = [start for start, _ in places] + [len(text)]
-        spans = [(starts[start], places[end - 1][1] if end > start else starts[start]) for start, end in pieces.spans]
+        spans = [
+            (starts[start], places[end - 1][1] if end > start else starts[start])
+            for start, end in pieces.spans
+        ]
         return Pieces(text, pieces.ids, pieces.labels, spans)
 
     def locate(self, ids: Sequence[int]) -> Pieces:
@@ -86,7 +89,9 @@ class Tokenizer:
             spans += [(min(start, len(text)), min(end, len(text)))] * waiting
             unfinished, waiting = b"", 0
         spans += [(len(text), len(text))] * waiting
-        labels = [END_LABEL if piece == END else text[slice(*span)] for piece, span in zip(ids, spans, strict=True)]
+        labels = [
+            END_LABEL if piece == END else text[slice(*span)] for piece, span in zip(ids, spans, strict=True)
+        ]
         return Pieces(text, list(ids), labels, spans)
 
     def knows(self, character: str) -> bool:

@@ -14,7 +14,13 @@ from nmt.kernels.vectors import LANES, filled, lane_sum, load, store
 
 @kernel
 def attend(
-    queries: Floats, keys: Floats, values: Floats, v: Floats, spans: Indices, weights: Floats, contexts: Floats
+    queries: Floats,
+    keys: Floats,
+    values: Floats,
+    v: Floats,
+    spans: Indices,
+    weights: Floats,
+    contexts: Floats,
 ) -> None:
     """Write `contexts`, [R, M], and the real positions of `weights`, [R, S]."""
     for row in range(len(queries)):

@@ -33,15 +33,21 @@ class FrozenEncoder:
         # The lowest layer's input is a piece, so its product is a table.
         self.tables = [array(linear(embedded, way.weight_ih, way.bias_ih)) for way in lowest]
         self.upper = [[FloatLinear(way.weight_ih, way.bias_ih) for way in layer] for layer in upper]
-        self.recurrent = [[(panels_of(way.weight_hh.T), array(way.bias_hh)) for way in layer] for layer in layers]
+        self.recurrent = [
+            [(panels_of(way.weight_hh.T), array(way.bias_hh)) for way in layer] for layer in layers
+        ]
 
     def __call__(self, source: Tensor) -> Encoded:
         mask = source.numpy() != PAD
         pieces, packing = source.numpy()[mask], Packing(mask.sum(axis=1))
         orders = packing.rightward, packing.leftward
-        states = self._read(0, packing, [table[pieces[o]] for table, o in zip(self.tables, orders, strict=True)])
+        states = self._read(
+            0, packing, [table[pieces[o]] for table, o in zip(self.tables, orders, strict=True)]
+        )
         for depth, layer in enumerate(self.upper, start=1):
-            states += self._read(depth, packing, [way(states[o]) for way, o in zip(layer, orders, strict=True)])
+            states += self._read(
+                depth, packing, [way(states[o]) for way, o in zip(layer, orders, strict=True)]
+            )
         first, last = packing.spans[:, 0], packing.spans[:, 1] - 1
         summary = np.hstack([states[last, : self.size], states[first, self.size :]])
         states += self.shortcuts[pieces]

@@ -54,7 +54,9 @@ class PackedNetwork:
         source_mask, target_mask = source != PAD, target != PAD
         packing = Packing(target_mask.sum(dim=1).numpy())
         pieces, previous = source[source_mask], shifted(target)[target_mask][packing.rightward]
-        if network.settings.tie_embeddings:  # one look-up, because each makes a gradient as large as the table
+        if (
+            network.settings.tie_embeddings
+        ):  # one look-up, because each makes a gradient as large as the table
             both = self._embed(torch.cat([pieces, previous]), network.source_embedding)
             embedded_source, embedded = both.split([len(pieces), len(previous)])
         else:
@@ -64,7 +66,9 @@ class PackedNetwork:
         memory = self._encode(embedded_source, Packing(source_mask.sum(dim=1).numpy()))
         features = self._decode(embedded, packing, memory)
         labels = target[target_mask].numpy()[packing.rightward]
-        return OutputLoss.apply(features, network.output_embedding, network.output_bias, labels, label_smoothing)
+        return OutputLoss.apply(
+            features, network.output_embedding, network.output_bias, labels, label_smoothing
+        )
 
     def _dropout(self, values: Tensor) -> Tensor:
         if not self.dropout_rate:

@@ -113,7 +113,14 @@ class Recurrence(torch.autograd.Function):
         d_from_input, d_from_state = np.empty_like(from_input), np.empty_like(from_state)
         d_states = state_gradients(states, d_outputs)
         _backward(
-            packing.starts, panels_of(weight), from_input, from_state, states, d_from_input, d_from_state, d_states
+            packing.starts,
+            panels_of(weight),
+            from_input,
+            from_state,
+            states,
+            d_from_input,
+            d_from_state,
+            d_states,
         )
         return (
             None,

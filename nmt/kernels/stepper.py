@@ -32,7 +32,9 @@ class TunedState(NamedTuple):
 
 class TunedStepper:
     @torch.no_grad()
-    def __init__(self, network: TranslationNetwork, banned: Sequence[int] = (), int8: bool = HAS_INT8) -> None:
+    def __init__(
+        self, network: TranslationNetwork, banned: Sequence[int] = (), int8: bool = HAS_INT8
+    ) -> None:
         decoder, gates = network.decoder, network.decoder.cell.gates
         embedded = network.target_embedding * network.input_scale
         self.size, memory_size = decoder.cell.size, network.encoder.memory_size
@@ -59,7 +61,9 @@ class TunedStepper:
             if isinstance(cell, nn.RNNCellBase)
         ]
 
-        of_output, of_context, of_piece = decoder.readout.weight.tensor_split([self.size, self.size + memory_size], 1)
+        of_output, of_context, of_piece = decoder.readout.weight.tensor_split(
+            [self.size, self.size + memory_size], 1
+        )
         self.readout_table = array(linear(embedded, of_piece, decoder.readout.bias))
         self.read_output, self.read_context = make_linear(of_output), make_linear(of_context)
         self.norm = array(decoder.norm.weight), array(decoder.norm.bias), decoder.norm.eps
@@ -124,7 +128,9 @@ class TunedDistribution(NamedTuple):
         scores, pieces = np.empty(shape, np.float32), np.empty(shape, np.int64)
         for first in range(0, len(self.features), BLOCK_ROWS):
             block = slice(first, first + BLOCK_ROWS)
-            top_log_probabilities(self.logits(self.features[block]), self.banned, scores[block], pieces[block])
+            top_log_probabilities(
+                self.logits(self.features[block]), self.banned, scores[block], pieces[block]
+            )
         return Candidates(torch.from_numpy(scores), torch.from_numpy(pieces))
 
     def of(self, pieces: Tensor) -> Tensor:

@@ -22,7 +22,9 @@ class Encoder(nn.Module):
             for depth in range(settings.encoder_layers)
         )
         same_size = embedding_size == self.memory_size
-        self.shortcut = nn.Identity() if same_size else nn.Linear(embedding_size, self.memory_size, bias=False)
+        self.shortcut = (
+            nn.Identity() if same_size else nn.Linear(embedding_size, self.memory_size, bias=False)
+        )
         self.norm = nn.LayerNorm(self.memory_size)
         self.dropout = nn.Dropout(settings.dropout or 0.0)
 

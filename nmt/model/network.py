@@ -67,7 +67,11 @@ class TranslationNetwork(nn.Module):
         """The cross-entropy, summed over the target's pieces."""
         logits = self.logits(self(source, target).features).flatten(end_dim=1)
         return functional.cross_entropy(
-            logits.float(), target.flatten(), ignore_index=PAD, label_smoothing=label_smoothing, reduction="sum"
+            logits.float(),
+            target.flatten(),
+            ignore_index=PAD,
+            label_smoothing=label_smoothing,
+            reduction="sum",
         )
 
 

@@ -50,7 +50,9 @@ class History:
             slot = np.where(step <= last_step, parent_slot[step, slot], slot)
 
         results: list[list[Hypothesis]] = [[] for _ in range(count)]
-        traced = zip(sentence.tolist(), (last_step + 1).tolist(), pieces.tolist(), scores.tolist(), strict=True)
+        traced = zip(
+            sentence.tolist(), (last_step + 1).tolist(), pieces.tolist(), scores.tolist(), strict=True
+        )
         for index, (owner, length, path, score) in enumerate(traced):
             results[owner].append(Hypothesis(path[:length], score, attention[index, :length]))
         return results

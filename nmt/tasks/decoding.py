@@ -65,7 +65,9 @@ class Decoding:
             limits = [self.length_limit(len(source)) for source in chosen]
             found = beam_search(self.stepper, padded(chosen).to(self.device), limits, options)
             for number, source, hypotheses in zip(batch, chosen, found, strict=True):
-                results[number] = [one._replace(attention=one.attention[:, : len(source)]) for one in hypotheses]
+                results[number] = [
+                    one._replace(attention=one.attention[:, : len(source)]) for one in hypotheses
+                ]
 
         # Each thread takes whole batches, so the cores never wait for each other within a step.
         with torch_threads(1):

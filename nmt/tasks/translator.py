@@ -52,7 +52,9 @@ class Translator:
         self.source_lang, self.target_lang = model.source_lang, model.target_lang
         network = model.network.to(choose_device(device))
         threads = CORES if threads is None else threads
-        self._decoding = Decoding(network, model.tokenizer.unwritable, model.corpus.length_ratio, threads, precision)
+        self._decoding = Decoding(
+            network, model.tokenizer.unwritable, model.corpus.length_ratio, threads, precision
+        )
 
     @classmethod
     def load(
@@ -78,7 +80,9 @@ class Translator:
         chunks = iter(lambda: list(islice(remaining, CHUNK_LINES)), [])
         return (best for chunk in chunks for best, *_ in self.search(chunk, options))
 
-    def n_best(self, text: str, n: int, *, beam: int | None = None, length_penalty: float = 1.0) -> list[Translation]:
+    def n_best(
+        self, text: str, n: int, *, beam: int | None = None, length_penalty: float = 1.0
+    ) -> list[Translation]:
         """Up to `n` translations, best first."""
         return self.search([text], SearchOptions(beam or max(n, 5), n, length_penalty))[0]
 
@@ -86,12 +90,16 @@ class Translator:
         tokenizer = self.model.tokenizer
         sources = tokenizer.encode(lines)
         if any(len(source) > LONGEST_SENTENCE for source in sources):
-            raise NmtError(f"A line has more than {LONGEST_SENTENCE:,} pieces. Put one sentence on each line.")
+            raise NmtError(
+                f"A line has more than {LONGEST_SENTENCE:,} pieces. Put one sentence on each line."
+            )
         found = iter(self._decoding.search([source for source in sources if len(source) > 1], options))
         blank = Translation("", 0.0, np.zeros((0, 0), np.float32), [], [], tokenizer)
         return [
             [
-                Translation(tokenizer.decode(one.pieces), one.score, one.attention, one.pieces, source, tokenizer)
+                Translation(
+                    tokenizer.decode(one.pieces), one.score, one.attention, one.pieces, source, tokenizer
+                )
                 for one in next(found)
             ]
             if len(source) > 1

@@ -73,7 +73,15 @@ def read_checkpoint(path: Path) -> Checkpoint:
             supervisor["stale_validations"],
             {name.removeprefix("network."): tensor for name, tensor in content["state_dict"].items()},
         )
-    except (OSError, RuntimeError, EOFError, LookupError, TypeError, ValueError, pickle.UnpicklingError) as error:
+    except (
+        OSError,
+        RuntimeError,
+        EOFError,
+        LookupError,
+        TypeError,
+        ValueError,
+        pickle.UnpicklingError,
+    ) as error:
         raise NmtError(
             f"{path} is damaged, or is not a checkpoint of nmt train. "
             f"To go on from the best weights, give --init-from {path.parent.parent} and a new --out."

@@ -36,7 +36,9 @@ class TranslationData(pl.LightningDataModule):
 
     def setup(self, stage: str) -> None:
         if self.trainer:
-            self.tokenizer = Tokenizer(self.trainer.strategy.broadcast(self.tokenizer and self.tokenizer.model))
+            self.tokenizer = Tokenizer(
+                self.trainer.strategy.broadcast(self.tokenizer and self.tokenizer.model)
+            )
 
     @cached_property
     def full_settings(self) -> Settings:

@@ -52,12 +52,16 @@ def choose_layout(settings: TrainingSettings) -> Layout:
         is_first = processes == 1 or environment.local_rank() == 0
 
     if settings.devices not in (None, processes):
-        raise NmtError(f"The launcher started {processes} on each node, not {settings.devices}. Drop --devices.")
+        raise NmtError(
+            f"The launcher started {processes} on each node, not {settings.devices}. Drop --devices."
+        )
     present = {"cuda": torch.cuda.device_count(), "mps": 1}.get(device, processes)
     if processes > present:
         raise NmtError(f"--devices is {processes}, but this node has {present} {device} device(s). Lower it.")
     threads = settings.threads or max(1, min(CORES, cores // processes))
-    return Layout(device, nodes, processes, threads, _precision(settings.precision, device), environment, is_first)
+    return Layout(
+        device, nodes, processes, threads, _precision(settings.precision, device), environment, is_first
+    )
 
 
 def _precision(asked: str, device: str) -> str:
@@ -68,8 +72,9 @@ def _precision(asked: str, device: str) -> str:
         raise NmtError("This GPU has no bfloat16. Give --precision 16-mixed or float32.")
     if asked != "auto":
         return asked
-    has_amx = device == "cpu" and torch.cpu.get_capabilities().get("amx_bf16", False)
-    return "bf16-mixed" if native_bfloat16 or has_amx else "float32"
+    if device == "cpu":
+        native_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return "bf16-mixed" if native_bfloat16 else "float32"
 
 
 def make_trainer(layout: Layout, accumulate: int, callback: pl.Callback, writer: CheckpointIO) -> pl.Trainer:

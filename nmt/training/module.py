@@ -53,7 +53,9 @@ class TranslationModule(pl.LightningModule):
             return
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.options.seed)
-            self.network = TranslationNetwork(self.data.full_settings.model, len(self.data.prepared.tokenizer))
+            self.network = TranslationNetwork(
+                self.data.full_settings.model, len(self.data.prepared.tokenizer)
+            )
         if self.first_weights:
             self.network.load_state_dict(self.first_weights)
 
@@ -89,9 +91,14 @@ class TranslationModule(pl.LightningModule):
         return torch.optim.AdamW(groups, self.options.learning_rate, betas=(0.9, 0.98), fused=fused)
 
     def configure_gradient_clipping(
-        self, optimizer: Any, gradient_clip_val: float | None = None, gradient_clip_algorithm: str | None = None
+        self,
+        optimizer: Any,
+        gradient_clip_val: float | None = None,
+        gradient_clip_algorithm: str | None = None,
     ) -> None:
-        torch.nn.utils.clip_grad_norm_(self.parameters(), gradient_clip_val or self.options.clip_norm, foreach=self.device.type != "mps")
+        torch.nn.utils.clip_grad_norm_(
+            self.parameters(), gradient_clip_val or self.options.clip_norm, foreach=self.device.type != "mps"
+        )
 
     def on_train_start(self) -> None:
         if not (self.budget.steps or self.options.minutes):
@@ -125,7 +132,9 @@ class TranslationModule(pl.LightningModule):
         lengths = [max(len(source), len(target)) for source, target in zip(sources, targets, strict=True)]
         with torch.autocast(self.device.type, enabled=False):
             for batch in batches_by_length(lengths, 2 * self.options.batch_pieces):
-                source, target = (padded([side[n] for n in batch]).to(self.device) for side in (sources, targets))
+                source, target = (
+                    padded([side[n] for n in batch]).to(self.device) for side in (sources, targets)
+                )
                 self._valid_loss += float(self.summed_loss(source, target))
             found = self._decoding.search([source.tolist() for source in sources], SearchOptions(beam=1))
         for row, [best] in zip(rows.tolist(), found, strict=True):
@@ -134,7 +143,9 @@ class TranslationModule(pl.LightningModule):
     def on_validation_epoch_end(self) -> None:
         del self._decoding
         valid = self.data.prepared.valid
-        texts = {row: text for part in gathered(self.trainer, self._translations) for row, text in part.items()}
+        texts = {
+            row: text for part in gathered(self.trainer, self._translations) for row, text in part.items()
+        }
         rows = np.array(sorted(texts))
         bleu = self.scorer.bleu([texts[row] for row in rows], valid.texts.select(rows).side("target"))
         loss = summed(self.trainer, [self._valid_loss])[0] / int(valid.encoded.lengths["target"][rows].sum())
@@ -160,4 +171,11 @@ class TranslationModule(pl.LightningModule):
         """Write the present weights as a model folder."""
         data, latest = self.data, self.validation
         validation = latest if latest and latest.step == self.budget.step else None
-        save_model(Path(folder), data.full_settings, data.facts, data.prepared.tokenizer, self.network.state_dict(), validation)
+        save_model(
+            Path(folder),
+            data.full_settings,
+            data.facts,
+            data.prepared.tokenizer,
+            self.network.state_dict(),
+            validation,
+        )

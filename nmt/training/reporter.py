@@ -63,7 +63,11 @@ class Reporter:
     def _status(self) -> str:
         progress, speed = self.budget.progress, self._pieces / self._seconds
         done = progress - (self._first_progress or 0.0)
-        left = tqdm.format_interval((time.monotonic() - self._opened) / done * (1 - progress)) if done > 0 else "?"
+        left = (
+            tqdm.format_interval((time.monotonic() - self._opened) / done * (1 - progress))
+            if done > 0
+            else "?"
+        )
         loss = self._loss / self._pieces
         return f"step {self.budget.step:,}, loss {loss:.3f}, {speed:,.0f} pieces/s, {left} left{self._bleu}"
 
@@ -104,7 +108,9 @@ class Reporter:
                 if row:
                     writer.writerow(row)
         except OSError as error:
-            raise NmtError(f"Cannot write {path}: {error.strerror}. Free some space, and --resume.") from error
+            raise NmtError(
+                f"Cannot write {path}: {error.strerror}. Free some space, and --resume."
+            ) from error
 
     def _log_heatmaps(self) -> None:
         from nmt.plots.heatmap import draw_heatmap, heatmap_of

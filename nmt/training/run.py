@@ -56,7 +56,9 @@ def train(
                 start.checkpoint.export_if_best(folder)
         if start.checkpoint and _is_finished(start.settings, start.checkpoint):
             if layout.is_first:
-                say(f"{folder} is finished, at step {start.checkpoint.step}. A larger budget trains it further.")
+                say(
+                    f"{folder} is finished, at step {start.checkpoint.step}. A larger budget trains it further."
+                )
             return
         if layout.is_first:
             _announce(data, layout, start, resume)
@@ -85,7 +87,9 @@ def _fit(module: TranslationModule, folder: Path, layout: Layout, checkpoint: Ch
     with _quiet_lightning(), torch_threads(1 if own_threads else layout.threads):
         trainer = make_trainer(layout, module.options.accumulate, supervisor, writer)
         try:
-            trainer.fit(module, datamodule=module.data, ckpt_path=checkpoint and checkpoint.path, weights_only=True)
+            trainer.fit(
+                module, datamodule=module.data, ckpt_path=checkpoint and checkpoint.path, weights_only=True
+            )
         finally:
             supervisor.reporter.close()
             if trainer.world_size > 1 and torch.distributed.is_initialized():
@@ -102,7 +106,9 @@ def _closing_words(supervisor: Supervisor, folder: Path) -> str:
     step, best = supervisor.budget.step, supervisor.best
     if supervisor.stopped_by or not best:
         cause = signal.Signals(supervisor.stopped_by or signal.SIGINT).name
-        return f"Stopped by {cause} at step {step:,}, and saved. To go on, give the same command with --resume."
+        return (
+            f"Stopped by {cause} at step {step:,}, and saved. To go on, give the same command with --resume."
+        )
     ending = "Out of patience" if supervisor.out_of_patience else "Finished"
     return (
         f"{ending} at step {step:,}. {folder} holds the weights of step {best.step:,}, with greedy BLEU "

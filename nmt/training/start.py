@@ -102,7 +102,9 @@ def claimed(folder: Path, resume: bool) -> Iterator[None]:
 def _refuse_overwriting(folder: Path, resume: bool) -> None:
     if (folder / LAST_CHECKPOINT).exists():
         if not resume:
-            raise NmtError(f"{folder} already holds a model. Give --resume to go on with it, or another --out.")
+            raise NmtError(
+                f"{folder} already holds a model. Give --resume to go on with it, or another --out."
+            )
     elif (folder / WEIGHTS).exists():
         raise NmtError(
             f"{folder} already holds a model, and no checkpoint to resume. "

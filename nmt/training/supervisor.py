@@ -81,7 +81,9 @@ class Supervisor(pl.Callback):
             trainer.should_stop = True
 
         if trainer.is_global_zero:
-            self.reporter.count(loss, batch.mean_pieces * trainer.world_size * trainer.accumulate_grad_batches)
+            self.reporter.count(
+                loss, batch.mean_pieces * trainer.world_size * trainer.accumulate_grad_batches
+            )
         if step % REPORT_EVERY == 0 or trainer.should_stop:
             on_first_rank(trainer, self.reporter.report_training)
         if self._validation_is_due(step):
@@ -128,7 +130,9 @@ class Supervisor(pl.Callback):
             self.module.save(self.folder)
 
     def _refuse_divergence(self) -> None:
-        kept = f" {self.folder} keeps the best weights from before." if (self.folder / WEIGHTS).exists() else ""
+        kept = (
+            f" {self.folder} keeps the best weights from before." if (self.folder / WEIGHTS).exists() else ""
+        )
         raise NmtError(
             f"The loss turned NaN at step {self.budget.step}. Lower training.learning_rate "
             f"(it is {self.options.learning_rate:g}), or give --precision float32.{kept}"

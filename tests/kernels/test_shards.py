@@ -54,7 +54,9 @@ def test_bfloat16_stays_near_float32():
         assert (gradients[name] - plain).norm() < 0.05 * plain.norm(), name
 
 
-@pytest.mark.parametrize("name", ["encoder.layers.0.weight_hh_l0", "decoder.attention.score.weight", "output_bias"])
+@pytest.mark.parametrize(
+    "name", ["encoder.layers.0.weight_hh_l0", "decoder.attention.score.weight", "output_bias"]
+)
 def test_a_nan_weight_reaches_the_loss(name):
     network = random_network()
     network.get_parameter(name).data.view(-1)[3] = torch.nan

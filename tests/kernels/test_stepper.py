@@ -46,6 +46,8 @@ def test_a_sentence_is_the_same_alone_and_in_a_batch(shape):
     together = beam_search(stepper, SOURCE, [length + 4 for length in LENGTHS], options)
     for row, length in enumerate(LENGTHS):
         [alone] = beam_search(stepper, SOURCE[row : row + 1, :length], [length + 4], options)
-        assert [hypothesis.pieces for hypothesis in alone] == [hypothesis.pieces for hypothesis in together[row]]
+        assert [hypothesis.pieces for hypothesis in alone] == [
+            hypothesis.pieces for hypothesis in together[row]
+        ]
         np.testing.assert_allclose([h.score for h in alone], [h.score for h in together[row]], rtol=1e-6)
         np.testing.assert_array_equal(alone[0].attention, together[row][0].attention[:, :length])

@@ -1,0 +1,90 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import nmt
+from tests.toy import NMT, start, toy_pairs, write_corpus
+
+PAIRS = toy_pairs(40, seed=21)
+SOURCES = [source for source, _ in PAIRS]
+
+
+def test_one_line_out_for_each_line_in(command, toy_model):
+    translator = nmt.Translator.load(toy_model)
+    lines = [*SOURCES[:20], "", "  ", *SOURCES[20:]]
+    expected = [translator.translate(line).text for line in lines]
+    assert (
+        expected[20] == ""
+        and sum(text == target for text, (_, target) in zip(expected, PAIRS[:20], strict=False)) > 5
+    )
+    for threads in (1, 3):
+        result = command(
+            "translate", toy_model, "--threads", threads, stdin="\r\n".join(lines).encode("utf-8-sig")
+        )
+        assert result.out.split("\n") == [*expected, ""]
+
+
+def test_json_and_n_best(command, toy_model):
+    stdin = f"{SOURCES[0]}\n\n".encode()
+    full, blank = map(
+        json.loads, command("translate", toy_model, "--json", "--n-best", 3, stdin=stdin).out.splitlines()
+    )
+    scores = [one["score"] for one in full["n_best"]]
+    assert len(scores) == 3 and scores == sorted(scores, reverse=True) and full["score"] == scores[0]
+    assert np.shape(full["attention"]) == (len(full["pieces"]), len(full["source_pieces"]))
+    np.testing.assert_allclose(np.sum(full["attention"], axis=1), 1, atol=0.01)
+    assert blank["text"] == ""
+    plain = command("translate", toy_model, "--n-best", 3, stdin=stdin).out.splitlines()
+    assert plain[0].split("\t") == [one["text"] for one in full["n_best"]]
+
+
+def test_bad_input_overwrites_nothing(command, toy_model, tmp_path):
+    source, output = tmp_path / "in.txt", tmp_path / "out.txt"
+    source.write_bytes(b"The dog sleeps.\n\xe9\n")
+    output.write_text("kept")
+    result = command("translate", toy_model, source, "-o", output)
+    assert result.status == 2 and "in.txt, line 2" in result.err
+    assert "also the input" in command("translate", toy_model, output, "-o", output).err
+    assert output.read_text() == "kept"
+
+
+def test_a_line_is_answered_before_the_next_is_sent(toy_model):
+    process = start([NMT, "translate", toy_model])
+    for source in SOURCES[:2]:
+        print(source, file=process.stdin, flush=True)
+        assert process.stdout.readline().strip()
+    assert process.communicate(timeout=60) == ("", "")
+
+
+def test_translating_loads_no_training_library(toy_model):
+    script = "import sys; from nmt.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "translate", toy_model]
+    result = subprocess.run(command, input=SOURCES[0], capture_output=True, text=True, check=True)
+    assert "torch" in result.stdout.split()
+    assert not {"pytorch_lightning", "datasets", "matplotlib", "pyarrow"} & set(result.stdout.split())
+
+
+def test_evaluate_agrees_with_the_sacrebleu_command(command, toy_model, tmp_path):
+    test, output = write_corpus(tmp_path / "test", PAIRS), tmp_path / "translations.de"
+    ours = json.loads(command("evaluate", toy_model, "--test", test, "-o", output, "--json").out)
+    sacrebleu = [
+        sys.executable,
+        "-m",
+        "sacrebleu",
+        f"{test}.de",
+        "-i",
+        output,
+        "-m",
+        "bleu",
+        "chrf",
+        "-w",
+        "4",
+    ]
+    for theirs in json.loads(subprocess.run(sacrebleu, capture_output=True, check=True).stdout):
+        assert ours[theirs["name"]]["score"] == pytest.approx(theirs["score"], abs=1e-4)
+        assert ours[theirs["name"]]["signature"] == theirs["signature"]
+    assert output.read_text() == command("translate", toy_model, f"{test}.en").out
+    assert "also the input" in command("evaluate", toy_model, "--test", test, "-o", f"{test}.de").err

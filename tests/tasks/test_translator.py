@@ -1,0 +1,48 @@
+import itertools
+
+import numpy as np
+import pytest
+
+import nmt
+from tests.toy import toy_pairs
+
+SOURCE, TARGET = toy_pairs(1, seed=31)[0]
+
+
+@pytest.fixture(scope="module")
+def translator(toy_model):
+    return nmt.Translator.load(toy_model, device="cpu", precision="float32")
+
+
+def test_inspection_shows_the_translation_and_its_attention(translator):
+    translation, inspection = translator.translate(SOURCE), translator.inspect(SOURCE)
+    assert (inspection.target.text, inspection.target.labels) == (translation.text, translation.pieces)
+    np.testing.assert_allclose(inspection.attention, translation.attention, atol=1e-5)
+    assert np.log(inspection.probabilities).mean() == pytest.approx(translation.score, abs=1e-4)
+
+
+def test_inspection_follows_a_given_target(translator):
+    inspection = translator.inspect(SOURCE, "Etwas ganz anderes")
+    assert inspection.target.text == "Etwas ganz anderes"
+    softmax = np.exp(inspection.scores) / np.exp(inspection.scores).sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(softmax, inspection.attention, atol=1e-5)
+
+
+def test_the_tuned_path_agrees_with_the_plain_one(translator, toy_model):
+    sources = [source for source, _ in toy_pairs(50, seed=32)]
+    pairs = zip(
+        translator.translate_all(sources), nmt.Translator.load(toy_model).translate_all(sources), strict=True
+    )
+    assert sum(plain.text == tuned.text for plain, tuned in pairs) >= 47
+
+
+def test_an_endless_input_streams(toy_model):
+    translator = nmt.Translator.load(toy_model)
+    assert (
+        next(translator.translate_all(itertools.repeat(SOURCE), beam=1)).text
+        == translator.translate(SOURCE, beam=1).text
+    )
+
+
+def test_every_public_name_exists():
+    assert all(getattr(nmt, name).__name__ == name for name in nmt.__all__)

@@ -1,0 +1,76 @@
+import random
+
+import pytest
+import pytorch_lightning as pl
+import torch
+
+import nmt
+from nmt.config import TrainingSettings
+from nmt.training.budget import Budget
+from tests.networks import DECODERS
+from tests.toy import tiny_settings, write_corpus
+
+QUIET = {"logger": False, "enable_progress_bar": False, "enable_model_summary": False, "accelerator": "cpu"}
+
+
+@pytest.fixture(scope="module")
+def reversal(tmp_path_factory):
+    chance, words = random.Random(0), ["red", "blue", "green", "black", "white", "pink"]
+    sentences = [chance.choices(words, k=chance.randint(3, 4)) for _ in range(1000)]
+    pairs = [(" ".join(sentence), " ".join(reversed(sentence)).upper()) for sentence in sentences]
+    return write_corpus(tmp_path_factory.mktemp("reversal") / "train", pairs)
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+@pytest.mark.parametrize("cell", ["gru", "lstm"])
+def test_every_decoder_and_cell_learns_to_reverse_under_a_users_trainer(reversal, tmp_path, decoder, cell):
+    shape = {"decoder": decoder, "encoder_cell": cell, "decoder_cell": cell, "dropout": 0}
+    sizes = {"embedding_size": 32, "encoder_size": 16, "decoder_size": 32}
+    overrides = {f"model.{name}": value for name, value in (shape | sizes).items()}
+    data = nmt.TranslationData(
+        tiny_settings(reversal, overrides | {"training.learning_rate": 0.02, "training.batch_pieces": 250})
+    )
+    module = nmt.TranslationModule(data)
+    trainer = pl.Trainer(max_epochs=12, check_val_every_n_epoch=12, enable_checkpointing=False, **QUIET)
+    trainer.fit(module, datamodule=data)
+    assert trainer.callback_metrics["valid_bleu"] > 90
+    assert module.budget.progress == 1
+
+    module.save(tmp_path)
+    assert nmt.Translator.load(tmp_path).translate("red blue pink green").text == "GREEN PINK BLUE RED"
+
+
+def test_a_users_checkpoint_restores_the_module(toy_corpus, tmp_path):
+    data = nmt.TranslationData(tiny_settings(toy_corpus))
+    module = nmt.TranslationModule(data)
+    trainer = pl.Trainer(max_steps=3, default_root_dir=tmp_path, limit_val_batches=0, **QUIET)
+    trainer.fit(module, datamodule=data)
+    trainer.save_checkpoint(tmp_path / "mine.ckpt")
+    restored = nmt.TranslationModule.load_from_checkpoint(
+        tmp_path / "mine.ckpt", data=data, weights_only=True
+    )
+    torch.testing.assert_close(restored.state_dict(), module.state_dict())
+
+
+def test_the_rate_rises_and_then_falls_to_zero_with_the_steps():
+    budget = Budget(TrainingSettings(steps=4000, learning_rate=1))
+    rates = []
+    for budget.step in (0, 99, 200, 2000, 4000):
+        rates.append(budget.learning_rate)
+    assert rates == pytest.approx([0.005, 0.5 * (1 - 99 / 4000), 0.95, 0.5, 0])
+
+
+def test_minutes_leave_out_the_preparation_and_keep_time_for_the_end():
+    budget = Budget(TrainingSettings(minutes=2))
+    budget.step, shares = 1, []
+    for seconds in (10, 60, 110):
+        budget.take_times((seconds, 10, 7))
+        shares.append(budget.progress)
+    assert shares == [0, 0.5, 1]
+
+
+def test_a_resumed_budget_counts_the_time_already_spent():
+    settings = TrainingSettings(minutes=10)
+    resumed = Budget(settings, seconds_spent=1000)
+    resumed.load_state_dict(Budget(settings, seconds_spent=5000).state_dict())
+    assert resumed.clock() >= 6000
