@@ -1,8 +1,6 @@
-# A model for `nmt align`: a word HMM, then the network, in under 15 minutes on two cores.
+# A model for `nmt align`: a word HMM, then the network, in under 15 minutes.
 # Train one for each direction. docs/alignment.md has the figures.
-tokenizer:
-  vocab_size: 8000
-training:
-  minutes: 14
 alignment:
   hmm: true
+training:
+  minutes: 14

@@ -4,10 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from nmt.alignment.links import WordAlignment as WordAlignment
     from nmt.config import Settings as Settings
     from nmt.config_file import load_settings as load_settings
     from nmt.errors import NmtError as NmtError
     from nmt.results import Inspection as Inspection
+    from nmt.tasks.aligner import Aligner as Aligner
     from nmt.tasks.translator import Translation as Translation
     from nmt.tasks.translator import Translator as Translator
     from nmt.training.data_module import TranslationData as TranslationData
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `nmt --help` loads no torch and translating loads no Lightning.
 _MODULE_OF = {
+    "Aligner": "tasks.aligner",
     "Inspection": "results",
     "NmtError": "errors",
     "Settings": "config",
@@ -23,6 +26,7 @@ _MODULE_OF = {
     "TranslationData": "training.data_module",
     "TranslationModule": "training.module",
     "Translator": "tasks.translator",
+    "WordAlignment": "alignment.links",
     "load_settings": "config_file",
     "train": "training.run",
 }

@@ -31,11 +31,12 @@ def run_folder(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(run_folder):
     """No corpus is cached from an earlier run, but the kernels are, because compiling them is slow."""
-    kernels, cache = cache_folder() / "kernels", run_folder / "cache"
-    kernels.mkdir(parents=True, exist_ok=True)
+    cache = run_folder / "cache"
     cache.mkdir(exist_ok=True)
-    with suppress(FileExistsError):
-        (cache / "kernels").symlink_to(kernels)
+    for compiled in (cache_folder() / "kernels", cache_folder() / "alignment"):
+        compiled.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            (cache / compiled.name).symlink_to(compiled)
     os.environ["NMT_CACHE"] = str(cache)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from nmt.cli.alignment_options import add_alignment_options, gold_from
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.cli.start_up import quick_start
 
 if TYPE_CHECKING:
     from nmt.alignment.gold import GoldFile
@@ -31,14 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.data.corpus import read_pairs
-    from nmt.tasks.aligner import Aligner
+    with quick_start():
+        from nmt.data.corpus import read_pairs
+        from nmt.tasks.aligner import Aligner
 
     gold = gold_from(args)
-    aligner = Aligner.load(args.model, args.reverse, args.device, args.threads)
+    aligner = Aligner.load(args.model, args.reverse, device=args.device, threads=args.threads)
     skipped: Counter[str] = Counter()
     pairs = read_pairs(corpus_from(args.pairs, args), aligner.source_lang, aligner.target_lang, skipped)
-    alignments = aligner.align_all(pairs, args.tokenized, args.method)
+    alignments = aligner.align_all(pairs, tokenized=args.tokenized, method=args.method)
     if gold:
         _print_score(alignments, gold, args.json)
     else:

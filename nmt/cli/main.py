@@ -16,6 +16,7 @@ COMMANDS = {
     "train": "train a model",
     "translate": "translate a file or standard input",
     "evaluate": "translate a test set, and print BLEU and chrF",
+    "align": "link the words of sentence pairs",
     "info": "describe a model",
 }
 

@@ -61,19 +61,20 @@ class Aligner:
         cls,
         folder: str | os.PathLike[str],
         reverse: str | os.PathLike[str] | None = None,
+        *,
         device: str | None = None,
         threads: int | None = None,
     ) -> "Aligner":
         return cls(load_model(folder), None if reverse is None else load_model(reverse), device, threads)
 
     def align(
-        self, source: str, target: str, tokenized: bool = False, method: Method = "mean"
+        self, source: str, target: str, *, tokenized: bool = False, method: Method = "mean"
     ) -> WordAlignment:
         """With `tokenized`, the words are what stands between spaces."""
-        return next(self.align_all([(source, target)], tokenized, method))
+        return next(self.align_all([(source, target)], tokenized=tokenized, method=method))
 
     def align_all(
-        self, pairs: Iterable[tuple[str, str]], tokenized: bool = False, method: Method = "mean"
+        self, pairs: Iterable[tuple[str, str]], *, tokenized: bool = False, method: Method = "mean"
     ) -> Iterator[WordAlignment]:
         """One result for each pair, in order. It reads only a little ahead, so `pairs` may be endless."""
         if method not in METHODS:

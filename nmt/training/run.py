@@ -23,6 +23,7 @@ from nmt.training.ranks import exit_status
 from nmt.training.reporter import LEARNING_CURVE, draw_learning_curve, say
 from nmt.training.start import Start, claimed, find_start, require_same_corpus
 from nmt.training.supervisor import Supervisor
+from nmt.training.word_hmm import add_word_hmm
 
 
 def train(
@@ -62,6 +63,8 @@ def train(
             return
         if layout.is_first:
             _announce(data, layout, start, resume)
+            if start.settings.alignment.hmm:
+                add_word_hmm(start.settings, folder, resumed=start.checkpoint is not None)
         _fit(module, folder, layout, start.checkpoint)
 
 

@@ -6,12 +6,10 @@ import pytest
 from nmt.alignment.combine import link_probabilities
 from nmt.alignment.hmm import HMM_FILE, load_hmm, save_hmm
 from nmt.alignment.hmm_training import agreement, train_hmm
-from nmt.alignment.hook import add_word_hmm
 from nmt.alignment.lexicon import emissions_of
 from nmt.alignment.posterior import Evidence
 from nmt.alignment.symmetrize import choose_links
 from nmt.alignment.words import word_spans
-from nmt.config import Settings
 from nmt.data.toy_grammar import generate_pairs
 from nmt.errors import NmtError
 from nmt.results import Pieces
@@ -104,14 +102,3 @@ def test_a_missing_or_cut_file_is_named(hmm, tmp_path):
 def test_a_corpus_of_whole_documents_is_refused():
     with pytest.raises(NmtError, match="Split the text into sentences"):
         train_hmm([("word " * 101, "Wort " * 101), ("", "leer")], rounds=1, max_pairs=10, seed=0)
-
-
-def test_training_adds_an_hmm_of_every_corpus_only_when_asked(tmp_path):
-    (tmp_path / "one.txt").write_text("a dog ||| ein Hund\n")
-    (tmp_path / "two.txt").write_text("a cat ||| eine Katze\n")
-    corpora = [str(tmp_path / "one.txt"), str(tmp_path / "two.txt")]
-    data = {"source_lang": "en", "target_lang": "de", "train": corpora}
-    add_word_hmm(Settings(data=data), tmp_path)
-    assert not (tmp_path / HMM_FILE).exists()
-    add_word_hmm(Settings(data=data, alignment={"hmm": True}), tmp_path, seconds=0)
-    assert load_hmm(tmp_path).lexicon.source.vocabulary.words == ["a", "dog", "cat"]

@@ -1,0 +1,32 @@
+"""Training the word HMM of `nmt align` into the model folder, before the network."""
+
+import time
+from itertools import chain
+from pathlib import Path
+
+from nmt.config import Settings
+from nmt.data.corpus import Corpus, read_pairs
+from nmt.training.reporter import say
+
+BUDGET_SHARE = 0.3  # no round of the HMM starts after this much of a budget in minutes
+
+
+def add_word_hmm(settings: Settings, folder: Path, resumed: bool) -> None:
+    """Only a resumed run keeps an HMM that is there: a failed start may have left one of another corpus."""
+    # Not at the top, so that a run with no HMM starts sooner.
+    from nmt.alignment.hmm import HMM_FILE, save_hmm
+    from nmt.alignment.hmm_training import train_hmm
+
+    if resumed and (folder / HMM_FILE).exists():
+        return
+    say("Training the word HMM")
+    started, data, alignment = time.monotonic(), settings.data, settings.alignment
+    corpora = [Corpus(corpus.location, corpus.columns, corpus.encoding) for corpus in data.train]
+    pairs = chain.from_iterable(
+        read_pairs(corpus, str(data.source_lang), str(data.target_lang)) for corpus in corpora
+    )
+    minutes = settings.training.minutes
+    deadline = None if minutes is None else started + BUDGET_SHARE * 60 * minutes
+    hmm = train_hmm(pairs, alignment.rounds, alignment.sample_size, settings.training.seed, deadline)
+    save_hmm(hmm, folder)
+    say(f"The word HMM took {time.monotonic() - started:.0f} s")
