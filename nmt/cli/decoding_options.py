@@ -4,6 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from nmt.cli.start_up import quick_start
+from nmt.cli.text_options import text_options_from
 
 if TYPE_CHECKING:
     from nmt.search.beam import SearchOptions
@@ -31,10 +32,14 @@ def add_decoding_options(parser: argparse.ArgumentParser) -> None:
 
 
 def translator_from(args: argparse.Namespace) -> "Translator":
+    """With the flags of `add_text_options`, if the command has them."""
     with quick_start():
+        from nmt.store import load_model
         from nmt.tasks.translator import Translator
 
-        return Translator.load(args.model, device=args.device, threads=args.threads, precision=args.precision)
+        model = load_model(args.model)
+        text = text_options_from(args, model) if "glossary" in args else None
+        return Translator(model, args.device, args.threads, args.precision, text)
 
 
 def search_options_from(args: argparse.Namespace, n_best: int = 1) -> "SearchOptions":

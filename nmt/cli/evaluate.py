@@ -2,12 +2,17 @@
 
 import argparse
 import json
+import logging
 import unicodedata
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
 from nmt.cli.decoding_options import add_decoding_options, search_options_from, translator_from
+from nmt.cli.text_options import add_text_options
+
+logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print the scores as one object")
     add_corpus_options(parser)
+    add_text_options(parser)
     add_decoding_options(parser)
 
 
@@ -36,21 +42,43 @@ def run(args: argparse.Namespace) -> None:
     corpus, languages = corpus_from(args.test, args), (translator.source_lang, translator.target_lang)
     pairs = list(read_pairs(corpus, *languages))
     translations: list[str] = []
+    flagged = 0
     saving = output_stream(args.output, *corpus_files(corpus, *languages)) if args.output else nullcontext()
     with saving as output, progress_bar("Translating", "lines", len(pairs)) as bar:
         for start in range(0, len(pairs), CHUNK_LINES):
             sources = [pair.source for pair in pairs[start : start + CHUNK_LINES]]
-            translations += [best.text for best, *_ in translator.search(sources, options)]
+            for best, *_ in translator.search(sources, options):
+                # A corpus's cell may hold a line break, which would shift the saved lines.
+                translations.append(best.text.replace("\n", " "))
+                flagged += bool(best.warnings)
             bar.update(len(sources))
         if output:
             output.writelines(f"{text}\n" for text in translations)
 
     # The model writes composed accents, so a reference saved with decomposed ones must match them.
     scores = scorer.report(translations, [unicodedata.normalize("NFC", pair.target) for pair in pairs])
+    way = {
+        "beam": args.beam,
+        "split": not args.no_split,
+        "glossary": args.glossary and str(args.glossary),
+        "protect": args.protect,
+        "unprotect": args.unprotect,
+        "lines": len(pairs),
+        "flagged": flagged,
+    }
     if args.json:
-        print(
-            json.dumps({score.name: {"score": score.value, "signature": score.signature} for score in scores})
-        )
+        results = {score.name: {"score": score.value, "signature": score.signature} for score in scores}
+        print(json.dumps(results | {"translation": way}))
     else:
+        logger.warning(_described(way))
         for score in scores:
             print(f"{score.name}|{score.signature} = {score.value:.2f} {score.details}".rstrip())
+
+
+def _described(way: dict[str, Any]) -> str:
+    choices = [f"beam {way['beam']}", f"sentence splitting {'on' if way['split'] else 'off'}"]
+    choices += [f"glossary {way['glossary']}"] if way["glossary"] else []
+    choices += [f"--{flag} {value}" for flag in ("protect", "unprotect") for value in way[flag]]
+    return (
+        f"Translated with {', '.join(choices)}. {way['flagged']:,} of {way['lines']:,} lines have a warning."
+    )

@@ -2,14 +2,18 @@
 
 import argparse
 import json
+import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nmt.cli.decoding_options import add_decoding_options, search_options_from, translator_from
+from nmt.cli.text_options import add_text_options
 
 if TYPE_CHECKING:
     from nmt.tasks.translator import Translation
+
+logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--n-best", type=int, metavar="N", help="the N best translations of each line, separated by tabs"
     )
     parser.add_argument(
-        "--json", action="store_true", help="an object for each line, with score, pieces and attention"
+        "--json", action="store_true", help="an object for each line, with warnings, word links and attention"
     )
+    parser.add_argument("--strict", action="store_true", help="exit with status 1 if any line has a warning")
+    add_text_options(parser)
     add_decoding_options(parser)
 
 
@@ -36,31 +42,54 @@ def run(args: argparse.Namespace) -> None:
 
     # A bar would be drawn through the text that a person types or reads.
     on_screen = (args.output is None and sys.stdout.isatty()) or (args.file is None and sys.stdin.isatty())
+    has_links, number, flagged = args.json and translator.model.has_attention, 0, 0
     with (
-        output_stream(args.output, args.file) as output,
+        output_stream(args.output, args.glossary) as output,
         progress_bar("Translating", "lines", hidden=on_screen) as bar,
     ):
         for lines in input_chunks(args.file, args.encoding, CHUNK_LINES):
-            for line, found in zip(lines, translator.search(lines, options), strict=True):
+            results = translator.search(lines, options)
+            if has_links:
+                translator.link([best for best, *_ in results])
+            for found in results:
+                number, flagged = number + 1, flagged + bool(found[0].warnings)
+                for warning in found[0].warnings:
+                    bar.clear()
+                    logger.warning(f"Line {number}: {warning.message}.")
                 if args.json:
-                    print(_json_line(line, found, args.n_best is not None), file=output)
+                    print(_json_line(found, has_links, args.n_best is not None), file=output)
+                elif args.n_best is None:
+                    print(found[0].text, file=output)
                 else:
-                    print("\t".join(translation.text for translation in found), file=output)
+                    print("\t".join(one.text.replace("\t", " ") for one in found), file=output)
             output.flush()
             bar.update(len(lines))
+    if args.strict and flagged:
+        logger.warning(f"--strict: {flagged:,} of {number:,} lines have a warning.")
+        sys.exit(1)
 
 
-def _json_line(source: str, found: "list[Translation]", with_n_best: bool) -> str:
-    result = {"source": source, **_fields(found[0]), "source_pieces": found[0].source_pieces}
+def _json_line(found: "list[Translation]", has_links: bool, with_n_best: bool) -> str:
+    result = {"source": found[0].source, **_fields(found[0]), "source_pieces": found[0].source_pieces}
+    if has_links:
+        alignment = found[0].alignment.to_dict()
+        result |= {key: alignment[key] for key in ("source_words", "target_words", "links")}
     if with_n_best:
         result["n_best"] = [_fields(translation) for translation in found]
     return json.dumps(result, ensure_ascii=False)
 
 
 def _fields(translation: "Translation") -> dict[str, Any]:
-    return {
+    sentences = [
+        one._asdict() | {"attention": one.attention.astype(float).round(4).tolist()}
+        for one in translation.sentences
+    ]
+    fields = {
         "text": translation.text,
         "score": round(translation.score, 4),
+        "warnings": [warning._asdict() for warning in translation.warnings],
         "pieces": translation.pieces,
-        "attention": translation.attention.astype(float).round(4).tolist(),
     }
+    if len(sentences) > 1:  # one matrix for a paragraph would be nearly all zeros
+        return fields | {"attention": None, "sentences": sentences}
+    return fields | {"attention": sentences[0]["attention"] if sentences else []}

@@ -1,6 +1,6 @@
 """Source pieces in, hypotheses out: the choice of stepper, the batches, and the threads that take them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, get_args
 
@@ -13,6 +13,7 @@ from nmt.errors import NmtError
 from nmt.hardware import torch_threads
 from nmt.model.network import TranslationNetwork
 from nmt.search.beam import SearchOptions, beam_search
+from nmt.search.constraints import ConstrainedStepper, Constraint
 from nmt.search.history import Hypothesis
 from nmt.search.interface import Stepper
 from nmt.search.plain import PlainStepper
@@ -52,18 +53,33 @@ class Decoding:
     def length_limit(self, source_length: int) -> int:
         return round(self.growth * source_length) + 10
 
-    def search(self, sources: Sequence[Sequence[int]], options: SearchOptions) -> list[list[Hypothesis]]:
-        """The best hypotheses for each source, best first."""
+    def search(
+        self,
+        sources: Sequence[Sequence[int]],
+        options: SearchOptions,
+        constraints: Mapping[int, Sequence[Constraint]] | None = None,
+    ) -> list[list[Hypothesis]]:
+        """The best hypotheses for each source, best first. `constraints` go by the source's number."""
+        constraints = constraints or {}
         share = -(-len(sources) // self.threads)
         most_sentences = max(1, min(self.rows // options.beam, share))
         most_pieces = self.rows * PIECES_PER_ROW // options.beam
-        batches = batches_by_length([len(source) for source in sources], most_pieces, most_sentences)
+        # Sources with constraints have batches of their own, so that the others do not pay for them.
+        free = [number for number in range(len(sources)) if number not in constraints]
+        batches = [
+            np.array(group)[batch]
+            for group in (free, list(constraints))
+            for batch in batches_by_length([len(sources[n]) for n in group], most_pieces, most_sentences)
+        ]
         results: list[list[Hypothesis]] = [[] for _ in sources]
 
         def work(batch: NDArray[np.int64]) -> None:
             chosen = [sources[number] for number in batch]
             limits = [self.length_limit(len(source)) for source in chosen]
-            found = beam_search(self.stepper, padded(chosen).to(self.device), limits, options)
+            stepper = self.stepper
+            if batch[0] in constraints:
+                stepper = ConstrainedStepper(stepper, [constraints[number] for number in batch])
+            found = beam_search(stepper, padded(chosen).to(self.device), limits, options)
             for number, source, hypotheses in zip(batch, chosen, found, strict=True):
                 results[number] = [
                     one._replace(attention=one.attention[:, : len(source)]) for one in hypotheses

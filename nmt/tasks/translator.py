@@ -1,43 +1,24 @@
 """Text in, translations out."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
-from nmt.config import LONGEST_SENTENCE
-from nmt.data.tokenizer import Tokenizer
-from nmt.errors import NmtError
 from nmt.hardware import CORES, choose_device
 from nmt.results import Inspection
 from nmt.search.beam import SearchOptions
 from nmt.store import StoredModel, load_model
 from nmt.tasks.decoding import Decoding, Precision
 from nmt.tasks.inspection import check_inspectable, inspect_pair
+from nmt.tasks.lines import LineTranslator
+from nmt.tasks.translation import Translation
+from nmt.text.glossary import Glossary
+from nmt.text.options import TextOptions
+
+__all__ = ["CHUNK_LINES", "Translation", "Translator"]
 
 CHUNK_LINES = 2048  # read ahead and sorted by length
-
-
-@dataclass(frozen=True, eq=False)
-class Translation:
-    text: str
-    score: float  # log-probability / length ** length_penalty
-    attention: NDArray[np.float32] = field(repr=False)  # [pieces, source_pieces]
-    _ids: Sequence[int] = field(repr=False)
-    _source_ids: Sequence[int] = field(repr=False)
-    _tokenizer: Tokenizer = field(repr=False)
-
-    @cached_property
-    def pieces(self) -> list[str]:
-        return self._tokenizer.locate(self._ids).labels
-
-    @cached_property
-    def source_pieces(self) -> list[str]:
-        return self._tokenizer.locate(self._source_ids).labels
 
 
 class Translator:
@@ -47,6 +28,7 @@ class Translator:
         device: str | None = None,
         threads: int | None = None,
         precision: Precision = "auto",
+        text: TextOptions | None = None,
     ) -> None:
         self.model = model
         self.source_lang, self.target_lang = model.source_lang, model.target_lang
@@ -55,6 +37,7 @@ class Translator:
         self._decoding = Decoding(
             network, model.tokenizer.unwritable, model.corpus.length_ratio, threads, precision
         )
+        self._lines = LineTranslator(model, self._decoding, text or TextOptions())
 
     @classmethod
     def load(
@@ -64,8 +47,19 @@ class Translator:
         device: str | None = None,
         threads: int | None = None,
         precision: Precision = "auto",
+        glossary: str | os.PathLike[str] | Mapping[str, str] | None = None,
+        split: bool = True,
+        protect: Collection[str] = (),
+        unprotect: Collection[str] = (),
     ) -> "Translator":
-        return cls(load_model(folder), device, threads, precision)
+        model, terms = load_model(folder), None
+        if isinstance(glossary, Mapping):
+            terms = Glossary(glossary.items())
+        elif glossary is not None:
+            from nmt.text.glossary_file import read_glossary  # Babel takes a moment to import
+
+            terms = read_glossary(Path(glossary), model.source_lang, model.target_lang)
+        return cls(model, device, threads, precision, TextOptions(split, terms, protect, unprotect))
 
     def translate(self, text: str, *, beam: int = 5, length_penalty: float = 1.0) -> Translation:
         return self.search([text], SearchOptions(beam, 1, length_penalty))[0][0]
@@ -87,25 +81,12 @@ class Translator:
         return self.search([text], SearchOptions(beam or max(n, 5), n, length_penalty))[0]
 
     def search(self, lines: Sequence[str], options: SearchOptions) -> list[list[Translation]]:
-        tokenizer = self.model.tokenizer
-        sources = tokenizer.encode(lines)
-        if any(len(source) > LONGEST_SENTENCE for source in sources):
-            raise NmtError(
-                f"A line has more than {LONGEST_SENTENCE:,} pieces. Put one sentence on each line."
-            )
-        found = iter(self._decoding.search([source for source in sources if len(source) > 1], options))
-        blank = Translation("", 0.0, np.zeros((0, 0), np.float32), [], [], tokenizer)
-        return [
-            [
-                Translation(
-                    tokenizer.decode(one.pieces), one.score, one.attention, one.pieces, source, tokenizer
-                )
-                for one in next(found)
-            ]
-            if len(source) > 1
-            else [blank]
-            for source in sources
-        ]
+        return self._lines.search(lines, options)
+
+    def link(self, translations: Sequence[Translation]) -> None:
+        """Work out the `alignment` of many translations at once, which is faster than one by one."""
+        self.model.require_attention()
+        self._lines.link(translations)
 
     def inspect(
         self, source: str, target: str | None = None, *, beam: int = 5, length_penalty: float = 1.0

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nmt.results import Pieces, Span
 from nmt.text.patterns import UNSPACED
-from nmt.text.source import Slot
+from nmt.text.source import Segment, Slot
 from nmt.text.stretches import Kind
 
 Matrix = NDArray[np.float32]
@@ -39,9 +39,13 @@ def slot_pieces(slot: Slot, source: Pieces) -> range:
 
 
 def fill_slots(
-    slots: Sequence[Slot], source: Pieces, target: Pieces, attention: Matrix, words: Sequence[Span]
+    segment: Segment, source: Pieces, target: Pieces, attention: Matrix, words: Sequence[Span]
 ) -> list[Filling]:
     """One filling for each slot, sorted and without overlaps. `attention` is [T, S]."""
+    slots = segment.slots
+    if not segment.has_words and len(slots) == 1:  # a term alone: all that the model wrote is for it
+        ending = segment.text[slots[0].span[1] :]
+        return [Filling((0, len(target.text.removesuffix(ending))), slots[0])]
     filler = _Filler(target, attention, words)
     pieces = [slot_pieces(slot, source) for slot in slots]
     shares = [filler.by_word[:, own.start : own.stop].sum(axis=1).tolist() for own in pieces]
@@ -54,6 +58,17 @@ def fill_slots(
             spans[n] = filler.widen(span, shares[n])
     fillings = [Filling(spans[n] or filler.gap_for(pieces[n]), slot) for n, slot in enumerate(slots)]
     return sorted(fillings, key=lambda filling: filling.span)
+
+
+def miscounted_numbers(text: str, fillings: Sequence[Filling]) -> list[str]:
+    """Numbers that the model also wrote outside their slots, as it may for "2 dogs and two cats"."""
+    return [
+        slot.output
+        for _, slot in fillings
+        if slot.kind is Kind.NUMBER
+        for start, _ in _occurrences(slot._replace(expected=slot.output), text)
+        if not any(first <= start < last for (first, last), _ in fillings)
+    ]
 
 
 class _Filler:

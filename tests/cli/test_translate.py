@@ -47,8 +47,46 @@ def test_bad_input_overwrites_nothing(command, toy_model, tmp_path):
     output.write_text("kept")
     result = command("translate", toy_model, source, "-o", output)
     assert result.status == 2 and "in.txt, line 2" in result.err
-    assert "also the input" in command("translate", toy_model, output, "-o", output).err
     assert output.read_text() == "kept"
+
+
+def test_the_output_may_replace_the_input(command, toy_model, tmp_path):
+    path = tmp_path / "text"
+    path.write_text("\n".join(SOURCES))
+    expected = command("translate", toy_model, path).out
+    assert command("translate", toy_model, path, "-o", path).status == 0
+    assert path.read_text(encoding="utf-8") == expected
+
+
+def test_strict_fails_after_every_line_is_written(command, toy_model, tmp_path):
+    stdin = f"{SOURCES[0]}\n{'the man sees the key, ' * 40}\n{SOURCES[1]}\n".encode()
+    assert command("translate", toy_model, stdin=stdin).status == 0
+    result = command("translate", toy_model, "--strict", "--json", "-o", tmp_path / "out", stdin=stdin)
+    assert result.status == 1 and result.err.startswith("Line 2: ")
+    first, second, third = map(json.loads, (tmp_path / "out").read_bytes().splitlines())
+    assert first["warnings"] == third["warnings"] == [] and second["warnings"][0]["kind"] == "cut"
+    assert second["attention"] is None and len(second["sentences"]) > 1
+    assert first["links"] and first["source_words"][0]["text"] == SOURCES[0].split()[0]
+
+
+def test_evaluate_takes_the_text_flags_and_says_so(command, toy_model, tmp_path):
+    (tmp_path / "terms.csv").write_text("de;en\nDietrich;key\n")
+    test = write_corpus(tmp_path / "test", [("The man sees the key. A king finds the ball.", "Etwas.")])
+    flags = ["--glossary", tmp_path / "terms.csv", "--protect", "ki.g", "--unprotect", "urls,emoji"]
+    text = command("translate", toy_model, f"{test}.en", *flags).out
+    assert "Dietrich" in text and "king" in text
+    result = command("evaluate", toy_model, "--test", test, "-o", tmp_path / "out", *flags)
+    assert (tmp_path / "out").read_text(encoding="utf-8") == text and "splitting on" in result.err
+    result = command("evaluate", toy_model, "--test", test, "--no-split", "--json")
+    assert json.loads(result.out)["translation"]["split"] is False
+
+
+def test_a_reader_that_leaves_ends_it_quietly(toy_model, tmp_path):
+    (tmp_path / "in").write_text(f"{SOURCES[0]}\n" * 50_000)
+    process = start([NMT, "translate", toy_model, tmp_path / "in"])
+    assert process.stdout.readline()
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait(timeout=60)) == ("", 141)
 
 
 def test_a_line_is_answered_before_the_next_is_sent(toy_model):
@@ -64,6 +102,9 @@ def test_translating_loads_no_training_library(toy_model):
     command = [sys.executable, "-c", script, "translate", toy_model]
     result = subprocess.run(command, input=SOURCES[0], capture_output=True, text=True, check=True)
     assert "torch" in result.stdout.split()
+    assert not {"nmt.tasks.documents", "nmt.tasks.aligner", "sentencex", "regex", "babel"} & set(
+        result.stdout.split()
+    )
     assert not {"pytorch_lightning", "datasets", "matplotlib", "pyarrow"} & set(result.stdout.split())
 
 

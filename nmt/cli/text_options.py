@@ -1,0 +1,43 @@
+"""The flags that say how lines are cut and what is kept from the model."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nmt.text.options import CLASSES, TextOptions
+
+if TYPE_CHECKING:
+    from nmt.store import StoredModel
+
+
+def add_text_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("text")
+    group.add_argument(
+        "--glossary", type=Path, metavar="FILE", help="terms and their translations, TSV or CSV"
+    )
+    group.add_argument("--glossary-encoding", metavar="NAME", help="the glossary's encoding (default: UTF-8)")
+    group.add_argument("--no-split", action="store_true", help="take each line for one sentence")
+    group.add_argument(
+        "--protect",
+        action="append",
+        default=[],
+        metavar="REGEX",
+        help="also copy what matches; may be repeated",
+    )
+    group.add_argument(
+        "--unprotect",
+        action="append",
+        default=[],
+        metavar="CLASS",
+        help=f"leave a class to the model; may be repeated: {', '.join(CLASSES)}",
+    )
+
+
+def text_options_from(args: argparse.Namespace, model: "StoredModel") -> TextOptions:
+    glossary = None
+    if args.glossary is not None:
+        from nmt.text.glossary_file import read_glossary
+
+        glossary = read_glossary(args.glossary, model.source_lang, model.target_lang, args.glossary_encoding)
+    classes = [name.strip() for names in args.unprotect for name in names.split(",")]
+    return TextOptions(not args.no_split, glossary, args.protect, classes)

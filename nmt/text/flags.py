@@ -1,0 +1,59 @@
+"""Signs that a translation should be checked by a person. Every line is tested, so the tests are cheap."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+FlagKind = Literal["cut", "placement", "count", "repetition", "length", "coverage"]
+
+REPEATED_TRIPLES = 6  # more than the source has
+IGNORED = 0.1  # a source piece with less attention in all was not translated
+MOST_IGNORED, FEWEST_IGNORED = 0.4, 4  # a share of the source's pieces, and a number of them
+
+
+class Flag(NamedTuple):
+    kind: FlagKind
+    message: str
+
+
+CUT = Flag("cut", "a sentence is far longer than the model has seen, and was translated in parts")
+REPETITION = Flag("repetition", "the translation repeats itself")
+LENGTH = Flag("length", "the translation reached the length limit")
+COVERAGE = Flag("coverage", "much of the source seems to be left out")
+
+
+def guessed(text: str) -> Flag:
+    return Flag("placement", f"the place of {_shown(text)} is a guess")
+
+
+def miscounted(text: str) -> Flag:
+    return Flag("count", f"{_shown(text)} stands more often in the translation than in the source")
+
+
+def _shown(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def decoding_flags(
+    source: Sequence[int], target: Sequence[int], attention: NDArray[np.float32], limit: int
+) -> list[Flag]:
+    """`attention` is [T, S], or [T, 0] from a model without it."""
+    flags = []
+    if _repeated_triples(target) >= REPEATED_TRIPLES and (
+        _repeated_triples(target) - _repeated_triples(source) >= REPEATED_TRIPLES
+    ):
+        flags.append(REPETITION)
+    if len(target) >= limit:
+        flags.append(LENGTH)
+    ignored = np.count_nonzero(np.add.reduce(attention)[:-1] < IGNORED)
+    if ignored >= max(FEWEST_IGNORED, MOST_IGNORED * len(source)):
+        flags.append(COVERAGE)
+    return flags
+
+
+def _repeated_triples(pieces: Sequence[int]) -> int:
+    if len(pieces) - len(set(pieces)) < 3:
+        return 0
+    return len(pieces) - 2 - len(set(zip(pieces, pieces[1:], pieces[2:], strict=False)))
