@@ -21,6 +21,7 @@ class Pieces:
     ids: list[int]
     labels: list[str]
     spans: list[Span]
+    words: list[Span] | None = None  # where they are not the usual ones: a URL is one word, and a tag none
 
 
 @dataclass(frozen=True)
@@ -32,3 +33,9 @@ class Inspection:
     attention: NDArray[np.float32]  # [T, S], each row sums to 1
     scores: NDArray[np.float32]  # [T, S], before the softmax
     probabilities: NDArray[np.float32]  # [T], of each target piece
+
+    def _repr_html_(self) -> str:
+        from nmt.plots.entry import Entry  # only a notebook calls this
+        from nmt.plots.report import notebook_html
+
+        return notebook_html(Entry(self))

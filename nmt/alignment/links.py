@@ -56,6 +56,11 @@ class WordAlignment:
             ],
         }
 
+    def _repr_html_(self) -> str:
+        from nmt.plots.report import notebook_html  # only a notebook calls this
+
+        return notebook_html(self)
+
 
 def _describe_words(text: str, spans: list[Span]) -> list[dict[str, Any]]:
     return [{"text": text[start:end], "start": start, "end": end} for start, end in spans]

@@ -12,10 +12,12 @@ from importlib import import_module
 from nmt.errors import NmtError
 
 COMMANDS = {
+    "demo": "train a small model on a synthetic corpus, and draw its attention",
     "split": "cut a corpus into training, validation and test files",
     "train": "train a model",
     "translate": "translate a file or standard input",
     "evaluate": "translate a test set, and print BLEU and chrF",
+    "plot": "draw the attention as a figure or as a report",
     "align": "link the words of sentence pairs",
     "info": "describe a model",
 }

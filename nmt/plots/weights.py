@@ -53,7 +53,7 @@ def weights_of(inspection: Inspection, unit: Unit = "words", tokenized: bool = F
 
 def _side(pieces: Pieces, unit: Unit, tokenized: bool) -> tuple[Side, Matrix]:
     """A side, and [labels, pieces]: the share of each piece that goes to each label."""
-    words = word_spans(pieces.text, tokenized)
+    words = word_spans(pieces.text, tokenized) if pieces.words is None else pieces.words
     shares = word_shares(pieces.spans, words)
     if unit == "pieces":
         pieces_of_word = [np.flatnonzero(row).tolist() for row in shares]

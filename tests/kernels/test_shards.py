@@ -49,7 +49,7 @@ def test_bfloat16_stays_near_float32():
         loss, gradients = loss_and_gradients(network, ShardedLoss(network, 2))
     plain_loss, plain_gradients = loss_and_gradients(network, network.loss)
     assert loss != plain_loss
-    assert loss == pytest.approx(plain_loss, rel=0.01)
+    assert float(loss) == pytest.approx(float(plain_loss), rel=0.01)
     for name, plain in plain_gradients.items():
         assert (gradients[name] - plain).norm() < 0.05 * plain.norm(), name
 

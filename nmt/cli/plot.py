@@ -1,0 +1,172 @@
+"""`nmt plot`: a figure, a folder of figures, a report, or the numbers behind them."""
+
+import argparse
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nmt.cli.alignment_options import add_alignment_options, gold_from
+from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.cli.decoding_options import add_decoding_options, search_options_from, translator_from
+from nmt.cli.text_options import add_text_options
+from nmt.errors import NmtError
+
+if TYPE_CHECKING:
+    from nmt.plots.entry import Entry
+    from nmt.tasks.translator import Translator
+
+FIGURE_FORMATS = ("png", "svg", "pdf")
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="the --out folder of nmt train")
+    parser.add_argument("sentence", nargs="?", metavar="SENTENCE", help="one source sentence")
+    parser.add_argument("--target", metavar="TEXT", help="its translation (default: the model's own)")
+    parser.add_argument("--input", type=Path, metavar="FILE", help="a sentence on each line; - is stdin")
+    parser.add_argument("--pairs", metavar="CORPUS", help="sentences with their translations")
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        metavar="PATH",
+        help="a figure (.png, .svg, .pdf), a folder of figures, a report (.html) or the weights (.json)",
+    )
+    parser.add_argument("--format", choices=FIGURE_FORMATS, help="of a folder's figures (default: png)")
+    parser.add_argument(
+        "--show",
+        choices=("attention", "scores", "links"),
+        default="attention",
+        help="the weights, the scores before softmax, or word links over the weights (default: attention)",
+    )
+    parser.add_argument("--pieces", action="store_true", help="label the model's pieces instead of words")
+    add_alignment_options(parser)
+    add_corpus_options(parser)
+    add_text_options(parser)
+    add_decoding_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    _check_input(args)
+    kind, output = _kind_of_output(args), Path(args.output)
+    translator = translator_from(args)
+    translator.model.require_attention()
+
+    from nmt.plots.export import save_weights
+    from nmt.plots.report import save_report
+
+    entries = _entries(args, translator, with_links=args.show == "links" or kind in ("html", "json"))
+    if kind == "html":
+        title = f"{output.stem}: {translator.source_lang} → {translator.target_lang}"
+        save_report(entries, output, title, args.show, "pieces" if args.pieces else "words")
+    elif kind == "json":
+        save_weights(entries, output)
+    elif kind == "folder":
+        for entry in entries:
+            _save_figure(entry, output / f"{entry.number:04}.{args.format or 'png'}", args)
+    else:
+        entry = next(entries)
+        if next(entries, None):
+            raise NmtError(f"{output} can hold only one sentence. Give -o a folder, or a name ending in .html.")
+        _save_figure(entry, output, args)
+    logger.warning(f"Wrote {output}")
+
+
+def _check_input(args: argparse.Namespace) -> None:
+    if sum(given is not None for given in (args.sentence, args.input, args.pairs)) != 1:
+        raise NmtError("Give one thing to draw: a sentence in quotes, --input FILE or --pairs CORPUS.")
+    if args.target is not None and args.sentence is None:
+        raise NmtError("--target goes with one sentence. For a file of given translations, use --pairs.")
+    if args.gold and args.target is None and args.pairs is None:
+        raise NmtError("--gold links belong to given translations. Give those with --pairs or --target.")
+    try:
+        f"{args.sentence}{args.target}".encode()
+    except UnicodeError as error:
+        raise NmtError("The text is not valid UTF-8. Put it in a file, for --input and --encoding.") from error
+
+
+def _kind_of_output(args: argparse.Namespace) -> str:
+    output = Path(args.output)
+    suffix = output.suffix.lower().removeprefix(".")
+    is_bare_name = not suffix and args.sentence is None and args.output != "-"
+    if is_bare_name or args.output.endswith(("/", "\\")) or output.is_dir():
+        if output.is_file():
+            raise NmtError(f"{output} is a file, and a folder is needed. Give -o another name.")
+        return "folder"
+    if suffix not in (*FIGURE_FORMATS, "html", "json"):
+        raise NmtError(
+            f"Cannot tell what to write from the name {output}. "
+            "End it with .png, .svg, .pdf, .html or .json, or with / for a folder."
+        )
+    if args.format not in (None, suffix):
+        raise NmtError(f"--format {args.format} is for a folder, and {output} is a file. Leave --format out.")
+    return suffix
+
+
+def _entries(args: argparse.Namespace, translator: "Translator", with_links: bool) -> Iterator["Entry"]:
+    from nmt.cli.streams import input_chunks
+    from nmt.data.corpus import corpus_files, read_pairs
+    from nmt.store import load_model
+    from nmt.tasks.entries import CHUNK, EntryMaker, Linking
+
+    reverse = load_model(args.reverse) if args.reverse else None
+    linking = Linking(reverse, args.method, args.device, args.threads) if with_links else None
+    maker = EntryMaker(translator, linking, args.tokenized)
+    skipped: Counter[str] = Counter()
+    inputs = [args.input, args.gold, args.glossary, *translator.model.folder.glob("*.json")]
+    if args.pairs is not None:
+        corpus, languages = corpus_from(args.pairs, args), (translator.source_lang, translator.target_lang)
+        inputs += corpus_files(corpus, *languages)
+        results = maker.of_pairs(read_pairs(corpus, *languages, skipped), gold_from(args))
+    elif args.target is not None:
+        results = maker.of_pairs([(args.sentence, args.target)], gold_from(args))
+    else:
+        chunks = input_chunks(args.input, args.encoding, CHUNK) if args.input else [[args.sentence]]
+        results = maker.of_lines(chain.from_iterable(chunks), search_options_from(args))
+
+    output = Path(args.output)
+    if output.is_file() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise NmtError(f"{output} is also an input, which would be lost. Give -o another name.")
+    return _drawable(results, args, skipped)
+
+
+def _drawable(
+    results: Iterable["Entry | NmtError | None"], args: argparse.Namespace, skipped: Counter[str]
+) -> Iterator["Entry"]:
+    """In a file, one sentence that cannot be drawn does not stop the others."""
+    from nmt.progress import progress_bar
+
+    drawn = 0
+    with progress_bar("Drawing", "sentences") as bar:
+        for number, result in enumerate(results, start=1):
+            if isinstance(result, NmtError):
+                if args.sentence is not None:
+                    raise result
+                bar.clear()
+                logger.warning(f"{'Line' if args.input else 'Pair'} {number} is left out. {result}")
+            elif result is not None:
+                yield result
+                drawn += 1
+            bar.update()
+    for reason, count in skipped.most_common():
+        logger.warning(f"Skipped {count:,}: {reason}")
+    if not drawn:
+        raise NmtError(f"{args.input or args.pairs or 'The text'} holds nothing to draw. Give a sentence.")
+
+
+def _save_figure(entry: "Entry", path: Path, args: argparse.Namespace) -> None:
+    from nmt.plots.heatmap import heatmap_of, save_heatmap
+
+    heatmap = heatmap_of(
+        entry.inspection,
+        "scores" if args.show == "scores" else "attention",
+        "pieces" if args.pieces else "words",
+        entry.alignment.word_pairs if entry.alignment else (),
+        entry.gold,
+        entry.tokenized,
+    )
+    save_heatmap(heatmap, path)
