@@ -33,10 +33,10 @@ def own_cache(run_folder):
     """No corpus is cached from an earlier run, but the kernels are, because compiling them is slow."""
     cache = run_folder / "cache"
     cache.mkdir(exist_ok=True)
-    for compiled in (cache_folder() / "kernels", cache_folder() / "alignment"):
-        compiled.mkdir(parents=True, exist_ok=True)
-        with suppress(FileExistsError):
-            (cache / compiled.name).symlink_to(compiled)
+    kernels = cache_folder() / "kernels"
+    kernels.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        (cache / "kernels").symlink_to(kernels)
     os.environ["NMT_CACHE"] = str(cache)
 
 

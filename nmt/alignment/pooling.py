@@ -58,4 +58,4 @@ def pool_probabilities(probabilities: Matrix, target_shares: Matrix) -> Matrix:
 
 def _mean_over_pieces(rows: Matrix, target_shares: Matrix) -> Matrix:
     totals = target_shares.sum(axis=1, keepdims=True)
-    return (target_shares / np.where(totals > 0, totals, np.float32(1))) @ rows
+    return (target_shares / np.where(totals > 0, totals, 1)).astype(np.float32) @ rows

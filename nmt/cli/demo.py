@@ -36,7 +36,14 @@ EXAMPLES = {
     "modal-verb": "The clever queen wants to throw away two heavy books.",
     "two-clauses": "Because the cook has hidden a lamp, the children unpack the suitcase.",
 }
-OWN_NAMES = ["corpus", "checkpoints", "config.json", "model.safetensors", "sentencepiece.model", "report.html"]
+OWN_NAMES = [
+    "corpus",
+    "checkpoints",
+    "config.json",
+    "model.safetensors",
+    "sentencepiece.model",
+    "report.html",
+]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,7 +76,9 @@ def run(args: argparse.Namespace) -> None:
     _show_examples(translator, out)
     translations = [one.text for one in translator.translate_all(pair.source for pair in test)]
     bleu = TranslationScorer("de").bleu(translations, [pair.target for pair in test])
-    print(f"\nBLEU {bleu:.1f} on {len(test)} unseen sentences. The grammar is easy; real text scores far lower.")
+    print(
+        f"\nBLEU {bleu:.1f} on {len(test)} unseen sentences. The grammar is easy; real text scores far lower."
+    )
 
     model = shlex.quote(str(out))
     print(

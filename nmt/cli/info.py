@@ -31,17 +31,18 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps(facts, ensure_ascii=False))
         return
     source, target = (f"{language_name(code)} ({code})" for code in (model.source_lang, model.target_lang))
+    encoder = f"{shape.encoder_cell.upper()}, {shape.encoder_layers} x {shape.encoder_size}"
+    decoder = f"{shape.decoder_cell.upper()}, {shape.decoder_layers} x {shape.decoder_size}"
+    best = validation and f"greedy BLEU {validation.bleu:.2f} at step {validation.step:,}"
     rows = {
         "Translates": f"{source} to {target}",
-        "Encoder": f"bidirectional {shape.encoder_cell.upper()}, {shape.encoder_layers} x {shape.encoder_size}",
-        "Decoder": f"{shape.decoder} {shape.decoder_cell.upper()}, {shape.decoder_layers} x {shape.decoder_size}",
+        "Encoder": f"bidirectional {encoder}",
+        "Decoder": f"{shape.decoder} {decoder}",
         "Embeddings": f"{shape.embedding_size} wide, {'tied' if shape.tie_embeddings else 'separate'}",
         "Vocabulary": f"{len(model.tokenizer):,} pieces",
         "Parameters": f"{parameters:,}",
         "Trained on": f"{model.corpus.pairs:,} pairs",
-        "Validation": f"greedy BLEU {validation.bleu:.2f}, loss {validation.loss:.3f}, step {validation.step:,}"
-        if validation
-        else "none",
+        "Validation": best or "none",
     }
     for name, value in rows.items():
         print(f"{name:<12}{value}")

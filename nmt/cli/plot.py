@@ -71,7 +71,9 @@ def run(args: argparse.Namespace) -> None:
     else:
         entry = next(entries)
         if next(entries, None):
-            raise NmtError(f"{output} can hold only one sentence. Give -o a folder, or a name ending in .html.")
+            raise NmtError(
+                f"{output} can hold only one sentence. Give -o a folder, or a name ending in .html."
+            )
         _save_figure(entry, output, args)
     logger.warning(f"Wrote {output}")
 
@@ -86,7 +88,9 @@ def _check_input(args: argparse.Namespace) -> None:
     try:
         f"{args.sentence}{args.target}".encode()
     except UnicodeError as error:
-        raise NmtError("The text is not valid UTF-8. Put it in a file, for --input and --encoding.") from error
+        raise NmtError(
+            "The text is not valid UTF-8. Put it in a file, for --input and --encoding."
+        ) from error
 
 
 def _kind_of_output(args: argparse.Namespace) -> str:

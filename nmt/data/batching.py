@@ -27,6 +27,6 @@ def batches_by_length(
 def padded(sentences: Sequence[Sequence[int]] | Sequence[NDArray[np.int32]]) -> Tensor:
     """[B, S]"""
     rows = np.full((len(sentences), max(map(len, sentences))), PAD, np.int64)
-    for row, sentence in zip(rows, sentences, strict=True):
-        row[: len(sentence)] = sentence
+    for index in range(len(sentences)):
+        rows[index, : len(sentences[index])] = sentences[index]
     return torch.from_numpy(rows)

@@ -3,7 +3,9 @@
 Two modules are used from outside: `stepper` for the search, and `shards` for training. Under them:
 
     compiler, vectors, tiles     Numba, a SIMD vector type, and the innermost loop of a matrix product
-    activations, products        exp and tanh; float32 and int8 matrix products
+    panels, products             float32 and bfloat16 matrix products
+    linear, frozen_linear        a linear layer for training, and one in int8 for translating
+    activations                  exp and tanh
     cells, attention, softmax    one step of each part, forward and backward
     packing, recurrence, ...     whole sequences without padding, as autograd functions
 

@@ -13,24 +13,18 @@ from torch import Tensor
 from nmt.kernels.attention import attend, attend_backward
 from nmt.kernels.cells import update, update_backward
 from nmt.kernels.compiler import Floats, Indices, kernel
+from nmt.kernels.linear import array, bias_gradient, repeated, weight_gradient
 from nmt.kernels.packing import Packing
-from nmt.kernels.products import add_product, panels_of
-from nmt.kernels.recurrence import (
-    array,
-    bias_gradient,
-    repeated,
-    room_for_states,
-    rows_of_step,
-    state_gradients,
-    weight_gradient,
-)
+from nmt.kernels.panels import Panels, panels_of
+from nmt.kernels.products import add_product
+from nmt.kernels.recurrence import room_for_states, rows_of_step, state_gradients
 
 
-class Panels(NamedTuple):
-    first_state: Floats
-    query: Floats
-    context: Floats
-    state: Floats
+class Matrices(NamedTuple):
+    first_state: Panels
+    query: Panels
+    context: Panels
+    state: Panels
 
 
 class Values(NamedTuple):
@@ -50,7 +44,7 @@ class Values(NamedTuple):
 
 
 @kernel
-def _forward(starts: Indices, spans: Indices, panels: Panels, x: Values, weights: Floats) -> None:
+def _forward(starts: Indices, spans: Indices, panels: Matrices, x: Values, weights: Floats) -> None:
     for step in range(len(starts) - 1):
         now, before, after = rows_of_step(starts, step)
         middle = previous = x.states[before]
@@ -66,7 +60,9 @@ def _forward(starts: Indices, spans: Indices, panels: Panels, x: Values, weights
 
 
 @kernel
-def _backward(starts: Indices, spans: Indices, panels: Panels, x: Values, weights: Floats, d: Values) -> None:
+def _backward(
+    starts: Indices, spans: Indices, panels: Matrices, x: Values, weights: Floats, d: Values
+) -> None:
     for step in range(len(starts) - 2, -1, -1):
         now, before, after = rows_of_step(starts, step)
         middle, d_middle = x.states[before], d.states[before]
@@ -101,6 +97,7 @@ class AttentiveRecurrence(torch.autograd.Function):
     @staticmethod
     def forward(
         ctx: Any,
+        bfloat16: bool,
         packing: Packing,
         spans: Indices,
         keys: Tensor,
@@ -128,20 +125,21 @@ class AttentiveRecurrence(torch.autograd.Function):
             middle=np.empty((len(first_from_input), first_states.shape[1]), np.float32),
             queries=np.zeros((rows, len(v)), np.float32),
             contexts=np.empty((rows, memory.shape[1]), np.float32),
-            from_input=np.array(from_input.detach().float().numpy(), order="C"),
+            from_input=np.array(from_input.detach().numpy(), order="C"),
             from_state=repeated(array(state_bias), rows),
             states=room_for_states(array(first_states), rows),
         )
         weights = np.empty((rows, np.diff(spans).max()), np.float32)
-        matrices = first_weight, query_weight, context_weight, state_weight
-        _forward(packing.starts, spans, Panels(*(panels_of(matrix.T) for matrix in matrices)), x, weights)
-        ctx.kept = packing, spans, matrices, x, weights
+        matrices = [array(matrix) for matrix in (first_weight, query_weight, context_weight, state_weight)]
+        panels = Matrices(*(panels_of(matrix.T, bfloat16, packing.count) for matrix in matrices))
+        _forward(packing.starts, spans, panels, x, weights)
+        ctx.kept = bfloat16, packing, spans, matrices, x, weights
         outputs = x.states[packing.count :, : state_weight.shape[1]]
         return torch.from_numpy(outputs), torch.from_numpy(x.contexts)
 
     @staticmethod
     def backward(ctx: Any, d_outputs: Tensor, d_contexts: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
-        packing, spans, matrices, x, weights = ctx.kept
+        bfloat16, packing, spans, matrices, x, weights = ctx.kept
         d = Values(
             keys=np.zeros_like(x.keys),
             memory=np.zeros_like(x.memory),
@@ -155,7 +153,8 @@ class AttentiveRecurrence(torch.autograd.Function):
             from_state=np.empty_like(x.from_state),
             states=state_gradients(x.states, d_outputs),
         )
-        _backward(packing.starts, spans, Panels(*map(panels_of, matrices)), x, weights, d)
+        panels = Matrices(*(panels_of(matrix, bfloat16, packing.count) for matrix in matrices))
+        _backward(packing.starts, spans, panels, x, weights, d)
 
         size = d_outputs.shape[1]
         middle = previous = x.states[packing.previous, :size]
@@ -164,16 +163,17 @@ class AttentiveRecurrence(torch.autograd.Function):
             middle = x.middle[:, :size]
             first_cell = (
                 torch.from_numpy(d.first_from_input),
-                weight_gradient(d.first_from_state, previous),
+                weight_gradient(d.first_from_state, previous, bfloat16),
                 bias_gradient(d.first_from_state),
             )
         return (
             None,
             None,
+            None,
             *map(torch.from_numpy, (d.keys, d.memory, d.states[: packing.count], d.from_input, d.v)),
-            weight_gradient(d.queries, middle),
-            weight_gradient(d.from_input, x.contexts),
-            weight_gradient(d.from_state, middle),
+            weight_gradient(d.queries, middle, bfloat16),
+            weight_gradient(d.from_input, x.contexts, bfloat16),
+            weight_gradient(d.from_state, middle, bfloat16),
             bias_gradient(d.from_state),
             *first_cell,
         )

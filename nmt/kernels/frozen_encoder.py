@@ -8,10 +8,12 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from nmt.kernels.compiler import Floats, Indices
+from nmt.kernels.frozen_linear import FloatLinear
+from nmt.kernels.linear import array
 from nmt.kernels.packed_network import directions_of
 from nmt.kernels.packing import Packing
-from nmt.kernels.products import FloatLinear, panels_of
-from nmt.kernels.recurrence import array, run_steps
+from nmt.kernels.panels import panels_of
+from nmt.kernels.recurrence import run_steps
 from nmt.model.encoder import SHORTCUT
 from nmt.model.network import TranslationNetwork
 from nmt.special_pieces import PAD
@@ -34,7 +36,7 @@ class FrozenEncoder:
         self.tables = [array(linear(embedded, way.weight_ih, way.bias_ih)) for way in lowest]
         self.upper = [[FloatLinear(way.weight_ih, way.bias_ih) for way in layer] for layer in upper]
         self.recurrent = [
-            [(panels_of(way.weight_hh.T), array(way.bias_hh)) for way in layer] for layer in layers
+            [(panels_of(array(way.weight_hh).T), array(way.bias_hh)) for way in layer] for layer in layers
         ]
 
     def __call__(self, source: Tensor) -> Encoded:

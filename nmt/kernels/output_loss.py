@@ -2,14 +2,16 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import linear
 
 from nmt.kernels.compiler import Indices
+from nmt.kernels.linear import array, repeated
+from nmt.kernels.products import multiply
 from nmt.kernels.softmax import cross_entropy_in_place
 
-CHUNK_LOGITS = 3_000_000
+CHUNK_LOGITS = 6_000_000
 
 
 class OutputLoss(torch.autograd.Function):
@@ -17,26 +19,29 @@ class OutputLoss(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, features: Tensor, weight: Tensor, bias: Tensor, labels: Indices, smoothing: float
+        ctx: Any,
+        features: Tensor,
+        weight: Tensor,
+        bias: Tensor,
+        labels: Indices,
+        smoothing: float,
+        bfloat16: bool,
     ) -> Tensor:
-        loss, rows = 0.0, max(1, CHUNK_LOGITS // len(weight))
-        d_features, d_weight, d_bias = [], None, None
-        for first in range(0, len(features), rows):
-            chunk = features[first : first + rows]
-            logits = linear(chunk, weight, bias).float()
-            loss += cross_entropy_in_place(logits.numpy(), labels[first : first + rows], smoothing)
+        inputs = array(features), array(weight), array(bias)
+        ctx.gradients = d_rows, d_matrix, d_bias = [np.zeros_like(values) for values in inputs]
+        rows, matrix, biases = inputs
+        loss, step = 0.0, max(1, CHUNK_LOGITS // len(matrix))
+        for first in range(0, len(rows), step):
+            chunk = slice(first, first + step)
+            logits = multiply(rows[chunk], matrix.T, bfloat16, repeated(biases, len(rows[chunk])))
+            loss += cross_entropy_in_place(logits, labels[chunk], smoothing)
             if any(ctx.needs_input_grad):
-                d_features.append(logits @ weight)
-                d_weight = _add(d_weight, logits.T @ chunk)
-                d_bias = _add(d_bias, logits.sum(dim=0))
-        ctx.gradients = d_features, d_weight, d_bias
+                multiply(logits, matrix, bfloat16, d_rows[chunk])
+                multiply(logits.T, rows[chunk], bfloat16, d_matrix)
+                d_bias += logits.sum(axis=0)
         return torch.tensor(loss)
 
     @staticmethod
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
-        d_features, d_weight, d_bias = ctx.gradients
-        return torch.cat(d_features) * d_loss, d_weight.mul_(d_loss), d_bias * d_loss, None, None
-
-
-def _add(total: Tensor | None, part: Tensor) -> Tensor:
-    return part.float() if total is None else total.add_(part)
+        gradients, ctx.gradients = ctx.gradients, None  # with no other owner, autograd need not copy them
+        return *(torch.from_numpy(gradient).mul_(d_loss) for gradient in gradients), None, None, None

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, linear
+from torch.nn.functional import embedding
 
 from nmt.kernels.attentive_recurrence import AttentiveRecurrence
 from nmt.kernels.compiler import Indices
+from nmt.kernels.linear import Linear
 from nmt.kernels.output_loss import OutputLoss
 from nmt.kernels.packing import Packing
 from nmt.kernels.recurrence import Recurrence
@@ -42,9 +43,9 @@ def directions_of(layer: nn.Module) -> list[Direction]:
 
 
 class PackedNetwork:
-    def __init__(self, network: TranslationNetwork, seed: int = 0) -> None:
+    def __init__(self, network: TranslationNetwork, seed: int = 0, bfloat16: bool = False) -> None:
         """Dropout draws from `seed`, because threads cannot share torch's generator reproducibly."""
-        self.network = network
+        self.network, self.bfloat16 = network, bfloat16
         self.random = np.random.default_rng(seed)
         self.dropout_rate = network.training and network.settings.dropout
         self.word_dropout_rate = network.training and network.settings.word_dropout
@@ -54,9 +55,8 @@ class PackedNetwork:
         source_mask, target_mask = source != PAD, target != PAD
         packing = Packing(target_mask.sum(dim=1).numpy())
         pieces, previous = source[source_mask], shifted(target)[target_mask][packing.rightward]
-        if (
-            network.settings.tie_embeddings
-        ):  # one look-up, because each makes a gradient as large as the table
+        if network.settings.tie_embeddings:
+            # One look-up, because each makes a gradient as large as the table.
             both = self._embed(torch.cat([pieces, previous]), network.source_embedding)
             embedded_source, embedded = both.split([len(pieces), len(previous)])
         else:
@@ -67,7 +67,7 @@ class PackedNetwork:
         features = self._decode(embedded, packing, memory)
         labels = target[target_mask].numpy()[packing.rightward]
         return OutputLoss.apply(
-            features, network.output_embedding, network.output_bias, labels, label_smoothing
+            features, network.output_embedding, network.output_bias, labels, label_smoothing, self.bfloat16
         )
 
     def _dropout(self, values: Tensor) -> Tensor:
@@ -99,8 +99,7 @@ class PackedNetwork:
         width = self.network.encoder.size * (2 if isinstance(layer, nn.LSTM) else 1)
         first_states, outputs = torch.zeros(packing.count, width), []
         for order, weights in zip((packing.rightward, packing.leftward), directions_of(layer), strict=True):
-            from_input = linear(_rows(inputs, order), weights.weight_ih, weights.bias_ih)
-            by_step = Recurrence.apply(packing, from_input, first_states, weights.weight_hh, weights.bias_hh)
+            by_step = self._recur(weights, packing, _rows(inputs, order), first_states)
             outputs.append(_rows(by_step, np.argsort(order)))
         return torch.cat(outputs, dim=-1)
 
@@ -109,12 +108,16 @@ class PackedNetwork:
         lowest, *upper = decoder.first_states(_rows(memory.summary, packing.longest_first))
         if isinstance(decoder, NoAttentionDecoder):
             context = _rows(memory.summary, packing.sentence)
-            output = _run(decoder.cell.gates, packing, torch.cat([embedded, context], dim=-1), lowest)
+            output = self._run(decoder.cell.gates, packing, torch.cat([embedded, context], dim=-1), lowest)
         else:
             output, context = self._attend(embedded, packing, memory, lowest)
         for cell, first_states in zip(decoder.upper_cells, upper, strict=True):
-            output = output + _run(cell.get_submodule("gates"), packing, self._dropout(output), first_states)
-        return self._dropout(decoder.features(output, context, embedded))
+            output = output + self._run(
+                cell.get_submodule("gates"), packing, self._dropout(output), first_states
+            )
+        joined = torch.cat([output, context, embedded], dim=-1)
+        read = self._linear(joined, decoder.readout.weight, decoder.readout.bias)
+        return self._dropout(decoder.norm(torch.tanh(read)))
 
     def _attend(
         self, embedded: Tensor, packing: Packing, memory: PackedMemory, first_states: Tensor
@@ -124,15 +127,20 @@ class PackedNetwork:
         first_cell: tuple[Tensor | None, ...] = None, None, None
         if isinstance(decoder, ConditionalDecoder):
             first = decoder.first_cell.gates
-            first_cell = linear(embedded, first.weight_ih, first.bias_ih), first.weight_hh, first.bias_hh
+            first_cell = (
+                self._linear(embedded, first.weight_ih, first.bias_ih),
+                first.weight_hh,
+                first.bias_hh,
+            )
             from_input, context_weight = gates.bias_ih.expand(len(embedded), -1), gates.weight_ih
         else:
             piece_weight, context_weight = gates.weight_ih.tensor_split([embedded.shape[1]], dim=1)
-            from_input = linear(embedded, piece_weight, gates.bias_ih)
+            from_input = self._linear(embedded, piece_weight, gates.bias_ih)
         return AttentiveRecurrence.apply(
+            self.bfloat16,
             packing,
             memory.spans[packing.longest_first],
-            decoder.keys_of(memory.states),
+            self._linear(memory.states, decoder.attention.key.weight),
             memory.states,
             first_states,
             from_input,
@@ -144,11 +152,19 @@ class PackedNetwork:
             *first_cell,
         )
 
+    def _run(self, gates: nn.Module, packing: Packing, inputs: Tensor, first_states: Tensor) -> Tensor:
+        return self._recur(
+            Direction(*map(gates.get_parameter, Direction._fields)), packing, inputs, first_states
+        )
 
-def _run(gates: nn.Module, packing: Packing, inputs: Tensor, first_states: Tensor) -> Tensor:
-    weights = Direction(*map(gates.get_parameter, Direction._fields))
-    from_input = linear(inputs, weights.weight_ih, weights.bias_ih)
-    return Recurrence.apply(packing, from_input, first_states, weights.weight_hh, weights.bias_hh)
+    def _recur(self, weights: Direction, packing: Packing, inputs: Tensor, first_states: Tensor) -> Tensor:
+        from_input = self._linear(inputs, weights.weight_ih, weights.bias_ih)
+        return Recurrence.apply(
+            packing, from_input, first_states, weights.weight_hh, weights.bias_hh, self.bfloat16
+        )
+
+    def _linear(self, inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+        return Linear.apply(inputs, weight, bias, self.bfloat16)
 
 
 def _rows(values: Tensor, rows: Indices) -> Tensor:

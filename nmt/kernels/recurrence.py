@@ -12,8 +12,10 @@ from torch import Tensor
 
 from nmt.kernels.cells import update, update_backward
 from nmt.kernels.compiler import Floats, Indices, inlined, kernel
+from nmt.kernels.linear import array, bias_gradient, repeated, weight_gradient
 from nmt.kernels.packing import Packing
-from nmt.kernels.products import add_product, panels_of
+from nmt.kernels.panels import Panels, panels_of
+from nmt.kernels.products import add_product
 
 
 @inlined
@@ -25,7 +27,7 @@ def rows_of_step(starts: Indices, step: int) -> tuple[slice, slice, slice]:
 
 
 @kernel
-def _forward(starts: Indices, panels: Floats, from_input: Floats, from_state: Floats, states: Floats) -> None:
+def _forward(starts: Indices, panels: Panels, from_input: Floats, from_state: Floats, states: Floats) -> None:
     for step in range(len(starts) - 1):
         now, before, after = rows_of_step(starts, step)
         add_product(states[before], panels, from_state[now])
@@ -35,7 +37,7 @@ def _forward(starts: Indices, panels: Floats, from_input: Floats, from_state: Fl
 @kernel
 def _backward(
     starts: Indices,
-    panels: Floats,
+    panels: Panels,
     from_input: Floats,
     from_state: Floats,
     states: Floats,
@@ -57,14 +59,6 @@ def _backward(
         add_product(d_from_state[now], panels, d_states[before])
 
 
-def array(tensor: Tensor) -> Floats:
-    return tensor.detach().float().contiguous().numpy()
-
-
-def repeated(bias: Floats, rows: int) -> Floats:
-    return np.repeat(bias[None], rows, axis=0)
-
-
 def room_for_states(first_states: Floats, rows: int) -> Floats:
     states = np.empty((len(first_states) + rows, first_states.shape[1]), np.float32)
     states[: len(first_states)] = first_states
@@ -78,16 +72,8 @@ def state_gradients(states: Floats, d_outputs: Tensor) -> Floats:
     return d_states
 
 
-def weight_gradient(d_outputs: Floats, inputs: Floats) -> Tensor:
-    return (torch.from_numpy(d_outputs).T @ torch.from_numpy(inputs)).float()
-
-
-def bias_gradient(d_outputs: Floats) -> Tensor:
-    return torch.from_numpy(d_outputs).sum(dim=0)
-
-
 def run_steps(
-    packing: Packing, from_input: Floats, first_states: Floats, panels: Floats, bias: Floats
+    packing: Packing, from_input: Floats, first_states: Floats, panels: Panels, bias: Floats
 ) -> tuple[Floats, Floats]:
     """The first states and then all later ones, [B + N, ...], and each step's product with its state."""
     states, from_state = room_for_states(first_states, len(from_input)), repeated(bias, len(from_input))
@@ -100,21 +86,27 @@ class Recurrence(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, packing: Packing, from_input: Tensor, first_states: Tensor, weight: Tensor, bias: Tensor
+        ctx: Any,
+        packing: Packing,
+        from_input: Tensor,
+        first_states: Tensor,
+        weight: Tensor,
+        bias: Tensor,
+        bfloat16: bool,
     ) -> Tensor:
-        inputs = array(from_input)
-        states, from_state = run_steps(packing, inputs, array(first_states), panels_of(weight.T), array(bias))
-        ctx.kept = packing, weight, inputs, from_state, states
+        inputs, panels = array(from_input), panels_of(array(weight).T, bfloat16, packing.count)
+        states, from_state = run_steps(packing, inputs, array(first_states), panels, array(bias))
+        ctx.kept = packing, weight, inputs, from_state, states, bfloat16
         return torch.from_numpy(states[packing.count :, : weight.shape[1]])
 
     @staticmethod
     def backward(ctx: Any, d_outputs: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
-        packing, weight, from_input, from_state, states = ctx.kept
+        packing, weight, from_input, from_state, states, bfloat16 = ctx.kept
         d_from_input, d_from_state = np.empty_like(from_input), np.empty_like(from_state)
         d_states = state_gradients(states, d_outputs)
         _backward(
             packing.starts,
-            panels_of(weight),
+            panels_of(array(weight), bfloat16, packing.count),
             from_input,
             from_state,
             states,
@@ -126,6 +118,7 @@ class Recurrence(torch.autograd.Function):
             None,
             torch.from_numpy(d_from_input),
             torch.from_numpy(d_states[: packing.count]),
-            weight_gradient(d_from_state, states[packing.previous, : weight.shape[1]]),
+            weight_gradient(d_from_state, states[packing.previous, : weight.shape[1]], bfloat16),
             bias_gradient(d_from_state),
+            None,
         )

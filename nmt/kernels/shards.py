@@ -31,8 +31,8 @@ class ShardedLoss:
 
         def work(shard: int) -> tuple[Tensor, Sequence[Tensor]]:
             torch.set_num_threads(self.threads_each)
-            with torch.set_grad_enabled(with_gradient), torch.autocast("cpu", enabled=mixed):
-                packed = PackedNetwork(self.network, seed + shard)
+            with torch.set_grad_enabled(with_gradient):
+                packed = PackedNetwork(self.network, seed + shard, bfloat16=mixed)
                 loss = packed.loss(source[shard::shards], target[shard::shards], label_smoothing)
                 return loss.detach(), torch.autograd.grad(loss, parameters) if with_gradient else ()
 

@@ -12,9 +12,10 @@ from nmt.kernels.attention import attend
 from nmt.kernels.cells import update
 from nmt.kernels.compiler import Floats, Indices
 from nmt.kernels.frozen_encoder import Encoded, FrozenEncoder
-from nmt.kernels.products import BLOCK_ROWS, FloatLinear, Int8Linear
+from nmt.kernels.frozen_linear import FloatLinear, Int8Linear
+from nmt.kernels.linear import array
+from nmt.kernels.products import BLOCK_ROWS
 from nmt.kernels.readout import squash_and_normalize
-from nmt.kernels.recurrence import array
 from nmt.kernels.softmax import top_log_probabilities
 from nmt.kernels.tiles import HAS_INT8
 from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder

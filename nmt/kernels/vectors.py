@@ -8,7 +8,7 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
@@ -24,17 +24,20 @@ INTS = ir.VectorType(INT32, LANES)
 FUSE = ("contract",)  # a multiplication and an addition may become one instruction
 
 
-class Vector(types.Type):
+Vector: TypeAlias = Any  # one exists only inside a kernel, where Numba checks the types
+
+
+class VectorType(types.Type):
     def __init__(self) -> None:
         super().__init__("Vector")
 
 
-VECTOR = Vector()
+VECTOR = VectorType()
 
 
-@register_model(Vector)
+@register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Vector) -> None:
+    def __init__(self, manager: Any, numba_type: VectorType) -> None:
         super().__init__(manager, numba_type, FLOATS)
 
 
@@ -63,7 +66,7 @@ def _define_operator(operation: Callable[..., Any], instruction: str) -> None:
         return getattr(builder, instruction)(*_as_vectors(context, builder, signature, arguments), flags=FUSE)
 
     type_callable(operation)(lambda context: lambda left, right: VECTOR if VECTOR in (left, right) else None)
-    for operands in (Vector, Vector), (Vector, types.Number), (types.Number, Vector):
+    for operands in (VectorType, VectorType), (VectorType, types.Number), (types.Number, VectorType):
         lower_builtin(operation, *operands)(emit)
 
 
@@ -127,6 +130,20 @@ def low_bits_as_exponent(typing: Any, vector: Any) -> Any:
         return builder.bitcast(builder.shl(builder.bitcast(lanes, INTS), INTS([23] * LANES)), FLOATS)
 
     return _lanewise(VECTOR, (vector,), emit)
+
+
+@intrinsic
+def bfloat16_pairs(typing: Any, low: Any, high: Any) -> Any:
+    """Round both to their upper 16 bits, and put those side by side in each lane."""
+
+    def emit(builder: Any, *vectors: Any) -> Any:
+        low, high = (
+            builder.add(builder.bitcast(vector, INTS), INTS([1 << 15] * LANES)) for vector in vectors
+        )
+        halves = builder.lshr(low, INTS([16] * LANES)), builder.and_(high, INTS([-1 << 16] * LANES))
+        return builder.bitcast(builder.or_(*halves), FLOATS)
+
+    return _lanewise(VECTOR, (low, high), emit)
 
 
 def _window(context: Any, builder: Any, signature: Any, arguments: Any, kind: ir.Type) -> tuple[Any, ...]:

@@ -62,7 +62,7 @@ def heatmap_of(
     gold: GoldLinks | None = None,
     tokenized: bool = False,
 ) -> Heatmap:
-    """`links` and `gold` count words, whatever the `unit`. With `tokenized`, words are what the spaces give."""
+    """`links` and `gold` count words, whatever the `unit`. With `tokenized`, spaces divide the words."""
     weights = weights_of(inspection, unit, tokenized)
     values = weights.scores if show == "scores" else weights.attention
     linked = {cell for link in links for cell in weights.cells(link)}

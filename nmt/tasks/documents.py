@@ -82,7 +82,7 @@ class Documents:
         sentence.flags += map(flags.miscounted, miscounted_numbers(target.text, fillings))
 
     def link(self, sentences: Sequence[tuple[str, Sentence]]) -> None:
-        """Link the words of each sentence, and put its marks back. Each comes with its line, if it is plain."""
+        """Link the words of each sentence, and put its marks back. A plain one comes with its line."""
         waiting = [(one.segment or _whole(line), one) for line, one in sentences if not one.written]
         if not waiting:
             return

@@ -24,7 +24,9 @@ def inspect_translation(translation: "Translation") -> Inspection:
     model, sentences = translation._translator.model, translation._sentences
     model.require_attention()
     if not sentences:
-        raise NmtError("The source is blank, or is copied as it stands. Give a sentence with words to translate.")
+        raise NmtError(
+            "The source is blank, or is copied as it stands. Give a sentence with words to translate."
+        )
     if (pieces := sum(len(one.source_ids) - 1 for one in sentences) + 1) > LONGEST_SENTENCE:
         raise NmtError(
             f"The source has {pieces:,} pieces, and the limit is {LONGEST_SENTENCE:,}. "
@@ -59,7 +61,7 @@ def _moved(spans: Sequence[Span], places: Sequence[Span]) -> list[Span]:
 
 
 def _destinations(sentence: "Sentence") -> list[Span]:
-    """Where each character that the model wrote is in the line. One that was replaced spans its replacement."""
+    """Where each character that the model wrote is in the line. A replaced one spans its replacement."""
     assert sentence.written
     text = sentence.written.text
     kept = [place for start, end in sentence.written.target_spans for place in range(start, end)]

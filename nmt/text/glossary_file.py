@@ -23,14 +23,14 @@ def read_glossary(path: Path, source_lang: str, target_lang: str, encoding: str 
         columns = _filled_columns(rows, path, f"{source_lang} and {target_lang}")
 
     glossary = Glossary([])
-    entries = [(row.line, *("".join(row.cells[n : n + 1]) for n in columns)) for row in rows]
-    if not (entries := [entry for entry in entries if entry[1] or entry[2]]):
+    entries = [Row(row.line, ["".join(row.cells[n : n + 1]) for n in columns]) for row in rows]
+    if not (entries := [entry for entry in entries if any(entry.cells)]):
         raise NmtError(f"{path} holds no terms. Give a term and its translation on each line.")
-    for line, source, target in entries:
+    for entry in entries:
         try:
-            glossary.add(source, target)
+            glossary.add(*entry.cells)
         except NmtError as error:
-            raise NmtError(f"{path}, line {line}: {error}") from error
+            raise NmtError(f"{path}, line {entry.line}: {error}") from error
     return glossary
 
 

@@ -1,4 +1,4 @@
-"""What a model can read: which characters, how long a sentence, and which words in place of protected text."""
+"""What a model can read: which characters, how long a sentence, and which words for protected text."""
 
 import re
 from functools import cached_property

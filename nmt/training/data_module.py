@@ -36,9 +36,8 @@ class TranslationData(pl.LightningDataModule):
 
     def setup(self, stage: str) -> None:
         if self.trainer:
-            self.tokenizer = Tokenizer(
-                self.trainer.strategy.broadcast(self.tokenizer and self.tokenizer.model)
-            )
+            model = self.tokenizer.model if self.tokenizer else b""
+            self.tokenizer = Tokenizer(self.trainer.strategy.broadcast(model))
 
     @cached_property
     def full_settings(self) -> Settings:

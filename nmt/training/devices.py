@@ -59,12 +59,11 @@ def choose_layout(settings: TrainingSettings) -> Layout:
     if processes > present:
         raise NmtError(f"--devices is {processes}, but this node has {present} {device} device(s). Lower it.")
     threads = settings.threads or max(1, min(CORES, cores // processes))
-    return Layout(
-        device, nodes, processes, threads, _precision(settings.precision, device), environment, is_first
-    )
+    return Layout(device, nodes, processes, threads, _precision(settings, device), environment, is_first)
 
 
-def _precision(asked: str, device: str) -> str:
+def _precision(settings: TrainingSettings, device: str) -> str:
+    asked = settings.precision
     native_bfloat16 = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     if asked == "16-mixed" and device == "cpu":
         raise NmtError("16-mixed needs a GPU. On a CPU, give --precision bf16-mixed or float32.")
@@ -73,7 +72,9 @@ def _precision(asked: str, device: str) -> str:
     if asked != "auto":
         return asked
     if device == "cpu":
-        native_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
+        from nmt.kernels.tiles import HAS_BFLOAT16  # a GPU run need not import Numba
+
+        native_bfloat16 = HAS_BFLOAT16 and settings.kernels
     return "bf16-mixed" if native_bfloat16 else "float32"
 
 

@@ -57,9 +57,7 @@ def train(
                 start.checkpoint.export_if_best(folder)
         if start.checkpoint and _is_finished(start.settings, start.checkpoint):
             if layout.is_first:
-                say(
-                    f"{folder} is finished, at step {start.checkpoint.step}. A larger budget trains it further."
-                )
+                say(f"{folder} is finished, at step {start.checkpoint.step}. A larger budget trains it on.")
             return
         if layout.is_first:
             _announce(data, layout, start, resume)
@@ -90,9 +88,8 @@ def _fit(module: TranslationModule, folder: Path, layout: Layout, checkpoint: Ch
     with _quiet_lightning(), torch_threads(1 if own_threads else layout.threads):
         trainer = make_trainer(layout, module.options.accumulate, supervisor, writer)
         try:
-            trainer.fit(
-                module, datamodule=module.data, ckpt_path=checkpoint and checkpoint.path, weights_only=True
-            )
+            path = checkpoint.path if checkpoint else None
+            trainer.fit(module, datamodule=module.data, ckpt_path=path, weights_only=True)
         finally:
             supervisor.reporter.close()
             if trainer.world_size > 1 and torch.distributed.is_initialized():

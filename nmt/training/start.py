@@ -51,10 +51,10 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
 def _require_same(settings: Settings, earlier: Settings, refusal: str) -> None:
     now, before = settings.model_dump(include=FIXED), earlier.model_dump(include=FIXED)
     differences = [
-        f"{section}.{key} is {value}, but was {'unset' if before[section][key] is None else before[section][key]}"
+        f"{section}.{key} is {value}, but was {'unset' if was is None else was}"
         for section, values in now.items()
         for key, value in values.items()
-        if value != before[section][key]
+        if value != (was := before[section][key])
     ]
     if differences:
         raise NmtError(f"{refusal}: {'; '.join(differences)}. Leave that out, or train a new model.")
@@ -69,7 +69,7 @@ def require_same_corpus(digests: dict[str, str], start: Start) -> None:
         if digest != start.checkpoint.digests[purpose]:
             names = " and ".join(corpus.location for corpus in given[purpose]) or "held-out pairs"
             raise NmtError(
-                f"Cannot resume: the {purpose} corpus differs from the one that the run began with ({names}). "
+                f"Cannot resume: the {purpose} corpus differs from the one that the run had ({names}). "
                 "Give that one, or use --init-from with a new --out."
             )
 
