@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nmt.alignment.links import Link, WordAlignment
+from nmt.errors import NmtError
 from nmt.search.history import Hypothesis
 from nmt.text.flags import Flag
 
@@ -93,3 +94,13 @@ class Translation:
             whole.source_spans.extend(written.source_spans)
             whole.target_spans.extend((offset + start, offset + end) for start, end in written.target_spans)
         return whole
+
+    def _repr_html_(self) -> str | None:
+        from nmt.plots.entry import Entry  # only a notebook calls this
+        from nmt.plots.report import notebook_html
+        from nmt.tasks.line_inspection import inspect_translation
+
+        try:
+            return notebook_html(Entry(inspect_translation(self), self.alignment))
+        except NmtError:  # there is no attention to draw, so the notebook shows the text
+            return None

@@ -46,3 +46,10 @@ def test_an_endless_input_streams(toy_model):
 
 def test_every_public_name_exists():
     assert all(getattr(nmt, name).__name__ == name for name in nmt.__all__)
+
+
+def test_results_show_themselves_in_a_notebook(translator):
+    translation = translator.translate("The king finds a ball.")
+    for result in translation, translation.alignment, translator.inspect(translation.source):
+        assert "König" in result._repr_html_()
+    assert translator.translate(" ")._repr_html_() is None
