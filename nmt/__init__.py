@@ -8,8 +8,10 @@ if TYPE_CHECKING:
     from nmt.config import Settings as Settings
     from nmt.config_file import load_settings as load_settings
     from nmt.errors import NmtError as NmtError
+    from nmt.results import Caption as Caption
     from nmt.results import Inspection as Inspection
     from nmt.tasks.aligner import Aligner as Aligner
+    from nmt.tasks.captioner import Captioner as Captioner
     from nmt.tasks.translator import Translation as Translation
     from nmt.tasks.translator import Translator as Translator
     from nmt.training.data_module import TranslationData as TranslationData
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 # Imported on first use, so that `nmt --help` loads no torch and translating loads no Lightning.
 _MODULE_OF = {
     "Aligner": "tasks.aligner",
+    "Caption": "results",
+    "Captioner": "tasks.captioner",
     "Inspection": "results",
     "NmtError": "errors",
     "Settings": "config",

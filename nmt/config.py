@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+Task = Literal["translate", "caption"]
 CellKind = Literal["gru", "lstm"]
 Count = Annotated[int, Field(ge=1)]
 Width = Annotated[int, Field(ge=1, le=8192)]
@@ -85,11 +86,13 @@ class ModelSettings(Section):
     embedding_size: Width = 256
     """The width of a piece's embedding."""
     encoder_size: Width = 128
-    """The width of each of the encoder's two directions."""
+    """The width of each of the encoder's two directions. The memory is twice as wide, for images too."""
     decoder_size: Width = 256
     """The width of the decoder's state."""
     attention_size: Width = 128
     """The width of the attention's hidden layer."""
+    context_gate: bool = False
+    """Scale the context by a gate, so that the decoder can choose not to look."""
     tie_embeddings: bool = True
     """One matrix embeds the source, embeds the target and scores the output."""
     dropout: Rate | None = None
@@ -117,6 +120,8 @@ class TrainingSettings(Section):
     """AdamW's decay, for matrices only."""
     label_smoothing: Rate = 0.1
     """The share of each target's probability that is spread over the vocabulary."""
+    coverage_penalty: Annotated[float, Field(ge=0)] = 0.0
+    """The weight in the loss of uneven total attention over the source's positions."""
     clip_norm: Positive = 1.0
     """A longer gradient is scaled down to this length."""
     validate_every: Count | None = None
@@ -152,11 +157,37 @@ class AlignmentSettings(Section):
     """The most pairs that the HMM is trained on."""
 
 
+class ImageSettings(Section):
+    network: str = "microsoft/resnet-50"
+    """The frozen CNN that reads the images: a Hugging Face id or a folder."""
+    size: Annotated[int, Field(ge=16, le=1024)] = 224
+    """The side of the square that each image is squeezed into, in pixels."""
+    mean: tuple[float, float, float] | None = None
+    """What is taken off each colour, on a scale from 0 to 1. Unset, it is the network's own."""
+    std: tuple[Positive, Positive, Positive] | None = None
+    """What each colour is then divided by. Unset, it is the network's own."""
+    feature_size: Count | None = None
+    """The width of the network's features. Training records it."""
+    sha256: str | None = None
+    """A hash of the network's weights. Training records it, and other weights are then refused."""
+
+
 class Settings(Section):
-    task: Literal["translate"] = "translate"
+    task: Task = "translate"
     """What the model is for."""
     data: DataSettings = Field(default_factory=DataSettings)
     tokenizer: TokenizerSettings = Field(default_factory=TokenizerSettings)
     model: ModelSettings = Field(default_factory=ModelSettings)
     training: TrainingSettings = Field(default_factory=TrainingSettings)
     alignment: AlignmentSettings = Field(default_factory=AlignmentSettings)
+    image: ImageSettings = Field(default_factory=ImageSettings)
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> "Settings":
+        if self.model.decoder == "no-attention" and (
+            self.model.context_gate or self.training.coverage_penalty
+        ):
+            raise ValueError("no-attention needs model.context_gate=false and training.coverage_penalty=0")
+        if self.task == "caption" and (self.alignment.hmm or self.data.source_lang):
+            raise ValueError("an image has no language and no words, so leave out -s and alignment.hmm")
+        return self

@@ -119,7 +119,11 @@ def _explain(problem: Mapping[str, Any]) -> str:
     reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     if problem["type"] == "string_pattern_mismatch":
         reason = "it should be a language code, such as en or pt-BR"
-    return f"{name}: {reason}." if isinstance(value, dict) else f"{name} cannot be {value!r}: {reason}."
+    return (
+        f"{name or 'Settings'}: {reason}."
+        if isinstance(value, dict)
+        else f"{name} cannot be {value!r}: {reason}."
+    )
 
 
 def _nearest_setting(wrong: str) -> str:

@@ -39,3 +39,11 @@ class Inspection:
         from nmt.plots.report import notebook_html
 
         return notebook_html(Entry(self))
+
+
+@dataclass(frozen=True, eq=False)
+class Caption:
+    text: str
+    score: float  # log-probability / length ** length_penalty
+    words: list[str]
+    attention: NDArray[np.float32]  # [words, rows, columns] over the whole image; empty without attention

@@ -13,11 +13,11 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from nmt.config import Settings
+from nmt.config import Settings, Task
 from nmt.data.tokenizer import Tokenizer
 from nmt.errors import NmtError
 from nmt.files import replacing
-from nmt.model.network import TranslationNetwork
+from nmt.model.network import Network, network_for
 
 FORMAT_VERSION = 1
 WEIGHTS = "model.safetensors"
@@ -47,7 +47,7 @@ class StoredModel:
     settings: Settings
     corpus: CorpusFacts
     tokenizer: Tokenizer
-    network: TranslationNetwork
+    network: Network
     validation: Validation | None  # of these weights
 
     @property
@@ -66,7 +66,7 @@ class StoredModel:
         if not self.has_attention:
             raise NmtError(
                 f"{self.folder} has no attention (model.decoder is no-attention), and this needs it. "
-                "Use a model trained with the default decoder or with configs/bahdanau.yaml."
+                "Use a model trained with another decoder."
             )
 
 
@@ -100,7 +100,8 @@ def save_model(
             partial.write_bytes(content)
 
 
-def load_model(location: str | os.PathLike[str]) -> StoredModel:
+def load_model(location: str | os.PathLike[str], task: Task | None = "translate") -> StoredModel:
+    """A model for another task than the given one is refused."""
     folder = Path(location)
     if not folder.is_dir():
         raise NmtError(f"There is no model folder {folder}. Give the --out folder of nmt train.")
@@ -109,6 +110,10 @@ def load_model(location: str | os.PathLike[str]) -> StoredModel:
         config = json.loads((folder / CONFIG).read_bytes())
         _check_version(folder, config)
         settings, corpus = Settings.model_validate(config["settings"]), CorpusFacts(**config["corpus"])
+        if task not in (None, settings.task):
+            raise NmtError(
+                f"{folder} is a model for nmt {settings.task}. Use that, or give a model trained to {task}."
+            )
         checksum = config["tokenizer_sha256"]
 
         reading = TOKENIZER
@@ -143,9 +148,9 @@ def _check_version(folder: Path, config: dict[str, Any]) -> None:
         )
 
 
-def _network_with(settings: Settings, vocab_size: int, weights: dict[str, Tensor]) -> TranslationNetwork:
+def _network_with(settings: Settings, vocab_size: int, weights: dict[str, Tensor]) -> Network:
     with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers
-        network = TranslationNetwork(settings.model, vocab_size)
+        network = network_for(settings, vocab_size)
     try:
         network.load_state_dict(weights)
     except RuntimeError as error:

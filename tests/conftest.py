@@ -85,3 +85,32 @@ def command(capsys, monkeypatch):
         return Result(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_cnn(run_folder):
+    from tests.shapes import write_cnn
+
+    with FileLock(run_folder / "cnn.lock"):
+        return run_folder / "cnn" if (run_folder / "cnn").exists() else write_cnn(run_folder / "cnn")
+
+
+@pytest.fixture(scope="session")
+def shapes_model(run_folder, own_cache, tiny_cnn):
+    """The folder of a model that has learnt to name coloured shapes. Do not change it."""
+    import nmt
+    from tests.shapes import caption_settings, write_table
+
+    folder = run_folder / "shapes-model"
+    with FileLock(run_folder / "shapes-model.lock"):
+        if not folder.exists():
+            table = write_table(run_folder / "shapes", 600)
+            nmt.train(
+                caption_settings(
+                    table,
+                    tiny_cnn,
+                    {"training.steps": 400, "model.dropout": 0.2, "training.coverage_penalty": 0},
+                ),
+                folder,
+            )
+    return folder

@@ -7,9 +7,10 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from nmt.config import ModelSettings
-from nmt.model.network import TranslationNetwork
+from nmt.model.network import CaptionNetwork, TranslationNetwork
 from nmt.special_pieces import END
 
+FEATURES = 23
 DECODERS = ["conditional", "bahdanau", "no-attention"]
 every_shape = pytest.mark.parametrize(
     "shape",
@@ -30,14 +31,23 @@ every_shape = pytest.mark.parametrize(
 )
 
 
-def random_network(shape=None, vocab_size=53, seed=0):
+def random_network(shape=None, vocab_size=53, seed=0, for_images=False):
     torch.manual_seed(seed)
     sizes = {"embedding_size": 21, "encoder_size": 13, "decoder_size": 35, "attention_size": 19}
-    network = TranslationNetwork(ModelSettings(**sizes | (shape or {})), vocab_size)
+    settings = ModelSettings(**sizes | (shape or {}))
+    network = (
+        CaptionNetwork(settings, vocab_size, FEATURES)
+        if for_images
+        else TranslationNetwork(settings, vocab_size)
+    )
     with torch.no_grad():
         for parameter in network.parameters():  # so that no bias is zero and no gain is one
             parameter.add_(0.1 * torch.randn_like(parameter))
     return network.eval()
+
+
+def random_grids(count):
+    return torch.randn(count, 9, FEATURES, generator=torch.Generator().manual_seed(0)).half()
 
 
 def random_sentences(lengths, vocab_size=53, seed=0):

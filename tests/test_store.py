@@ -24,6 +24,22 @@ def test_format_1_translates_as_it_did(folder):
         assert (translation.text, translation.score) == (text, pytest.approx(score, abs=1e-3))
 
 
+def test_format_1_aligns_with_its_word_hmm(folder):
+    source, (text, _) = next(iter(json.loads((folder / "expected.json").read_text()).items()))
+    assert (
+        nmt.Aligner.load(folder).align(source, text).pharaoh()
+        == (folder / "expected.links").read_text().strip()
+    )
+
+
+def test_format_1_captions_as_it_did():
+    folder = FORMAT_1.with_name("format-1-caption")
+    captioner = nmt.Captioner.load(folder, device="cpu", precision="float32", network=folder / "cnn")
+    for name, (text, score) in json.loads((folder / "expected.json").read_text()).items():
+        caption = captioner.caption(folder / name)
+        assert (caption.text, caption.score) == (text, pytest.approx(score, abs=1e-3))
+
+
 def test_a_format_1_checkpoint_resumes(folder, monkeypatch):
     monkeypatch.chdir(folder)
     step = checkpoint_of(folder)["global_step"]

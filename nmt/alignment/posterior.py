@@ -15,7 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 from nmt.alignment.pooling import Matrix
 from nmt.model.decoder import DecoderState
 from nmt.model.memory import Memory
-from nmt.model.network import TranslationNetwork, shifted
+from nmt.model.network import Network, shifted
 from nmt.results import Pieces
 from nmt.special_pieces import PAD
 
@@ -30,9 +30,7 @@ class Evidence(NamedTuple):
 
 
 @torch.inference_mode()
-def posteriors(
-    network: TranslationNetwork, sources: Sequence[Pieces], targets: Sequence[Pieces]
-) -> list[Evidence]:
+def posteriors(network: Network, sources: Sequence[Pieces], targets: Sequence[Pieces]) -> list[Evidence]:
     """One batch of pairs."""
     source, target = (_padded(side, network.output_bias.device) for side in (sources, targets))
     embedded = network.embed(shifted(target), network.target_embedding)
@@ -50,7 +48,7 @@ def posteriors(
 
 
 def _reweigh(
-    network: TranslationNetwork, state: DecoderState, previous: Tensor, written: Tensor, attention: Tensor
+    network: Network, state: DecoderState, previous: Tensor, written: Tensor, attention: Tensor
 ) -> Tensor:
     """[B, S], from y_(t-1) embedded, [B, E], y_t, [B], and a_t, [B, S]."""
     highest, places = attention.topk(min(CANDIDATES, attention.shape[1]))

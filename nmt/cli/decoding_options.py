@@ -1,4 +1,4 @@
-"""The flags of every command that translates."""
+"""The flags of every command that decodes."""
 
 import argparse
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ from nmt.cli.text_options import text_options_from
 
 if TYPE_CHECKING:
     from nmt.search.beam import SearchOptions
+    from nmt.tasks.captioner import Captioner
     from nmt.tasks.translator import Translator
 
 
@@ -29,6 +30,22 @@ def add_decoding_options(parser: argparse.ArgumentParser) -> None:
         default="auto",
         help="auto uses tuned int8 kernels on a CPU; float32 is plain PyTorch (default: auto)",
     )
+
+
+def add_network_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--network", metavar="ID", help="for captions: where the model's CNN is, if it has moved"
+    )
+
+
+def captioner_from(args: argparse.Namespace) -> "Captioner":
+    with quick_start():
+        from nmt.store import load_model
+        from nmt.tasks.captioner import Captioner
+
+        return Captioner(
+            load_model(args.model, "caption"), args.device, args.threads, args.precision, args.network
+        )
 
 
 def translator_from(args: argparse.Namespace) -> "Translator":

@@ -9,7 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
-from nmt.cli.decoding_options import add_decoding_options, search_options_from, translator_from
+from nmt.cli.decoding_options import (
+    add_decoding_options,
+    add_network_option,
+    search_options_from,
+    translator_from,
+)
+from nmt.cli.start_up import quick_start
 from nmt.cli.text_options import add_text_options
 
 logger = logging.getLogger(__name__)
@@ -24,11 +30,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print the scores as one object")
     add_corpus_options(parser)
+    add_network_option(parser)
     add_text_options(parser)
     add_decoding_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    with quick_start():
+        from nmt.store import load_model
+
+    if load_model(args.model, task=None).settings.task == "caption":
+        from nmt.cli.evaluate_captions import evaluate_captions
+
+        evaluate_captions(args)
+    else:
+        _evaluate_translations(args)
+
+
+def _evaluate_translations(args: argparse.Namespace) -> None:
     translator = translator_from(args)
     options = search_options_from(args)
 

@@ -16,9 +16,10 @@ COMMANDS = {
     "split": "cut a corpus into training, validation and test files",
     "train": "train a model",
     "translate": "translate a file or standard input",
-    "evaluate": "translate a test set, and print BLEU and chrF",
+    "evaluate": "score a model on a test set",
     "plot": "draw the attention as a figure or as a report",
     "align": "link the words of sentence pairs",
+    "caption": "describe photos",
     "info": "describe a model",
 }
 

@@ -9,6 +9,8 @@ from torch import Tensor
 
 from nmt.special_pieces import PAD
 
+Input = Sequence[int] | np.ndarray  # a sentence's pieces, or an image's features, [S, F]
+
 
 def batches_by_length(
     lengths: ArrayLike, most_pieces: int, most_sentences: int | None = None
@@ -24,9 +26,11 @@ def batches_by_length(
     return batches
 
 
-def padded(sentences: Sequence[Sequence[int]] | Sequence[NDArray[np.int32]]) -> Tensor:
-    """[B, S]"""
-    rows = np.full((len(sentences), max(map(len, sentences))), PAD, np.int64)
-    for index in range(len(sentences)):
-        rows[index, : len(sentences[index])] = sentences[index]
+def padded(inputs: Sequence[Input]) -> Tensor:
+    """[B, S] for pieces, and [B, S, F] for features."""
+    first = np.asarray(inputs[0])
+    shape = len(inputs), max(map(len, inputs)), *first.shape[1:]
+    rows = np.full(shape, PAD, first.dtype if first.ndim > 1 else np.int64)
+    for row, values in zip(rows, inputs, strict=True):
+        row[: len(values)] = values
     return torch.from_numpy(rows)

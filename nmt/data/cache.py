@@ -28,7 +28,6 @@ SIDES = ("source", "target")
 TEXT_SCHEMA = pa.schema(
     [(side, pa.large_string()) for side in SIDES] + [(f"{side}_hash", pa.uint64()) for side in SIDES]
 )
-PIECE_SCHEMA = pa.schema([(side, pa.large_list(pa.int32())) for side in SIDES])
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class Texts:
 
     table: pa.Table
     skipped: Counter[str]
+    text_sides: tuple[str, ...] = SIDES  # any other side holds keys to features
 
     def __len__(self) -> int:
         return len(self.table)
@@ -53,7 +53,7 @@ class Texts:
         """The given rows in the corpus's order. A mask, because `take` would copy the whole table first."""
         mask = np.zeros(len(self), bool)
         mask[rows] = True
-        return Texts(self.table.filter(mask), Counter())
+        return Texts(self.table.filter(mask), Counter(), self.text_sides)
 
     def side(self, side: str) -> list[str]:
         return self.table[side].to_pylist()
@@ -65,15 +65,15 @@ class EncodedPairs:
     def __init__(self, table: pa.Table) -> None:
         self._blocks = {
             side: [(block.offsets.to_numpy(), block.values.to_numpy()) for block in table[side].chunks]
-            for side in SIDES
+            for side in table.column_names
         }
-        self._starts = np.cumsum([0, *map(len, table["source"].chunks)])
+        self._starts = np.cumsum([0, *map(len, table["target"].chunks)])
         self.lengths = {
             side: np.concatenate([np.diff(offsets).astype(np.int32) for offsets, _ in blocks])
             for side, blocks in self._blocks.items()
         }
 
-    def pieces(self, side: str, rows: NDArray[np.int64]) -> list[NDArray[np.int32]]:
+    def pieces(self, side: str, rows: NDArray[np.int64]) -> list[np.ndarray]:
         numbers = np.searchsorted(self._starts, rows, side="right") - 1
         sentences = []
         for number, row in zip(numbers.tolist(), (rows - self._starts[numbers]).tolist(), strict=True):
@@ -107,8 +107,7 @@ def cached_texts(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
         pairs = _normalized_pairs(corpus, source_lang, target_lang, skipped)
         with pa.ipc.new_file(str(path), TEXT_SCHEMA) as writer:
             while block := list(islice(pairs, BLOCK_PAIRS)):
-                sides = list(zip(*block, strict=True))
-                writer.write_batch(pa.record_batch([*sides, *map(_hashes, sides)], TEXT_SCHEMA))
+                writer.write_batch(text_block(block))
             nothing = pa.record_batch([[]] * len(TEXT_SCHEMA), TEXT_SCHEMA)
             writer.write_batch(nothing, custom_metadata={"skipped": json.dumps(skipped)})
 
@@ -120,13 +119,21 @@ def cached_texts(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
     return texts
 
 
+def text_block(pairs: list[tuple[str, str]]) -> pa.RecordBatch:
+    sides = list(zip(*pairs, strict=True))
+    return pa.record_batch([*sides, *map(_hashes, sides)], TEXT_SCHEMA)
+
+
 def cached_pieces(texts: Texts, tokenizer: Tokenizer, threads: int) -> EncodedPairs:
     def write(path: Path) -> None:
         bar = progress_bar("Tokenising", "pairs", len(texts))
-        with bar, pa.ipc.new_file(str(path), PIECE_SCHEMA) as writer:
+        schema = pa.schema([(side, pa.large_list(pa.int32())) for side in texts.text_sides])
+        with bar, pa.ipc.new_file(str(path), schema) as writer:
             for block in texts.table.to_batches():
-                sides = [_list_array(tokenizer.encode(block[side].to_pylist(), threads)) for side in SIDES]
-                writer.write_batch(pa.record_batch(sides, PIECE_SCHEMA))
+                sides = [
+                    _list_array(tokenizer.encode(block[side].to_pylist(), threads)) for side in schema.names
+                ]
+                writer.write_batch(pa.record_batch(sides, schema))
                 bar.update(len(block))
 
     key = (texts.digest, hashlib.sha256(tokenizer.model).hexdigest())

@@ -9,7 +9,6 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from torch import Tensor
 
 from nmt.config import Settings
@@ -22,7 +21,7 @@ POOL_BATCHES = 100  # this many batches' pairs are sorted together
 
 
 class Batch(NamedTuple):
-    source: Tensor  # [B, S]
+    source: Tensor  # [B, S], or [B, S, F]
     target: Tensor  # [B, T]
     mean_pieces: float  # target pieces, averaged over all the batches of this update in all processes
 
@@ -81,9 +80,9 @@ class Epochs:
             source = self._pieces("source", update[number], (step, number))
             yield Batch(padded(source), padded(targets[number]), mean_pieces)
 
-    def _pieces(self, side: str, rows: Rows, place: tuple[int, int]) -> list[NDArray[np.int32]]:
+    def _pieces(self, side: str, rows: Rows, place: tuple[int, int]) -> list[np.ndarray]:
         sentences = self.data.train.encoded.pieces(side, rows)
-        if self.split is None:
+        if self.split is None or side not in self.data.train.texts.text_sides:
             return sentences
         random = np.random.default_rng([self.seed, 1 if side == "source" else 2, *place])
         return [self.split(sentence, random) for sentence in sentences]

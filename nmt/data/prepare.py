@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nmt.config import CorpusSettings, DataSettings, Settings, TokenizerSettings
-from nmt.data.cache import SIDES, EncodedPairs, Texts, cached, cached_pieces, cached_texts
+from nmt.data.cache import EncodedPairs, Texts, cached, cached_pieces, cached_texts
 from nmt.data.corpus import Corpus
 from nmt.data.defaults import default_vocab_size
 from nmt.data.tokenizer import Tokenizer, train_tokenizer
@@ -51,14 +51,27 @@ class PreparedData:
 
 
 def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int = 1) -> PreparedData:
-    """Train a tokenizer unless one is given. All the slow steps are cached."""
+    """For translation. All the slow steps are cached."""
     data = settings.data
-    require_corpus(data)
+    require_corpus(settings)
     corpora = [_texts_of(corpus, data) for corpus in data.train]
     valid_texts = _texts_of(data.valid, data) if data.valid else None
+    return prepare_texts(corpora, valid_texts, settings, tokenizer, threads)
+
+
+def prepare_texts(
+    corpora: list[Texts],
+    valid_texts: Texts | None,
+    settings: Settings,
+    tokenizer: Tokenizer | None,
+    threads: int,
+) -> PreparedData:
+    """Train a tokenizer unless one is given, and hold pairs out unless there are `valid_texts`."""
+    data = settings.data
     texts = Texts(
         pa.concat_tables(corpus.table for corpus in corpora),
         sum((corpus.skipped for corpus in corpora), Counter()),
+        corpora[0].text_sides,
     )
     rows, dropped = np.arange(len(texts)), texts.skipped.copy()
     if valid_texts is None:
@@ -78,8 +91,13 @@ def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int
     return PreparedData(tokenizer, train, valid, weights[train.rows])
 
 
-def require_corpus(data: DataSettings) -> None:
-    needed = {"-s": data.source_lang, "-t": data.target_lang, "--train": data.train}
+def require_corpus(settings: Settings) -> None:
+    data = settings.data
+    needed = {
+        "-s": data.source_lang or settings.task == "caption",
+        "-t": data.target_lang,
+        "--train": data.train,
+    }
     if missing := [flag for flag, value in needed.items() if not value]:
         raise NmtError(
             f"Training needs {' and '.join(missing)}, as in: -s en -t de --train data/train. "
@@ -98,7 +116,7 @@ def _hold_out(texts: Texts, data: DataSettings) -> tuple[Rows, Rows]:
     sources, first_rows = np.unique(hashes, return_index=True)
     if len(sources) < 2:
         raise NmtError(
-            f"{data.train[0].location} has only one source sentence, so none can be held out. Give --valid."
+            f"{data.train[0].location} has only one source, so none can be held out. Give --valid."
         )
     count = max(1, min(MOST_HELD_OUT, round(HELD_OUT_SHARE * len(sources))))
     return np.flatnonzero(hashes >= sources[count]), first_rows[:count]
@@ -108,7 +126,7 @@ def _tokenizer_for(texts: Texts, rows: Rows, settings: TokenizerSettings) -> Tok
     def write(path: Path) -> None:
         size = min(settings.sample_size, len(rows), LARGEST_SAMPLE * len(texts) // texts.table.nbytes + 1)
         sample = texts.select(np.random.default_rng(SAMPLE_SEED).choice(rows, size, replace=False))
-        lines = [line for side in SIDES for line in sample.side(side)]
+        lines = [line for side in texts.text_sides for line in sample.side(side)]
         vocab_size = settings.vocab_size or default_vocab_size(len(rows), lines)
         path.write_bytes(train_tokenizer(lines, vocab_size, settings.algorithm).model)
 
@@ -126,7 +144,7 @@ def _within_length(
     purpose: str,
 ) -> Subset:
     encoded = cached_pieces(texts, tokenizer, threads)
-    kept = rows[np.maximum(*encoded.lengths.values())[rows] <= data.max_length]
+    kept = rows[np.max(list(encoded.lengths.values()), axis=0)[rows] <= data.max_length]
     if not len(kept):
         raise NmtError(
             f"Every {purpose} pair is longer than data.max_length, {data.max_length} pieces. "

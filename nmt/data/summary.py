@@ -1,10 +1,8 @@
 """The report before training, from which a wrong file or direction is seen at once."""
 
-import textwrap
-
 import numpy as np
 
-from nmt.data.cache import SIDES
+from nmt.data.cache import SIDES, Texts
 from nmt.data.languages import language_name
 from nmt.data.prepare import PreparedData, Subset
 
@@ -28,12 +26,10 @@ def summarize(data: PreparedData, source_lang: str, target_lang: str) -> str:
     for side, name in names.items():
         lengths = train.lengths(side)
         lines.append(f"{name} length in pieces: median {np.median(lengths):.0f}, longest {lengths.max()}")
-    samples = train.texts.select(train.rows[np.arange(1, SAMPLES + 1) * len(train) // (SAMPLES + 1)])
     width = max(map(len, names.values()))
-    for pair in samples.table.to_pylist():
+    for pair in _samples(train).table.to_pylist():
         for side, name in names.items():
-            text = pair[side][:SAMPLE_WIDTH] + "…" * (len(pair[side]) > SAMPLE_WIDTH)
-            lines.append(textwrap.indent(f"{name + ':':<{width + 1}} {text}", "  "))
+            lines.append(f"  {name + ':':<{width + 1}} {_shortened(pair[side])}")
     return "\n".join(lines)
 
 
@@ -41,3 +37,26 @@ def _counts(subset: Subset) -> str:
     counts = f"{len(subset) + subset.dropped.total():,} read, {len(subset):,} kept"
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in subset.dropped.most_common())
     return f"{counts} ({reasons})" if reasons else counts
+
+
+def summarize_captions(data: PreparedData) -> str:
+    train, valid = data.train, data.valid
+    seen, held_out = (np.unique(part.texts.hashes("source")[part.rows]) for part in (train, valid))
+    lengths = train.lengths("target")
+    return "\n".join(
+        [
+            f"Training captions: {_counts(train)}, of {len(seen):,} images",
+            f"Validation images: {len(held_out):,}; {np.isin(held_out, seen).sum():,} also in training",
+            f"Vocabulary: {len(data.tokenizer):,} pieces",
+            f"Length in pieces: median {np.median(lengths):.0f}, longest {lengths.max()}",
+            *(f"  {_shortened(text)}" for text in _samples(train).side("target")),
+        ]
+    )
+
+
+def _samples(subset: Subset) -> Texts:
+    return subset.texts.select(subset.rows[np.arange(1, SAMPLES + 1) * len(subset) // (SAMPLES + 1)])
+
+
+def _shortened(text: str) -> str:
+    return text[:SAMPLE_WIDTH] + "…" * (len(text) > SAMPLE_WIDTH)

@@ -2,14 +2,18 @@
 
 Sources lie end to end without padding: `keys` is [N, A], `values` is [N, M], and row r attends to
 positions `spans[r, 0]` up to `spans[r, 1]`. All hypotheses of a sentence thus read one copy of it.
+With a context gate, the queries have one more column, which is the gate before its sigmoid.
 """
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from nmt.kernels.activations import tanh
+from nmt.kernels.activations import sigmoid, tanh
 from nmt.kernels.compiler import Floats, Indices, inlined, kernel
 from nmt.kernels.softmax import softmax_in_place
-from nmt.kernels.vectors import LANES, filled, lane_sum, load, store
+from nmt.kernels.vectors import LANES, filled, lane_max, lane_sum, load, store
+from nmt.model.attention import AdditiveAttention
 
 
 @kernel
@@ -32,11 +36,12 @@ def attend(
                 score += load(v, i) * tanh(load(query, i) + load(keys[first + j], i))
             weight[j] = lane_sum(score)
         softmax_in_place(weight)
+        gate = _gate(query, v)
         for i in range(0, len(context), LANES):
             mixed = filled(0)
             for j in range(length):
                 mixed += weight[j] * load(values[first + j], i)
-            store(context, i, mixed)
+            store(context, i, gate * mixed)
 
 
 @kernel
@@ -49,21 +54,26 @@ def attend_backward(
     weights: Floats,
     contexts: Floats,
     d_contexts: Floats,
+    d_totals: Floats,
     d_queries: Floats,
     d_keys: Floats,
     d_values: Floats,
     d_v: Floats,
 ) -> None:
-    """Add to the last four."""
+    """Add to the last four. `d_totals`, [N], is the gradient of each position's total attention."""
     for row in range(len(queries)):
         query, d_query, d_context = queries[row], d_queries[row], d_contexts[row]
-        mean_d_weight = _dot(d_context, contexts[row])
-        for position in range(spans[row, 0], spans[row, 1]):
-            weight = weights[row, position - spans[row, 0]]
+        first, last, gate = spans[row, 0], spans[row, 1], _gate(query, v)
+        through_context = _dot(d_context, contexts[row])
+        if len(query) > len(v):
+            d_query[len(v)] += (1 - gate) * through_context
+        mean_d_weight = through_context + _dot(weights[row, : last - first], d_totals[first:last])
+        for position in range(first, last):
+            weight = weights[row, position - first]
             key, d_key, d_value = keys[position], d_keys[position], d_values[position]
-            d_score = weight * (_dot(d_context, values[position]) - mean_d_weight)
+            d_score = weight * (gate * _dot(d_context, values[position]) + d_totals[position] - mean_d_weight)
             for i in range(0, len(d_value), LANES):
-                store(d_value, i, load(d_value, i) + weight * load(d_context, i))
+                store(d_value, i, load(d_value, i) + gate * weight * load(d_context, i))
             for i in range(0, len(v), LANES):
                 hidden = tanh(load(query, i) + load(key, i))
                 d_sum = d_score * load(v, i) * (1 - hidden * hidden)
@@ -73,8 +83,21 @@ def attend_backward(
 
 
 @inlined
+def _gate(query: Floats, v: Floats) -> np.float32:
+    return lane_max(sigmoid(filled(query[len(v)]))) if len(query) > len(v) else np.float32(1)
+
+
+@inlined
 def _dot(left: Floats, right: Floats) -> np.float32:
     total = filled(0)
     for i in range(0, len(left), LANES):
         total += load(left, i) * load(right, i)
     return lane_sum(total)
+
+
+def query_layer(attention: AdditiveAttention) -> tuple[Tensor, Tensor]:
+    """The weight and bias that make the queries, with the gate as a last output if there is one."""
+    weight, bias = attention.query.weight, torch.zeros(attention.query.out_features)
+    if attention.gate is None:
+        return weight, bias
+    return torch.cat([weight, attention.gate.weight]), torch.cat([bias, attention.gate.bias])

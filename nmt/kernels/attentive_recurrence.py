@@ -33,6 +33,7 @@ class Values(NamedTuple):
     keys: Floats
     memory: Floats
     v: Floats
+    totals: Floats  # of the attention that each position got
     first_from_input: Floats  # these three have no rows in Bahdanau's wiring
     first_from_state: Floats
     middle: Floats
@@ -54,6 +55,9 @@ def _forward(starts: Indices, spans: Indices, panels: Matrices, x: Values, weigh
             update(x.first_from_input[now], x.first_from_state[now], previous, middle)
         add_product(middle, panels.query, x.queries[now])
         attend(x.queries[now], x.keys, x.memory, x.v, spans, weights[now], x.contexts[now])
+        for row in range(now.stop - now.start):
+            for j in range(spans[row, 1] - spans[row, 0]):
+                x.totals[spans[row, 0] + j] += weights[now.start + row, j]
         add_product(x.contexts[now], panels.context, x.from_input[now])
         add_product(middle, panels.state, x.from_state[now])
         update(x.from_input[now], x.from_state[now], middle, x.states[after])
@@ -76,7 +80,7 @@ def _backward(
         add_product(d.from_input[now], panels.context, d.contexts[now])
         attend_backward(
             x.queries[now], x.keys, x.memory, x.v, spans, weights[now], x.contexts[now],
-            d.contexts[now], d.queries[now], d.keys, d.memory, d.v,
+            d.contexts[now], d.totals, d.queries[now], d.keys, d.memory, d.v,
         )  # fmt: skip
         add_product(d.queries[now], panels.query, d_middle)
         if len(x.middle):
@@ -88,7 +92,7 @@ def _backward(
 
 
 class AttentiveRecurrence(torch.autograd.Function):
-    """Gives each step's output, [N, H], and context, [N, M], by step.
+    """Gives each step's output, [N, H], and context, [N, M], by step, and each position's total attention.
 
     `from_input`, [N, G], is the second cell's bias, and in Bahdanau's wiring its product with the embedding
     too. `spans` and `first_states` are longest first. The last three are None in Bahdanau's wiring.
@@ -106,13 +110,14 @@ class AttentiveRecurrence(torch.autograd.Function):
         from_input: Tensor,
         v: Tensor,
         query_weight: Tensor,
+        query_bias: Tensor,
         context_weight: Tensor,
         state_weight: Tensor,
         state_bias: Tensor,
         first_from_input: Tensor | None,
         first_weight: Tensor | None,
         first_bias: Tensor | None,
-    ) -> tuple[Tensor, Tensor]:
+    ) -> tuple[Tensor, Tensor, Tensor]:
         rows = len(from_input)
         if first_from_input is None or first_weight is None or first_bias is None:
             first_from_input, first_weight, first_bias = from_input[:0], state_weight[:1], state_bias
@@ -120,10 +125,11 @@ class AttentiveRecurrence(torch.autograd.Function):
             keys=array(keys),
             memory=array(memory),
             v=array(v),
+            totals=np.zeros(len(keys), np.float32),
             first_from_input=array(first_from_input),
             first_from_state=repeated(array(first_bias), len(first_from_input)),
             middle=np.empty((len(first_from_input), first_states.shape[1]), np.float32),
-            queries=np.zeros((rows, len(v)), np.float32),
+            queries=repeated(array(query_bias), rows),
             contexts=np.empty((rows, memory.shape[1]), np.float32),
             from_input=np.array(from_input.detach().numpy(), order="C"),
             from_state=repeated(array(state_bias), rows),
@@ -135,15 +141,18 @@ class AttentiveRecurrence(torch.autograd.Function):
         _forward(packing.starts, spans, panels, x, weights)
         ctx.kept = bfloat16, packing, spans, matrices, x, weights
         outputs = x.states[packing.count :, : state_weight.shape[1]]
-        return torch.from_numpy(outputs), torch.from_numpy(x.contexts)
+        return torch.from_numpy(outputs), torch.from_numpy(x.contexts), torch.from_numpy(x.totals)
 
     @staticmethod
-    def backward(ctx: Any, d_outputs: Tensor, d_contexts: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(
+        ctx: Any, d_outputs: Tensor, d_contexts: Tensor, d_totals: Tensor
+    ) -> tuple[Tensor | None, ...]:
         bfloat16, packing, spans, matrices, x, weights = ctx.kept
         d = Values(
             keys=np.zeros_like(x.keys),
             memory=np.zeros_like(x.memory),
             v=np.zeros_like(x.v),
+            totals=array(d_totals),
             first_from_input=np.empty_like(x.first_from_input),
             first_from_state=np.empty_like(x.first_from_state),
             middle=np.zeros_like(x.middle),
@@ -172,6 +181,7 @@ class AttentiveRecurrence(torch.autograd.Function):
             None,
             *map(torch.from_numpy, (d.keys, d.memory, d.states[: packing.count], d.from_input, d.v)),
             weight_gradient(d.queries, middle, bfloat16),
+            bias_gradient(d.queries),
             weight_gradient(d.from_input, x.contexts, bfloat16),
             weight_gradient(d.from_state, middle, bfloat16),
             bias_gradient(d.from_state),

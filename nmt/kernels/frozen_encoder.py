@@ -1,5 +1,6 @@
 """The encoder for translating, with its weights laid out once. Twin: `TranslationNetwork.encode`."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from nmt.kernels.packing import Packing
 from nmt.kernels.panels import panels_of
 from nmt.kernels.recurrence import run_steps
 from nmt.model.encoder import SHORTCUT
-from nmt.model.network import TranslationNetwork
+from nmt.model.network import Network, TranslationNetwork
 from nmt.special_pieces import PAD
 
 
@@ -23,6 +24,18 @@ class Encoded(NamedTuple):
     states: Floats  # [N, M], by sentence
     spans: Indices  # [B, 2]
     summary: Floats  # [B, M]
+
+
+def frozen_encoder(network: Network) -> Callable[[Tensor], Encoded]:
+    """Only a recurrent encoder gains from kernels."""
+    if isinstance(network, TranslationNetwork):
+        return FrozenEncoder(network)
+
+    def encode(source: Tensor) -> Encoded:
+        states, mask, summary = network.encode(source)
+        return Encoded(array(states[mask]), Packing(mask.sum(dim=1).numpy()).spans, array(summary))
+
+    return encode
 
 
 class FrozenEncoder:

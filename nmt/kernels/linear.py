@@ -40,7 +40,7 @@ class Linear(torch.autograd.Function):
     def backward(ctx: Any, d_outputs: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
         (rows, matrix, bfloat16), d_rows = ctx.kept, array(d_outputs)
         return (
-            torch.from_numpy(multiply(d_rows, matrix, bfloat16)),
+            torch.from_numpy(multiply(d_rows, matrix, bfloat16)) if ctx.needs_input_grad[0] else None,
             weight_gradient(d_rows, rows, bfloat16),
             bias_gradient(d_rows) if ctx.needs_input_grad[2] else None,
             None,

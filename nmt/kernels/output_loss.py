@@ -1,4 +1,4 @@
-"""The output layer and the loss together, a chunk of rows at a time. Twin: `TranslationNetwork.loss`."""
+"""The output layer and the loss together, a chunk of rows at a time. Twin: `Network.loss`."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The network's loss with no work on padding. Twin: `TranslationNetwork.loss`, whose weights it uses."""
+"""The network's loss with no work on padding. Twin: `Network.loss`, whose weights it uses."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
+from nmt.kernels.attention import query_layer
 from nmt.kernels.attentive_recurrence import AttentiveRecurrence
 from nmt.kernels.compiler import Indices
 from nmt.kernels.linear import Linear
@@ -14,8 +15,7 @@ from nmt.kernels.output_loss import OutputLoss
 from nmt.kernels.packing import Packing
 from nmt.kernels.recurrence import Recurrence
 from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
-from nmt.model.encoder import SHORTCUT
-from nmt.model.network import TranslationNetwork, shifted
+from nmt.model.network import NO_PENALTIES, Network, Penalties, shifted
 from nmt.special_pieces import PAD
 
 
@@ -43,32 +43,38 @@ def directions_of(layer: nn.Module) -> list[Direction]:
 
 
 class PackedNetwork:
-    def __init__(self, network: TranslationNetwork, seed: int = 0, bfloat16: bool = False) -> None:
+    """The decoder's part. `packed_encoders.py` has a subclass for each kind of input."""
+
+    def __init__(self, network: Network, seed: int = 0, bfloat16: bool = False) -> None:
         """Dropout draws from `seed`, because threads cannot share torch's generator reproducibly."""
         self.network, self.bfloat16 = network, bfloat16
         self.random = np.random.default_rng(seed)
         self.dropout_rate = network.training and network.settings.dropout
         self.word_dropout_rate = network.training and network.settings.word_dropout
 
-    def loss(self, source: Tensor, target: Tensor, label_smoothing: float = 0.0) -> Tensor:
-        network = self.network
-        source_mask, target_mask = source != PAD, target != PAD
-        packing = Packing(target_mask.sum(dim=1).numpy())
-        pieces, previous = source[source_mask], shifted(target)[target_mask][packing.rightward]
-        if network.settings.tie_embeddings:
-            # One look-up, because each makes a gradient as large as the table.
-            both = self._embed(torch.cat([pieces, previous]), network.source_embedding)
-            embedded_source, embedded = both.split([len(pieces), len(previous)])
-        else:
-            embedded_source = self._embed(pieces, network.source_embedding)
-            embedded = self._embed(previous, network.target_embedding)
-
-        memory = self._encode(embedded_source, Packing(source_mask.sum(dim=1).numpy()))
-        features = self._decode(embedded, packing, memory)
-        labels = target[target_mask].numpy()[packing.rightward]
-        return OutputLoss.apply(
-            features, network.output_embedding, network.output_bias, labels, label_smoothing, self.bfloat16
+    def loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
+        network, mask = self.network, target != PAD
+        packing = Packing(mask.sum(dim=1).numpy())
+        memory, embedded = self._read_inputs(source, shifted(target)[mask][packing.rightward])
+        features, totals = self._decode(embedded, packing, memory)
+        labels = target[mask].numpy()[packing.rightward]
+        loss = OutputLoss.apply(
+            features,
+            network.output_embedding,
+            network.output_bias,
+            labels,
+            penalties.label_smoothing,
+            self.bfloat16,
         )
+        if penalties.coverage:
+            sources, targets = np.diff(memory.spans).ravel(), np.diff(packing.spans).ravel()
+            shares = np.repeat(targets / sources, sources).astype(np.float32)
+            loss = loss + penalties.coverage * (totals - torch.from_numpy(shares)).square().sum()
+        return loss
+
+    def _read_inputs(self, source: Tensor, previous: Tensor) -> tuple[PackedMemory, Tensor]:
+        """The memory, and the decoder's input pieces embedded."""
+        raise NotImplementedError
 
     def _dropout(self, values: Tensor) -> Tensor:
         if not self.dropout_rate:
@@ -84,44 +90,26 @@ class PackedNetwork:
             scales[self.random.random(len(pieces)) < self.word_dropout_rate] = 0
         return self._dropout(embedding(pieces, table) * torch.from_numpy(scales))
 
-    def _encode(self, embedded: Tensor, packing: Packing) -> PackedMemory:
-        encoder = self.network.encoder
-        states = self._read(encoder.layers[0], embedded, packing)
-        for layer in encoder.layers[1:]:
-            states = states + self._read(layer, self._dropout(states), packing)
-        rightward, leftward = states.chunk(2, dim=-1)
-        first, last = packing.spans[:, 0], packing.spans[:, 1] - 1
-        summary = torch.cat([_rows(rightward, last), _rows(leftward, first)], dim=-1)
-        states = encoder.norm(states + SHORTCUT * encoder.shortcut(embedded))
-        return PackedMemory(self._dropout(states), packing.spans, summary)
-
-    def _read(self, layer: nn.Module, inputs: Tensor, packing: Packing) -> Tensor:
-        width = self.network.encoder.size * (2 if isinstance(layer, nn.LSTM) else 1)
-        first_states, outputs = torch.zeros(packing.count, width), []
-        for order, weights in zip((packing.rightward, packing.leftward), directions_of(layer), strict=True):
-            by_step = self._recur(weights, packing, _rows(inputs, order), first_states)
-            outputs.append(_rows(by_step, np.argsort(order)))
-        return torch.cat(outputs, dim=-1)
-
-    def _decode(self, embedded: Tensor, packing: Packing, memory: PackedMemory) -> Tensor:
+    def _decode(self, embedded: Tensor, packing: Packing, memory: PackedMemory) -> tuple[Tensor, Tensor]:
+        """What the output layer scores, and each position's total attention."""
         decoder = self.network.decoder
-        lowest, *upper = decoder.first_states(_rows(memory.summary, packing.longest_first))
+        lowest, *upper = decoder.first_states(rows_of(memory.summary, packing.longest_first))
         if isinstance(decoder, NoAttentionDecoder):
-            context = _rows(memory.summary, packing.sentence)
+            context, totals = rows_of(memory.summary, packing.sentence), torch.empty(0)
             output = self._run(decoder.cell.gates, packing, torch.cat([embedded, context], dim=-1), lowest)
         else:
-            output, context = self._attend(embedded, packing, memory, lowest)
+            output, context, totals = self._attend(embedded, packing, memory, lowest)
         for cell, first_states in zip(decoder.upper_cells, upper, strict=True):
             output = output + self._run(
                 cell.get_submodule("gates"), packing, self._dropout(output), first_states
             )
         joined = torch.cat([output, context, embedded], dim=-1)
         read = self._linear(joined, decoder.readout.weight, decoder.readout.bias)
-        return self._dropout(decoder.norm(torch.tanh(read)))
+        return self._dropout(decoder.norm(torch.tanh(read))), totals
 
     def _attend(
         self, embedded: Tensor, packing: Packing, memory: PackedMemory, first_states: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    ) -> tuple[Tensor, Tensor, Tensor]:
         decoder = self.network.decoder
         gates = decoder.cell.gates
         first_cell: tuple[Tensor | None, ...] = None, None, None
@@ -145,7 +133,7 @@ class PackedNetwork:
             first_states,
             from_input,
             decoder.attention.score.weight[0],
-            decoder.attention.query.weight,
+            *query_layer(decoder.attention),
             context_weight,
             gates.weight_hh,
             gates.bias_hh,
@@ -167,5 +155,5 @@ class PackedNetwork:
         return Linear.apply(inputs, weight, bias, self.bfloat16)
 
 
-def _rows(values: Tensor, rows: Indices) -> Tensor:
+def rows_of(values: Tensor, rows: Indices) -> Tensor:
     return values.index_select(0, torch.from_numpy(np.ascontiguousarray(rows)))

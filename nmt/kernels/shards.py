@@ -11,18 +11,18 @@ import torch
 from torch import Tensor
 
 from nmt.hardware import torch_threads
-from nmt.kernels.packed_network import PackedNetwork
-from nmt.model.network import TranslationNetwork
+from nmt.kernels.packed_encoders import PACKED
+from nmt.model.network import NO_PENALTIES, Network, Penalties
 
 
 class ShardedLoss:
-    """Twin: `TranslationNetwork.loss`."""
+    """Twin: `Network.loss`."""
 
-    def __init__(self, network: TranslationNetwork, shards: int, threads_each: int = 1) -> None:
+    def __init__(self, network: Network, shards: int, threads_each: int = 1) -> None:
         self.network, self.shards, self.threads_each = network, shards, threads_each
         self.pool = ThreadPoolExecutor(shards, "shard")
 
-    def __call__(self, source: Tensor, target: Tensor, label_smoothing: float = 0.0) -> Tensor:
+    def __call__(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
         shards = min(self.shards, len(source))
         parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
         seed = int(torch.randint(2**62, ()))
@@ -32,8 +32,8 @@ class ShardedLoss:
         def work(shard: int) -> tuple[Tensor, Sequence[Tensor]]:
             torch.set_num_threads(self.threads_each)
             with torch.set_grad_enabled(with_gradient):
-                packed = PackedNetwork(self.network, seed + shard, bfloat16=mixed)
-                loss = packed.loss(source[shard::shards], target[shard::shards], label_smoothing)
+                packed = PACKED[type(self.network)](self.network, seed + shard, bfloat16=mixed)
+                loss = packed.loss(source[shard::shards], target[shard::shards], penalties)
                 return loss.detach(), torch.autograd.grad(loss, parameters) if with_gradient else ()
 
         with torch_threads(self.threads_each):

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from nmt.kernels.attention import attend
+from nmt.kernels.attention import attend, query_layer
 from nmt.kernels.cells import update
 from nmt.kernels.compiler import Floats, Indices
-from nmt.kernels.frozen_encoder import Encoded, FrozenEncoder
+from nmt.kernels.frozen_encoder import Encoded, frozen_encoder
 from nmt.kernels.frozen_linear import FloatLinear, Int8Linear
 from nmt.kernels.linear import array
 from nmt.kernels.products import BLOCK_ROWS
@@ -19,7 +19,7 @@ from nmt.kernels.readout import squash_and_normalize
 from nmt.kernels.softmax import top_log_probabilities
 from nmt.kernels.tiles import HAS_INT8
 from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
-from nmt.model.network import TranslationNetwork
+from nmt.model.network import Network
 from nmt.search.interface import Candidates, Step
 
 
@@ -33,21 +33,19 @@ class TunedState(NamedTuple):
 
 class TunedStepper:
     @torch.no_grad()
-    def __init__(
-        self, network: TranslationNetwork, banned: Sequence[int] = (), int8: bool = HAS_INT8
-    ) -> None:
+    def __init__(self, network: Network, banned: Sequence[int] = (), int8: bool = HAS_INT8) -> None:
         decoder, gates = network.decoder, network.decoder.cell.gates
         embedded = network.target_embedding * network.input_scale
-        self.size, memory_size = decoder.cell.size, network.encoder.memory_size
+        self.size, memory_size = decoder.cell.size, decoder.bridge.in_features
         self.is_lstm, self.banned = decoder.cell.is_lstm, np.array(banned, np.int64)
         make_linear = Int8Linear if int8 else FloatLinear
 
-        self.encode = FrozenEncoder(network)
+        self.encode = frozen_encoder(network)
         self.bridge = FloatLinear(decoder.bridge.weight, decoder.bridge.bias)
         self.attends = not isinstance(decoder, NoAttentionDecoder)
         if self.attends:
             self.key = make_linear(decoder.attention.key.weight)
-            self.query = make_linear(decoder.attention.query.weight)
+            self.query = make_linear(*query_layer(decoder.attention))
             self.v = array(decoder.attention.score.weight[0])
 
         # Whatever multiplies the previous piece's embedding becomes a table with a row for each piece.

@@ -15,11 +15,12 @@ class Attended(NamedTuple):
 
 
 class AdditiveAttention(nn.Module):
-    def __init__(self, state_size: int, memory_size: int, attention_size: int) -> None:
+    def __init__(self, state_size: int, memory_size: int, attention_size: int, gated: bool = False) -> None:
         super().__init__()
         self.query = nn.Linear(state_size, attention_size, bias=False)  # W
         self.key = nn.Linear(memory_size, attention_size, bias=False)  # U
         self.score = nn.Linear(attention_size, 1, bias=False)  # v
+        self.gate = nn.Linear(state_size, 1) if gated else None
 
     def forward(self, state: Tensor, keys: Tensor, memory: Memory) -> Attended:
         """`state` is [B, H]. `keys` is `self.key(memory.states)`, [B, S, A], the same at every step."""
@@ -27,4 +28,6 @@ class AdditiveAttention(nn.Module):
         scores = scores.masked_fill(~memory.mask, -torch.inf)
         weights = scores.softmax(dim=-1)
         context = (weights[:, None] @ memory.states).squeeze(1)
+        if self.gate is not None:  # how much to look at all (Xu et al. 2015)
+            context = torch.sigmoid(self.gate(state)) * context
         return Attended(scores, weights, context)

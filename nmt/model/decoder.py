@@ -94,7 +94,9 @@ class BahdanauDecoder(Decoder):
 
     def __init__(self, settings: ModelSettings, memory_size: int) -> None:
         super().__init__(settings, memory_size)
-        self.attention = AdditiveAttention(settings.decoder_size, memory_size, settings.attention_size)
+        self.attention = AdditiveAttention(
+            settings.decoder_size, memory_size, settings.attention_size, settings.context_gate
+        )
         self.cell = Cell(settings.decoder_cell, settings.embedding_size + memory_size, settings.decoder_size)
 
     def recur(self, embedded: Tensor, state: Tensor, keys: Tensor, memory: Memory) -> tuple[Tensor, Attended]:
@@ -108,7 +110,9 @@ class ConditionalDecoder(Decoder):
     def __init__(self, settings: ModelSettings, memory_size: int) -> None:
         super().__init__(settings, memory_size)
         self.first_cell = Cell(settings.decoder_cell, settings.embedding_size, settings.decoder_size)
-        self.attention = AdditiveAttention(settings.decoder_size, memory_size, settings.attention_size)
+        self.attention = AdditiveAttention(
+            settings.decoder_size, memory_size, settings.attention_size, settings.context_gate
+        )
         self.cell = Cell(settings.decoder_cell, memory_size, settings.decoder_size)
 
     def recur(self, embedded: Tensor, state: Tensor, keys: Tensor, memory: Memory) -> tuple[Tensor, Attended]:

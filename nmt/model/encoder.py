@@ -27,6 +27,9 @@ class Encoder(nn.Module):
         )
         self.norm = nn.LayerNorm(self.memory_size)
         self.dropout = nn.Dropout(settings.dropout or 0.0)
+        if settings.decoder == "no-attention":  # it reads only the summary, so these get no gradient
+            self.shortcut.requires_grad_(False)
+            self.norm.requires_grad_(False)
 
     def forward(self, embedded: Tensor, mask: Tensor) -> Memory:
         """`embedded` is [B, S, E] and `mask` is [B, S]."""

@@ -1,43 +1,51 @@
-"""The whole translation network: embeddings, encoder, decoder and output layer."""
+"""Whole networks: an encoder, and the embeddings, decoder and output layer that write from its memory."""
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nmt.config import ModelSettings
+from nmt.config import ModelSettings, Settings
 from nmt.model.decoder import DECODERS, Decoded
 from nmt.model.encoder import Encoder
+from nmt.model.grid_encoder import GridEncoder
 from nmt.model.memory import Memory
 from nmt.special_pieces import PAD, START
 
 
-class TranslationNetwork(nn.Module):
+class Penalties(NamedTuple):
+    """What training adds to the plain cross-entropy."""
+
+    label_smoothing: float = 0.0
+    coverage: float = 0.0
+
+
+NO_PENALTIES = Penalties()
+
+
+class Network(nn.Module):
     """Sentences are rows of piece numbers that close with END, and are filled up with PAD."""
 
-    def __init__(self, settings: ModelSettings, vocab_size: int) -> None:
+    def __init__(self, settings: ModelSettings, vocab_size: int, untied_embeddings: int) -> None:
         super().__init__()
         self.settings = settings
         # Small rows suit the output layer. As inputs they are scaled up to a variance of one.
         self.input_scale = settings.embedding_size**0.5
         self.embeddings = nn.ParameterList(
             torch.randn(vocab_size, settings.embedding_size) / self.input_scale
-            for _ in range(1 if settings.tie_embeddings else 3)
+            for _ in range(1 if settings.tie_embeddings else untied_embeddings)
         )
         self.output_bias = nn.Parameter(torch.zeros(vocab_size))
-        self.encoder = Encoder(settings)
-        self.decoder = DECODERS[settings.decoder](settings, self.encoder.memory_size)
+        self.decoder = DECODERS[settings.decoder](settings, 2 * settings.encoder_size)
         self.dropout = nn.Dropout(settings.dropout or 0.0)
-        if settings.decoder == "no-attention":  # it reads only the summary, so these get no gradient
-            self.encoder.shortcut.requires_grad_(False)
-            self.encoder.norm.requires_grad_(False)
 
-    @property
-    def source_embedding(self) -> Tensor:
-        return self.embeddings[0]
+    def encode(self, source: Tensor) -> Memory:
+        raise NotImplementedError
 
     @property
     def target_embedding(self) -> Tensor:
-        return self.embeddings[0 if self.settings.tie_embeddings else 1]
+        return self.embeddings[0 if self.settings.tie_embeddings else -2]
 
     @property
     def output_embedding(self) -> Tensor:
@@ -51,30 +59,72 @@ class TranslationNetwork(nn.Module):
             embedded = embedded * kept[..., None]
         return self.dropout(embedded)
 
-    def encode(self, source: Tensor) -> Memory:
-        """`source` is [B, S]."""
-        return self.encoder(self.embed(source, self.source_embedding), source != PAD)
-
     def logits(self, features: Tensor) -> Tensor:
         """[..., E] to [..., V]."""
         return functional.linear(features, self.output_embedding, self.output_bias)
 
     def forward(self, source: Tensor, target: Tensor) -> Decoded:
-        """Predict each piece of `target`, [B, T], from `source`, [B, S], and the pieces before it."""
+        """Predict each piece of `target`, [B, T], from `source` and the pieces before it."""
         return self.decoder(self.embed(shifted(target), self.target_embedding), self.encode(source))
 
-    def loss(self, source: Tensor, target: Tensor, label_smoothing: float = 0.0) -> Tensor:
-        """The cross-entropy, summed over the target's pieces."""
-        logits = self.logits(self(source, target).features).flatten(end_dim=1)
-        return functional.cross_entropy(
-            logits.float(),
+    def loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
+        """Summed over the target's pieces."""
+        memory = self.encode(source)
+        decoded = self.decoder(self.embed(shifted(target), self.target_embedding), memory)
+        loss = functional.cross_entropy(
+            self.logits(decoded.features).flatten(end_dim=1).float(),
             target.flatten(),
             ignore_index=PAD,
-            label_smoothing=label_smoothing,
+            label_smoothing=penalties.label_smoothing,
             reduction="sum",
         )
+        if penalties.coverage:
+            loss = loss + penalties.coverage * unevenness(decoded.weights, memory.mask, target != PAD)
+        return loss
+
+
+class TranslationNetwork(Network):
+    def __init__(self, settings: ModelSettings, vocab_size: int) -> None:
+        super().__init__(settings, vocab_size, untied_embeddings=3)
+        self.encoder = Encoder(settings)
+
+    @property
+    def source_embedding(self) -> Tensor:
+        return self.embeddings[0]
+
+    def encode(self, source: Tensor) -> Memory:
+        """`source` is [B, S]."""
+        return self.encoder(self.embed(source, self.source_embedding), source != PAD)
+
+
+class CaptionNetwork(Network):
+    def __init__(self, settings: ModelSettings, vocab_size: int, feature_size: int) -> None:
+        super().__init__(settings, vocab_size, untied_embeddings=2)
+        self.encoder = GridEncoder(settings, feature_size)
+
+    def encode(self, source: Tensor) -> Memory:
+        """`source` is [B, S, F]."""
+        return self.encoder(source)
+
+
+def network_for(settings: Settings, vocab_size: int) -> Network:
+    if settings.task == "caption":
+        if settings.image.feature_size is None:
+            raise ValueError("image.feature_size is unset")
+        return CaptionNetwork(settings.model, vocab_size, settings.image.feature_size)
+    return TranslationNetwork(settings.model, vocab_size)
 
 
 def shifted(target: Tensor) -> Tensor:
     """The piece before each of `target`'s, [B, T]."""
     return functional.pad(target[:, :-1], (1, 0), value=START)
+
+
+def unevenness(weights: Tensor, source_mask: Tensor, target_mask: Tensor) -> Tensor:
+    """How far each position's total attention is from an equal share (Xu et al. 2015).
+
+    The paper measures from 1. Since the totals add up to T, that differs only by a constant.
+    """
+    totals = (weights * target_mask[:, :, None]).sum(dim=1)  # [B, S]
+    shares = target_mask.sum(dim=1, keepdim=True) / source_mask.sum(dim=1, keepdim=True)
+    return ((totals - shares) * source_mask).square().sum()

@@ -19,8 +19,8 @@ _STEPS = np.iinfo(np.uint16).max
 def describe_entry(entry: Entry) -> Sentence:
     return {
         "number": entry.number,
-        "source": _describe_text(entry.inspection.source.text),
-        "target": _describe_text(entry.inspection.target.text),
+        "source": describe_text(entry.inspection.source.text),
+        "target": describe_text(entry.inspection.target.text),
         "confidence": round(entry.confidence, 6),
         "uncovered": round(entry.uncovered_share, 6),
         "units": {unit: _describe_unit(entry, weights) for unit, weights in entry.weights.items()},
@@ -32,15 +32,15 @@ def describe_alignment(alignment: WordAlignment) -> Sentence:
     links = [[link.source, link.target, round(link.confidence, 3)] for link in alignment.links]
     return {
         "number": 1,
-        "source": _describe_text(alignment.source),
-        "target": _describe_text(alignment.target),
+        "source": describe_text(alignment.source),
+        "target": describe_text(alignment.target),
         "units": {
             "words": {"source": alignment.source_words, "target": alignment.target_words, "links": links}
         },
     }
 
 
-def _describe_text(text: str) -> dict[str, str]:
+def describe_text(text: str) -> dict[str, str]:
     # Most letters decide, and not the first: an Arabic sentence may open with a Latin name.
     letters = Counter(map(unicodedata.bidirectional, text))
     return {"text": text, "direction": "rtl" if letters["R"] + letters["AL"] > letters["L"] else "ltr"}
@@ -51,8 +51,8 @@ def _describe_unit(entry: Entry, weights: Weights) -> dict[str, Any]:
     unit: dict[str, Any] = {
         "source": weights.source.labels,
         "target": weights.target.labels,
-        "attention": _packed(weights.attention),
-        "scores": _packed(weights.scores),
+        "attention": packed(weights.attention),
+        "scores": packed(weights.scores),
         "probabilities": [round(probability, 3) for probability in weights.probabilities.tolist()],
         "uncovered": [column for word in entry.uncovered_words for column in columns_of_word[word]],
     }
@@ -71,8 +71,8 @@ def _describe_unit(entry: Entry, weights: Weights) -> dict[str, Any]:
     return unit
 
 
-def _packed(values: Matrix) -> dict[str, Any]:
+def packed(values: Matrix) -> dict[str, Any]:
     """16 bits a number, in a string that the page decodes only when it shows the sentence."""
-    low, high = float(values.min()), float(values.max())
+    low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
     steps = np.rint((values - low) / ((high - low) or 1) * _STEPS).astype("<u2")
     return {"low": low, "high": high, "steps": base64.b64encode(steps.tobytes()).decode()}

@@ -17,15 +17,20 @@ from nmt.plots.weights import Unit
 Show = Literal["attention", "scores", "links"]
 
 # Joined into one module, in this order, so each may use the names of those before it.
-SCRIPTS = ["model.js", "svg.js", "heatmap.js", "lines.js", "sentence.js", "list.js", "main.js"]
+SCRIPTS = ["model.js", "svg.js", "heatmap.js", "lines.js", "list.js", "sentence.js", "main.js"]
 
 
 def save_report(
     entries: Iterable[Entry], path: Path, title: str, show: Show = "attention", unit: Unit = "words"
 ) -> None:
     """`show` and `unit` say how the page opens. One entry is in memory at a time."""
-    with replacing(path) as partial, partial.open("w", encoding="utf-8") as file:
-        file.writelines(_page(map(describe_entry, entries), title, show, unit))
+    save_page(_page(map(describe_entry, entries), title, show, unit), path)
+
+
+def save_page(parts: Iterable[str], path: Path) -> None:
+    # A file's name need not be valid text.
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", errors="replace") as file:
+        file.writelines(parts)
 
 
 def notebook_html(result: Entry | WordAlignment) -> str:
@@ -40,13 +45,20 @@ def notebook_html(result: Entry | WordAlignment) -> str:
 
 
 def _page(sentences: Iterable[Sentence], title: str, show: Show, unit: Unit) -> Iterator[str]:
-    head, tail = _asset("report.html").split("$sentences")
-    yield Template(head).substitute(title=html.escape(title), show=show, unit=unit, css=_asset("report.css"))
+    return page_parts("report.html", SCRIPTS, sentences, {"title": title, "show": show, "unit": unit})
+
+
+def page_parts(
+    template: str, scripts: list[str], sentences: Iterable[Sentence], texts: dict[str, str]
+) -> Iterator[str]:
+    head, tail = _asset(template).split("$sentences")
+    escaped = {name: html.escape(text) for name, text in texts.items()}
+    yield Template(head).substitute(escaped, css=_asset("report.css"))
     for index, sentence in enumerate(sentences):
         # With no "<" in the data, no text can end its script element or open a comment in it.
         data = json.dumps(sentence, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
         yield f",\n{data}" if index else data
-    yield Template(tail).substitute(script="\n".join(map(_asset, SCRIPTS)))
+    yield Template(tail).substitute(script="\n".join(map(_asset, scripts)))
 
 
 def _asset(name: str) -> str:

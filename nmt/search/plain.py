@@ -6,12 +6,12 @@ import torch
 from torch import Tensor
 
 from nmt.model.decoder import DecoderState
-from nmt.model.network import TranslationNetwork
+from nmt.model.network import Network
 from nmt.search.interface import DenseDistribution, Step
 
 
 class PlainStepper:
-    def __init__(self, network: TranslationNetwork, banned: Sequence[int] = ()) -> None:
+    def __init__(self, network: Network, banned: Sequence[int] = ()) -> None:
         """`banned` pieces are never written."""
         self.network = network
         self.ban = torch.zeros_like(network.output_bias)

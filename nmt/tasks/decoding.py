@@ -1,4 +1,4 @@
-"""Source pieces in, hypotheses out: the choice of stepper, the batches, and the threads that take them."""
+"""Sources in, hypotheses out: the choice of stepper, the batches, and the threads that take them."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from nmt.data.batching import batches_by_length, padded
+from nmt.data.batching import Input, batches_by_length, padded
 from nmt.errors import NmtError
 from nmt.hardware import torch_threads
-from nmt.model.network import TranslationNetwork
+from nmt.model.network import Network
 from nmt.search.beam import SearchOptions, beam_search
 from nmt.search.constraints import ConstrainedStepper, Constraint
 from nmt.search.history import Hypothesis
@@ -27,7 +27,7 @@ PIECES_PER_ROW = 48  # batches of longer sentences than this hold fewer of them
 class Decoding:
     def __init__(
         self,
-        network: TranslationNetwork,
+        network: Network,
         banned: Sequence[int],
         length_ratio: float,
         threads: int = 1,
@@ -55,7 +55,7 @@ class Decoding:
 
     def search(
         self,
-        sources: Sequence[Sequence[int]],
+        sources: Sequence[Input],
         options: SearchOptions,
         constraints: Mapping[int, Sequence[Constraint]] | None = None,
     ) -> list[list[Hypothesis]]:

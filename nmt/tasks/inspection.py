@@ -4,12 +4,12 @@ import torch
 
 from nmt.config import LONGEST_SENTENCE
 from nmt.errors import NmtError
-from nmt.model.network import TranslationNetwork
+from nmt.model.network import Network
 from nmt.results import Inspection, Pieces
 
 
 @torch.inference_mode()
-def inspect_pair(network: TranslationNetwork, source: Pieces, target: Pieces) -> Inspection:
+def inspect_pair(network: Network, source: Pieces, target: Pieces) -> Inspection:
     check_inspectable(source, "source")
     check_inspectable(target, "target")
     device = network.output_bias.device

@@ -10,9 +10,11 @@ import pytorch_lightning as pl
 from nmt.config import Settings
 from nmt.data.defaults import default_dropout
 from nmt.data.epochs import Batch, Epochs
-from nmt.data.prepare import PreparedData, prepare
+from nmt.data.prepare import PreparedData, Rows, prepare
+from nmt.data.summary import summarize
 from nmt.data.tokenizer import Tokenizer
 from nmt.hardware import CORES
+from nmt.scoring.translation import TranslationScorer
 from nmt.store import CorpusFacts
 
 VALIDATION_CHUNK = 2048  # pairs; the search makes its own batches from these
@@ -26,10 +28,24 @@ class TranslationData(pl.LightningDataModule):
         self.settings = settings
         self.tokenizer: Tokenizer | None = None  # one that is set before `prepared` is used is kept
         self.prepare_data_per_node = False
+        self.scorer = TranslationScorer(str(settings.data.target_lang))
 
     @cached_property
     def prepared(self) -> PreparedData:
         return prepare(self.settings, self.tokenizer, CORES)
+
+    @property
+    def validation_rows(self) -> Rows:
+        return self.prepared.valid.rows
+
+    def bleu(self, rows: Rows, outputs: list[str]) -> float:
+        """Of the outputs for the given validation rows, which are in order."""
+        return self.scorer.bleu(outputs, self.prepared.valid.texts.select(rows).side("target"))
+
+    def summary(self) -> str:
+        return summarize(
+            self.prepared, str(self.settings.data.source_lang), str(self.settings.data.target_lang)
+        )
 
     def prepare_data(self) -> None:
         self.tokenizer = self.prepared.tokenizer
@@ -69,7 +85,7 @@ class TranslationData(pl.LightningDataModule):
 
     def val_dataloader(self) -> "_Chunks":
         rank, processes = (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
-        rows = self.prepared.valid.rows
+        rows = self.validation_rows
         chunks = np.array_split(rows, -(-len(rows) // (VALIDATION_CHUNK * processes)))
         return _Chunks([chunk[rank::processes] for chunk in chunks])
 

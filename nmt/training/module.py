@@ -17,8 +17,7 @@ from nmt.data.cache import SIDES
 from nmt.data.defaults import default_steps
 from nmt.data.epochs import Batch
 from nmt.data.prepare import Rows
-from nmt.model.network import TranslationNetwork
-from nmt.scoring.translation import TranslationScorer
+from nmt.model.network import NO_PENALTIES, Network, Penalties, network_for
 from nmt.search.beam import SearchOptions
 from nmt.store import FORMAT_VERSION, Validation, save_model
 from nmt.tasks.decoding import Decoding
@@ -32,18 +31,17 @@ SHARD_PIECES = 256  # a thread with less of the batch than this spends its time 
 class TranslationModule(pl.LightningModule):
     """Logs `loss`, `valid_loss` and `valid_bleu`, and stops the Trainer when the budget is spent."""
 
-    network: TranslationNetwork
+    network: Network
 
     def __init__(self, data: TranslationData) -> None:
         super().__init__()
         self.data = data
         self.options = data.settings.training
         self.budget = Budget(self.options)
-        self.scorer = TranslationScorer(str(data.settings.data.target_lang))
         self.first_weights: dict[str, Tensor] | None = None
         self.validation: Validation | None = None  # the latest
         self.threads = self.options.threads or torch.get_num_threads()
-        self._tuned_loss: Callable[[Tensor, Tensor, float], Tensor] | None = None
+        self._tuned_loss: Callable[[Tensor, Tensor, Penalties], Tensor] | None = None
         self._translations: dict[int, str] = {}
         self._valid_loss = 0.0
 
@@ -53,21 +51,19 @@ class TranslationModule(pl.LightningModule):
             return
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.options.seed)
-            self.network = TranslationNetwork(
-                self.data.full_settings.model, len(self.data.prepared.tokenizer)
-            )
+            self.network = network_for(self.data.full_settings, len(self.data.prepared.tokenizer))
         if self.first_weights:
             self.network.load_state_dict(self.first_weights)
 
-    def summed_loss(self, source: Tensor, target: Tensor, label_smoothing: float = 0.0) -> Tensor:
+    def summed_loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
         if not self._uses_kernels:
-            return self.network.loss(source, target, label_smoothing)
+            return self.network.loss(source, target, penalties)
         if self._tuned_loss is None:
             from nmt.kernels.shards import ShardedLoss
 
             shards = max(1, min(self.threads, self.options.batch_pieces // SHARD_PIECES))
             self._tuned_loss = ShardedLoss(self.network, shards, self.threads // shards)
-        return self._tuned_loss(source, target, label_smoothing)
+        return self._tuned_loss(source, target, penalties)
 
     @property
     def _uses_kernels(self) -> bool:
@@ -75,7 +71,8 @@ class TranslationModule(pl.LightningModule):
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         # DDP and accumulation average over the update's batches, so each piece weighs the same.
-        loss = self.summed_loss(batch.source, batch.target, self.options.label_smoothing) / batch.mean_pieces
+        penalties = Penalties(self.options.label_smoothing, self.options.coverage_penalty)
+        loss = self.summed_loss(batch.source, batch.target, penalties) / batch.mean_pieces
         if self.trainer.loggers or self.trainer.progress_bar_callback:
             self.log("loss", loss, prog_bar=True, batch_size=len(batch.source))
         return loss
@@ -136,7 +133,7 @@ class TranslationModule(pl.LightningModule):
                     padded([side[n] for n in batch]).to(self.device) for side in (sources, targets)
                 )
                 self._valid_loss += float(self.summed_loss(source, target))
-            found = self._decoding.search([source.tolist() for source in sources], SearchOptions(beam=1))
+            found = self._decoding.search(sources, SearchOptions(beam=1))
         for row, [best] in zip(rows.tolist(), found, strict=True):
             self._translations[row] = prepared.tokenizer.decode(best.pieces)
 
@@ -147,7 +144,7 @@ class TranslationModule(pl.LightningModule):
             row: text for part in gathered(self.trainer, self._translations) for row, text in part.items()
         }
         rows = np.array(sorted(texts))
-        bleu = self.scorer.bleu([texts[row] for row in rows], valid.texts.select(rows).side("target"))
+        bleu = self.data.bleu(rows, [texts[row] for row in rows])
         loss = summed(self.trainer, [self._valid_loss])[0] / int(valid.encoded.lengths["target"][rows].sum())
         self.validation = Validation(self.budget.step, bleu, loss)
         self.budget.note_validation(self.budget.clock() - self._validation_began)

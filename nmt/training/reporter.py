@@ -87,7 +87,8 @@ class Reporter:
             + (", the best so far" if is_best else "")
         )
         self._log({"valid_loss": result.loss, "valid_bleu": result.bleu})
-        if self.board and self.module.network.settings.decoder != "no-attention":
+        settings = self.module.data.settings
+        if self.board and settings.task == "translate" and settings.model.decoder != "no-attention":
             self._log_heatmaps()
         self._last_step = time.monotonic()  # the speed is that of training alone
 

@@ -12,7 +12,6 @@ import torch
 
 from nmt.config import Settings
 from nmt.data.prepare import require_corpus
-from nmt.data.summary import summarize
 from nmt.hardware import torch_threads
 from nmt.training.budget import Budget
 from nmt.training.checkpoint import Checkpoint, DeferredWriter
@@ -40,9 +39,9 @@ def train(
     """
     folder, clock = Path(out), Budget(settings.training, seconds_spent).clock
     start = find_start(settings, folder, resume, Path(init_from) if init_from else None)
-    require_corpus(start.settings.data)
+    require_corpus(start.settings)
     layout = choose_layout(start.settings.training)
-    data = TranslationData(start.settings)
+    data = _data_for(start.settings)
     data.tokenizer = start.tokenizer
     module = TranslationModule(data)
     module.first_weights, module.threads = start.weights, layout.threads
@@ -66,6 +65,14 @@ def train(
         _fit(module, folder, layout, start.checkpoint)
 
 
+def _data_for(settings: Settings) -> TranslationData:
+    if settings.task == "caption":
+        from nmt.training.caption_data import CaptionData  # translation need not import Pillow
+
+        return CaptionData(settings)
+    return TranslationData(settings)
+
+
 def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:
     budget = Budget(settings.training)
     budget.load_state_dict(checkpoint.budget)
@@ -74,7 +81,7 @@ def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:
 
 
 def _announce(data: TranslationData, layout: Layout, start: Start, resume: bool) -> None:
-    say(summarize(data.prepared, str(data.settings.data.source_lang), str(data.settings.data.target_lang)))
+    say(data.summary())
     say(f"Training on {layout}")
     if resume:
         say(f"resuming from step {start.checkpoint.step if start.checkpoint else 0}")

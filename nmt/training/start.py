@@ -22,6 +22,7 @@ FIXED = {
     "data": {"source_lang", "target_lang"},
     "tokenizer": {"vocab_size", "algorithm", "sample_size"},
     "model": set(Settings().model.model_dump()) - DROPOUTS,
+    "image": {"size", "mean", "std", "feature_size", "sha256"},
 }
 
 
@@ -41,8 +42,9 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
         return Start(settings, checkpoint.tokenizer, checkpoint=checkpoint)
     if init_from is None:
         return Start(settings)
-    parent = load_model(init_from)
+    parent = load_model(init_from, task=None)
     inherited = parent.settings.model_dump(mode="json", include=FIXED)
+    inherited |= parent.settings.model_dump(mode="json", include={"task", "image"})
     settings = with_defaults(settings, inherited | {"training": {"learning_rate": FINE_TUNING_RATE}})
     _require_same(settings, parent.settings, f"Cannot start from {init_from}")
     return Start(settings, parent.tokenizer, parent.network.state_dict())
@@ -56,6 +58,8 @@ def _require_same(settings: Settings, earlier: Settings, refusal: str) -> None:
         for key, value in values.items()
         if value != (was := before[section][key])
     ]
+    if settings.task != earlier.task:
+        differences = [f"the task is {settings.task}, but was {earlier.task}"]
     if differences:
         raise NmtError(f"{refusal}: {'; '.join(differences)}. Leave that out, or train a new model.")
 

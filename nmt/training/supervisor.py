@@ -33,7 +33,7 @@ class Supervisor(pl.Callback):
         self.stopped_by: int | None = None  # the signal that all processes have heard of
         self._signal = 0
         self._loss = 0.0
-        self._tenth = 0
+        self._tenths_validated = 0
 
     @property
     def state_key(self) -> str:
@@ -48,6 +48,7 @@ class Supervisor(pl.Callback):
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         trainer.limit_val_batches = 0
+        self._tenths_validated = self._tenths  # of a resumed run
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):  # Lightning restores the old handlers
                 signal.signal(number, lambda number, _: setattr(self, "_signal", number))
@@ -63,7 +64,7 @@ class Supervisor(pl.Callback):
             torch.default_generator.manual_seed(seed)
         else:
             torch.manual_seed(seed)
-        self._step_before, self._tenth = trainer.global_step, int(self.budget.progress * VALIDATIONS + 1e-9)
+        self._step_before = trainer.global_step
 
     def on_train_batch_end(
         self, trainer: pl.Trainer, pl_module: pl.LightningModule, outputs: Any, batch: Batch, batch_idx: int
@@ -87,6 +88,7 @@ class Supervisor(pl.Callback):
         if step % REPORT_EVERY == 0 or trainer.should_stop:
             on_first_rank(trainer, self.reporter.report_training)
         if self._validation_is_due(step):
+            self._tenths_validated = self._tenths
             trainer.limit_val_batches = 1.0  # Lightning asks after every batch, and this is the switch
         elif step % self.options.checkpoint_every == 0 or trainer.should_stop:
             self._save(trainer)
@@ -96,7 +98,12 @@ class Supervisor(pl.Callback):
             return True
         if self.options.validate_every:
             return step % self.options.validate_every == 0
-        return int(self.budget.progress * VALIDATIONS + 1e-9) > self._tenth
+        return self._tenths > self._tenths_validated
+
+    @property
+    def _tenths(self) -> int:
+        """Of the budget. In minutes, it falls back a little when a validation is quicker than the last."""
+        return int(self.budget.progress * VALIDATIONS + 1e-9)
 
     def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         trainer.limit_val_batches = 0

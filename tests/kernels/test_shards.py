@@ -4,15 +4,16 @@ import torch
 from nmt.kernels import output_loss
 from nmt.kernels.packed_network import PackedNetwork
 from nmt.kernels.shards import ShardedLoss
-from tests.networks import every_shape, random_network, random_sentences
+from nmt.model.network import Penalties
+from tests.networks import DECODERS, every_shape, random_grids, random_network, random_sentences
 
 SOURCE = random_sentences([5, 1, 19, 7, 7, 3, 2, 9, 11])
 TARGET = random_sentences([4, 6, 1, 12, 7, 7, 3, 2, 5], seed=1)
 
 
-def loss_and_gradients(network, loss_function):
+def loss_and_gradients(network, loss_function, source=SOURCE, coverage=0.0):
     network.zero_grad()
-    loss = loss_function(SOURCE, TARGET, 0.1)
+    loss = loss_function(source, TARGET, Penalties(0.1, coverage))
     (0.5 * loss).backward()
     return loss.detach(), {name: parameter.grad for name, parameter in network.named_parameters()}
 
@@ -34,6 +35,19 @@ def test_saturated_gates_scores_and_logits_equal_the_plain_ones(cell):
                 parameter.mul_(500)
     tuned = loss_and_gradients(network, ShardedLoss(network, 1))
     torch.testing.assert_close(tuned, loss_and_gradients(network, network.loss), rtol=1e-3, atol=2e-3)
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+@pytest.mark.parametrize("source", [SOURCE, random_grids(len(TARGET))], ids=["text", "images"])
+def test_the_gate_and_the_coverage_penalty_equal_the_plain_ones(decoder, source):
+    attends = decoder != "no-attention"
+    shape = {"decoder": decoder, "context_gate": attends, "tie_embeddings": False}
+    network = random_network(shape, for_images=source is not SOURCE)
+    tuned, plain = (
+        loss_and_gradients(network, function, source, 0.7 * attends)
+        for function in (ShardedLoss(network, 2), network.loss)
+    )
+    torch.testing.assert_close(tuned, plain, rtol=1e-4, atol=1e-4)
 
 
 def test_chunks_of_the_output_layer_add_up(monkeypatch):

@@ -6,7 +6,7 @@ from nmt.kernels.stepper import TunedStepper
 from nmt.kernels.tiles import HAS_INT8
 from nmt.search.beam import SearchOptions, beam_search
 from nmt.search.plain import PlainStepper
-from tests.networks import every_shape, random_network, random_sentences
+from tests.networks import every_shape, random_grids, random_network, random_sentences
 
 LENGTHS = [5, 1, 19, 7, 7, 3]
 SOURCE = random_sentences(LENGTHS)
@@ -15,8 +15,8 @@ needs_int8 = pytest.mark.skipif(not HAS_INT8, reason="this processor has no int8
 
 
 @torch.no_grad()
-def three_steps(stepper):
-    state, results = stepper.start(SOURCE), []
+def three_steps(stepper, source=SOURCE):
+    state, results = stepper.start(source), []
     for rows in [0, 1, 2, 3, 4, 5], [5, 5, 2, 0, 1, 1, 3], [6, 2]:
         state = stepper.reorder(state, torch.tensor(rows))
         state, distribution, attention = stepper.step(state, torch.tensor(rows) + 4)
@@ -30,6 +30,12 @@ def test_float_steps_equal_the_plain_ones(shape):
     network = random_network(shape)
     tuned, plain = TunedStepper(network, BANNED, int8=False), PlainStepper(network, BANNED)
     torch.testing.assert_close(three_steps(tuned), three_steps(plain), rtol=1e-4, atol=1e-4)
+
+
+def test_gated_steps_over_images_equal_the_plain_ones():
+    network, grids = random_network({"context_gate": True}, for_images=True), random_grids(6)
+    tuned, plain = TunedStepper(network, BANNED, int8=False), PlainStepper(network, BANNED)
+    torch.testing.assert_close(three_steps(tuned, grids), three_steps(plain, grids), rtol=1e-4, atol=1e-4)
 
 
 @needs_int8

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from nmt.model.network import shifted
+from nmt.model.network import Penalties, shifted
 from nmt.search.plain import PlainStepper
-from tests.networks import every_shape, random_network, random_sentences
+from tests.networks import every_shape, random_grids, random_network, random_sentences
 
 SOURCE, TARGET = random_sentences([7, 2, 4]), random_sentences([3, 6, 5], seed=1)
 
@@ -48,8 +48,11 @@ def test_the_decoder_follows_the_equations(wiring):
 @every_shape
 def test_padding_changes_no_result(shape):
     network = random_network(shape)
-    alone = [network.loss(s[s > 0][None], t[t > 0][None], 0.1) for s, t in zip(SOURCE, TARGET, strict=True)]
-    torch.testing.assert_close(network.loss(SOURCE, TARGET, 0.1), sum(alone))
+    alone = [
+        network.loss(s[s > 0][None], t[t > 0][None], Penalties(0.1))
+        for s, t in zip(SOURCE, TARGET, strict=True)
+    ]
+    torch.testing.assert_close(network.loss(SOURCE, TARGET, Penalties(0.1)), sum(alone))
 
 
 @every_shape
@@ -69,3 +72,12 @@ def test_every_trained_parameter_gets_a_gradient(shape):
     network = random_network(shape)
     network.loss(SOURCE, TARGET).backward()
     assert [name for name, p in network.named_parameters() if p.requires_grad and p.grad is None] == []
+
+
+def test_the_coverage_penalty_is_the_papers_but_for_a_constant():
+    network, grids = random_network(for_images=True), random_grids(len(TARGET))
+    totals = (network(grids, TARGET).weights * (TARGET > 0)[:, :, None]).sum(dim=1)
+    cells = totals.shape[1]
+    constant = (cells * (1 - (TARGET > 0).sum(dim=1) / cells) ** 2).sum()
+    penalty = network.loss(grids, TARGET, Penalties(coverage=2.0)) - network.loss(grids, TARGET)
+    torch.testing.assert_close(penalty, 2 * (((1 - totals) ** 2).sum() - constant), rtol=0, atol=1e-4)

@@ -1,5 +1,8 @@
+import shutil
+
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 from nmt.alignment.gold import GoldLinks
 from nmt.alignment.links import Link, WordAlignment
@@ -45,3 +48,25 @@ def entry():
     alignment = WordAlignment(source, target, word_spans(source), word_spans(target), links)
     gold = GoldLinks(sure=frozenset({(1, 1)}), possible=frozenset({(1, 1), (3, 2)}))
     return Entry(inspection, alignment, gold, number=7)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("no chromium on the path")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must neither fail nor fetch anything."""
+    page = browser.new_page(offline=True)
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+    yield page
+    page.close()
+    assert not faults

@@ -17,7 +17,7 @@ LOCATION = re.compile(r"hf:(?P<name>[^:]+)(:(?P<config>[^:\[\]]+))?:(?P<split>([
 
 
 def read_hub(location: str, request: Request) -> Iterator[Pair]:
-    dataset = _load(location).with_format("arrow")
+    dataset = load_hub(location).with_format("arrow")
     return arrow_pairs(dataset.data.schema, dataset.iter(BATCH_ROWS), request, location)
 
 
@@ -29,7 +29,7 @@ def hub_digest(location: str, request: Request) -> bytes:
     return digest.digest()
 
 
-def _load(location: str) -> datasets.Dataset:
+def load_hub(location: str) -> datasets.Dataset:
     parts = LOCATION.fullmatch(location)
     if not parts:
         raise NmtError(

@@ -9,8 +9,17 @@ const ORDERS = {
 
 const searchable = (text) => text.normalize("NFKC").toLowerCase();
 
+const byId = (id) => document.getElementById(id);
+
+function fillText(element, { text, direction }) {
+  element.textContent = text;
+  element.dir = direction;
+  return element;
+}
+
 class SentenceList {
-  constructor(sentences, onSelect) {
+  constructor(sentences, onSelect, noun = "sentences") {
+    this.noun = noun;
     this.sentences = sentences;
     this.onSelect = onSelect;
     this.list = byId("list");
@@ -28,7 +37,7 @@ class SentenceList {
       return terms.every((term) => text.includes(term));
     });
     this.found.sort(ORDERS[byId("sort").value]);
-    byId("count").textContent = `${this.found.length} of ${this.sentences.length} sentences`;
+    byId("count").textContent = `${this.found.length} of ${this.sentences.length} ${this.noun}`;
     this.list.replaceChildren();
     this.list.parentElement.scrollTop = 0;
     this.grow();

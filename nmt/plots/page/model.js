@@ -50,6 +50,6 @@ function partnersOf(picture, word) {
 
 function measuresOf(sentence) {
   if (sentence.confidence === undefined) return "";
-  const uncovered = Math.round(100 * sentence.uncovered);
-  return `#${sentence.number} · confidence ${sentence.confidence.toFixed(2)} · ${uncovered}% uncovered`;
+  const uncovered = sentence.uncovered === undefined ? "" : ` · ${Math.round(100 * sentence.uncovered)}% uncovered`;
+  return `#${sentence.number} · confidence ${sentence.confidence.toFixed(2)}${uncovered}`;
 }

@@ -2,14 +2,6 @@
 
 const HINT = "Point at a word, or reach it with Tab and the arrow keys.";
 
-const byId = (id) => document.getElementById(id);
-
-function fillText(element, { text, direction }) {
-  element.textContent = text;
-  element.dir = direction;
-  return element;
-}
-
 class SentenceView {
   constructor() {
     this.root = byId("sentence");

@@ -1,0 +1,15 @@
+# Show and Tell (Vinyals et al. 2015): configs/caption.yaml, with a decoder that sees only the grid's average.
+task: caption
+data:
+  target_lang: en
+tokenizer:
+  vocab_size: 3000
+model:
+  decoder: no-attention
+  dropout: 0.3
+  word_dropout: 0.1
+training:
+  steps: 4000
+  batch_pieces: 3200
+  learning_rate: 0.002
+  weight_decay: 0.1

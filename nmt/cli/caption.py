@@ -1,0 +1,118 @@
+"""`nmt caption`: one line out for each image in."""
+
+import argparse
+import json
+import logging
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nmt.cli.decoding_options import (
+    add_decoding_options,
+    add_network_option,
+    captioner_from,
+    search_options_from,
+)
+from nmt.errors import NmtError
+
+if TYPE_CHECKING:
+    from nmt.results import Caption
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="the --out folder of nmt train configs/caption.yaml")
+    parser.add_argument(
+        "images", nargs="+", type=Path, metavar="IMAGE", help="a picture, or a folder of them"
+    )
+    parser.add_argument(
+        "--plot",
+        type=Path,
+        metavar="DIR",
+        help="a folder for figures of each word's attention and report.html, or a .html name for only that",
+    )
+    parser.add_argument("--json", action="store_true", help="an object for each image, with the attention")
+    add_network_option(parser)
+    add_decoding_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from nmt.features.images import image_files
+
+    files = [file for path in args.images for file in image_files(path)]
+    captioner, options = captioner_from(args), search_options_from(args)
+    if args.plot:
+        captioner.model.require_attention()
+
+    from nmt.progress import progress_bar
+
+    unread = []
+
+    def captioned() -> Iterator[tuple[int, "Caption"]]:
+        with progress_bar("Captioning", "images", len(files), hidden=sys.stdout.isatty()) as bar:
+            for index, result in enumerate(captioner.search(files, options)):
+                bar.update()
+                if args.json:
+                    print(
+                        json.dumps({"image": str(files[index])} | _fields(result), ensure_ascii=False),
+                        flush=True,
+                    )
+                else:
+                    print("" if isinstance(result, NmtError) else result.text, flush=True)
+                if isinstance(result, NmtError):
+                    bar.clear()
+                    logger.warning(f"nmt: {result}")
+                    unread.append(index)
+                else:
+                    yield index, result
+
+    if args.plot:
+        _plot(captioned(), files, args.plot)
+    else:
+        for _ in captioned():
+            pass
+    if unread:
+        sys.exit(2)
+
+
+def _fields(result: "Caption | NmtError") -> dict[str, Any]:
+    if isinstance(result, NmtError):
+        return {"text": "", "error": str(result)}
+    attention = result.attention.astype(float).round(4).tolist()
+    return {
+        "text": result.text,
+        "score": round(result.score, 4),
+        "words": result.words,
+        "attention": attention,
+    }
+
+
+def _plot(captions: Iterator[tuple[int, "Caption"]], files: Sequence[Path], output: Path) -> None:
+    from nmt.features.images import read_photo
+    from nmt.plots.overlays import PHOTO_SIDE, save_overlays
+    from nmt.plots.photo_report import Photo, save_photo_report
+
+    only_report = output.suffix.lower() == ".html"
+    taken = {str(file.resolve()).casefold() for file in files}  # a figure must never replace a photo
+
+    def photos() -> Iterator[Photo]:
+        for index, caption in captions:
+            image = read_photo(files[index], PHOTO_SIDE)
+            if not only_report:
+                save_overlays(image, caption, _figure_path(files[index], output, taken))
+            yield Photo(index + 1, files[index].name, image, caption)
+
+    save_photo_report(photos(), output if only_report else output / "report.html")
+    logger.warning(f"Wrote {output}")
+
+
+def _figure_path(photo: Path, folder: Path, taken: set[str]) -> Path:
+    """Not the photo's own stem alone, which another photo in `folder` may have."""
+    endings = chain([""], (f"-{number}" for number in count(2)))
+    paths = (folder / f"{photo.stem}-attention{ending}.png" for ending in endings)
+    path = next(path for path in paths if str(path.resolve()).casefold() not in taken)
+    taken.add(str(path.resolve()).casefold())
+    return path

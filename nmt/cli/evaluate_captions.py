@@ -1,0 +1,67 @@
+"""`nmt evaluate` for a model that captions: BLEU-1 to 4 and CIDEr-D."""
+
+import argparse
+import json
+import logging
+from contextlib import nullcontext
+from pathlib import Path
+
+from nmt.cli.corpus_options import corpus_from
+from nmt.cli.decoding_options import captioner_from, search_options_from
+from nmt.cli.streams import output_stream
+from nmt.data.captions import CaptionedImage, read_captions
+from nmt.errors import NmtError
+from nmt.progress import progress_bar
+from nmt.scoring.captions import caption_bleu, cider_d
+
+TEXT_FLAGS = ("tokenize", "glossary", "no_split", "protect", "unprotect")
+
+logger = logging.getLogger(__name__)
+
+
+def evaluate_captions(args: argparse.Namespace) -> None:
+    for flag in TEXT_FLAGS:
+        if getattr(args, flag):
+            raise NmtError(
+                f"--{flag.replace('_', '-')} is for translation, and {args.model} captions. Leave it out."
+            )
+    images = _with_references(read_captions(corpus_from(args.test, args)))
+    if not images:
+        raise NmtError(f"Every caption in {args.test} is empty, so there is nothing to score. Give another.")
+    captioner, captions, unread = captioner_from(args), [], 0
+    saving = output_stream(args.output, Path(args.test)) if args.output else nullcontext()
+    with saving as output, progress_bar("Captioning", "images", len(images)) as bar:
+        for result in captioner.search(images, search_options_from(args)):
+            if isinstance(result, NmtError):
+                bar.clear()
+                logger.warning(f"nmt: {result}")
+                unread += 1
+            captions.append("" if isinstance(result, NmtError) else result.text)
+            bar.update()
+        if output:
+            output.writelines(f"{text}\n" for text in captions)
+
+    references = [image.captions for image in images]
+    scores = {f"BLEU-{order}": bleu for order, bleu in enumerate(caption_bleu(captions, references), start=1)}
+    scores["CIDEr-D"] = cider_d(captions, references)
+    if args.json:
+        way = {"beam": args.beam, "images": len(images), "unreadable": unread}
+        print(json.dumps({name: {"score": score} for name, score in scores.items()} | {"captioning": way}))
+    else:
+        logger.warning(
+            f"Captioned {len(images):,} images with beam {args.beam}. Scores ignore case and punctuation."
+        )
+        for name, score in scores.items():
+            print(f"{name} = {score:.2f}")
+    if unread:
+        raise NmtError(
+            f"{unread:,} of the images could not be read, and were scored as empty. Mend those named above."
+        )
+
+
+def _with_references(images: list[CaptionedImage]) -> list[CaptionedImage]:
+    for image in images:
+        image.captions = [caption for caption in image.captions if caption.strip()]
+        if not image.captions:
+            logger.warning(f"{image.name} has no caption, and is left out.")
+    return [image for image in images if image.captions]

@@ -1,0 +1,141 @@
+"""Reading captioned images: a table, COCO's JSON, or a Hugging Face data set."""
+
+import io
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from nmt.data.corpus import Corpus
+from nmt.data.delimited import read_table
+from nmt.data.lines import checked_encoding
+from nmt.data.normalize import normalize
+from nmt.data.readers.columns import find_column
+from nmt.errors import NmtError
+
+COLUMNS = ("image", "caption")
+TITLE_ROWS = 10  # the most that may stand above the header
+CAPTION_COLUMN = re.compile(r"caption(s|_?\d+)?|text|sentences?", re.IGNORECASE)
+
+
+@dataclass
+class CaptionedImage:
+    name: str  # for messages, with the place that names it
+    open: Callable[[], BinaryIO]
+    captions: list[str] = field(default_factory=list)  # normalised; some may be empty
+
+
+def read_captions(corpus: Corpus) -> list[CaptionedImage]:
+    """Each image once, in the order of first mention. None is opened yet."""
+    if corpus.location.startswith("hf:"):
+        images = list(_hub_images(corpus))
+    elif (path := Path(corpus.location)).suffix.lower() == ".json":
+        images = _coco_images(path, corpus.encoding)
+    else:
+        images = _table_images(path, corpus)
+    if not images:
+        raise NmtError(f"{corpus.location} holds no captioned images. Give another file.")
+    return images
+
+
+def _table_images(path: Path, corpus: Corpus) -> list[CaptionedImage]:
+    table, wanted = read_table(path, corpus.encoding), corpus.columns or COLUMNS
+    for header in islice(table.rows, TITLE_ROWS + 1):
+        found = [find_column(header.cells, name) for name in wanted]
+        if all(len(positions) == 1 for positions in found):
+            break
+    else:
+        raise NmtError(
+            f"{path} has no header with one column {wanted[0]} and one column {wanted[1]}. "
+            "Add that first line, or name the two with --columns."
+        )
+    images: dict[Path, CaptionedImage] = {}
+    for line, cells in table.rows:
+        if cells == header.cells:  # files joined with cat
+            continue
+        if "".join(cells[len(header.cells) :]).strip():
+            raise NmtError(
+                f"{path}, line {line}: more cells than the header has. "
+                "Remove the tab from the caption or, in a CSV file, put the caption in quotes."
+            )
+        name, caption = ("".join(cells[position : position + 1]).strip() for [position] in found)
+        file = path.parent / name.replace("\\", "/")
+        if file not in images:
+            images[file] = CaptionedImage(
+                f"{name or 'an empty cell'} ({path}, line {line})", partial(_open, file)
+            )
+        images[file].captions.append(normalize(caption))
+    return list(images.values())
+
+
+def _open(file: Path) -> BinaryIO:
+    return file.open("rb")
+
+
+def _coco_images(path: Path, encoding: str | None) -> list[CaptionedImage]:
+    try:
+        content = json.loads(path.read_text(checked_encoding(encoding)).removeprefix("\ufeff"))
+        files = {image["id"]: image["file_name"] for image in content["images"]}
+        folder = _coco_folder(path, list(files.values()))
+        images: dict[Any, CaptionedImage] = {}
+        for annotation in content["annotations"]:
+            if (number := annotation["image_id"]) not in files:
+                raise NmtError(
+                    f"{path}: a caption is for image {number}, which is not listed. Add it to images."
+                )
+            image = CaptionedImage(f"{files[number]} ({path})", partial(_open, folder / files[number]))
+            images.setdefault(number, image).captions.append(normalize(annotation["caption"]))
+    except OSError as error:
+        raise NmtError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except UnicodeError as error:
+        raise NmtError(f"{path} is not {encoding or 'UTF-8'}. Name its encoding with --encoding.") from error
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise NmtError(
+            f"{path} is not COCO's caption JSON: {cause}. It needs images, with id and file_name, "
+            "and annotations, with image_id and caption."
+        ) from error
+    return list(images.values())
+
+
+def _coco_folder(path: Path, files: Sequence[str]) -> Path:
+    """COCO's own layout has annotations/captions_val2017.json beside val2017/."""
+    split, here = path.stem.removeprefix("captions_"), path.absolute().parent
+    places = [here, here / "images", here / split, here.parent / split, here.parent / "images" / split]
+    return max(places, key=lambda folder: sum((folder / file).exists() for file in files[:20]))
+
+
+def _hub_images(corpus: Corpus) -> Iterator[CaptionedImage]:
+    import datasets  # it takes a second to import
+
+    from nmt.data.readers.hub import load_hub
+
+    dataset = load_hub(corpus.location)
+    pictures = [name for name, kind in dataset.features.items() if isinstance(kind, datasets.Image)]
+    texts = list(filter(CAPTION_COLUMN.fullmatch, dataset.column_names))
+    if corpus.columns:
+        pictures, texts = (
+            [name] * (name in own)
+            for name, own in zip(corpus.columns, (pictures, dataset.column_names), strict=True)
+        )
+    if len(pictures) != 1 or not texts:
+        raise NmtError(
+            f"{corpus.location} has the columns {', '.join(dataset.column_names)}. "
+            "Name one of images and one of captions with --columns IMAGE,CAPTION."
+        )
+    files = dataset.select_columns(pictures).cast_column(pictures[0], datasets.Image(decode=False))
+
+    def open_row(row: int) -> BinaryIO:
+        file = files[row][pictures[0]] or {"bytes": b""}
+        return _open(Path(file["path"])) if file["bytes"] is None else io.BytesIO(file["bytes"])
+
+    for row, cells in enumerate(dataset.select_columns(texts)):
+        captions = [text for cell in cells.values() for text in (cell if isinstance(cell, list) else [cell])]
+        if not all(isinstance(text, str | None) for text in captions):
+            raise NmtError(f"{corpus.location}: {', '.join(texts)} is not text. Name another with --columns.")
+        name = f"row {row + 1} of {corpus.location}"
+        yield CaptionedImage(name, partial(open_row, row), [normalize(text or "") for text in captions])

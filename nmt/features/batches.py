@@ -1,0 +1,31 @@
+"""Running a frozen network over many inputs, with each thread taking whole batches."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from typing import TypeVar
+
+import torch
+
+from nmt.hardware import torch_threads
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CPU_BATCH, GPU_BATCH = 4, 64  # a CPU wants the feature maps in its cache
+
+
+def map_batches(
+    work: Callable[[list[Item]], Result], items: Iterable[Item], device: torch.device, threads: int
+) -> Iterator[Result]:
+    """In order, and only a little ahead of the caller."""
+    remaining, size = iter(items), CPU_BATCH if device.type == "cpu" else GPU_BATCH
+    waiting: deque[Future[Result]] = deque()
+    with torch_threads(1), ThreadPoolExecutor(threads, "features", torch.set_num_threads, (1,)) as pool:
+        while batch := list(islice(remaining, size)):
+            waiting.append(pool.submit(work, batch))
+            if len(waiting) > threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

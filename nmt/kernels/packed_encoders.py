@@ -1,0 +1,66 @@
+"""The encoders' part of the loss with no work on padding. Twins: `Encoder` and `GridEncoder`."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from nmt.kernels.packed_network import PackedMemory, PackedNetwork, directions_of, rows_of
+from nmt.kernels.packing import Packing
+from nmt.model.encoder import SHORTCUT
+from nmt.model.network import CaptionNetwork, Network, TranslationNetwork
+from nmt.special_pieces import PAD
+
+
+class PackedTranslationNetwork(PackedNetwork):
+    network: TranslationNetwork
+
+    def _read_inputs(self, source: Tensor, previous: Tensor) -> tuple[PackedMemory, Tensor]:
+        network, mask = self.network, source != PAD
+        pieces = source[mask]
+        if network.settings.tie_embeddings:
+            # One look-up, because each makes a gradient as large as the table.
+            both = self._embed(torch.cat([pieces, previous]), network.source_embedding)
+            embedded_source, embedded = both.split([len(pieces), len(previous)])
+        else:
+            embedded_source = self._embed(pieces, network.source_embedding)
+            embedded = self._embed(previous, network.target_embedding)
+        return self._encode(embedded_source, Packing(mask.sum(dim=1).numpy())), embedded
+
+    def _encode(self, embedded: Tensor, packing: Packing) -> PackedMemory:
+        encoder = self.network.encoder
+        states = self._read(encoder.layers[0], embedded, packing)
+        for layer in encoder.layers[1:]:
+            states = states + self._read(layer, self._dropout(states), packing)
+        rightward, leftward = states.chunk(2, dim=-1)
+        first, last = packing.spans[:, 0], packing.spans[:, 1] - 1
+        summary = torch.cat([rows_of(rightward, last), rows_of(leftward, first)], dim=-1)
+        states = encoder.norm(states + SHORTCUT * encoder.shortcut(embedded))
+        return PackedMemory(self._dropout(states), packing.spans, summary)
+
+    def _read(self, layer: nn.Module, inputs: Tensor, packing: Packing) -> Tensor:
+        width = self.network.encoder.size * (2 if isinstance(layer, nn.LSTM) else 1)
+        first_states, outputs = torch.zeros(packing.count, width), []
+        for order, weights in zip((packing.rightward, packing.leftward), directions_of(layer), strict=True):
+            by_step = self._recur(weights, packing, rows_of(inputs, order), first_states)
+            outputs.append(rows_of(by_step, np.argsort(order)))
+        return torch.cat(outputs, dim=-1)
+
+
+class PackedCaptionNetwork(PackedNetwork):
+    network: CaptionNetwork
+
+    def _read_inputs(self, source: Tensor, previous: Tensor) -> tuple[PackedMemory, Tensor]:
+        encoder, (count, cells, _) = self.network.encoder, source.shape
+        projected = self._linear(
+            source.float().flatten(end_dim=1), encoder.projection.weight, encoder.projection.bias
+        )
+        average = projected.view(count, cells, -1).mean(dim=1)
+        states, summary = (self._dropout(encoder.norm(values)) for values in (projected, average))
+        memory = PackedMemory(states, Packing(np.full(count, cells)).spans, summary)
+        return memory, self._embed(previous, self.network.target_embedding)
+
+
+PACKED: dict[type[Network], type[PackedNetwork]] = {
+    TranslationNetwork: PackedTranslationNetwork,
+    CaptionNetwork: PackedCaptionNetwork,
+}

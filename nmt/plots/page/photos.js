@@ -1,0 +1,36 @@
+// The photo on show. Pointing at a word of its caption darkens all but the places that the word attended to.
+
+const DARKNESS = 0.85;
+
+const [picture, veil] = byId("photo").children;
+
+/** The canvas has a pixel for each cell, and the browser smooths it as it stretches it over the photo. */
+function drawVeil(side, weights) {
+  [veil.width, veil.height] = [side, side]; // which also clears it
+  const highest = Math.max(...weights);
+  const pixels = new ImageData(side, side);
+  weights.forEach((weight, cell) => (pixels.data[4 * cell + 3] = 255 * DARKNESS * (1 - weight / highest)));
+  veil.getContext("2d").putImageData(pixels, 0, 0);
+}
+
+function showPhoto(photo) {
+  byId("sentence").hidden = !photo;
+  if (!photo) return;
+  fillText(byId("source"), photo.source);
+  byId("measures").textContent = measuresOf(photo);
+  Object.assign(picture, { src: photo.picture, alt: photo.target.text });
+  const cells = unpack(photo.attention, photo.side ** 2);
+  const lightUp = (word) => drawVeil(photo.side, cells.filter((cell) => cell.target === word).map((cell) => cell.value));
+  const buttons = photo.words.map((word, index) => {
+    const button = Object.assign(document.createElement("button"), { type: "button", textContent: word });
+    for (const event of ["pointerenter", "focus"]) button.addEventListener(event, () => lightUp(index));
+    return button;
+  });
+  const words = byId("words");
+  words.dir = photo.target.direction;
+  words.replaceChildren(...buttons);
+  words.onpointerleave = () => lightUp(buttons.indexOf(document.activeElement));
+  lightUp(-1);
+}
+
+new SentenceList(JSON.parse(byId("data").textContent), showPhoto, "photos").refresh();
