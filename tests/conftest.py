@@ -1,5 +1,6 @@
 import io
 import os
+import shutil
 from collections import namedtuple
 from contextlib import suppress
 from pathlib import Path
@@ -49,24 +50,11 @@ def toy_corpus(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def toy_model(run_folder, own_cache):
-    """The folder of a model that has learnt most of the demo's grammar. Do not change it."""
-    import nmt
-    from tests.toy import tiny_settings, toy_pairs, write_corpus
-
-    folder = run_folder / "toy-model"
-    with FileLock(run_folder / "toy-model.lock"):
-        if not folder.exists():
-            sizes = {"embedding_size": 64, "encoder_size": 32, "decoder_size": 64, "attention_size": 32}
-            overrides = {f"model.{name}": size for name, size in sizes.items()} | {
-                "model.dropout": 0.05,
-                "tokenizer.vocab_size": 900,
-                "training.steps": 500,
-                "training.validate_every": 500,
-                "training.learning_rate": 0.012,
-            }
-            nmt.train(tiny_settings(write_corpus(run_folder / "toy", toy_pairs(4000)), overrides), folder)
-    return folder
+def toy_model(tmp_path_factory):
+    """The folder of a model that has learnt most of the demo's grammar. `python -m tests.toy` made it."""
+    return shutil.copytree(
+        Path(__file__).parent / "fixtures" / "toy-model", tmp_path_factory.mktemp("toy") / "model"
+    )
 
 
 @pytest.fixture

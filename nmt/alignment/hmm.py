@@ -33,8 +33,9 @@ def save_hmm(hmm: WordHmm, folder: Path) -> None:
         arrays[f"{name}.frequencies"] = vocabulary.frequencies
         arrays[f"{name}.compounds"] = _pack(vocabulary.compounds)
         arrays[f"{name}.compound_frequencies"] = np.array(list(vocabulary.compounds.values()), np.int64)
-    for name, group in (("links", hmm.lexicon.counts), ("forward", hmm.forward), ("backward", hmm.backward)):
-        arrays |= {f"{name}.{field}": array for field, array in group._asdict().items()}
+    arrays |= {f"links.{field}": array for field, array in hmm.lexicon.counts._asdict().items()}
+    for name, jumps in (("forward", hmm.forward), ("backward", hmm.backward)):
+        arrays |= {f"{name}.{field}": array.astype(np.float32) for field, array in jumps._asdict().items()}
     with replacing(folder / HMM_FILE) as path:
         path.write_bytes(safetensors.numpy.save(arrays))
 
@@ -55,7 +56,8 @@ def _from_arrays(arrays: dict[str, NDArray[Any]]) -> WordHmm:
     source, target = _vocabulary(arrays, "source", stem_ids), _vocabulary(arrays, "target", stem_ids)
     counts = PairCounts(*(arrays[f"links.{field}"] for field in PairCounts._fields))
     forward, backward = (
-        Jumps(*(arrays[f"{name}.{field}"] for field in Jumps._fields)) for name in ("forward", "backward")
+        Jumps(*(arrays[f"{name}.{field}"].astype(np.float64) for field in Jumps._fields))
+        for name in ("forward", "backward")
     )
     # Compiled code checks no bounds.
     if any(weights.shape != plain_jumps().departures.shape for weights in (*forward, *backward)):

@@ -12,6 +12,7 @@ import torch
 
 import nmt
 from nmt.data.epochs import Epochs
+from nmt.model.network import Penalties
 from nmt.store import load_model
 from tests.toy import NMT, assert_same_run, checkpoint_of, start, tiny_settings, train_arguments
 
@@ -65,7 +66,7 @@ def test_two_torchrun_nodes_give_the_gradient_and_score_of_one_process(toy_corpu
     pieces = [int(batch.target.count_nonzero()) for batch in both]
     assert pieces[0] != pieces[1]
     network = model.network.requires_grad_()  # the rate was too small to move it
-    (sum(network.loss(batch.source, batch.target, 0.1) for batch in both) / sum(pieces)).backward()
+    (sum(network.loss(batch.source, batch.target, Penalties(0.1)) for batch in both) / sum(pieces)).backward()
     first_moments = checkpoint_of(tmp_path / "two")["optimizer_states"][0]["state"]
     for number, parameter in enumerate(sorted(network.parameters(), key=lambda p: p.dim() <= 1)):
         torch.testing.assert_close(

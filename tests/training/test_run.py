@@ -70,7 +70,7 @@ def test_a_signal_saves_and_resuming_is_exact(toy_corpus, tmp_path, at_step, cap
     assert_same_run(tmp_path / "whole", tmp_path / "cut")
 
 
-@pytest.mark.parametrize("surviving_writes", [0, 1, 3, 9])
+@pytest.mark.parametrize("surviving_writes", [0, 1, 3, 4, 5])
 def test_a_crash_between_any_two_writes_loses_nothing(toy_corpus, tmp_path, monkeypatch, surviving_writes):
     settings = tiny_settings(toy_corpus, SHORT)
     nmt.train(settings, tmp_path / "whole")
