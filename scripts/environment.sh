@@ -3,6 +3,9 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
+every_extra=dev,ja,ko,tensorboard,vision
+# pip spends minutes compiling modules that nothing imports, so Python is left to keep those that it uses.
+unset PYTHONDONTWRITEBYTECODE
 
 # install_project EXTRAS: make sure that .venv exists and holds torch and this checkout, editable.
 install_project() {
@@ -43,5 +46,5 @@ install_torch() {
 }
 
 pip_install() {
-    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@" >&2
+    "$venv/bin/python" -m pip install --quiet --no-compile --disable-pip-version-check "$@" >&2
 }

@@ -11,6 +11,12 @@ from filelock import FileLock
 from nmt.cache import cache_folder
 
 Result = namedtuple("Result", ["status", "out", "err"])
+SLOWEST_FILES = ["test_processes.py", "test_caption.py", "test_end_to_end.py", "test_run.py"]
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
 
 
 @pytest.fixture(scope="session")

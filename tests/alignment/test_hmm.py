@@ -87,7 +87,7 @@ def test_a_saved_hmm_gives_the_same_probabilities(hmm, tmp_path):
     for loaded, original in zip(
         probabilities(load_hmm(tmp_path), *pair), probabilities(hmm, *pair), strict=True
     ):
-        np.testing.assert_array_equal(loaded, original)
+        np.testing.assert_allclose(loaded, original, rtol=1e-5)  # the jumps are stored in float32
 
 
 def test_a_missing_or_cut_file_is_named(hmm, tmp_path):

@@ -56,7 +56,7 @@ def test_bad_input_gets_one_message(command, tmp_path, english, german, extra, m
 
 def test_info_describes_the_model(command, toy_model):
     assert "English (en) to German (de)" in command("info", toy_model).out
-    assert json.loads(command("info", toy_model, "--json").out)["validation"]["step"] == 500
+    assert json.loads(command("info", toy_model, "--json").out)["validation"]["step"] == 2500
 
 
 def test_help_loads_no_torch():

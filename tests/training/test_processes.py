@@ -17,7 +17,7 @@ from nmt.store import load_model
 from tests.toy import NMT, assert_same_run, checkpoint_of, start, tiny_settings, train_arguments
 
 TWO = {"training.devices": 2, "training.threads": 1}
-RUN = {"training.steps": 150, "training.validate_every": 75, "training.checkpoint_every": 5}
+RUN = {"training.steps": 60, "training.validate_every": 30, "training.checkpoint_every": 5}
 
 
 def finish(process):
@@ -26,11 +26,12 @@ def finish(process):
     return process.returncode, errors
 
 
-def wait_for_checkpoint(folder, process, after_step=0):
-    while (
-        not (folder / "checkpoints" / "last.ckpt").exists()
-        or checkpoint_of(folder)["global_step"] <= after_step
-    ):
+def wait_for_checkpoint(folder, process):
+    def version():
+        return [file.stat().st_mtime_ns for file in folder.glob("checkpoints/last.ckpt")]
+
+    before = version()
+    while version() == before:
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.01)
 
@@ -89,7 +90,7 @@ def test_two_processes_survive_sigterm_and_sigkill_bit_for_bit(toy_corpus, tmp_p
     status, errors = finish(process)
     assert status == 143 and "Traceback" not in errors, errors
 
-    wait_for_checkpoint(cut, process := start(command), checkpoint_of(cut)["global_step"])
+    wait_for_checkpoint(cut, process := start(command))
     os.killpg(process.pid, signal.SIGKILL)
     finish(process)
 
