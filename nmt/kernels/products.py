@@ -7,21 +7,22 @@ compile and keep code for every new shape, of which sentences without padding ma
 import numpy as np
 import torch
 
-from nmt.kernels.compiler import Floats, kernel
+from nmt.kernels.compiler import Floats, kernel, processor_has
 from nmt.kernels.panels import Panels, is_transposed, pair_columns, panels_of
 from nmt.kernels.tiles import FLOAT_ROWS, HAS_AVX2, PANEL, tile_product
 from nmt.kernels.vectors import LANES, load, store
 
 # Rows that go through every panel together, so that they and their results stay in the cache.
 BLOCK_ROWS = 120
-BLAS_THREADS = 3  # with this many threads to spare, or on Arm, torch's float32 product is the faster
+IS_AMD = HAS_AVX2 and processor_has("sse4a")
+BLAS_THREADS = 3  # with this many threads to spare, torch's large float32 products win on AMD too
 
 
 def multiply(left: Floats, right: Floats, bfloat16: bool, outputs: Floats | None = None) -> Floats:
     """left @ right, added to `outputs` if there are any. Either factor may be a transposed view."""
     if outputs is None:
         outputs = np.zeros((len(left), right.shape[1]), np.float32)
-    if not bfloat16 and (not HAS_AVX2 or torch.get_num_threads() >= BLAS_THREADS):
+    if not bfloat16 and (not IS_AMD or torch.get_num_threads() >= BLAS_THREADS):
         torch.from_numpy(outputs).addmm_(torch.from_numpy(left), torch.from_numpy(right))
     elif is_transposed(left):
         blocks = panels_of(left.T, bfloat16).words.view(np.float32)
