@@ -24,6 +24,15 @@ def exp(x: Vector) -> Vector:
 
 
 @inlined
+def rough_exp(x: Vector) -> Vector:
+    """For x <= 0, in half the instructions, and within 2 parts in 10,000."""
+    power = at_least(x, -LARGEST_EXPONENT) * (1 / LOG_2)
+    rounded = power + (ROUNDER + EXPONENT_BIAS)
+    r = power - (rounded - (ROUNDER + EXPONENT_BIAS))
+    return (1 + r * (0.693283 + r * (0.242211 + r * 0.055009))) * low_bits_as_exponent(rounded)
+
+
+@inlined
 def sigmoid(x: Vector) -> Vector:
     return 1 / (1 + exp(-1 * x))
 

@@ -2,17 +2,34 @@
 
 import numpy as np
 
-from nmt.kernels.activations import exp
+from nmt.kernels.activations import exp, rough_exp
 from nmt.kernels.compiler import Floats, Indices, inlined, kernel
-from nmt.kernels.vectors import LANES, any_above, at_least, filled, lane_max, lane_sum, load, load_or, store
+from nmt.kernels.vectors import (
+    LANES,
+    Vector,
+    any_above,
+    at_least,
+    filled,
+    lane_max,
+    lane_sum,
+    load,
+    load_or,
+    only_below,
+    store,
+)
+
+
+@inlined
+def _lane_maxima(row: Floats) -> Vector:
+    largest = filled(-np.inf)
+    for i in range(0, len(row), 2 * LANES):  # two at a time, since each waits for the one before
+        largest = at_least(largest, at_least(load_or(row, i, -np.inf), load_or(row, i + LANES, -np.inf)))
+    return largest
 
 
 @inlined
 def _largest(row: Floats) -> np.float32:
-    largest = filled(-np.inf)
-    for i in range(0, len(row), LANES):
-        largest = at_least(largest, load_or(row, i, -np.inf))
-    return lane_max(largest)
+    return lane_max(_lane_maxima(row))
 
 
 @inlined
@@ -56,26 +73,39 @@ def cross_entropy_in_place(logits: Floats, labels: Indices, smoothing: float) ->
 @kernel
 def top_log_probabilities(logits: Floats, banned: Indices, scores: Floats, pieces: Indices) -> None:
     """Write the k best of each row's log-softmax to `scores` and `pieces`, [R, k]. It spoils `logits`."""
-    last = scores.shape[1] - 1
     for index in range(len(logits)):
-        row, best, best_pieces = logits[index], scores[index], pieces[index]
-        largest, total = _largest(row), filled(0)
+        row, best = logits[index], scores[index]
+        maxima = _lane_maxima(row)
+        largest, total = lane_max(maxima), filled(0)
         for i in range(0, len(row), LANES):
-            total += exp(load_or(row, i, -np.inf) - largest)
+            total += rough_exp(load_or(row, i, -np.inf) - largest)
         for piece in banned:
             row[piece] = -np.inf
 
+        # At least k pieces beat the next best of the lanes' maxima, so nearly all others need no look.
+        for _ in range(min(len(best), LANES)):
+            maxima = only_below(maxima, lane_max(maxima), -np.inf)
+        floor = lane_max(maxima)
+        _best_above(row, floor, best, pieces[index])
+        if best[-1] == floor:  # some of those were banned
+            _best_above(row, np.float32(-np.inf), best, pieces[index])
+        normalizer = largest + np.log(lane_sum(total))
         for place in range(len(best)):
-            best[place], best_pieces[place] = -np.inf, 0
-        for i in range(0, len(row), LANES):
-            if not any_above(load_or(row, i, -np.inf), best[last]):  # nearly always
-                continue
-            for piece in range(i, min(i + LANES, len(row))):
-                if row[piece] > best[last]:
-                    place = last
-                    while place and best[place - 1] < row[piece]:
-                        best[place], best_pieces[place] = best[place - 1], best_pieces[place - 1]
-                        place -= 1
-                    best[place], best_pieces[place] = row[piece], piece
-        for place in range(len(best)):
-            best[place] = best[place] - largest - np.log(lane_sum(total))
+            best[place] -= normalizer
+
+
+@inlined
+def _best_above(row: Floats, floor: np.float32, best: Floats, pieces: Indices) -> None:
+    last = len(best) - 1
+    for place in range(len(best)):
+        best[place], pieces[place] = floor, 0
+    for i in range(0, len(row), LANES):
+        if not any_above(load_or(row, i, -np.inf), best[last]):
+            continue
+        for piece in range(i, min(i + LANES, len(row))):
+            if row[piece] > best[last]:
+                place = last
+                while place and best[place - 1] < row[piece]:
+                    best[place], pieces[place] = best[place - 1], pieces[place - 1]
+                    place -= 1
+                best[place], pieces[place] = row[piece], piece

@@ -101,6 +101,13 @@ def at_most(typing: Any, vector: Any, ceiling: Any) -> Any:
 
 
 @intrinsic
+def only_below(typing: Any, vector: Any, ceiling: Any, filling: Any) -> Any:
+    """Lanes that reach `ceiling` become `filling`."""
+    operands = vector, ceiling, filling
+    return _lanewise(VECTOR, operands, lambda b, x, y, z: b.select(b.fcmp_ordered("<", x, y), x, z))
+
+
+@intrinsic
 def any_above(typing: Any, vector: Any, threshold: Any) -> Any:
     def emit(builder: Any, left: Any, right: Any) -> Any:
         bits = builder.bitcast(builder.fcmp_ordered(">", left, right), ir.IntType(LANES))

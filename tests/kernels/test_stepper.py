@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+from nmt.kernels.softmax import top_log_probabilities
 from nmt.kernels.stepper import TunedStepper
 from nmt.kernels.tiles import HAS_INT8
 from nmt.search.beam import SearchOptions, beam_search
@@ -57,3 +58,17 @@ def test_a_sentence_is_the_same_alone_and_in_a_batch(shape):
         ]
         np.testing.assert_allclose([h.score for h in alone], [h.score for h in together[row]], rtol=1e-6)
         np.testing.assert_array_equal(alone[0].attention, together[row][0].attention[:, :length])
+
+
+@pytest.mark.parametrize("k", [1, 5, 16, 40])
+@pytest.mark.parametrize("kind", ["spread", "tied", "extreme", "banned first"])
+def test_the_best_pieces_are_those_of_log_softmax(kind, k):
+    logits = torch.randn(6, 203, generator=torch.Generator().manual_seed(0))
+    logits = {"tied": logits.round(), "extreme": 1e4 * logits}.get(kind, logits)
+    logits[:, BANNED] += 9 * (kind == "banned first")
+    wanted = logits.log_softmax(dim=1).index_fill(1, torch.tensor(BANNED), -torch.inf)
+    scores, pieces = torch.empty(6, k), torch.empty(6, k, dtype=torch.int64)
+    top_log_probabilities(logits.numpy(), np.array(BANNED), scores.numpy(), pieces.numpy())
+    torch.testing.assert_close(scores, wanted.topk(k).values, rtol=1e-6, atol=2e-4)
+    torch.testing.assert_close(scores, wanted.gather(1, pieces), rtol=1e-6, atol=2e-4)
+    assert all(len(set(row)) == k for row in pieces.tolist())
