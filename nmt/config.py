@@ -116,6 +116,8 @@ class TrainingSettings(Section):
     """AdamW's highest rate. It falls in a straight line to zero at the end of the budget."""
     warmup_steps: Annotated[int, Field(ge=0)] = 200
     """The rate rises over this many steps, or over a tenth of the budget if that is shorter."""
+    dropout_warmup_epochs: Annotated[float, Field(ge=0)] = 6
+    """Dropout rises from zero over this many epochs. Before text is seen again, it only slows learning."""
     weight_decay: Annotated[float, Field(ge=0)] = 0.05
     """AdamW's decay, for matrices only."""
     label_smoothing: Rate = 0.1
@@ -125,7 +127,7 @@ class TrainingSettings(Section):
     clip_norm: Positive = 1.0
     """A longer gradient is scaled down to this length."""
     validate_every: Count | None = None
-    """Steps between validations. Unset, one follows each tenth of the budget."""
+    """Steps between validations. Unset, one follows each tenth of the budget, if time allows."""
     checkpoint_every: Count = 500
     """Steps between checkpoints. Each validation also writes one."""
     patience: Count | None = None

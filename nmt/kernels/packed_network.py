@@ -49,8 +49,8 @@ class PackedNetwork:
         """Dropout draws from `seed`, because threads cannot share torch's generator reproducibly."""
         self.network, self.bfloat16 = network, bfloat16
         self.random = np.random.default_rng(seed)
-        self.dropout_rate = network.training and network.settings.dropout
-        self.word_dropout_rate = network.training and network.settings.word_dropout
+        self.dropout_rate = network.training and network.dropout.p
+        self.word_dropout_rate = network.training and network.word_dropout
 
     def loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
         network, mask = self.network, target != PAD

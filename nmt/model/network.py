@@ -39,9 +39,17 @@ class Network(nn.Module):
         self.output_bias = nn.Parameter(torch.zeros(vocab_size))
         self.decoder = DECODERS[settings.decoder](settings, 2 * settings.encoder_size)
         self.dropout = nn.Dropout(settings.dropout or 0.0)
+        self.word_dropout = settings.word_dropout or 0.0
 
     def encode(self, source: Tensor) -> Memory:
         raise NotImplementedError
+
+    def use_dropout(self, share: float) -> None:
+        """Set every rate to a share of the settings' own."""
+        self.word_dropout = share * (self.settings.word_dropout or 0.0)
+        for module in self.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = share * (self.settings.dropout or 0.0)
 
     @property
     def target_embedding(self) -> Tensor:
@@ -54,8 +62,8 @@ class Network(nn.Module):
     def embed(self, pieces: Tensor, embedding: Tensor) -> Tensor:
         """[...] to [..., E]."""
         embedded = functional.embedding(pieces, embedding) * self.input_scale
-        if self.training and self.settings.word_dropout:
-            kept = torch.rand(pieces.shape, device=pieces.device) >= self.settings.word_dropout
+        if self.training and self.word_dropout:
+            kept = torch.rand(pieces.shape, device=pieces.device) >= self.word_dropout
             embedded = embedded * kept[..., None]
         return self.dropout(embedded)
 

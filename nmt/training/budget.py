@@ -5,6 +5,7 @@ import time
 from nmt.config import TrainingSettings
 
 WARMUP_SHARE = 0.1
+VALIDATION_SHARE = 0.03  # the most of a budget in minutes
 CLOSING_SECONDS = 3.0  # to draw the learning curve and exit
 
 
@@ -50,6 +51,11 @@ class Budget:
     def take_times(self, times: tuple[float, float | None, float]) -> None:
         """All processes take the first one's `times`, so they agree on the rate and on the last step."""
         self.seconds, self.first_step_seconds, self.validation_seconds = times
+
+    def affords_validation(self, last_at: float) -> bool:
+        """`last_at` is `seconds` at the last validation."""
+        since = self.seconds - last_at
+        return self.settings.minutes is None or self.validation_seconds <= VALIDATION_SHARE * since
 
     def note_validation(self, seconds: float) -> None:
         self.validation_seconds = min(self.validation_seconds or seconds, seconds)

@@ -70,6 +70,8 @@ class TranslationModule(pl.LightningModule):
         return self.options.kernels and self.device.type == "cpu"
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
+        warmup_steps = self.options.dropout_warmup_epochs * self.data.epochs.steps_per_epoch
+        self.network.use_dropout(min(1.0, self.budget.step / warmup_steps) if warmup_steps else 1.0)
         # DDP and accumulation average over the update's batches, so each piece weighs the same.
         penalties = Penalties(self.options.label_smoothing, self.options.coverage_penalty)
         loss = self.summed_loss(batch.source, batch.target, penalties) / batch.mean_pieces

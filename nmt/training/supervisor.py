@@ -33,7 +33,7 @@ class Supervisor(pl.Callback):
         self.stopped_by: int | None = None  # the signal that all processes have heard of
         self._signal = 0
         self._loss = 0.0
-        self._tenths_validated = 0
+        self._tenths_validated, self._validated_at = 0, 0.0
 
     @property
     def state_key(self) -> str:
@@ -88,7 +88,7 @@ class Supervisor(pl.Callback):
         if step % REPORT_EVERY == 0 or trainer.should_stop:
             on_first_rank(trainer, self.reporter.report_training)
         if self._validation_is_due(step):
-            self._tenths_validated = self._tenths
+            self._tenths_validated, self._validated_at = self._tenths, self.budget.seconds
             trainer.limit_val_batches = 1.0  # Lightning asks after every batch, and this is the switch
         elif step % self.options.checkpoint_every == 0 or trainer.should_stop:
             self._save(trainer)
@@ -98,7 +98,7 @@ class Supervisor(pl.Callback):
             return True
         if self.options.validate_every:
             return step % self.options.validate_every == 0
-        return self._tenths > self._tenths_validated
+        return self._tenths > self._tenths_validated and self.budget.affords_validation(self._validated_at)
 
     @property
     def _tenths(self) -> int:

@@ -74,3 +74,22 @@ def test_a_resumed_budget_counts_the_time_already_spent():
     resumed = Budget(settings, seconds_spent=1000)
     resumed.load_state_dict(Budget(settings, seconds_spent=5000).state_dict())
     assert resumed.clock() >= 6000
+
+
+def test_only_a_budget_in_minutes_spaces_out_slow_validations():
+    timed, counted = Budget(TrainingSettings(minutes=10)), Budget(TrainingSettings(steps=10))
+    for budget in timed, counted:
+        budget.take_times((200, 10, 3))
+    assert [timed.affords_validation(last_at) for last_at in (90, 110)] == [True, False]
+    assert counted.affords_validation(199)
+
+
+@pytest.mark.parametrize(("epochs", "share"), [(0, 1), (0.5, 1), (4, 0.25)])
+def test_dropout_after_one_epoch_follows_its_warmup(toy_corpus, epochs, share):
+    overrides = {"model.dropout": 0.4, "training.dropout_warmup_epochs": epochs}
+    data = nmt.TranslationData(tiny_settings(toy_corpus, overrides))
+    module, steps = nmt.TranslationModule(data), data.epochs.steps_per_epoch + 1
+    pl.Trainer(max_steps=steps, limit_val_batches=0, enable_checkpointing=False, **QUIET).fit(module, data)
+    network = module.network
+    rates = network.encoder.dropout.p, network.decoder.dropout.p, network.word_dropout
+    assert rates == pytest.approx((0.4 * share, 0.4 * share, 0.2 * share))
