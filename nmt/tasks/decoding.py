@@ -20,7 +20,7 @@ from nmt.search.plain import PlainStepper
 
 Precision = Literal["auto", "float32"]
 # Hypotheses in one batch. A CPU wants them in its cache, and a GPU wants many.
-CPU_ROWS, GPU_ROWS = 320, 5120
+CPU_ROWS, GPU_ROWS = 640, 5120
 PIECES_PER_ROW = 48  # batches of longer sentences than this hold fewer of them
 
 
