@@ -32,6 +32,11 @@ class CorpusFacts:
     pairs: int
     long_source: int  # pieces; one source in a thousand is longer
     length_ratio: float  # target pieces for each source piece
+    unwritten: str = "0"  # in hexadecimal, with bit n set if no target ever held piece n
+
+    @property
+    def unwritten_pieces(self) -> list[int]:
+        return [piece for piece, bit in enumerate(reversed(f"{int(self.unwritten, 16):b}")) if bit == "1"]
 
 
 @dataclass(frozen=True)
@@ -121,6 +126,10 @@ def load_model(location: str | os.PathLike[str], task: Task | None = "translate"
         if hashlib.sha256(tokenizer_model).hexdigest() != checksum:
             raise ValueError("it is not the one that the model was trained with")
         tokenizer = Tokenizer(tokenizer_model)
+
+        reading = CONFIG
+        if int(corpus.unwritten, 16) >> len(tokenizer):
+            raise ValueError("it names pieces that the tokenizer lacks")
 
         reading = WEIGHTS
         with safe_open(folder / WEIGHTS, "pt") as file:

@@ -64,6 +64,7 @@ def run(args: argparse.Namespace) -> None:
                     print("\t".join(one.text.replace("\t", " ") for one in found), file=output)
             output.flush()
             bar.update(len(lines))
+            del results  # or two chunks' attention would be held at once
     if args.strict and flagged:
         logger.warning(f"--strict: {flagged:,} of {number:,} lines have a warning.")
         sys.exit(1)

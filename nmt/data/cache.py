@@ -81,6 +81,13 @@ class EncodedPairs:
             sentences.append(values[offsets[row] : offsets[row + 1]])
         return sentences
 
+    def target_pieces(self) -> set[int]:
+        return {
+            piece
+            for _, values in self._blocks["target"]
+            for piece in np.flatnonzero(np.bincount(values)).tolist()
+        }
+
 
 def cached(kind: str, key: object, write: Callable[[Path], object]) -> Path:
     """The file for `key`. The first process that asks writes it, and the others wait for that one."""

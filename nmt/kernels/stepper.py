@@ -13,14 +13,13 @@ from nmt.kernels.cells import update
 from nmt.kernels.compiler import Floats, Indices
 from nmt.kernels.frozen_encoder import Encoded, frozen_encoder
 from nmt.kernels.frozen_linear import FloatLinear, Int8Linear
+from nmt.kernels.frozen_output import FrozenOutput, TunedDistribution
 from nmt.kernels.linear import array
-from nmt.kernels.products import BLOCK_ROWS
 from nmt.kernels.readout import squash_and_normalize
-from nmt.kernels.softmax import top_log_probabilities
 from nmt.kernels.tiles import HAS_INT8
 from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
 from nmt.model.network import Network
-from nmt.search.interface import Candidates, Step
+from nmt.search.interface import Step
 
 
 class TunedState(NamedTuple):
@@ -33,11 +32,17 @@ class TunedState(NamedTuple):
 
 class TunedStepper:
     @torch.no_grad()
-    def __init__(self, network: Network, banned: Sequence[int] = (), int8: bool = HAS_INT8) -> None:
+    def __init__(
+        self,
+        network: Network,
+        banned: Sequence[int] = (),
+        unwritten: Sequence[int] = (),
+        int8: bool = HAS_INT8,
+    ) -> None:
         decoder, gates = network.decoder, network.decoder.cell.gates
         embedded = network.target_embedding * network.input_scale
         self.size, memory_size = decoder.cell.size, decoder.bridge.in_features
-        self.is_lstm, self.banned = decoder.cell.is_lstm, np.array(banned, np.int64)
+        self.is_lstm = decoder.cell.is_lstm
         make_linear = Int8Linear if int8 else FloatLinear
 
         self.encode = frozen_encoder(network)
@@ -66,7 +71,7 @@ class TunedStepper:
         self.readout_table = array(linear(embedded, of_piece, decoder.readout.bias))
         self.read_output, self.read_context = make_linear(of_output), make_linear(of_context)
         self.norm = array(decoder.norm.weight), array(decoder.norm.bias), decoder.norm.eps
-        self.logits = make_linear(network.output_embedding, network.output_bias)
+        self.output = FrozenOutput(network, banned, unwritten, make_linear)
 
     def start(self, inputs: Tensor) -> TunedState:
         memory = self.encode(inputs)
@@ -91,7 +96,7 @@ class TunedStepper:
 
         features = self.read_output(output, self.read_context(context, self.readout_table[pieces]))
         squash_and_normalize(features, *self.norm)
-        distribution = TunedDistribution(features, self.logits, self.banned)
+        distribution = TunedDistribution(features, self.output)
         return Step(TunedState(layers, *state[1:]), distribution, torch.from_numpy(weights))
 
     def reorder(self, state: TunedState, rows: Tensor) -> TunedState:
@@ -113,28 +118,3 @@ def _updated(from_input: Floats, from_state: Floats, previous: Floats) -> Floats
     states = np.empty_like(previous)
     update(from_input, from_state, previous, states)
     return states
-
-
-class TunedDistribution(NamedTuple):
-    """The output layer runs when it is asked a question, on few enough rows to stay in the cache."""
-
-    features: Floats  # [R, E]
-    logits: FloatLinear
-    banned: Indices
-
-    def top(self, k: int) -> Candidates:
-        shape = len(self.features), min(k, self.logits.bias.shape[1])
-        scores, pieces = np.empty(shape, np.float32), np.empty(shape, np.int64)
-        for first in range(0, len(self.features), BLOCK_ROWS):
-            block = slice(first, first + BLOCK_ROWS)
-            top_log_probabilities(
-                self.logits(self.features[block]), self.banned, scores[block], pieces[block]
-            )
-        return Candidates(torch.from_numpy(scores), torch.from_numpy(pieces))
-
-    def of(self, pieces: Tensor) -> Tensor:
-        return self.all().gather(1, pieces)
-
-    def all(self) -> Tensor:
-        scores = torch.from_numpy(self.logits(self.features)).log_softmax(dim=-1)
-        return scores.index_fill_(1, torch.from_numpy(self.banned), -torch.inf)

@@ -42,8 +42,8 @@ class Captioner:
         self._cnn = Cnn(
             image.model_copy(update={"network": os.fspath(network or image.network)}), self._device
         )
-        decoder, facts = model.network.to(self._device), model.corpus
-        self._decoding = Decoding(decoder, model.tokenizer.unwritable, facts.length_ratio, 1, precision)
+        decoder = model.network.to(self._device)
+        self._decoding = Decoding(decoder, model.tokenizer.unwritable, model.corpus, 1, precision)
 
     @classmethod
     def load(

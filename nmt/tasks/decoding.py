@@ -17,11 +17,12 @@ from nmt.search.constraints import ConstrainedStepper, Constraint
 from nmt.search.history import Hypothesis
 from nmt.search.interface import Stepper
 from nmt.search.plain import PlainStepper
+from nmt.store import CorpusFacts
 
 Precision = Literal["auto", "float32"]
 # Hypotheses in one batch. A CPU wants them in its cache, and a GPU wants many.
 CPU_ROWS, GPU_ROWS = 640, 5120
-PIECES_PER_ROW = 48  # batches of longer sentences than this hold fewer of them
+PIECES_PER_ROW = 24  # batches of longer sentences than this hold fewer of them
 
 
 class Decoding:
@@ -29,11 +30,10 @@ class Decoding:
         self,
         network: Network,
         banned: Sequence[int],
-        length_ratio: float,
+        corpus: CorpusFacts,
         threads: int = 1,
         precision: Precision = "auto",
     ) -> None:
-        """`length_ratio` is the usual number of target pieces for each source piece."""
         if precision not in get_args(Precision):
             raise NmtError(f"There is no precision '{precision}'. Choose auto or float32.")
         if threads < 1:
@@ -41,12 +41,12 @@ class Decoding:
         self.device = network.output_bias.device
         on_cpu = self.device.type == "cpu"
         self.threads, self.rows = (threads, CPU_ROWS) if on_cpu else (1, GPU_ROWS)
-        self.growth = 2 * max(1.0, length_ratio)
+        self.growth = 2 * max(1.0, corpus.length_ratio)
         self.stepper: Stepper
         if on_cpu and precision == "auto":
             from nmt.kernels.stepper import TunedStepper  # Numba takes a moment to import
 
-            self.stepper = TunedStepper(network, banned)
+            self.stepper = TunedStepper(network, banned, corpus.unwritten_pieces)
         else:
             self.stepper = PlainStepper(network, banned)
 

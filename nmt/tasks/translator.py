@@ -34,9 +34,7 @@ class Translator:
         self.source_lang, self.target_lang = model.source_lang, model.target_lang
         network = model.network.to(choose_device(device))
         threads = CORES if threads is None else threads
-        self._decoding = Decoding(
-            network, model.tokenizer.unwritable, model.corpus.length_ratio, threads, precision
-        )
+        self._decoding = Decoding(network, model.tokenizer.unwritable, model.corpus, threads, precision)
         self._lines = LineTranslator(model, self._decoding, text or TextOptions())
 
     @classmethod

@@ -102,6 +102,9 @@ class _ImagePairs(EncodedPairs):
             return self._captions.pieces(side, rows)
         return [self._cache[self._keys[row]] for row in rows]
 
+    def target_pieces(self) -> set[int]:
+        return self._captions.target_pieces()
+
 
 def _with_features(subset: Subset, cache: FeatureCache) -> Subset:
     return replace(subset, encoded=_ImagePairs(subset.encoded, subset.texts.side("source"), cache))

@@ -27,6 +27,7 @@ class TranslationData(pl.LightningDataModule):
         super().__init__()
         self.settings = settings
         self.tokenizer: Tokenizer | None = None  # one that is set before `prepared` is used is kept
+        self.earlier_facts: CorpusFacts | None = None  # of the weights that the run starts from
         self.prepare_data_per_node = False
         self.scorer = TranslationScorer(str(settings.data.target_lang))
 
@@ -69,7 +70,15 @@ class TranslationData(pl.LightningDataModule):
         train = self.prepared.train
         sources, targets = train.lengths("source"), train.lengths("target")
         long_source = int(np.quantile(sources, 0.999, method="higher"))
-        return CorpusFacts(len(train), long_source, round(float(targets.sum() / sources.sum()), 3))
+        ratio = round(float(targets.sum() / sources.sum()), 3)
+        return CorpusFacts(len(train), long_source, ratio, f"{self._unwritten():x}")
+
+    def _unwritten(self) -> int:
+        if self.settings.tokenizer.sampling:  # it writes pieces that the cache does not hold
+            return 0
+        pieces = set(range(len(self.prepared.tokenizer))) - self.prepared.train.encoded.target_pieces()
+        bits = sum(1 << piece for piece in pieces)
+        return bits & int(self.earlier_facts.unwritten, 16) if self.earlier_facts else bits
 
     @cached_property
     def epochs(self) -> Epochs:

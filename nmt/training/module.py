@@ -121,9 +121,9 @@ class TranslationModule(pl.LightningModule):
     def on_validation_epoch_start(self) -> None:
         self._translations, self._valid_loss = {}, 0.0
         self._validation_began = self.budget.clock()
-        banned, ratio = self.data.prepared.tokenizer.unwritable, self.data.facts.length_ratio
+        banned, facts = self.data.prepared.tokenizer.unwritable, self.data.facts
         precision = "auto" if self._uses_kernels else "float32"
-        self._decoding = Decoding(self.network, banned, ratio, self.threads, precision)  # type: ignore[arg-type]
+        self._decoding = Decoding(self.network, banned, facts, self.threads, precision)  # type: ignore[arg-type]
 
     def validation_step(self, rows: Rows, batch_idx: int) -> None:
         prepared = self.data.prepared

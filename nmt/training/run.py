@@ -42,7 +42,7 @@ def train(
     require_corpus(start.settings)
     layout = choose_layout(start.settings.training)
     data = _data_for(start.settings)
-    data.tokenizer = start.tokenizer
+    data.tokenizer, data.earlier_facts = start.tokenizer, start.corpus
     module = TranslationModule(data)
     module.first_weights, module.threads = start.weights, layout.threads
     module.budget = Budget(start.settings.training, clock())

@@ -12,7 +12,7 @@ from nmt.config import Settings
 from nmt.config_file import with_defaults
 from nmt.data.tokenizer import Tokenizer
 from nmt.errors import NmtError
-from nmt.store import CONFIG, TOKENIZER, WEIGHTS, load_model
+from nmt.store import CONFIG, TOKENIZER, WEIGHTS, CorpusFacts, load_model
 from nmt.training.checkpoint import LAST_CHECKPOINT, Checkpoint, read_checkpoint
 
 FINE_TUNING_RATE = 0.001
@@ -32,6 +32,7 @@ class Start:
     tokenizer: Tokenizer | None = None
     weights: dict[str, Tensor] | None = None
     checkpoint: Checkpoint | None = None
+    corpus: CorpusFacts | None = None
 
 
 def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path | None) -> Start:
@@ -39,7 +40,7 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
         checkpoint = read_checkpoint(folder / LAST_CHECKPOINT)
         settings = with_defaults(settings, checkpoint.settings.model_dump(mode="json"))
         _require_same(settings, checkpoint.settings, f"Cannot resume {folder}")
-        return Start(settings, checkpoint.tokenizer, checkpoint=checkpoint)
+        return Start(settings, checkpoint.tokenizer, checkpoint=checkpoint, corpus=checkpoint.corpus)
     if init_from is None:
         return Start(settings)
     parent = load_model(init_from, task=None)
@@ -47,7 +48,7 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
     inherited |= parent.settings.model_dump(mode="json", include={"task", "image"})
     settings = with_defaults(settings, inherited | {"training": {"learning_rate": FINE_TUNING_RATE}})
     _require_same(settings, parent.settings, f"Cannot start from {init_from}")
-    return Start(settings, parent.tokenizer, parent.network.state_dict())
+    return Start(settings, parent.tokenizer, parent.network.state_dict(), corpus=parent.corpus)
 
 
 def _require_same(settings: Settings, earlier: Settings, refusal: str) -> None:

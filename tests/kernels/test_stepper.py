@@ -72,3 +72,14 @@ def test_the_best_pieces_are_those_of_log_softmax(kind, k):
     torch.testing.assert_close(scores, wanted.topk(k).values, rtol=1e-6, atol=2e-4)
     torch.testing.assert_close(scores, wanted.gather(1, pieces), rtol=1e-6, atol=2e-4)
     assert all(len(set(row)) == k for row in pieces.tolist())
+
+
+@torch.no_grad()
+def test_unwritten_pieces_are_never_offered_and_keep_their_share():
+    network, unwritten = random_network({}), [0, 5, 9, 10]
+    network.output_embedding[unwritten] = network.output_embedding[5].clone()  # so their average is exact
+    tuned = TunedStepper(network, BANNED, unwritten, int8=False)
+    plain = PlainStepper(network, BANNED + unwritten)
+    torch.testing.assert_close(three_steps(tuned), three_steps(plain), rtol=1e-4, atol=2e-4)
+    best = [one.step(one.start(SOURCE), torch.full((6,), 2)).distribution.top(5) for one in (tuned, plain)]
+    assert best[0].pieces.tolist() == best[1].pieces.tolist()

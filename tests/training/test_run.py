@@ -174,6 +174,7 @@ def test_fine_tuning_takes_the_weights_tokenizer_and_direction(toy_model, tmp_pa
     parent, tuned = load_model(toy_model), load_model(tmp_path / "tuned")
     assert (tuned.source_lang, tuned.tokenizer.model) == ("en", parent.tokenizer.model)
     assert 0 < (tuned.network.output_embedding - parent.network.output_embedding).abs().max() < 0.01
+    assert tuned.corpus.unwritten_pieces == []  # the parent may write any piece, whatever the new corpus has
     with pytest.raises(nmt.NmtError, match="source_lang is de, but was en"):
         swapped = nmt.load_settings(None, overrides | {"data.source_lang": "de"})
         nmt.train(swapped, tmp_path / "other", init_from=toy_model)
@@ -188,3 +189,12 @@ def test_mixed_precision_keeps_float32_weights(toy_corpus, tmp_path, monkeypatch
     nmt.train(tiny_settings(toy_corpus, overrides), tmp_path)
     assert modes == {True}
     assert {tensor.dtype for tensor in checkpoint_of(tmp_path)["state_dict"].values()} == {torch.float32}
+
+
+@pytest.mark.parametrize("sampling", [0, 0.1])
+def test_a_model_lists_the_pieces_that_no_target_held(toy_corpus, tmp_path, sampling):
+    nmt.train(tiny_settings(toy_corpus, {"training.steps": 1, "tokenizer.sampling": sampling}), tmp_path)
+    model = load_model(tmp_path)
+    targets = model.tokenizer.encode(Path(f"{toy_corpus}.de").read_text(encoding="utf-8").splitlines())
+    missing = set(range(len(model.tokenizer))).difference(*targets)
+    assert set(model.corpus.unwritten_pieces) == (set() if sampling else missing)
