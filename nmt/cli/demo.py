@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 DEFAULT_OUT = "runs/demo"
 PAIRS = {"train": 20_000, "valid": 200, "test": 500}
-STEPS = 1500
+STEPS = 600
 SETTINGS = {
     "data.source_lang": "en",
     "data.target_lang": "de",
