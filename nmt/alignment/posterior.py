@@ -5,7 +5,8 @@ Attention is chosen before the piece is known. Bayes' rule brings that piece in:
     p(j | y_t)  is proportional to  a_tj * p(y_t | the context is h_j alone)
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -22,6 +23,8 @@ from nmt.special_pieces import PAD
 CANDIDATES = 4  # source pieces tried for each target piece; each costs a decoder step
 MIN_WEIGHT = 0.02  # a source piece with less attention is not tried
 
+Score = Callable[[Tensor, Tensor], Tensor]
+
 
 class Evidence(NamedTuple):
     source: Pieces
@@ -30,15 +33,18 @@ class Evidence(NamedTuple):
 
 
 @torch.inference_mode()
-def posteriors(network: Network, sources: Sequence[Pieces], targets: Sequence[Pieces]) -> list[Evidence]:
-    """One batch of pairs."""
+def posteriors(
+    network: Network, sources: Sequence[Pieces], targets: Sequence[Pieces], score: Score | None = None
+) -> list[Evidence]:
+    """One batch of pairs. `score` may be a quicker stand-in for `log_probability`."""
+    score = score or partial(log_probability, network)
     source, target = (_padded(side, network.output_bias.device) for side in (sources, targets))
     embedded = network.embed(shifted(target), network.target_embedding)
     state = network.decoder.start(network.encode(source))
     rows = []
     for previous, written in zip(embedded.unbind(dim=1), target.unbind(dim=1), strict=True):
         step = network.decoder.step(previous, state)
-        rows.append(_reweigh(network, state, previous, written, step.attended.weights))
+        rows.append(_reweigh(network, score, state, previous, written, step.attended.weights))
         state = step.state
     weights = torch.stack(rows, dim=1).cpu().numpy()
     return [
@@ -47,8 +53,13 @@ def posteriors(network: Network, sources: Sequence[Pieces], targets: Sequence[Pi
     ]
 
 
+def log_probability(network: Network, features: Tensor, pieces: Tensor) -> Tensor:
+    """[R], from [R, E] and [R]."""
+    return network.logits(features).log_softmax(dim=-1).gather(1, pieces[:, None]).squeeze(1)
+
+
 def _reweigh(
-    network: Network, state: DecoderState, previous: Tensor, written: Tensor, attention: Tensor
+    network: Network, score: Score, state: DecoderState, previous: Tensor, written: Tensor, attention: Tensor
 ) -> Tensor:
     """[B, S], from y_(t-1) embedded, [B, E], y_t, [B], and a_t, [B, S]."""
     highest, places = attention.topk(min(CANDIDATES, attention.shape[1]))
@@ -62,7 +73,7 @@ def _reweigh(
     layers = tuple(layer[pairs] for layer in state.layers)
     step = network.decoder.step(previous[pairs], DecoderState(layers, alone, state.keys[only]))
     features = network.decoder.features(step.output, step.attended.context, previous[pairs])
-    likelihood = network.logits(features).log_softmax(dim=-1).gather(1, written[pairs, None]).squeeze(1)
+    likelihood = score(features, written[pairs])
 
     joint = torch.full_like(attention, -torch.inf)
     joint[pairs, places] = attention[pairs, places].log() + likelihood

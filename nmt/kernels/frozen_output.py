@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from nmt.kernels.compiler import Floats
-from nmt.kernels.frozen_linear import FloatLinear
+from nmt.kernels.frozen_linear import FloatLinear, Int8Linear
 from nmt.kernels.products import BLOCK_ROWS
-from nmt.kernels.softmax import top_log_probabilities
+from nmt.kernels.softmax import log_probabilities_of, top_log_probabilities
 from nmt.model.network import Network
 from nmt.search.interface import Candidates
 from nmt.special_pieces import PAD
@@ -72,3 +72,18 @@ class TunedDistribution(NamedTuple):
     def _scores(self) -> Tensor:
         scores = torch.from_numpy(self.output.logits(self.features)).log_softmax(dim=-1)
         return scores.index_fill_(1, torch.from_numpy(self.output.banned), -torch.inf)
+
+
+class Int8LogProbability:
+    """Twin: `nmt.alignment.posterior.log_probability`."""
+
+    def __init__(self, network: Network) -> None:
+        self.logits = Int8Linear(network.output_embedding, network.output_bias)
+
+    def __call__(self, features: Tensor, pieces: Tensor) -> Tensor:
+        scores = torch.empty(len(pieces))
+        for rows, named, found in zip(
+            *(t.split(BLOCK_ROWS) for t in (features, pieces, scores)), strict=True
+        ):
+            log_probabilities_of(self.logits(rows.numpy()), named.numpy(), found.numpy())
+        return scores

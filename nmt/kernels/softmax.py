@@ -1,4 +1,4 @@
-"""Softmax, and the two things that follow it at the output: the loss, and the best few pieces."""
+"""Softmax, and what follows it at the output: the loss, a given piece, or the best few."""
 
 import numpy as np
 
@@ -70,15 +70,28 @@ def cross_entropy_in_place(logits: Floats, labels: Indices, smoothing: float) ->
     return loss
 
 
+@inlined
+def _log_sum_exp(row: Floats, largest: np.float32) -> np.float32:
+    total = filled(0)
+    for i in range(0, len(row), LANES):
+        total += rough_exp(load_or(row, i, -np.inf) - largest)
+    return largest + np.log(lane_sum(total))
+
+
+@kernel
+def log_probabilities_of(logits: Floats, pieces: Indices, scores: Floats) -> None:
+    for index in range(len(logits)):
+        row = logits[index]
+        scores[index] = row[pieces[index]] - _log_sum_exp(row, _largest(row))
+
+
 @kernel
 def top_log_probabilities(logits: Floats, banned: Indices, scores: Floats, pieces: Indices) -> None:
     """Write the k best of each row's log-softmax to `scores` and `pieces`, [R, k]. It spoils `logits`."""
     for index in range(len(logits)):
         row, best = logits[index], scores[index]
         maxima = _lane_maxima(row)
-        largest, total = lane_max(maxima), filled(0)
-        for i in range(0, len(row), LANES):
-            total += rough_exp(load_or(row, i, -np.inf) - largest)
+        normalizer = _log_sum_exp(row, lane_max(maxima))
         for piece in banned:
             row[piece] = -np.inf
 
@@ -89,7 +102,6 @@ def top_log_probabilities(logits: Floats, banned: Indices, scores: Floats, piece
         _best_above(row, floor, best, pieces[index])
         if best[-1] == floor:  # some of those were banned
             _best_above(row, np.float32(-np.inf), best, pieces[index])
-        normalizer = largest + np.log(lane_sum(total))
         for place in range(len(best)):
             best[place] -= normalizer
 

@@ -21,6 +21,8 @@ from nmt.alignment.words import word_spans
 from nmt.config import LONGEST_SENTENCE
 from nmt.errors import NmtError
 from nmt.hardware import CORES, choose_device, torch_threads
+from nmt.kernels.frozen_output import Int8LogProbability
+from nmt.kernels.tiles import HAS_INT8
 from nmt.results import Pieces, Span
 from nmt.store import StoredModel, load_model
 
@@ -119,6 +121,8 @@ class _Reader:
         self._tokenizer, self._network = model.tokenizer, model.network
         if self._network.output_bias.device.type != device.type:
             self._network = copy.deepcopy(self._network).to(device)  # a translator may share the original
+        # The output layer is most of the posterior's work.
+        self._score = Int8LogProbability(self._network) if device.type == "cpu" and HAS_INT8 else None
 
     def read(self, pairs: list[tuple[str, str]], threads: int) -> list[Evidence | None]:
         """None for a pair with too many pieces."""
@@ -128,7 +132,7 @@ class _Reader:
         evidence: list[Evidence | None] = [None] * len(pairs)
         with torch_threads(1), ThreadPoolExecutor(threads) as pool:
             results = pool.map(
-                partial(posteriors, self._network),
+                partial(posteriors, self._network, score=self._score),
                 ([sources[n] for n in batch] for batch in batches),
                 ([targets[n] for n in batch] for batch in batches),
             )

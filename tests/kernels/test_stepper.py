@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 import torch
 
+from nmt.alignment.posterior import log_probability
+from nmt.kernels.frozen_output import Int8LogProbability
 from nmt.kernels.softmax import top_log_probabilities
 from nmt.kernels.stepper import TunedStepper
 from nmt.kernels.tiles import HAS_INT8
@@ -83,3 +85,13 @@ def test_unwritten_pieces_are_never_offered_and_keep_their_share():
     torch.testing.assert_close(three_steps(tuned), three_steps(plain), rtol=1e-4, atol=2e-4)
     best = [one.step(one.start(SOURCE), torch.full((6,), 2)).distribution.top(5) for one in (tuned, plain)]
     assert best[0].pieces.tolist() == best[1].pieces.tolist()
+
+
+@needs_int8
+@torch.no_grad()
+def test_the_int8_probability_of_given_pieces_is_near_the_plain_one():
+    network = random_network({})
+    features = torch.randn(150, network.output_embedding.shape[1])
+    pieces = torch.arange(150) % len(network.output_bias)
+    tuned, plain = Int8LogProbability(network)(features, pieces), log_probability(network, features, pieces)
+    torch.testing.assert_close(tuned, plain, rtol=0, atol=0.15)
