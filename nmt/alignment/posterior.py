@@ -20,7 +20,7 @@ from nmt.model.network import Network, shifted
 from nmt.results import Pieces
 from nmt.special_pieces import PAD
 
-CANDIDATES = 4  # source pieces tried for each target piece; each costs a decoder step
+CANDIDATES = 3  # source pieces tried for each target piece; each costs a decoder step
 MIN_WEIGHT = 0.02  # a source piece with less attention is not tried
 
 Score = Callable[[Tensor, Tensor], Tensor]
