@@ -58,9 +58,10 @@ def measure(bench: Bench) -> Findings:
     core, available = bench.one_core, len(bench.sentences)
     idle = start_up(core)
     pilot = {beam: ours.translate(bench, peers.LINES, core, beam).seconds - idle for beam in (BEAM, 1)}
-    beam = OurTurn(bench, core, BEAM, lines_for(WORK_SECONDS, pilot[BEAM], available))
-    greedy = OurTurn(bench, core, 1, lines_for(WORK_SECONDS, pilot[1], available))
-    both = OurTurn(bench, bench.cores, BEAM, lines_for(2 * WORK_SECONDS, pilot[BEAM], available))
+    work = max(WORK_SECONDS, 2.5 * idle)
+    beam = OurTurn(bench, core, BEAM, lines_for(work, pilot[BEAM], available))
+    greedy = OurTurn(bench, core, 1, lines_for(work, pilot[1], available))
+    both = OurTurn(bench, bench.cores, BEAM, lines_for(2 * work, pilot[BEAM], available))
     eole = peer_turn(peers.eole(bench, eole_reference.model(bench)))
     tiny = peer_turn(peers.ctranslate2(bench, BEAM, ours.output_file(bench, peers.LINES, BEAM)))
     tiny_greedy = peer_turn(peers.ctranslate2(bench, 1, ours.output_file(bench, peers.LINES, 1)))
