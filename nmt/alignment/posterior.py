@@ -20,7 +20,8 @@ from nmt.model.network import Network, shifted
 from nmt.results import Pieces
 from nmt.special_pieces import PAD
 
-CANDIDATES = 3  # source pieces tried for each target piece; each costs a decoder step
+CANDIDATES = 4  # source pieces tried for each target piece; each costs a decoder step
+CANDIDATES_WITH_HMM = 3  # beside an HMM, the fourth gains nothing
 MIN_WEIGHT = 0.02  # a source piece with less attention is not tried
 
 Score = Callable[[Tensor, Tensor], Tensor]
@@ -34,7 +35,11 @@ class Evidence(NamedTuple):
 
 @torch.inference_mode()
 def posteriors(
-    network: Network, sources: Sequence[Pieces], targets: Sequence[Pieces], score: Score | None = None
+    network: Network,
+    sources: Sequence[Pieces],
+    targets: Sequence[Pieces],
+    score: Score | None = None,
+    candidates: int = CANDIDATES,
 ) -> list[Evidence]:
     """One batch of pairs. `score` may be a quicker stand-in for `log_probability`."""
     score = score or partial(log_probability, network)
@@ -44,7 +49,7 @@ def posteriors(
     rows = []
     for previous, written in zip(embedded.unbind(dim=1), target.unbind(dim=1), strict=True):
         step = network.decoder.step(previous, state)
-        rows.append(_reweigh(network, score, state, previous, written, step.attended.weights))
+        rows.append(_reweigh(network, score, candidates, state, previous, written, step.attended.weights))
         state = step.state
     weights = torch.stack(rows, dim=1).cpu().numpy()
     return [
@@ -59,10 +64,16 @@ def log_probability(network: Network, features: Tensor, pieces: Tensor) -> Tenso
 
 
 def _reweigh(
-    network: Network, score: Score, state: DecoderState, previous: Tensor, written: Tensor, attention: Tensor
+    network: Network,
+    score: Score,
+    candidates: int,
+    state: DecoderState,
+    previous: Tensor,
+    written: Tensor,
+    attention: Tensor,
 ) -> Tensor:
     """[B, S], from y_(t-1) embedded, [B, E], y_t, [B], and a_t, [B, S]."""
-    highest, places = attention.topk(min(CANDIDATES, attention.shape[1]))
+    highest, places = attention.topk(min(candidates, attention.shape[1]))
     tried = (highest >= highest[:, :1].clamp(max=MIN_WEIGHT)) & (written != PAD)[:, None]
     pairs, ranks = tried.nonzero(as_tuple=True)
     places = places[pairs, ranks]

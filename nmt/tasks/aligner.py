@@ -15,7 +15,7 @@ from nmt.alignment.combine import link_probabilities
 from nmt.alignment.hmm import load_hmm
 from nmt.alignment.links import Link, WordAlignment
 from nmt.alignment.methods import METHODS, Method
-from nmt.alignment.posterior import Evidence, posteriors
+from nmt.alignment.posterior import CANDIDATES, CANDIDATES_WITH_HMM, Evidence, posteriors
 from nmt.alignment.symmetrize import choose_links
 from nmt.alignment.words import word_spans
 from nmt.config import LONGEST_SENTENCE
@@ -121,6 +121,7 @@ class _Reader:
         self._tokenizer, self._network = model.tokenizer, model.network
         if self._network.output_bias.device.type != device.type:
             self._network = copy.deepcopy(self._network).to(device)  # a translator may share the original
+        self._candidates = CANDIDATES_WITH_HMM if model.settings.alignment.hmm else CANDIDATES
         # The output layer is most of the posterior's work.
         self._score = Int8LogProbability(self._network) if device.type == "cpu" and HAS_INT8 else None
 
@@ -132,7 +133,7 @@ class _Reader:
         evidence: list[Evidence | None] = [None] * len(pairs)
         with torch_threads(1), ThreadPoolExecutor(threads) as pool:
             results = pool.map(
-                partial(posteriors, self._network, score=self._score),
+                partial(posteriors, self._network, score=self._score, candidates=self._candidates),
                 ([sources[n] for n in batch] for batch in batches),
                 ([targets[n] for n in batch] for batch in batches),
             )

@@ -36,10 +36,9 @@ def by_bayes_rule(network, source, target):
     [{}, {"decoder": "bahdanau", "decoder_cell": "lstm", "decoder_layers": 2, "tie_embeddings": False}],
 )
 def test_a_batch_equals_bayes_rule_on_each_pair(shape, monkeypatch):
-    monkeypatch.setattr(posterior, "CANDIDATES", 10)
     monkeypatch.setattr(posterior, "MIN_WEIGHT", 1e-9)
     network, sources, targets = random_network(shape), sentences([6, 1, 3], 0), sentences([2, 5, 7], 1)
-    for found in posterior.posteriors(network, sources, targets):
+    for found in posterior.posteriors(network, sources, targets, candidates=10):
         np.testing.assert_allclose(
             found.weights, by_bayes_rule(network, found.source, found.target), atol=1e-5
         )
