@@ -5,7 +5,7 @@ FROM python:3.11-slim
 ARG TORCH_BUILD=cpu
 ARG TORCH_VERSION=2.13.0
 ARG TORCH_INDEX=https://download.pytorch.org/whl/${TORCH_BUILD}
-ARG EXTRAS=ja,ko,tensorboard,vision
+ARG EXTRAS=audio,ja,ko,tensorboard,vision
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
 
 # A layer of its own, so that a change to the code does not download torch again.

@@ -9,7 +9,9 @@ model:
   dropout: 0.3
   word_dropout: 0.1
 training:
-  steps: 4000
+  steps: 3000
   batch_pieces: 3200
   learning_rate: 0.002
   weight_decay: 0.1
+  dropout_warmup_epochs: 0
+  validation_beam: 5  # greedy captions fall into loops, so their BLEU would choose badly

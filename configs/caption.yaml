@@ -9,8 +9,10 @@ model:
   word_dropout: 0.1
   context_gate: true
 training:
-  steps: 4000
+  steps: 3000
   batch_pieces: 3200  # an image counts as 49, so this is 65 captions
   learning_rate: 0.002
   weight_decay: 0.1
+  dropout_warmup_epochs: 0
+  validation_beam: 5  # greedy captions fall into loops, so their BLEU would choose badly
   coverage_penalty: 0.1

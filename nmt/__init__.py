@@ -9,26 +9,30 @@ if TYPE_CHECKING:
     from nmt.config_file import load_settings as load_settings
     from nmt.errors import NmtError as NmtError
     from nmt.results import Caption as Caption
+    from nmt.results import Classification as Classification
     from nmt.results import Inspection as Inspection
     from nmt.tasks.aligner import Aligner as Aligner
     from nmt.tasks.captioner import Captioner as Captioner
+    from nmt.tasks.classifier import Classifier as Classifier
     from nmt.tasks.translator import Translation as Translation
     from nmt.tasks.translator import Translator as Translator
-    from nmt.training.data_module import TranslationData as TranslationData
-    from nmt.training.module import TranslationModule as TranslationModule
     from nmt.training.run import train as train
+    from nmt.training.translation_data import TranslationData as TranslationData
+    from nmt.training.translation_module import TranslationModule as TranslationModule
 
 # Imported on first use, so that `nmt --help` loads no torch and translating loads no Lightning.
 _MODULE_OF = {
     "Aligner": "tasks.aligner",
     "Caption": "results",
     "Captioner": "tasks.captioner",
+    "Classification": "results",
+    "Classifier": "tasks.classifier",
     "Inspection": "results",
     "NmtError": "errors",
     "Settings": "config",
     "Translation": "tasks.translator",
-    "TranslationData": "training.data_module",
-    "TranslationModule": "training.module",
+    "TranslationData": "training.translation_data",
+    "TranslationModule": "training.translation_module",
     "Translator": "tasks.translator",
     "WordAlignment": "alignment.links",
     "load_settings": "config_file",

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-Task = Literal["translate", "caption"]
+Task = Literal["translate", "caption", "classify"]
 CellKind = Literal["gru", "lstm"]
 Count = Annotated[int, Field(ge=1)]
 Width = Annotated[int, Field(ge=1, le=8192)]
@@ -54,6 +54,8 @@ class DataSettings(Section):
     """The validation corpus. Unset, a twentieth of the sources are held out, and at most 1,000."""
     max_length: Annotated[int, Field(ge=2, le=LONGEST_SENTENCE)] = 200
     """Pairs with more pieces than this on either side are dropped."""
+    classes: tuple[str, ...] | None = None
+    """A classifier's labels. Training records them."""
 
     @field_validator("train", mode="before")
     @classmethod
@@ -84,7 +86,7 @@ class ModelSettings(Section):
     decoder_layers: Depth = 1
     """The decoder's depth. The lowest layer attends."""
     embedding_size: Width = 256
-    """The width of a piece's embedding."""
+    """The width of a piece's embedding, or of a frame as the recurrent encoder gets it."""
     encoder_size: Width = 128
     """The width of each of the encoder's two directions. The memory is twice as wide, for images too."""
     decoder_size: Width = 256
@@ -95,6 +97,10 @@ class ModelSettings(Section):
     """Scale the context by a gate, so that the decoder can choose not to look."""
     tie_embeddings: bool = True
     """One matrix embeds the source, embeds the target and scores the output."""
+    pooling: Literal["attention", "last", "mean"] = "attention"
+    """How a classifier turns the encoder's states into one vector."""
+    dense_size: Width = 64
+    """The width of a classifier's layer between the pooling and the classes."""
     dropout: Rate | None = None
     """Dropout on embeddings, between layers and before the output. Unset, it follows the corpus's size."""
     word_dropout: Rate | None = None
@@ -109,7 +115,7 @@ class TrainingSettings(Section):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
     """Decides the first weights, the order of the data and the dropout."""
     batch_pieces: Count = 1200
-    """The most pieces on either side of one process's batch, padding included."""
+    """The most pieces, or frames, on either side of one process's batch, padding included."""
     accumulate: Count = 1
     """How many batches of each process make one update."""
     learning_rate: Positive = 0.003
@@ -128,6 +134,8 @@ class TrainingSettings(Section):
     """A longer gradient is scaled down to this length."""
     validate_every: Count | None = None
     """Steps between validations. Unset, one follows each tenth of the budget, if time allows."""
+    validation_beam: Annotated[int, Field(ge=1, le=100)] = 1
+    """The beam that validation decodes with."""
     checkpoint_every: Count = 500
     """Steps between checkpoints. Each validation also writes one."""
     patience: Count | None = None
@@ -174,6 +182,31 @@ class ImageSettings(Section):
     """A hash of the network's weights. Training records it, and other weights are then refused."""
 
 
+class AudioSettings(Section):
+    features: Literal["log-mel", "pretrained"] | None = None
+    """What a classifier hears of a clip. Unset, it reads text."""
+    segment_seconds: Annotated[float, Field(ge=0.1, le=1800)] = 20
+    """Training sees a random stretch of this length from a longer clip."""
+    bands: Annotated[int, Field(ge=4, le=128)] = 40
+    """The number of log-mel bands."""
+    channels: Annotated[tuple[Width, ...], Field(min_length=1, max_length=32)] = (16, 32)
+    """The maps of each 5 x 3 convolution over the bands. A 2 x 2 pooling follows the first."""
+    band_shift: Annotated[float, Field(ge=0, le=32)] = 0.0
+    """Training moves a clip's log-mel bands up or down by up to this many."""
+    gain_db: Annotated[float, Field(ge=0, le=60)] = 0.0
+    """Training makes a clip's log-mel bands louder or quieter by up to this many decibels."""
+    masking: Rate = 0.0
+    """Training blanks a stretch of a clip's frames, up to this share of them."""
+    network: str = "facebook/wav2vec2-base-960h"
+    """The frozen model that gives `pretrained` features: a Hugging Face id or a folder."""
+    layers: Annotated[int, Field(ge=2, le=64)] = 6
+    """The features are the mean of this many of its hidden states, from the first on."""
+    feature_size: Count | None = None
+    """The width of a frame. Training records it."""
+    sha256: str | None = None
+    """A hash of the network's weights. Training records it, and other weights are then refused."""
+
+
 class Settings(Section):
     task: Task = "translate"
     """What the model is for."""
@@ -183,6 +216,13 @@ class Settings(Section):
     training: TrainingSettings = Field(default_factory=TrainingSettings)
     alignment: AlignmentSettings = Field(default_factory=AlignmentSettings)
     image: ImageSettings = Field(default_factory=ImageSettings)
+    audio: AudioSettings = Field(default_factory=AudioSettings)
+
+    @property
+    def has_attention(self) -> bool:
+        if self.task == "classify":
+            return self.model.pooling == "attention"
+        return self.model.decoder != "no-attention"
 
     @model_validator(mode="after")
     def _parts_agree(self) -> "Settings":
@@ -192,4 +232,8 @@ class Settings(Section):
             raise ValueError("no-attention needs model.context_gate=false and training.coverage_penalty=0")
         if self.task == "caption" and (self.alignment.hmm or self.data.source_lang):
             raise ValueError("an image has no language and no words, so leave out -s and alignment.hmm")
+        if self.task == "classify" and (self.alignment.hmm or self.data.target_lang):
+            raise ValueError("a classifier writes no language, so leave out -t and alignment.hmm")
+        if self.task != "classify" and self.audio.features:
+            raise ValueError("audio.features needs task=classify")
         return self

@@ -27,6 +27,13 @@ def choose_device(name: str | None) -> torch.device:
     return torch.device(name)
 
 
+def choose_threads(count: int | None) -> int:
+    """With no count, one for each core."""
+    if count is not None and count < 1:
+        raise NmtError(f"threads is {count}. Give 1 or more.")
+    return count or CORES
+
+
 @contextmanager
 def torch_threads(count: int) -> Iterator[None]:
     """Limit the threads inside each torch operation, for work that is already spread over threads."""

@@ -1,6 +1,13 @@
-"""Progress bars, on standard error and only where that is a terminal."""
+"""Progress, on standard error. Bars show only where that is a terminal."""
+
+import sys
 
 from tqdm import tqdm
+
+
+def say(message: str) -> None:
+    tqdm.write(message, file=sys.stderr)
+    sys.stderr.flush()
 
 
 def progress_bar(action: str, unit: str, total: int | None = None, hidden: bool = False) -> tqdm:

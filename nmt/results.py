@@ -47,3 +47,11 @@ class Caption:
     score: float  # log-probability / length ** length_penalty
     words: list[str]
     attention: NDArray[np.float32]  # [words, rows, columns] over the whole image; empty without attention
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    label: str
+    probabilities: dict[str, float]  # of each class
+    weights: NDArray[np.float32]  # for each word or moment; they sum to 1, and are empty without attention
+    spans: list[Span] | list[tuple[float, float]]  # each weight's start and end, in characters or seconds

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import safetensors.torch
 import torch
@@ -17,6 +17,8 @@ from nmt.config import Settings, Task
 from nmt.data.tokenizer import Tokenizer
 from nmt.errors import NmtError
 from nmt.files import replacing
+from nmt.model.base import BaseNetwork
+from nmt.model.classifier import ClassifierNetwork, classifier_for
 from nmt.model.network import Network, network_for
 
 FORMAT_VERSION = 1
@@ -30,8 +32,8 @@ class CorpusFacts:
     """What decoding needs to know about the training text."""
 
     pairs: int
-    long_source: int  # pieces; one source in a thousand is longer
-    length_ratio: float  # target pieces for each source piece
+    long_source: int = 0  # pieces; one source in a thousand is longer
+    length_ratio: float = 1.0  # target pieces for each source piece
     unwritten: str = "0"  # in hexadecimal, with bit n set if no target ever held piece n
 
     @property
@@ -42,18 +44,50 @@ class CorpusFacts:
 @dataclass(frozen=True)
 class Validation:
     step: int
-    bleu: float
     loss: float
+    bleu: float | None = None
+    recall: float | None = None  # a classifier's, averaged over the classes
+    beam: int = 1
+
+    @property
+    def score(self) -> float:
+        return self.bleu or self.recall or 0.0
+
+    def __str__(self) -> str:
+        search = "greedy" if self.beam == 1 else f"beam-{self.beam}"
+        return (
+            f"{search} BLEU {self.score:.2f}" if self.recall is None else f"average recall {self.score:.2f}"
+        )
 
 
 @dataclass(frozen=True)
-class StoredModel:
+class ModelFolder:
     folder: Path
     settings: Settings
     corpus: CorpusFacts
+    tokenizer: Tokenizer | None  # speech has none
+    network: BaseNetwork
+    validation: Validation | None  # of these weights
+
+    @property
+    def has_attention(self) -> bool:
+        return self.settings.has_attention
+
+    def require_attention(self) -> None:
+        if not self.has_attention:
+            key = "pooling" if self.settings.task == "classify" else "decoder"
+            raise NmtError(
+                f"{self.folder} has no attention (model.{key} is {getattr(self.settings.model, key)}), "
+                f"and this needs it. Use a model trained with another {key}."
+            )
+
+
+@dataclass(frozen=True)
+class StoredModel(ModelFolder):
+    """A model that writes text."""
+
     tokenizer: Tokenizer
     network: Network
-    validation: Validation | None  # of these weights
 
     @property
     def source_lang(self) -> str:
@@ -63,23 +97,21 @@ class StoredModel:
     def target_lang(self) -> str:
         return str(self.settings.data.target_lang)
 
-    @property
-    def has_attention(self) -> bool:
-        return self.settings.model.decoder != "no-attention"
 
-    def require_attention(self) -> None:
-        if not self.has_attention:
-            raise NmtError(
-                f"{self.folder} has no attention (model.decoder is no-attention), and this needs it. "
-                "Use a model trained with another decoder."
-            )
+@dataclass(frozen=True)
+class StoredClassifier(ModelFolder):
+    network: ClassifierNetwork
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.settings.data.classes or ()
 
 
 def save_model(
     folder: Path,
     settings: Settings,
     corpus: CorpusFacts,
-    tokenizer: Tokenizer,
+    tokenizer: Tokenizer | None,
     weights: Mapping[str, Tensor],
     validation: Validation | None = None,
 ) -> None:
@@ -91,12 +123,12 @@ def save_model(
         "target_lang": settings.data.target_lang,
         "settings": settings.model_dump(mode="json"),
         "corpus": asdict(corpus),
-        "tokenizer_sha256": hashlib.sha256(tokenizer.model).hexdigest(),
+        "tokenizer_sha256": tokenizer and hashlib.sha256(tokenizer.model).hexdigest(),
     }
     tensors = {name: tensor.detach().to("cpu", copy=True) for name, tensor in weights.items()}
     metadata = {"validation": json.dumps(validation and asdict(validation))}
-    contents = {
-        TOKENIZER: tokenizer.model,
+    contents = {TOKENIZER: tokenizer.model} if tokenizer else {}
+    contents |= {
         CONFIG: json.dumps(config, indent=2).encode() + b"\n",
         WEIGHTS: safetensors.torch.save(tensors, metadata),
     }
@@ -105,7 +137,17 @@ def save_model(
             partial.write_bytes(content)
 
 
-def load_model(location: str | os.PathLike[str], task: Task | None = "translate") -> StoredModel:
+def load_model(
+    location: str | os.PathLike[str], task: Literal["translate", "caption"] = "translate"
+) -> StoredModel:
+    return StoredModel(**vars(load_folder(location, task)))
+
+
+def load_classifier(location: str | os.PathLike[str]) -> StoredClassifier:
+    return StoredClassifier(**vars(load_folder(location, "classify")))
+
+
+def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> ModelFolder:
     """A model for another task than the given one is refused."""
     folder = Path(location)
     if not folder.is_dir():
@@ -122,20 +164,18 @@ def load_model(location: str | os.PathLike[str], task: Task | None = "translate"
         checksum = config["tokenizer_sha256"]
 
         reading = TOKENIZER
-        tokenizer_model = (folder / TOKENIZER).read_bytes()
-        if hashlib.sha256(tokenizer_model).hexdigest() != checksum:
-            raise ValueError("it is not the one that the model was trained with")
-        tokenizer = Tokenizer(tokenizer_model)
+        tokenizer = None if settings.audio.features else _tokenizer_in(folder, checksum)
+        vocab_size = len(tokenizer or ())
 
         reading = CONFIG
-        if int(corpus.unwritten, 16) >> len(tokenizer):
+        if max(corpus.unwritten_pieces, default=-1) >= vocab_size:
             raise ValueError("it names pieces that the tokenizer lacks")
 
         reading = WEIGHTS
         with safe_open(folder / WEIGHTS, "pt") as file:
             validation = json.loads((file.metadata() or {}).get("validation", "null"))
-            network = _network_with(settings, len(tokenizer), file.get_tensors())
-        return StoredModel(
+            network = _network_with(settings, vocab_size, file.get_tensors())
+        return ModelFolder(
             folder, settings, corpus, tokenizer, network, validation and Validation(**validation)
         )
     except FileNotFoundError as error:
@@ -157,9 +197,16 @@ def _check_version(folder: Path, config: dict[str, Any]) -> None:
         )
 
 
-def _network_with(settings: Settings, vocab_size: int, weights: dict[str, Tensor]) -> Network:
+def _tokenizer_in(folder: Path, checksum: str) -> Tokenizer:
+    model = (folder / TOKENIZER).read_bytes()
+    if hashlib.sha256(model).hexdigest() != checksum:
+        raise ValueError("it is not the one that the model was trained with")
+    return Tokenizer(model)
+
+
+def _network_with(settings: Settings, vocab_size: int, weights: dict[str, Tensor]) -> BaseNetwork:
     with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers
-        network = network_for(settings, vocab_size)
+        network = (classifier_for if settings.task == "classify" else network_for)(settings, vocab_size)
     try:
         network.load_state_dict(weights)
     except RuntimeError as error:

@@ -11,7 +11,13 @@ from filelock import FileLock
 from nmt.cache import cache_folder
 
 Result = namedtuple("Result", ["status", "out", "err"])
-SLOWEST_FILES = ["test_processes.py", "test_caption.py", "test_end_to_end.py", "test_run.py"]
+SLOWEST_FILES = [
+    "test_processes.py",
+    "test_caption.py",
+    "test_end_to_end.py",
+    "test_run.py",
+    "test_classify.py",
+]
 
 
 def pytest_collection_modifyitems(items):

@@ -5,7 +5,6 @@ import json
 import logging
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +14,7 @@ from nmt.cli.decoding_options import (
     captioner_from,
     search_options_from,
 )
+from nmt.cli.figure_names import PLOT_HELP, FigureNames
 from nmt.errors import NmtError
 
 if TYPE_CHECKING:
@@ -28,12 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "images", nargs="+", type=Path, metavar="IMAGE", help="a picture, or a folder of them"
     )
-    parser.add_argument(
-        "--plot",
-        type=Path,
-        metavar="DIR",
-        help="a folder for figures of each word's attention and report.html, or a .html name for only that",
-    )
+    parser.add_argument("--plot", type=Path, metavar="DIR", help=PLOT_HELP)
     parser.add_argument("--json", action="store_true", help="an object for each image, with the attention")
     add_network_option(parser)
     add_decoding_options(parser)
@@ -91,28 +86,19 @@ def _fields(result: "Caption | NmtError") -> dict[str, Any]:
 
 
 def _plot(captions: Iterator[tuple[int, "Caption"]], files: Sequence[Path], output: Path) -> None:
-    from nmt.features.images import read_photo
+    from nmt.data.media import media_at
+    from nmt.features.images import read_image
     from nmt.plots.overlays import PHOTO_SIDE, save_overlays
     from nmt.plots.photo_report import Photo, save_photo_report
 
-    only_report = output.suffix.lower() == ".html"
-    taken = {str(file.resolve()).casefold() for file in files}  # a figure must never replace a photo
+    names = FigureNames(output, files)
 
     def photos() -> Iterator[Photo]:
         for index, caption in captions:
-            image = read_photo(files[index], PHOTO_SIDE)
-            if not only_report:
-                save_overlays(image, caption, _figure_path(files[index], output, taken))
+            image = read_image(media_at(files[index]), PHOTO_SIDE)
+            if not names.only_report:
+                save_overlays(image, caption, names.next_for(files[index].stem))
             yield Photo(index + 1, files[index].name, image, caption)
 
-    save_photo_report(photos(), output if only_report else output / "report.html")
+    save_photo_report(photos(), names.report)
     logger.warning(f"Wrote {output}")
-
-
-def _figure_path(photo: Path, folder: Path, taken: set[str]) -> Path:
-    """Not the photo's own stem alone, which another photo in `folder` may have."""
-    endings = chain([""], (f"-{number}" for number in count(2)))
-    paths = (folder / f"{photo.stem}-attention{ending}.png" for ending in endings)
-    path = next(path for path in paths if str(path.resolve()).casefold() not in taken)
-    taken.add(str(path.resolve()).casefold())
-    return path

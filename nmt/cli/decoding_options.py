@@ -1,4 +1,4 @@
-"""The flags of every command that decodes."""
+"""The flags of the commands that run a model."""
 
 import argparse
 from typing import TYPE_CHECKING
@@ -9,6 +9,7 @@ from nmt.cli.text_options import text_options_from
 if TYPE_CHECKING:
     from nmt.search.beam import SearchOptions
     from nmt.tasks.captioner import Captioner
+    from nmt.tasks.classifier import Classifier
     from nmt.tasks.translator import Translator
 
 
@@ -22,8 +23,7 @@ def add_decoding_options(parser: argparse.ArgumentParser) -> None:
         metavar="A",
         help="a translation scores log-probability / length^A; higher gives longer ones (default: 1)",
     )
-    group.add_argument("--device", choices=["cpu", "cuda", "mps"], help="default: cuda if present, or cpu")
-    group.add_argument("--threads", type=int, metavar="N", help="CPU threads (default: one for each core)")
+    add_device_options(group)
     group.add_argument(
         "--precision",
         choices=["auto", "float32"],
@@ -32,9 +32,14 @@ def add_decoding_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_device_options(group: "argparse._ActionsContainer") -> None:
+    group.add_argument("--device", choices=["cpu", "cuda", "mps"], help="default: cuda if present, or cpu")
+    group.add_argument("--threads", type=int, metavar="N", help="CPU threads (default: one for each core)")
+
+
 def add_network_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--network", metavar="ID", help="for captions: where the model's CNN is, if it has moved"
+        "--network", metavar="ID", help="where the model's pretrained network is, if it has moved"
     )
 
 
@@ -46,6 +51,13 @@ def captioner_from(args: argparse.Namespace) -> "Captioner":
         return Captioner(
             load_model(args.model, "caption"), args.device, args.threads, args.precision, args.network
         )
+
+
+def classifier_from(args: argparse.Namespace) -> "Classifier":
+    with quick_start():
+        from nmt.tasks.classifier import Classifier
+
+        return Classifier.load(args.model, device=args.device, threads=args.threads, network=args.network)
 
 
 def translator_from(args: argparse.Namespace) -> "Translator":

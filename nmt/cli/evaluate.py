@@ -17,6 +17,13 @@ from nmt.cli.decoding_options import (
 )
 from nmt.cli.start_up import quick_start
 from nmt.cli.text_options import add_text_options
+from nmt.errors import NmtError
+
+TASKS_OF_FLAG = {
+    **dict.fromkeys(("tokenize", "glossary", "no_split", "protect", "unprotect"), ("translate",)),
+    "network": ("caption", "classify"),
+    "plot": ("classify",),
+}
 
 logger = logging.getLogger(__name__)
 
@@ -24,11 +31,12 @@ logger = logging.getLogger(__name__)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="the --out folder of nmt train")
     parser.add_argument("--test", required=True, metavar="CORPUS", help="sources and their references")
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="also save the translations")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="also save the outputs")
     parser.add_argument(
         "--tokenize", metavar="NAME", help="sacreBLEU's tokeniser (default: the target language's)"
     )
     parser.add_argument("--json", action="store_true", help="print the scores as one object")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw a classifier's confusion matrix")
     add_corpus_options(parser)
     add_network_option(parser)
     add_text_options(parser)
@@ -37,12 +45,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with quick_start():
-        from nmt.store import load_model
+        from nmt.store import load_folder
 
-    if load_model(args.model, task=None).settings.task == "caption":
+    task = load_folder(args.model).settings.task
+    for flag, tasks in TASKS_OF_FLAG.items():
+        if getattr(args, flag) and task not in tasks:
+            raise NmtError(
+                f"--{flag.replace('_', '-')} is not for {args.model}, a model for nmt {task}. Leave it out."
+            )
+    if task == "caption":
         from nmt.cli.evaluate_captions import evaluate_captions
 
         evaluate_captions(args)
+    elif task == "classify":
+        from nmt.cli.evaluate_classes import evaluate_classes
+
+        evaluate_classes(args)
     else:
         _evaluate_translations(args)
 

@@ -14,24 +14,17 @@ from nmt.errors import NmtError
 from nmt.progress import progress_bar
 from nmt.scoring.captions import caption_bleu, cider_d
 
-TEXT_FLAGS = ("tokenize", "glossary", "no_split", "protect", "unprotect")
-
 logger = logging.getLogger(__name__)
 
 
 def evaluate_captions(args: argparse.Namespace) -> None:
-    for flag in TEXT_FLAGS:
-        if getattr(args, flag):
-            raise NmtError(
-                f"--{flag.replace('_', '-')} is for translation, and {args.model} captions. Leave it out."
-            )
     images = _with_references(read_captions(corpus_from(args.test, args)))
     if not images:
         raise NmtError(f"Every caption in {args.test} is empty, so there is nothing to score. Give another.")
     captioner, captions, unread = captioner_from(args), [], 0
     saving = output_stream(args.output, Path(args.test)) if args.output else nullcontext()
     with saving as output, progress_bar("Captioning", "images", len(images)) as bar:
-        for result in captioner.search(images, search_options_from(args)):
+        for result in captioner.search([image.file for image in images], search_options_from(args)):
             if isinstance(result, NmtError):
                 bar.clear()
                 logger.warning(f"nmt: {result}")
@@ -63,5 +56,5 @@ def _with_references(images: list[CaptionedImage]) -> list[CaptionedImage]:
     for image in images:
         image.captions = [caption for caption in image.captions if caption.strip()]
         if not image.captions:
-            logger.warning(f"{image.name} has no caption, and is left out.")
+            logger.warning(f"{image.file.name} has no caption, and is left out.")
     return [image for image in images if image.captions]

@@ -3,6 +3,10 @@
 import argparse
 import json
 from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from nmt.config import Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,46 +15,73 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.data.languages import language_name
-    from nmt.store import load_model
+    from nmt.store import load_folder
 
-    model = load_model(args.model, task=None)
-    shape, validation = model.settings.model, model.validation
+    model = load_folder(args.model)
+    settings, validation, pieces = model.settings, model.validation, len(model.tokenizer or ())
     parameters = sum(parameter.numel() for parameter in model.network.parameters())
     if args.json:
         facts = {
-            "task": model.settings.task,
-            "source_lang": model.settings.data.source_lang,
-            "target_lang": model.target_lang,
+            "task": settings.task,
+            "source_lang": settings.data.source_lang,
+            "target_lang": settings.data.target_lang,
             "parameters": parameters,
-            "vocab_size": len(model.tokenizer),
+            "vocab_size": pieces,
             "training_pairs": model.corpus.pairs,
             "validation": validation and asdict(validation),
-            "settings": model.settings.model_dump(mode="json"),
+            "settings": settings.model_dump(mode="json"),
         }
         print(json.dumps(facts, ensure_ascii=False))
         return
-    target = f"{language_name(model.target_lang)} ({model.target_lang})"
-    if model.settings.task == "caption":
-        image = model.settings.image
-        job, encoder = (
-            {"Captions": f"in {target}"},
-            f"{image.network}, frozen, on {image.size} x {image.size} pixels",
-        )
-    else:
-        job = {"Translates": f"{language_name(model.source_lang)} ({model.source_lang}) to {target}"}
-        encoder = f"bidirectional {shape.encoder_cell.upper()}, {shape.encoder_layers} x {shape.encoder_size}"
-    decoder = f"{shape.decoder_cell.upper()}, {shape.decoder_layers} x {shape.decoder_size}"
-    best = validation and f"greedy BLEU {validation.bleu:.2f} at step {validation.step:,}"
-    rows = {
-        **job,
-        "Encoder": encoder,
-        "Decoder": f"{shape.decoder} {decoder}",
-        "Embeddings": f"{shape.embedding_size} wide, {'tied' if shape.tie_embeddings else 'separate'}",
-        "Vocabulary": f"{len(model.tokenizer):,} pieces",
+    classifies = settings.task == "classify"
+    rows = (_classifier if classifies else _writer)(settings) | {
+        "Vocabulary": f"{pieces:,} pieces" if pieces else "none",
         "Parameters": f"{parameters:,}",
-        "Trained on": f"{model.corpus.pairs:,} pairs",
-        "Validation": best or "none",
+        "Trained on": f"{model.corpus.pairs:,} {'examples' if classifies else 'pairs'}",
+        "Validation": f"{validation} at step {validation.step:,}" if validation else "none",
     }
     for name, value in rows.items():
         print(f"{name:<12}{value}")
+
+
+def _writer(settings: "Settings") -> dict[str, str]:
+    shape, image, target = settings.model, settings.image, _language(settings.data.target_lang)
+    if settings.task == "caption":
+        encoder = f"{image.network}, frozen, on {image.size} x {image.size} pixels"
+        rows = {"Captions": f"in {target}", "Encoder": encoder}
+    else:
+        rows = {
+            "Translates": f"{_language(settings.data.source_lang)} to {target}",
+            "Encoder": _encoder(settings),
+        }
+    cells = f"{shape.decoder_cell.upper()}, {shape.decoder_layers} x {shape.decoder_size}"
+    return rows | {
+        "Decoder": f"{shape.decoder} {cells}",
+        "Embeddings": f"{shape.embedding_size} wide, {'tied' if shape.tie_embeddings else 'separate'}",
+    }
+
+
+def _classifier(settings: "Settings") -> dict[str, str]:
+    audio = settings.audio
+    inputs = {
+        None: "text",
+        "log-mel": f"speech, as {audio.bands} log-mel bands through {len(audio.channels)} convolutions",
+        "pretrained": f"speech, as the first {audio.layers} states of {audio.network}, frozen",
+    }
+    return {
+        "Classifies": inputs[audio.features],
+        "Classes": ", ".join(settings.data.classes or ()),
+        "Encoder": _encoder(settings),
+        "Pooling": settings.model.pooling,
+    }
+
+
+def _encoder(settings: "Settings") -> str:
+    shape = settings.model
+    return f"bidirectional {shape.encoder_cell.upper()}, {shape.encoder_layers} x {shape.encoder_size}"
+
+
+def _language(code: str | None) -> str:
+    from nmt.data.languages import language_name
+
+    return f"{language_name(str(code))} ({code})"

@@ -20,6 +20,7 @@ COMMANDS = {
     "plot": "draw the attention as a figure or as a report",
     "align": "link the words of sentence pairs",
     "caption": "describe photos",
+    "classify": "label clips of speech, or lines of text",
     "info": "describe a model",
 }
 

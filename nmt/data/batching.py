@@ -9,7 +9,7 @@ from torch import Tensor
 
 from nmt.special_pieces import PAD
 
-Input = Sequence[int] | np.ndarray  # a sentence's pieces, or an image's features, [S, F]
+Input = Sequence[int] | np.ndarray  # a sentence's pieces, or an image's or a clip's features, [S, F]
 
 
 def batches_by_length(
@@ -27,10 +27,10 @@ def batches_by_length(
 
 
 def padded(inputs: Sequence[Input]) -> Tensor:
-    """[B, S] for pieces, and [B, S, F] for features."""
+    """[B, S] for pieces, filled up with PAD, and [B, S, F] for features, filled up with NaN."""
     first = np.asarray(inputs[0])
     shape = len(inputs), max(map(len, inputs)), *first.shape[1:]
-    rows = np.full(shape, PAD, first.dtype if first.ndim > 1 else np.int64)
+    rows = np.full(shape, np.nan, first.dtype) if first.ndim > 1 else np.full(shape, PAD, np.int64)
     for row, values in zip(rows, inputs, strict=True):
         row[: len(values)] = values
     return torch.from_numpy(rows)

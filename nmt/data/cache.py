@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -36,7 +37,7 @@ class Texts:
 
     table: pa.Table
     skipped: Counter[str]
-    text_sides: tuple[str, ...] = SIDES  # any other side holds keys to features
+    text_sides: tuple[str, ...] = SIDES  # any other side holds keys to features, or labels
 
     def __len__(self) -> int:
         return len(self.table)
@@ -48,6 +49,12 @@ class Texts:
     def digest(self) -> str:
         """Equal for equal pairs, however they were saved."""
         return hashlib.sha256(b"".join(self.hashes(side).tobytes() for side in SIDES)).hexdigest()
+
+    @classmethod
+    def of(cls, pairs: list[tuple[str, str]], skipped: Counter[str], text_sides: tuple[str, ...]) -> "Texts":
+        return cls(
+            pa.Table.from_batches([_text_block(pairs)] if pairs else [], TEXT_SCHEMA), skipped, text_sides
+        )
 
     def select(self, rows: NDArray[np.int64]) -> "Texts":
         """The given rows in the corpus's order. A mask, because `take` would copy the whole table first."""
@@ -62,18 +69,29 @@ class Texts:
 class EncodedPairs:
     """The pieces of every pair of some `Texts`."""
 
-    def __init__(self, table: pa.Table) -> None:
+    def __init__(self, table: pa.Table | None = None) -> None:
+        columns = {} if table is None else {side: table[side].chunks for side in table.column_names}
         self._blocks = {
-            side: [(block.offsets.to_numpy(), block.values.to_numpy()) for block in table[side].chunks]
-            for side in table.column_names
+            side: [(block.offsets.to_numpy(), block.values.to_numpy()) for block in chunks]
+            for side, chunks in columns.items()
         }
-        self._starts = np.cumsum([0, *map(len, table["target"].chunks)])
+        self._starts = np.cumsum([0, *map(len, next(iter(columns.values()), []))])
+        self._not_text: dict[str, Sequence[np.ndarray]] = {}
         self.lengths = {
             side: np.concatenate([np.diff(offsets).astype(np.int32) for offsets, _ in blocks])
             for side, blocks in self._blocks.items()
         }
 
+    def with_side(self, side: str, values: Sequence[np.ndarray]) -> "EncodedPairs":
+        """To the batches, features are a sentence of vectors, and a class is a sentence of one piece."""
+        pairs = copy(self)
+        pairs._not_text = self._not_text | {side: values}
+        pairs.lengths = self.lengths | {side: np.fromiter(map(len, values), np.int32)}
+        return pairs
+
     def pieces(self, side: str, rows: NDArray[np.int64]) -> list[np.ndarray]:
+        if side in self._not_text:
+            return [self._not_text[side][row] for row in rows]
         numbers = np.searchsorted(self._starts, rows, side="right") - 1
         sentences = []
         for number, row in zip(numbers.tolist(), (rows - self._starts[numbers]).tolist(), strict=True):
@@ -114,7 +132,7 @@ def cached_texts(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
         pairs = _normalized_pairs(corpus, source_lang, target_lang, skipped)
         with pa.ipc.new_file(str(path), TEXT_SCHEMA) as writer:
             while block := list(islice(pairs, BLOCK_PAIRS)):
-                writer.write_batch(text_block(block))
+                writer.write_batch(_text_block(block))
             nothing = pa.record_batch([[]] * len(TEXT_SCHEMA), TEXT_SCHEMA)
             writer.write_batch(nothing, custom_metadata={"skipped": json.dumps(skipped)})
 
@@ -126,7 +144,7 @@ def cached_texts(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
     return texts
 
 
-def text_block(pairs: list[tuple[str, str]]) -> pa.RecordBatch:
+def _text_block(pairs: list[tuple[str, str]]) -> pa.RecordBatch:
     sides = list(zip(*pairs, strict=True))
     return pa.record_batch([*sides, *map(_hashes, sides)], TEXT_SCHEMA)
 
@@ -143,7 +161,7 @@ def cached_pieces(texts: Texts, tokenizer: Tokenizer, threads: int) -> EncodedPa
                 writer.write_batch(pa.record_batch(sides, schema))
                 bar.update(len(block))
 
-    key = (texts.digest, hashlib.sha256(tokenizer.model).hexdigest())
+    key = (texts.digest, texts.text_sides, hashlib.sha256(tokenizer.model).hexdigest())
     return EncodedPairs(_open(cached("pieces.arrow", key, write)).read_all())
 
 

@@ -1,31 +1,26 @@
 """Reading captioned images: a table, COCO's JSON, or a Hugging Face data set."""
 
-import io
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from nmt.data.corpus import Corpus
-from nmt.data.delimited import read_table
 from nmt.data.lines import checked_encoding
+from nmt.data.media import Media, media_at, media_in_dataset, media_in_table, path_in_table
+from nmt.data.named_columns import read_columns
 from nmt.data.normalize import normalize
-from nmt.data.readers.columns import find_column
 from nmt.errors import NmtError
 
 COLUMNS = ("image", "caption")
-TITLE_ROWS = 10  # the most that may stand above the header
 CAPTION_COLUMN = re.compile(r"caption(s|_?\d+)?|text|sentences?", re.IGNORECASE)
 
 
 @dataclass
 class CaptionedImage:
-    name: str  # for messages, with the place that names it
-    open: Callable[[], BinaryIO]
+    file: Media
     captions: list[str] = field(default_factory=list)  # normalised; some may be empty
 
 
@@ -43,37 +38,11 @@ def read_captions(corpus: Corpus) -> list[CaptionedImage]:
 
 
 def _table_images(path: Path, corpus: Corpus) -> list[CaptionedImage]:
-    table, wanted = read_table(path, corpus.encoding), corpus.columns or COLUMNS
-    for header in islice(table.rows, TITLE_ROWS + 1):
-        found = [find_column(header.cells, name) for name in wanted]
-        if all(len(positions) == 1 for positions in found):
-            break
-    else:
-        raise NmtError(
-            f"{path} has no header with one column {wanted[0]} and one column {wanted[1]}. "
-            "Add that first line, or name the two with --columns."
-        )
     images: dict[Path, CaptionedImage] = {}
-    for line, cells in table.rows:
-        if cells == header.cells:  # files joined with cat
-            continue
-        if "".join(cells[len(header.cells) :]).strip():
-            raise NmtError(
-                f"{path}, line {line}: more cells than the header has. "
-                "Remove the tab from the caption or, in a CSV file, put the caption in quotes."
-            )
-        name, caption = ("".join(cells[position : position + 1]).strip() for [position] in found)
-        file = path.parent / name.replace("\\", "/")
-        if file not in images:
-            images[file] = CaptionedImage(
-                f"{name or 'an empty cell'} ({path}, line {line})", partial(_open, file)
-            )
-        images[file].captions.append(normalize(caption))
+    for line, (name, caption) in read_columns(path, corpus.encoding, corpus.columns or COLUMNS):
+        image = CaptionedImage(media_in_table(name, path, line))
+        images.setdefault(path_in_table(name, path), image).captions.append(normalize(caption))
     return list(images.values())
-
-
-def _open(file: Path) -> BinaryIO:
-    return file.open("rb")
 
 
 def _coco_images(path: Path, encoding: str | None) -> list[CaptionedImage]:
@@ -87,7 +56,7 @@ def _coco_images(path: Path, encoding: str | None) -> list[CaptionedImage]:
                 raise NmtError(
                     f"{path}: a caption is for image {number}, which is not listed. Add it to images."
                 )
-            image = CaptionedImage(f"{files[number]} ({path})", partial(_open, folder / files[number]))
+            image = CaptionedImage(media_at(folder / files[number], f"{files[number]} ({path})"))
             images.setdefault(number, image).captions.append(normalize(annotation["caption"]))
     except OSError as error:
         raise NmtError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
@@ -127,15 +96,9 @@ def _hub_images(corpus: Corpus) -> Iterator[CaptionedImage]:
             f"{corpus.location} has the columns {', '.join(dataset.column_names)}. "
             "Name one of images and one of captions with --columns IMAGE,CAPTION."
         )
-    files = dataset.select_columns(pictures).cast_column(pictures[0], datasets.Image(decode=False))
-
-    def open_row(row: int) -> BinaryIO:
-        file = files[row][pictures[0]] or {"bytes": b""}
-        return _open(Path(file["path"])) if file["bytes"] is None else io.BytesIO(file["bytes"])
-
-    for row, cells in enumerate(dataset.select_columns(texts)):
+    files = media_in_dataset(dataset, pictures[0], corpus.location)
+    for file, cells in zip(files, dataset.select_columns(texts), strict=True):
         captions = [text for cell in cells.values() for text in (cell if isinstance(cell, list) else [cell])]
         if not all(isinstance(text, str | None) for text in captions):
             raise NmtError(f"{corpus.location}: {', '.join(texts)} is not text. Name another with --columns.")
-        name = f"row {row + 1} of {corpus.location}"
-        yield CaptionedImage(name, partial(open_row, row), [normalize(text or "") for text in captions])
+        yield CaptionedImage(file, [normalize(text or "") for text in captions])

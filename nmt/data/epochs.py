@@ -4,7 +4,7 @@ It is a function of the seed and the step alone. So processes agree on it withou
 run needs no state to find its place.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -13,16 +13,18 @@ from torch import Tensor
 
 from nmt.config import Settings
 from nmt.data.batching import batches_by_length, padded
-from nmt.data.prepare import PreparedData, Rows
+from nmt.data.prepare import Prepared, Rows
 from nmt.data.sampling import PieceSplitter
 from nmt.errors import NmtError
 
 POOL_BATCHES = 100  # this many batches' pairs are sorted together
 
+Variation = Callable[[np.ndarray, np.random.Generator], np.ndarray]
+
 
 class Batch(NamedTuple):
     source: Tensor  # [B, S], or [B, S, F]
-    target: Tensor  # [B, T]
+    target: Tensor  # [B, T]; a class is [B, 1]
     mean_pieces: float  # target pieces, averaged over all the batches of this update in all processes
 
 
@@ -30,14 +32,15 @@ class Epochs:
     """One process's share of the batches. Each update takes `accumulate` batches from each process."""
 
     def __init__(
-        self, data: PreparedData, settings: Settings, rank: int = 0, processes: int = 1, accumulate: int = 1
+        self, data: Prepared, settings: Settings, rank: int = 0, processes: int = 1, accumulate: int = 1
     ) -> None:
         self.data, self.seed, self.batch_pieces = data, settings.training.seed, settings.training.batch_pieces
         self.mine = range(rank * accumulate, (rank + 1) * accumulate)
         self.per_update = processes * accumulate
         self.lengths = np.maximum(data.train.lengths("source"), data.train.lengths("target"))
-        rate = settings.tokenizer.sampling
-        self.split = PieceSplitter(data.tokenizer, rate) if rate else None
+        self.variations: dict[str, Variation] = {}  # what is done to a side each time that it is shown
+        if data.tokenizer and (rate := settings.tokenizer.sampling):
+            self.variations = dict.fromkeys(data.train.texts.text_sides, PieceSplitter(data.tokenizer, rate))
         self.steps_per_epoch = len(self.plan(0))
 
     def batches(self, first_step: int = 0) -> Iterator[Batch]:
@@ -82,7 +85,7 @@ class Epochs:
 
     def _pieces(self, side: str, rows: Rows, place: tuple[int, int]) -> list[np.ndarray]:
         sentences = self.data.train.encoded.pieces(side, rows)
-        if self.split is None or side not in self.data.train.texts.text_sides:
+        if side not in self.variations:
             return sentences
         random = np.random.default_rng([self.seed, 1 if side == "source" else 2, *place])
-        return [self.split(sentence, random) for sentence in sentences]
+        return [self.variations[side](sentence, random) for sentence in sentences]

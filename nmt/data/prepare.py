@@ -20,6 +20,11 @@ HELD_OUT_SHARE = 0.05
 MOST_HELD_OUT = 1000
 SAMPLE_SEED = 1  # not the run's seed, so that runs on one corpus share a tokenizer and its cache
 LARGEST_SAMPLE = 30_000_000  # characters; SentencePiece's memory grows with them
+FLAGS = {
+    "-s": ("-s en", "data.source_lang"),
+    "-t": ("-t de", "data.target_lang"),
+    "--train": ("--train data/train", "data.train"),
+}
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,8 @@ class Subset:
 
 
 @dataclass(frozen=True)
-class PreparedData:
-    tokenizer: Tokenizer
+class Prepared:
+    tokenizer: Tokenizer | None  # speech has none
     train: Subset
     valid: Subset
     weights: NDArray[np.float32]  # for each of `train.rows`, how often an epoch shows it
@@ -48,6 +53,11 @@ class PreparedData:
     @property
     def digests(self) -> dict[str, str]:
         return {"training": self.train.texts.digest, "validation": self.valid.texts.digest}
+
+
+@dataclass(frozen=True)
+class PreparedData(Prepared):
+    tokenizer: Tokenizer
 
 
 def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int = 1) -> PreparedData:
@@ -68,11 +78,7 @@ def prepare_texts(
 ) -> PreparedData:
     """Train a tokenizer unless one is given, and hold pairs out unless there are `valid_texts`."""
     data = settings.data
-    texts = Texts(
-        pa.concat_tables(corpus.table for corpus in corpora),
-        sum((corpus.skipped for corpus in corpora), Counter()),
-        corpora[0].text_sides,
-    )
+    texts, weights = joined(corpora, data)
     rows, dropped = np.arange(len(texts)), texts.skipped.copy()
     if valid_texts is None:
         rows, held_out = _hold_out(texts, data)
@@ -85,23 +91,29 @@ def prepare_texts(
     valid = _within_length(
         valid_texts, every_row, valid_texts.skipped, tokenizer, data, threads, "validation"
     )
-    weights = np.repeat(
-        np.array([corpus.weight for corpus in data.train], np.float32), list(map(len, corpora))
-    )
     return PreparedData(tokenizer, train, valid, weights[train.rows])
+
+
+def joined(corpora: list[Texts], data: DataSettings) -> tuple[Texts, NDArray[np.float32]]:
+    """One table, and each row's weight."""
+    table = pa.concat_tables(corpus.table for corpus in corpora)
+    texts = Texts(table, sum((corpus.skipped for corpus in corpora), Counter()), corpora[0].text_sides)
+    weights = np.array([corpus.weight for corpus in data.train], np.float32)
+    return texts, np.repeat(weights, list(map(len, corpora)))
 
 
 def require_corpus(settings: Settings) -> None:
     data = settings.data
     needed = {
-        "-s": data.source_lang or settings.task == "caption",
-        "-t": data.target_lang,
+        "-s": data.source_lang or settings.task != "translate",
+        "-t": data.target_lang or settings.task == "classify",
         "--train": data.train,
     }
     if missing := [flag for flag, value in needed.items() if not value]:
+        examples, keys = zip(*(FLAGS[flag] for flag in missing), strict=True)
         raise NmtError(
-            f"Training needs {' and '.join(missing)}, as in: -s en -t de --train data/train. "
-            "A config file sets them as data.source_lang, data.target_lang and data.train."
+            f"Training needs {' and '.join(missing)}, as in: {' '.join(examples)}. "
+            f"In a config file, that is {' and '.join(keys)}."
         )
 
 

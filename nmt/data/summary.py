@@ -1,10 +1,13 @@
 """The report before training, from which a wrong file or direction is seen at once."""
 
+from collections import Counter
+
 import numpy as np
 
 from nmt.data.cache import SIDES, Texts
+from nmt.data.labelled import listed
 from nmt.data.languages import language_name
-from nmt.data.prepare import PreparedData, Subset
+from nmt.data.prepare import Prepared, PreparedData, Subset
 
 SAMPLES = 2
 SAMPLE_WIDTH = 100  # characters
@@ -52,6 +55,28 @@ def summarize_captions(data: PreparedData) -> str:
             *(f"  {_shortened(text)}" for text in _samples(train).side("target")),
         ]
     )
+
+
+def summarize_classes(data: Prepared) -> str:
+    train, valid = data.train, data.valid
+    seen, held_out = (part.texts.hashes("source")[part.rows] for part in (train, valid))
+    lines = [
+        f"Training examples: {_counts(train)}",
+        f"  {_by_class(train)}",
+        f"Validation examples: {_counts(valid)}; {np.isin(held_out, seen).sum():,} also in training",
+        f"  {_by_class(valid)}",
+    ]
+    if data.tokenizer:
+        lines.append(f"Vocabulary: {len(data.tokenizer):,} pieces")
+        lines += [
+            f"  {row['target']}: {_shortened(row['source'])}" for row in _samples(train).table.to_pylist()
+        ]
+    return "\n".join(lines)
+
+
+def _by_class(subset: Subset) -> str:
+    sizes = Counter(subset.texts.select(subset.rows).side("target"))
+    return listed([f"{_shortened(label)} {size:,}" for label, size in sorted(sizes.items())])
 
 
 def _samples(subset: Subset) -> Texts:

@@ -13,14 +13,12 @@ from nmt.hardware import torch_threads
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CPU_BATCH, GPU_BATCH = 4, 64  # a CPU wants the feature maps in its cache
-
 
 def map_batches(
-    work: Callable[[list[Item]], Result], items: Iterable[Item], device: torch.device, threads: int
+    work: Callable[[list[Item]], Result], items: Iterable[Item], size: int, threads: int
 ) -> Iterator[Result]:
     """In order, and only a little ahead of the caller."""
-    remaining, size = iter(items), CPU_BATCH if device.type == "cpu" else GPU_BATCH
+    remaining = iter(items)
     waiting: deque[Future[Result]] = deque()
     with torch_threads(1), ThreadPoolExecutor(threads, "features", torch.set_num_threads, (1,)) as pool:
         while batch := list(islice(remaining, size)):

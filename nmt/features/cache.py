@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -12,23 +13,26 @@ from numpy.typing import NDArray
 from nmt.cache import cache_folder
 from nmt.errors import NmtError
 
-CACHE_VERSION = 1  # raise it when reading or scaling an image gives another result
+Features = NDArray[np.float16]  # [S, F]
+
+CACHE_VERSION = 2  # raise it when reading or scaling an input gives another result
+HEADER = struct.Struct("<64sQ")  # the key, and the size in bytes of the features that follow
 
 
 class FeatureCache:
-    def __init__(self, network: object, shape: tuple[int, ...]) -> None:
+    def __init__(self, network: object, width: int) -> None:
         """`network` is whatever decides the features of an input."""
-        name = hashlib.sha256(repr((CACHE_VERSION, network, shape)).encode()).hexdigest()[:32]
-        self.path = cache_folder() / "features" / name
-        # The key comes last, so a record that has one is whole.
-        self._record = np.dtype([("features", "<f2", shape), ("key", "S64")])
+        name = hashlib.sha256(repr((CACHE_VERSION, network, width)).encode()).hexdigest()[:32]
+        self.path, self.width = cache_folder() / "features" / name, width
+        self._places: dict[str, slice] = {}
+        self._end = 0  # of the last whole record
         self._map()
 
     def __contains__(self, key: str) -> bool:
         return key in self._places
 
-    def __getitem__(self, key: str) -> NDArray[np.float16]:
-        return self._records["features"][self._places[key]]
+    def __getitem__(self, key: str) -> Features:
+        return self._bytes[self._places[key]].view("<f2").reshape(-1, self.width)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -37,7 +41,7 @@ class FeatureCache:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{self.path}.lock"), self.path.open("ab") as self._file:
                 self._map()
-                self._file.truncate(self._records.nbytes)  # a killed run may have left part of a record
+                self._file.truncate(self._end)  # a killed run may have left part of a record
                 yield
         except OSError as error:
             raise NmtError(
@@ -46,18 +50,19 @@ class FeatureCache:
             ) from error
         self._map()
 
-    def add(self, keys: Sequence[str], features: NDArray[np.float16]) -> None:
-        records = np.empty(len(keys), self._record)
-        records["features"], records["key"] = features, keys
-        self._file.write(records.tobytes())
+    def add(self, keys: Sequence[str], features: Sequence[Features]) -> None:
+        for key, values in zip(keys, features, strict=True):
+            self._file.write(HEADER.pack(key.encode(), values.nbytes) + values.astype("<f2").tobytes())
         self._file.flush()
         os.fsync(self._file.fileno())
 
     def _map(self) -> None:
-        count = self.path.stat().st_size // self._record.itemsize if self.path.exists() else 0
-        self._records = np.asarray(
-            np.memmap(self.path, self._record, "r", shape=count) if count else np.empty(0, self._record)
-        )
-        self._places = {
-            key.decode("latin-1"): place for place, key in enumerate(self._records["key"].tolist())
-        }
+        if not self.path.exists() or not self.path.stat().st_size:
+            return
+        self._bytes = np.asarray(np.memmap(self.path, np.uint8, "r"))
+        while (start := self._end + HEADER.size) <= len(self._bytes):
+            key, size = HEADER.unpack_from(self._bytes.data, self._end)
+            if start + size > len(self._bytes):
+                break
+            self._end = start + size
+            self._places[key.decode("latin-1")] = slice(start, self._end)

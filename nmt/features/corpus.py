@@ -1,73 +1,85 @@
-"""The images of a corpus: checked first, and then turned into cached features."""
+"""The images or clips of a corpus: checked first, and then turned into cached features."""
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from typing import Any, Protocol
 
-from PIL import Image
+import torch
 
-from nmt.data.captions import CaptionedImage
+from nmt.data.media import Media
 from nmt.errors import NmtError
 from nmt.features.batches import map_batches
-from nmt.features.cache import FeatureCache
-from nmt.features.cnn import Cnn, Grids
-from nmt.features.images import read_image
+from nmt.features.cache import FeatureCache, Features
 from nmt.progress import progress_bar
 
+MOST_NAMED = 20  # bad files in a corpus; the rest are counted
 
-@dataclass
-class CheckedImages:
-    keys: list[str | None] = field(default_factory=list)  # for each image; None if it cannot be read
-    problems: list[str] = field(default_factory=list)
+
+class Extractor(Protocol):
+    noun: str  # for its inputs
+    batch: int
+    width: int
+    device: torch.device
+
+    @property
+    def identity(self) -> object:
+        """Whatever decides the features of an input."""
+
+    def read(self, media: Media, /) -> Any: ...
+
+    def __call__(self, inputs: Sequence[Any], /) -> Sequence[Features]: ...
 
 
 class CorpusFeatures:
-    def __init__(self, cnn: Cnn, threads: int) -> None:
-        self.cnn, self.threads = cnn, threads
-        self.cache = FeatureCache(cnn.settings.model_dump(exclude={"network"}), cnn.shape)
-        self._missing: dict[str, CaptionedImage] = {}
+    def __init__(self, extractor: Extractor, threads: int, say: Callable[[str], None]) -> None:
+        self.extractor, self.threads, self.say = extractor, threads, say
+        self.cache = FeatureCache(extractor.identity, extractor.width)
+        self._missing: dict[str, Media] = {}
 
-    def check(self, images: Sequence[CaptionedImage]) -> CheckedImages:
-        """Key each image by its content, and decode those that are not in the cache."""
-        checked = CheckedImages()
-        with progress_bar("Checking", "images", len(images)) as bar:
-            for batch in map_batches(
-                lambda some: list(map(self._key_of, some)), images, self.cnn.device, self.threads
-            ):
-                checked.keys += [key if isinstance(key, str) else None for key in batch]
-                checked.problems += [str(key) for key in batch if isinstance(key, NmtError)]
+    def check(self, files: Sequence[Media], corpus: str) -> list[str | None]:
+        """Key each file by its content, and decode the new ones. A bad one is named, and has None."""
+        keys: list[str | NmtError] = []
+        with progress_bar("Checking", self.extractor.noun, len(files)) as bar:
+            for batch in map_batches(self._keys_of, files, self.extractor.batch, self.threads):
+                keys += batch
                 bar.update(len(batch))
-        return checked
+        problems = [key for key in keys if isinstance(key, NmtError)]
+        if len(problems) == len(keys):
+            raise NmtError(f"None of the {self.extractor.noun} of {corpus} can be used. {problems[0]}")
+        for problem in problems[:MOST_NAMED]:
+            self.say(str(problem))
+        return [key if isinstance(key, str) else None for key in keys]
 
-    def compute(self, say: Callable[[str], None]) -> None:
-        """Cache the features of every checked image. An interrupted pass keeps what it has done."""
+    def compute(self) -> None:
+        """Cache the features of every checked file. An interrupted pass keeps what it has done."""
         if not self._missing:
             return
+        extractor = self.extractor
 
-        def work(keys: list[str]) -> tuple[list[str], Grids]:
-            return keys, self.cnn([self.cnn.pixels(self._read(self._missing[key])) for key in keys])
+        def work(keys: list[str]) -> tuple[list[str], Sequence[Features]]:
+            return keys, extractor([extractor.read(self._missing[key]) for key in keys])
 
         with self.cache.writing():
             missing = [key for key in self._missing if key not in self.cache]
-            say(f"Computing the features of {len(missing):,} images")
-            with progress_bar("Features", "images", len(missing)) as bar:
-                for keys, grids in map_batches(work, missing, self.cnn.device, self.threads):
-                    self.cache.add(keys, grids)
+            self.say(f"Computing the features of {len(missing):,} {extractor.noun}")
+            with progress_bar("Features", extractor.noun, len(missing)) as bar:
+                for keys, features in map_batches(work, missing, extractor.batch, self.threads):
+                    self.cache.add(keys, features)
                     bar.update(len(keys))
         self._missing.clear()
 
-    def _key_of(self, image: CaptionedImage) -> str | NmtError:
+    def _keys_of(self, files: list[Media]) -> list[str | NmtError]:
+        return list(map(self._key_of, files))
+
+    def _key_of(self, media: Media) -> str | NmtError:
         try:
-            with image.open() as file:
+            with media.open() as file:
                 key = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
             if key not in self.cache and key not in self._missing:
-                self._read(image)
-                self._missing[key] = image
+                self.extractor.read(media)
+                self._missing[key] = media
             return key
         except (OSError, ValueError) as error:
-            return NmtError(f"Cannot read {image.name}: {getattr(error, 'strerror', error)}. Check the path.")
+            return NmtError(f"Cannot read {media.name}: {getattr(error, 'strerror', error)}. Check the path.")
         except NmtError as error:
             return error
-
-    def _read(self, image: CaptionedImage) -> Image.Image:
-        return read_image(image.open, image.name, self.cnn.size)

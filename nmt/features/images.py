@@ -1,31 +1,26 @@
 """Photos as people have them, turned upright and into RGB."""
 
 import warnings
-from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from nmt.data.media import IMAGE_SUFFIXES, Media, files_in
 from nmt.errors import NmtError
 
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
-SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff"}
 MOST_PIXELS = 80_000_000
 
 # Pillow warns of a file that our own limit refuses anyway.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")
 
 
-def read_photo(path: Path, least_side: int) -> Image.Image:
-    return read_image(lambda: path.open("rb"), str(path), least_side)
-
-
-def read_image(open_file: Callable[[], BinaryIO], name: str, least_side: int) -> Image.Image:
+def read_image(media: Media, least_side: int) -> Image.Image:
     """A large JPEG is decoded at a fraction of its size, down to `least_side`, which is far quicker."""
+    name = media.name
     too_large = NmtError(f"{name} has more than the limit of {MOST_PIXELS:,} pixels. Scale it down.")
     try:
-        with open_file() as file, Image.open(file, formats=FORMATS) as image:
+        with media.open() as file, Image.open(file, formats=FORMATS) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise too_large
             image.draft(None, (least_side, least_side))
@@ -49,14 +44,8 @@ def upright_rgb(image: Image.Image) -> Image.Image:
 
 
 def image_files(path: Path) -> list[Path]:
-    """A folder's pictures by name, without hidden files and subfolders. Anything else stands for itself."""
-    if not path.is_dir():
-        return [path]
-    files = sorted(
-        file
-        for file in path.iterdir()
-        if file.suffix.lower() in SUFFIXES and not file.name.startswith(".") and not file.is_dir()
-    )
+    """A folder's pictures, without its subfolders. Anything else stands for itself."""
+    files = files_in(path, IMAGE_SUFFIXES) if path.is_dir() else [path]
     if not files:
         raise NmtError(f"{path} holds no pictures. Give JPEG, PNG or WebP files, or a folder of them.")
     return files

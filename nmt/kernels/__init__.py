@@ -1,6 +1,6 @@
 """Tuned CPU versions of the network's hot steps. Each is tested against its plain twin in `nmt.model`.
 
-Two modules are used from outside: `stepper` for the search, and `shards` for training. Under them:
+From outside, the search uses `stepper`, and training uses `shards` or `packed_layers`. Under them:
 
     compiler, vectors, tiles     Numba, a SIMD vector type, and the innermost loop of a matrix product
     panels, products             float32 and bfloat16 matrix products

@@ -11,7 +11,7 @@ from torch.nn.functional import linear
 from nmt.kernels.compiler import Floats, Indices
 from nmt.kernels.frozen_linear import FloatLinear
 from nmt.kernels.linear import array
-from nmt.kernels.packed_network import directions_of
+from nmt.kernels.packed_layers import directions_of
 from nmt.kernels.packing import Packing
 from nmt.kernels.panels import panels_of
 from nmt.kernels.recurrence import run_steps

@@ -2,9 +2,10 @@
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from nmt.kernels.packed_network import PackedMemory, PackedNetwork, directions_of, rows_of
+from nmt.kernels.packed_layers import both_ways, rows_of
+from nmt.kernels.packed_network import PackedMemory, PackedNetwork
 from nmt.kernels.packing import Packing
 from nmt.model.encoder import SHORTCUT
 from nmt.model.network import CaptionNetwork, Network, TranslationNetwork
@@ -28,22 +29,14 @@ class PackedTranslationNetwork(PackedNetwork):
 
     def _encode(self, embedded: Tensor, packing: Packing) -> PackedMemory:
         encoder = self.network.encoder
-        states = self._read(encoder.layers[0], embedded, packing)
+        states = both_ways(encoder.layers[0], embedded, packing, self.bfloat16)
         for layer in encoder.layers[1:]:
-            states = states + self._read(layer, self._dropout(states), packing)
+            states = states + both_ways(layer, self._dropout(states), packing, self.bfloat16)
         rightward, leftward = states.chunk(2, dim=-1)
         first, last = packing.spans[:, 0], packing.spans[:, 1] - 1
         summary = torch.cat([rows_of(rightward, last), rows_of(leftward, first)], dim=-1)
         states = encoder.norm(states + SHORTCUT * encoder.shortcut(embedded))
         return PackedMemory(self._dropout(states), packing.spans, summary)
-
-    def _read(self, layer: nn.Module, inputs: Tensor, packing: Packing) -> Tensor:
-        width = self.network.encoder.size * (2 if isinstance(layer, nn.LSTM) else 1)
-        first_states, outputs = torch.zeros(packing.count, width), []
-        for order, weights in zip((packing.rightward, packing.leftward), directions_of(layer), strict=True):
-            by_step = self._recur(weights, packing, rows_of(inputs, order), first_states)
-            outputs.append(rows_of(by_step, np.argsort(order)))
-        return torch.cat(outputs, dim=-1)
 
 
 class PackedCaptionNetwork(PackedNetwork):

@@ -12,8 +12,8 @@ from nmt.kernels.attentive_recurrence import AttentiveRecurrence
 from nmt.kernels.compiler import Indices
 from nmt.kernels.linear import Linear
 from nmt.kernels.output_loss import OutputLoss
+from nmt.kernels.packed_layers import Direction, one_way, rows_of
 from nmt.kernels.packing import Packing
-from nmt.kernels.recurrence import Recurrence
 from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
 from nmt.model.network import NO_PENALTIES, Network, Penalties, shifted
 from nmt.special_pieces import PAD
@@ -23,23 +23,6 @@ class PackedMemory(NamedTuple):
     states: Tensor  # [N, M], by sentence
     spans: Indices  # [B, 2]
     summary: Tensor  # [B, M]
-
-
-class Direction(NamedTuple):
-    """The weights of one direction of an encoder layer."""
-
-    weight_ih: Tensor
-    weight_hh: Tensor
-    bias_ih: Tensor
-    bias_hh: Tensor
-
-
-def directions_of(layer: nn.Module) -> list[Direction]:
-    """Rightward, then leftward."""
-    return [
-        Direction(*(layer.get_parameter(f"{name}_l0{suffix}") for name in Direction._fields))
-        for suffix in ("", "_reverse")
-    ]
 
 
 class PackedNetwork:
@@ -141,19 +124,8 @@ class PackedNetwork:
         )
 
     def _run(self, gates: nn.Module, packing: Packing, inputs: Tensor, first_states: Tensor) -> Tensor:
-        return self._recur(
-            Direction(*map(gates.get_parameter, Direction._fields)), packing, inputs, first_states
-        )
-
-    def _recur(self, weights: Direction, packing: Packing, inputs: Tensor, first_states: Tensor) -> Tensor:
-        from_input = self._linear(inputs, weights.weight_ih, weights.bias_ih)
-        return Recurrence.apply(
-            packing, from_input, first_states, weights.weight_hh, weights.bias_hh, self.bfloat16
-        )
+        weights = Direction(*map(gates.get_parameter, Direction._fields))
+        return one_way(weights, packing, inputs, first_states, self.bfloat16)
 
     def _linear(self, inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         return Linear.apply(inputs, weight, bias, self.bfloat16)
-
-
-def rows_of(values: Tensor, rows: Indices) -> Tensor:
-    return values.index_select(0, torch.from_numpy(np.ascontiguousarray(rows)))

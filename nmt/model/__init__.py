@@ -6,7 +6,8 @@ Axes, throughout the package:
     S  source positions          M  memory width         K  beam size
     T  target positions          H  state width          R  hypotheses being extended
     N  pieces without padding    A  attention width      G  gate width: 3 H in a GRU, 4 H in an LSTM
-    F  width of an image's features, whose S positions are the cells of a grid
+    F  width of features, whose S positions are the cells of an image's grid or the frames of a clip
+    C  classes
 
 A mask is True where there is a real piece, and False on padding.
 """

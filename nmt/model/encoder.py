@@ -1,4 +1,6 @@
-"""The text encoder: a bidirectional GRU or LSTM."""
+"""The encoder of text and of speech: a bidirectional GRU or LSTM."""
+
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -11,8 +13,15 @@ from nmt.model.memory import Memory
 SHORTCUT = 0.3
 
 
+def read_layer(layer: nn.Module, inputs: Tensor, lengths: Tensor) -> Tensor:
+    """[B, S, ...] to [B, S, M]."""
+    # Packed, the leftward direction starts at each sentence's last piece and never reads padding.
+    packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
+    return pad_packed_sequence(layer(packed)[0], batch_first=True, total_length=inputs.shape[1])[0]
+
+
 class Encoder(nn.Module):
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, only_summary: bool = False) -> None:
         super().__init__()
         embedding_size, self.size = settings.embedding_size, settings.encoder_size
         self.memory_size = 2 * self.size
@@ -27,25 +36,20 @@ class Encoder(nn.Module):
         )
         self.norm = nn.LayerNorm(self.memory_size)
         self.dropout = nn.Dropout(settings.dropout or 0.0)
-        if settings.decoder == "no-attention":  # it reads only the summary, so these get no gradient
+        self.read_layer: Callable[[nn.Module, Tensor, Tensor], Tensor] = read_layer  # or its tuned twin
+        if only_summary:  # these would get no gradient
             self.shortcut.requires_grad_(False)
             self.norm.requires_grad_(False)
 
     def forward(self, embedded: Tensor, mask: Tensor) -> Memory:
         """`embedded` is [B, S, E] and `mask` is [B, S]."""
         lengths = mask.sum(dim=1)
-        states = self._read(self.layers[0], embedded, lengths)
+        states = self.read_layer(self.layers[0], embedded, lengths)
         for layer in self.layers[1:]:
-            states = states + self._read(layer, self.dropout(states), lengths)
+            states = states + self.read_layer(layer, self.dropout(states), lengths)
 
         rightward, leftward = states.chunk(2, dim=-1)
         sentences = torch.arange(len(states), device=states.device)
         summary = torch.cat([rightward[sentences, lengths - 1], leftward[:, 0]], dim=-1)
         states = self.norm(states + SHORTCUT * self.shortcut(embedded))
         return Memory(self.dropout(states), mask, summary)
-
-    @staticmethod
-    def _read(layer: nn.Module, inputs: Tensor, lengths: Tensor) -> Tensor:
-        # Packed, the leftward direction starts at each sentence's last piece and never reads padding.
-        packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
-        return pad_packed_sequence(layer(packed)[0], batch_first=True, total_length=inputs.shape[1])[0]

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from nmt.config import ModelSettings, Settings
+from nmt.model.base import BaseNetwork
 from nmt.model.decoder import DECODERS, Decoded
 from nmt.model.encoder import Encoder
 from nmt.model.grid_encoder import GridEncoder
@@ -24,32 +25,16 @@ class Penalties(NamedTuple):
 NO_PENALTIES = Penalties()
 
 
-class Network(nn.Module):
+class Network(BaseNetwork):
     """Sentences are rows of piece numbers that close with END, and are filled up with PAD."""
 
     def __init__(self, settings: ModelSettings, vocab_size: int, untied_embeddings: int) -> None:
-        super().__init__()
-        self.settings = settings
-        # Small rows suit the output layer. As inputs they are scaled up to a variance of one.
-        self.input_scale = settings.embedding_size**0.5
-        self.embeddings = nn.ParameterList(
-            torch.randn(vocab_size, settings.embedding_size) / self.input_scale
-            for _ in range(1 if settings.tie_embeddings else untied_embeddings)
-        )
+        super().__init__(settings, vocab_size, 1 if settings.tie_embeddings else untied_embeddings)
         self.output_bias = nn.Parameter(torch.zeros(vocab_size))
         self.decoder = DECODERS[settings.decoder](settings, 2 * settings.encoder_size)
-        self.dropout = nn.Dropout(settings.dropout or 0.0)
-        self.word_dropout = settings.word_dropout or 0.0
 
     def encode(self, source: Tensor) -> Memory:
         raise NotImplementedError
-
-    def use_dropout(self, share: float) -> None:
-        """Set every rate to a share of the settings' own."""
-        self.word_dropout = share * (self.settings.word_dropout or 0.0)
-        for module in self.modules():
-            if isinstance(module, nn.Dropout):
-                module.p = share * (self.settings.dropout or 0.0)
 
     @property
     def target_embedding(self) -> Tensor:
@@ -58,14 +43,6 @@ class Network(nn.Module):
     @property
     def output_embedding(self) -> Tensor:
         return self.embeddings[-1]
-
-    def embed(self, pieces: Tensor, embedding: Tensor) -> Tensor:
-        """[...] to [..., E]."""
-        embedded = functional.embedding(pieces, embedding) * self.input_scale
-        if self.training and self.word_dropout:
-            kept = torch.rand(pieces.shape, device=pieces.device) >= self.word_dropout
-            embedded = embedded * kept[..., None]
-        return self.dropout(embedded)
 
     def logits(self, features: Tensor) -> Tensor:
         """[..., E] to [..., V]."""
@@ -94,7 +71,7 @@ class Network(nn.Module):
 class TranslationNetwork(Network):
     def __init__(self, settings: ModelSettings, vocab_size: int) -> None:
         super().__init__(settings, vocab_size, untied_embeddings=3)
-        self.encoder = Encoder(settings)
+        self.encoder = Encoder(settings, only_summary=settings.decoder == "no-attention")
 
     @property
     def source_embedding(self) -> Tensor:

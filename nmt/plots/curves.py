@@ -20,23 +20,26 @@ def save_learning_curve(metrics_csv: Path, path: Path) -> None:
 
 
 def draw_learning_curve(metrics_csv: Path) -> Figure:
-    """The loss and the validation BLEU against the step, side by side."""
+    """The loss and the validation score against the step, side by side."""
     with metrics_csv.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
+        rows = list(reader := csv.DictReader(file))
     figure = Figure(figsize=(8, 3), layout="constrained")
-    loss_axes, bleu_axes = figure.subplots(1, 2, sharex=True)
+    loss_axes, score_axes = figure.subplots(1, 2, sharex=True)
 
     _plot(loss_axes, _series(rows, "loss"), "training", TRAINING_COLOUR)
     _plot(loss_axes, _series(rows, "valid_loss"), "validation", VALIDATION_COLOUR)
     loss_axes.set_title("Loss", loc="left")
     loss_axes.legend(frameon=False)
 
-    bleu = _series(rows, "valid_bleu")
-    _plot(bleu_axes, bleu, "validation", VALIDATION_COLOUR)
-    bleu_axes.set_title("Validation BLEU", loc="left")
-    if bleu:
-        best_step = max(bleu, key=bleu.__getitem__)
-        bleu_axes.set_title(f"best {bleu[best_step]:.1f} at step {best_step:,}", loc="right", fontsize=9)
+    column, name = (
+        ("valid_recall", "recall") if "valid_recall" in (reader.fieldnames or ()) else ("valid_bleu", "BLEU")
+    )
+    scores = _series(rows, column)
+    _plot(score_axes, scores, "validation", VALIDATION_COLOUR)
+    score_axes.set_title(f"Validation {name}", loc="left")
+    if scores:
+        best_step = max(scores, key=scores.__getitem__)
+        score_axes.set_title(f"best {scores[best_step]:.1f} at step {best_step:,}", loc="right", fontsize=9)
 
     for axes in figure.axes:
         axes.set_xlabel("step")

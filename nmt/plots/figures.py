@@ -17,13 +17,17 @@ _LONGEST_SIDE_IN_DOTS = 6000
 
 def save_figure(figure: Figure, path: Path) -> None:
     """Write PNG, SVG or PDF, as the suffix says."""
-    file_format = format_of(path)
-    if file_format not in _METADATA:
-        raise NmtError(f"Cannot tell a picture format from the name {path}. End it with .png, .svg or .pdf.")
+    file_format = require_format(path)
     dots_per_inch = min(DOTS_PER_INCH, _LONGEST_SIDE_IN_DOTS / max(figure.get_size_inches()))
     style = matplotlib.rc_context({"pdf.fonttype": _pdf_font_type(figure), "svg.hashsalt": "nmt"})
     with style, replacing(path) as partial:
         figure.savefig(partial, format=file_format, dpi=dots_per_inch, metadata=_METADATA[file_format])
+
+
+def require_format(path: Path) -> str:
+    if format_of(path) not in _METADATA:
+        raise NmtError(f"Cannot tell a picture format from the name {path}. End it with .png, .svg or .pdf.")
+    return format_of(path)
 
 
 def format_of(path: Path) -> str:

@@ -28,6 +28,10 @@ class Fonts:
         return label.translate(boxes)
 
 
+def shortened(label: str, longest: int = 28) -> str:
+    return label if len(label) <= longest else f"{label[: longest - 1]}…"
+
+
 def fonts_for(labels: Iterable[str]) -> Fonts:
     """The fonts that these labels need. The first characters that no font has cause one warning."""
     text = "".join(labels)

@@ -18,7 +18,7 @@ from nmt.alignment.gold import GoldLinks
 from nmt.alignment.links import WordPair
 from nmt.alignment.pooling import Matrix
 from nmt.plots.figures import DOTS_PER_INCH, save_figure
-from nmt.plots.fonts import fonts_for
+from nmt.plots.fonts import fonts_for, shortened
 from nmt.plots.weights import Cell, Unit, weights_of
 from nmt.results import END_LABEL, Inspection
 
@@ -38,7 +38,6 @@ SMALLEST_CELL = 0.095
 MARGIN = 0.05
 POINTS_PER_INCH = 72
 LARGEST_FONT = 9
-LONGEST_LABEL = 28
 MOST_CELLS_WITHOUT_GUIDES = 20
 # Beyond this, a shape for each cell makes SVG and PDF files slow to open.
 MOST_VECTOR_CELLS = 10_000
@@ -139,7 +138,7 @@ def _draw_labels(grid: Axes, heatmap: Heatmap, cell: float, font_size: float) ->
     for axis, labels in [(grid.xaxis, heatmap.source), (grid.yaxis, heatmap.target)]:
         axis.set_ticks(
             np.arange(len(labels)) + 0.5,
-            [fonts.drawable(_shortened(label)) for label in labels],
+            [fonts.drawable(shortened(label)) for label in labels],
             fontfamily=fonts.families,
             fontsize=font_size,
             parse_math=False,
@@ -157,10 +156,6 @@ def _draw_labels(grid: Axes, heatmap: Heatmap, cell: float, font_size: float) ->
         label.set(
             rotation=50 if slanted and not upright else 90, rotation_mode="anchor", ha="left", va="center"
         )
-
-
-def _shortened(label: str) -> str:
-    return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"
 
 
 def _draw_scale(figure: Figure, scale: Axes, mesh: QuadMesh, kind: Kind, font_size: float) -> None:

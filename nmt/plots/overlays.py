@@ -9,7 +9,7 @@ from PIL import Image
 
 from nmt.alignment.pooling import Matrix
 from nmt.plots.figures import save_figure
-from nmt.plots.fonts import fonts_for
+from nmt.plots.fonts import fonts_for, shortened
 from nmt.results import Caption
 
 PHOTO_SIDE = 480  # pixels; more would not show
@@ -53,6 +53,6 @@ def draw_overlays(photo: Image.Image, caption: Caption) -> Figure:
         axes = figure.add_axes(tuple(np.divide(box, np.tile(figure.get_size_inches(), 2))))
         axes.imshow(picture)
         axes.set_axis_off()
-        label = word if len(word) <= LONGEST_LABEL else f"{word[: LONGEST_LABEL - 1]}…"
+        label = shortened(word, LONGEST_LABEL)
         axes.set_title(fonts.drawable(label), fontfamily=fonts.families, fontsize=9, pad=3, parse_math=False)
     return figure

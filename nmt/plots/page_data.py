@@ -1,11 +1,13 @@
 """What the report's script reads about a sentence pair. page/model.js is the other end."""
 
 import base64
+import io
 import unicodedata
 from collections import Counter
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from nmt.alignment.links import WordAlignment
 from nmt.alignment.pooling import Matrix
@@ -69,6 +71,12 @@ def _describe_unit(entry: Entry, weights: Weights) -> dict[str, Any]:
             for cell in weights.cells(link)
         ]
     return unit
+
+
+def jpeg_address(picture: Image.Image) -> str:
+    file = io.BytesIO()
+    picture.save(file, "JPEG", quality=80)
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def packed(values: Matrix) -> dict[str, Any]:

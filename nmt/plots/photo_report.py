@@ -1,7 +1,5 @@
 """The HTML report for captions. page/photos.js is the other end."""
 
-import base64
-import io
 import math
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from nmt.plots.overlays import thumbnail
-from nmt.plots.page_data import Sentence, describe_text, packed
+from nmt.plots.page_data import Sentence, describe_text, jpeg_address, packed
 from nmt.plots.report import page_parts, save_page
 from nmt.results import Caption
 
@@ -29,14 +27,13 @@ def save_photo_report(photos: Iterable[Photo], path: Path) -> None:
 
 
 def _describe(photo: Photo) -> Sentence:
-    file, caption = io.BytesIO(), photo.caption
-    thumbnail(photo.image).save(file, "JPEG", quality=80)
+    caption = photo.caption
     return {
         "number": photo.number,
         "source": describe_text(photo.name),
         "target": describe_text(caption.text),
         "confidence": round(math.exp(caption.score), 6),
-        "picture": f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}",
+        "picture": jpeg_address(thumbnail(photo.image)),
         "words": caption.words,
         "side": caption.attention.shape[1],
         "attention": packed(caption.attention),

@@ -49,9 +49,9 @@ def _page(sentences: Iterable[Sentence], title: str, show: Show, unit: Unit) -> 
 
 
 def page_parts(
-    template: str, scripts: list[str], sentences: Iterable[Sentence], texts: dict[str, str]
+    main: str, scripts: list[str], sentences: Iterable[Sentence], texts: dict[str, str]
 ) -> Iterator[str]:
-    head, tail = _asset(template).split("$sentences")
+    head, tail = _asset("frame.html").replace("$main", _asset(main)).split("$sentences")
     escaped = {name: html.escape(text) for name, text in texts.items()}
     yield Template(head).substitute(escaped, css=_asset("report.css"))
     for index, sentence in enumerate(sentences):

@@ -20,7 +20,7 @@ from nmt.alignment.symmetrize import choose_links
 from nmt.alignment.words import word_spans
 from nmt.config import LONGEST_SENTENCE
 from nmt.errors import NmtError
-from nmt.hardware import CORES, choose_device, torch_threads
+from nmt.hardware import choose_device, choose_threads, torch_threads
 from nmt.kernels.frozen_output import Int8LogProbability
 from nmt.kernels.tiles import HAS_INT8
 from nmt.results import Pieces, Span
@@ -47,13 +47,12 @@ class Aligner:
         device: str | None = None,
         threads: int | None = None,
     ) -> None:
-        if threads is not None and threads < 1:
-            raise NmtError(f"threads is {threads}. Give 1 or more.")
+        threads = choose_threads(threads)
         if reverse is not None:
             _check_opposite(model, reverse)
         self.source_lang, self.target_lang = model.source_lang, model.target_lang
         chosen = choose_device(device)
-        self._threads = (threads or CORES) if chosen.type == "cpu" else 1
+        self._threads = threads if chosen.type == "cpu" else 1
         self._forward = _Reader(model, chosen)
         self._backward = _Reader(reverse, chosen) if reverse else None
         self._hmm = load_hmm(model.folder) if model.settings.alignment.hmm else None

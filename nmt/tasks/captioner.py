@@ -10,12 +10,12 @@ from PIL import Image
 
 from nmt.alignment.pooling import pool_weights, word_shares
 from nmt.alignment.words import word_spans
-from nmt.data.captions import CaptionedImage
+from nmt.data.media import Media, media_at
 from nmt.errors import NmtError
 from nmt.features.batches import map_batches
 from nmt.features.cnn import Cnn
-from nmt.features.images import read_image, read_photo, upright_rgb
-from nmt.hardware import CORES, choose_device
+from nmt.features.images import upright_rgb
+from nmt.hardware import choose_device, choose_threads
 from nmt.results import Caption
 from nmt.search.beam import SearchOptions
 from nmt.search.history import Hypothesis
@@ -34,10 +34,7 @@ class Captioner:
         precision: Precision = "auto",
         network: str | os.PathLike[str] | None = None,
     ) -> None:
-        self.model, self._device = model, choose_device(device)
-        self._threads = CORES if threads is None else threads
-        if self._threads < 1:
-            raise NmtError(f"threads is {threads}. Give 1 or more.")
+        self.model, self._device, self._threads = model, choose_device(device), choose_threads(threads)
         image = model.settings.image
         self._cnn = Cnn(
             image.model_copy(update={"network": os.fspath(network or image.network)}), self._device
@@ -73,27 +70,23 @@ class Captioner:
             yield result
 
     def search(
-        self, images: Iterable[Picture | CaptionedImage], options: SearchOptions
+        self, images: Iterable[Picture | Media], options: SearchOptions
     ) -> Iterator[Caption | NmtError]:
         """An image that cannot be read has its error in its place."""
-        batches = map_batches(lambda some: self._batch(some, options), images, self._device, self._threads)
+        batches = map_batches(lambda some: self._batch(some, options), images, self._cnn.batch, self._threads)
         return (result for batch in batches for result in batch)
 
-    def _batch(
-        self, images: Sequence[Picture | CaptionedImage], options: SearchOptions
-    ) -> list[Caption | NmtError]:
+    def _batch(self, images: Sequence[Picture | Media], options: SearchOptions) -> list[Caption | NmtError]:
         read = [self._pixels(image) for image in images]
         pixels = [one for one in read if isinstance(one, np.ndarray)]
-        found = iter(self._decoding.search(list(self._cnn(pixels)), options) if pixels else [])
+        found = iter(self._decoding.search(self._cnn(pixels), options) if pixels else [])
         return [one if isinstance(one, NmtError) else self._caption_of(next(found)[0]) for one in read]
 
-    def _pixels(self, image: Picture | CaptionedImage) -> np.ndarray | NmtError:
+    def _pixels(self, image: Picture | Media) -> np.ndarray | NmtError:
         try:
             if isinstance(image, Image.Image):
                 return self._cnn.pixels(upright_rgb(image))
-            if isinstance(image, CaptionedImage):
-                return self._cnn.pixels(read_image(image.open, image.name, self._cnn.size))
-            return self._cnn.pixels(read_photo(Path(image), self._cnn.size))
+            return self._cnn.read(image if isinstance(image, Media) else media_at(Path(image)))
         except NmtError as error:
             return error
 

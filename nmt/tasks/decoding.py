@@ -36,8 +36,6 @@ class Decoding:
     ) -> None:
         if precision not in get_args(Precision):
             raise NmtError(f"There is no precision '{precision}'. Choose auto or float32.")
-        if threads < 1:
-            raise NmtError(f"threads is {threads}. Give 1 or more.")
         self.device = network.output_bias.device
         on_cpu = self.device.type == "cpu"
         self.threads, self.rows = (threads, CPU_ROWS) if on_cpu else (1, GPU_ROWS)

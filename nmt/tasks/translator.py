@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
-from nmt.hardware import CORES, choose_device
+from nmt.hardware import choose_device, choose_threads
 from nmt.results import Inspection
 from nmt.search.beam import SearchOptions
 from nmt.store import StoredModel, load_model
@@ -33,7 +33,7 @@ class Translator:
         self.model = model
         self.source_lang, self.target_lang = model.source_lang, model.target_lang
         network = model.network.to(choose_device(device))
-        threads = CORES if threads is None else threads
+        threads = choose_threads(threads)
         self._decoding = Decoding(network, model.tokenizer.unwritable, model.corpus, threads, precision)
         self._lines = LineTranslator(model, self._decoding, text or TextOptions())
 

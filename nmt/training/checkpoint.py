@@ -40,7 +40,7 @@ class Checkpoint:
     path: Path
     step: int
     settings: Settings
-    tokenizer: Tokenizer
+    tokenizer: Tokenizer | None
     corpus: CorpusFacts
     digests: dict[str, str]
     budget: dict[str, float]
@@ -65,7 +65,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
             path,
             content["global_step"],
             Settings.model_validate(ours["settings"]),
-            Tokenizer(ours["tokenizer"].numpy().tobytes()),
+            None if ours["tokenizer"] is None else Tokenizer(ours["tokenizer"].numpy().tobytes()),
             CorpusFacts(**ours["corpus"]),
             ours["digests"],
             ours["budget"],

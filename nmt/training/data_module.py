@@ -1,8 +1,9 @@
-"""The corpus as Lightning sees it."""
+"""What the corpora of all tasks do for Lightning: give each process its batches, and its validation rows."""
 
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
+from typing import Literal
 
 import numpy as np
 import pytorch_lightning as pl
@@ -10,18 +11,17 @@ import pytorch_lightning as pl
 from nmt.config import Settings
 from nmt.data.defaults import default_dropout
 from nmt.data.epochs import Batch, Epochs
-from nmt.data.prepare import PreparedData, Rows, prepare
-from nmt.data.summary import summarize
+from nmt.data.prepare import Prepared, Rows
 from nmt.data.tokenizer import Tokenizer
-from nmt.hardware import CORES
-from nmt.scoring.translation import TranslationScorer
+from nmt.progress import say
 from nmt.store import CorpusFacts
 
 VALIDATION_CHUNK = 2048  # pairs; the search makes its own batches from these
 
 
-class TranslationData(pl.LightningDataModule):
-    """Trains the tokenizer, and gives each process its own batches, so it needs no distributed sampler."""
+class TaskData(pl.LightningDataModule):
+    metric: Literal["bleu", "recall"]  # what `score` gives
+    unit: str  # what the targets are counted in
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
@@ -29,32 +29,33 @@ class TranslationData(pl.LightningDataModule):
         self.tokenizer: Tokenizer | None = None  # one that is set before `prepared` is used is kept
         self.earlier_facts: CorpusFacts | None = None  # of the weights that the run starts from
         self.prepare_data_per_node = False
-        self.scorer = TranslationScorer(str(settings.data.target_lang))
 
     @cached_property
-    def prepared(self) -> PreparedData:
-        return prepare(self.settings, self.tokenizer, CORES)
+    def prepared(self) -> Prepared:
+        raise NotImplementedError
+
+    def score(self, rows: Rows, outputs: list[str]) -> float:
+        """Of the outputs for the given validation rows, which are in order."""
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        raise NotImplementedError
 
     @property
     def validation_rows(self) -> Rows:
         return self.prepared.valid.rows
 
-    def bleu(self, rows: Rows, outputs: list[str]) -> float:
-        """Of the outputs for the given validation rows, which are in order."""
-        return self.scorer.bleu(outputs, self.prepared.valid.texts.select(rows).side("target"))
-
-    def summary(self) -> str:
-        return summarize(
-            self.prepared, str(self.settings.data.source_lang), str(self.settings.data.target_lang)
-        )
+    def say(self, message: str) -> None:
+        if not self.trainer or self.trainer.is_global_zero:
+            say(message)
 
     def prepare_data(self) -> None:
         self.tokenizer = self.prepared.tokenizer
 
     def setup(self, stage: str) -> None:
         if self.trainer:
-            model = self.tokenizer.model if self.tokenizer else b""
-            self.tokenizer = Tokenizer(self.trainer.strategy.broadcast(model))
+            model = self.trainer.strategy.broadcast(self.tokenizer.model if self.tokenizer else None)
+            self.tokenizer = Tokenizer(model) if model else None
 
     @cached_property
     def full_settings(self) -> Settings:
@@ -67,18 +68,7 @@ class TranslationData(pl.LightningDataModule):
 
     @cached_property
     def facts(self) -> CorpusFacts:
-        train = self.prepared.train
-        sources, targets = train.lengths("source"), train.lengths("target")
-        long_source = int(np.quantile(sources, 0.999, method="higher"))
-        ratio = round(float(targets.sum() / sources.sum()), 3)
-        return CorpusFacts(len(train), long_source, ratio, f"{self._unwritten():x}")
-
-    def _unwritten(self) -> int:
-        if self.settings.tokenizer.sampling:  # it writes pieces that the cache does not hold
-            return 0
-        pieces = set(range(len(self.prepared.tokenizer))) - self.prepared.train.encoded.target_pieces()
-        bits = sum(1 << piece for piece in pieces)
-        return bits & int(self.earlier_facts.unwritten, 16) if self.earlier_facts else bits
+        return CorpusFacts(len(self.prepared.train))
 
     @cached_property
     def epochs(self) -> Epochs:
@@ -100,7 +90,7 @@ class TranslationData(pl.LightningDataModule):
 
 
 class _Endless:
-    def __init__(self, data: TranslationData) -> None:
+    def __init__(self, data: TaskData) -> None:
         self.data = data
 
     def __iter__(self) -> Iterator[Batch]:

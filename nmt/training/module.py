@@ -1,8 +1,8 @@
-"""The network as Lightning sees it: the loss, the optimiser, the schedule and the validation."""
+"""What the networks of all tasks do for Lightning: the optimiser, the schedule, validating and saving."""
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -17,64 +17,59 @@ from nmt.data.cache import SIDES
 from nmt.data.defaults import default_steps
 from nmt.data.epochs import Batch
 from nmt.data.prepare import Rows
-from nmt.model.network import NO_PENALTIES, Network, Penalties, network_for
-from nmt.search.beam import SearchOptions
+from nmt.model.base import BaseNetwork
 from nmt.store import FORMAT_VERSION, Validation, save_model
-from nmt.tasks.decoding import Decoding
 from nmt.training.budget import Budget
-from nmt.training.data_module import TranslationData
+from nmt.training.data_module import TaskData
 from nmt.training.ranks import gathered, summed
 
-SHARD_PIECES = 256  # a thread with less of the batch than this spends its time in Python
 
+class TaskModule(pl.LightningModule):
+    network: BaseNetwork
 
-class TranslationModule(pl.LightningModule):
-    """Logs `loss`, `valid_loss` and `valid_bleu`, and stops the Trainer when the budget is spent."""
-
-    network: Network
-
-    def __init__(self, data: TranslationData) -> None:
+    def __init__(self, data: TaskData) -> None:
         super().__init__()
         self.data = data
         self.options = data.settings.training
         self.budget = Budget(self.options)
-        self.first_weights: dict[str, Tensor] | None = None
+        self.first_weights: dict[str, Tensor] = {}  # for all of the network, or for a part
         self.validation: Validation | None = None  # the latest
         self.threads = self.options.threads or torch.get_num_threads()
-        self._tuned_loss: Callable[[Tensor, Tensor, Penalties], Tensor] | None = None
-        self._translations: dict[int, str] = {}
+        self._outputs: dict[int, str] = {}
         self._valid_loss = 0.0
 
+    def new_network(self) -> BaseNetwork:
+        raise NotImplementedError
+
+    def training_loss(self, batch: Batch) -> Tensor:
+        """Summed over the targets."""
+        raise NotImplementedError
+
+    def validate(self, rows: Rows) -> tuple[float, dict[int, str]]:
+        """The summed loss, and each row's output."""
+        raise NotImplementedError
+
+    def torch_threads_on(self, device: str) -> int:
+        return self.threads
+
+    @property
+    def uses_kernels(self) -> bool:
+        return self.options.kernels and self.device.type == "cpu"
+
     def configure_model(self) -> None:
-        """The network is built here, because its size depends on the tokenizer."""
+        """The network is built here, because its size depends on the corpus."""
         if hasattr(self, "network"):
             return
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.options.seed)
-            self.network = network_for(self.data.full_settings, len(self.data.prepared.tokenizer))
-        if self.first_weights:
-            self.network.load_state_dict(self.first_weights)
-
-    def summed_loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
-        if not self._uses_kernels:
-            return self.network.loss(source, target, penalties)
-        if self._tuned_loss is None:
-            from nmt.kernels.shards import ShardedLoss
-
-            shards = max(1, min(self.threads, self.options.batch_pieces // SHARD_PIECES))
-            self._tuned_loss = ShardedLoss(self.network, shards, self.threads // shards)
-        return self._tuned_loss(source, target, penalties)
-
-    @property
-    def _uses_kernels(self) -> bool:
-        return self.options.kernels and self.device.type == "cpu"
+            self.network = self.new_network()
+        self.network.load_state_dict(self.network.state_dict() | self.first_weights)
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         warmup_steps = self.options.dropout_warmup_epochs * self.data.epochs.steps_per_epoch
         self.network.use_dropout(min(1.0, self.budget.step / warmup_steps) if warmup_steps else 1.0)
         # DDP and accumulation average over the update's batches, so each piece weighs the same.
-        penalties = Penalties(self.options.label_smoothing, self.options.coverage_penalty)
-        loss = self.summed_loss(batch.source, batch.target, penalties) / batch.mean_pieces
+        loss = self.training_loss(batch) / batch.mean_pieces
         if self.trainer.loggers or self.trainer.progress_bar_callback:
             self.log("loss", loss, prog_bar=True, batch_size=len(batch.source))
         return loss
@@ -119,45 +114,42 @@ class TranslationModule(pl.LightningModule):
             self.trainer.should_stop = True
 
     def on_validation_epoch_start(self) -> None:
-        self._translations, self._valid_loss = {}, 0.0
+        self._outputs, self._valid_loss = {}, 0.0
         self._validation_began = self.budget.clock()
-        banned, facts = self.data.prepared.tokenizer.unwritable, self.data.facts
-        precision = "auto" if self._uses_kernels else "float32"
-        self._decoding = Decoding(self.network, banned, facts, self.threads, precision)  # type: ignore[arg-type]
 
     def validation_step(self, rows: Rows, batch_idx: int) -> None:
-        prepared = self.data.prepared
-        sources, targets = (prepared.valid.encoded.pieces(side, rows) for side in SIDES)
-        lengths = [max(len(source), len(target)) for source, target in zip(sources, targets, strict=True)]
         with torch.autocast(self.device.type, enabled=False):
-            for batch in batches_by_length(lengths, 2 * self.options.batch_pieces):
-                source, target = (
-                    padded([side[n] for n in batch]).to(self.device) for side in (sources, targets)
-                )
-                self._valid_loss += float(self.summed_loss(source, target))
-            found = self._decoding.search(sources, SearchOptions(beam=1))
-        for row, [best] in zip(rows.tolist(), found, strict=True):
-            self._translations[row] = prepared.tokenizer.decode(best.pieces)
+            loss, outputs = self.validate(rows)
+        self._valid_loss += loss
+        self._outputs |= outputs
+
+    def batches_of(self, rows: Rows) -> Iterator[tuple[Rows, Tensor, Tensor]]:
+        """Some of these validation rows at a time, with their sources and targets."""
+        pairs = self.data.prepared.valid.encoded
+        lengths = np.maximum(*(pairs.lengths[side][rows] for side in SIDES))
+        for batch in batches_by_length(lengths, 2 * self.options.batch_pieces):
+            source, target = (padded(pairs.pieces(side, rows[batch])).to(self.device) for side in SIDES)
+            yield rows[batch], source, target
 
     def on_validation_epoch_end(self) -> None:
-        del self._decoding
-        valid = self.data.prepared.valid
-        texts = {
-            row: text for part in gathered(self.trainer, self._translations) for row, text in part.items()
-        }
-        rows = np.array(sorted(texts))
-        bleu = self.data.bleu(rows, [texts[row] for row in rows])
+        valid, metric = self.data.prepared.valid, self.data.metric
+        outputs = {row: text for part in gathered(self.trainer, self._outputs) for row, text in part.items()}
+        rows = np.array(sorted(outputs))
+        score = self.data.score(rows, [outputs[row] for row in rows])
         loss = summed(self.trainer, [self._valid_loss])[0] / int(valid.encoded.lengths["target"][rows].sum())
-        self.validation = Validation(self.budget.step, bleu, loss)
+        self.validation = Validation(
+            self.budget.step, loss, beam=self.options.validation_beam, **{metric: score}
+        )
         self.budget.note_validation(self.budget.clock() - self._validation_began)
-        self.log_dict({"valid_bleu": bleu, "valid_loss": loss}, prog_bar=True, sync_dist=True)
+        self.log_dict({f"valid_{metric}": score, "valid_loss": loss}, prog_bar=True, sync_dist=True)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         prepared = self.data.prepared
         checkpoint["nmt"] = {
             "format_version": FORMAT_VERSION,
             "settings": self.data.full_settings.model_dump(mode="json"),
-            "tokenizer": torch.frombuffer(bytearray(prepared.tokenizer.model), dtype=torch.uint8),
+            "tokenizer": prepared.tokenizer
+            and torch.frombuffer(bytearray(prepared.tokenizer.model), dtype=torch.uint8),
             "corpus": asdict(self.data.facts),
             "digests": prepared.digests,
             "budget": self.budget.state_dict(),

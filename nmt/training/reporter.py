@@ -11,28 +11,28 @@ from tqdm import tqdm
 
 from nmt.data.cache import SIDES
 from nmt.errors import NmtError
+from nmt.progress import say
 from nmt.store import Validation
 from nmt.tasks.inspection import inspect_pair
-from nmt.training.module import TranslationModule
+from nmt.training.module import TaskModule
+from nmt.training.translation_module import TranslationModule
 
 METRICS = Path("logs", "metrics.csv")
 LEARNING_CURVE = Path("logs", "learning-curve.png")
-COLUMNS = ("step", "seconds", "loss", "learning_rate", "pieces_per_second", "valid_loss", "valid_bleu")
 SECONDS_BETWEEN_LINES = 30
 HEATMAPS = 2
 
 
-def say(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)
-    sys.stderr.flush()
-
-
 class Reporter:
-    def __init__(self, module: TranslationModule, folder: Path) -> None:
+    def __init__(self, module: TaskModule, folder: Path) -> None:
         self.module, self.budget, self.folder = module, module.budget, folder
+        self._speed_column, self._score_column = (
+            f"{module.data.unit}_per_second",
+            f"valid_{module.data.metric}",
+        )
         self.bar: tqdm | None = None
         self.board: Any = None
-        self._bleu = ""
+        self._score = ""
         self._loss = self._pieces = self._seconds = 0.0
 
     def open(self) -> None:
@@ -68,8 +68,8 @@ class Reporter:
             if done > 0
             else "?"
         )
-        loss = self._loss / self._pieces
-        return f"step {self.budget.step:,}, loss {loss:.3f}, {speed:,.0f} pieces/s, {left} left{self._bleu}"
+        loss, unit = self._loss / self._pieces, self.module.data.unit
+        return f"step {self.budget.step:,}, loss {loss:.3f}, {speed:,.0f} {unit}/s, {left} left{self._score}"
 
     def report_training(self) -> None:
         if self.bar is None and time.monotonic() - self._last_line >= SECONDS_BETWEEN_LINES:
@@ -77,18 +77,18 @@ class Reporter:
             self._last_line = time.monotonic()
         rate = self.module.trainer.optimizers[0].param_groups[0]["lr"]
         speed = self._pieces / self._seconds
-        self._log({"loss": self._loss / self._pieces, "learning_rate": rate, "pieces_per_second": speed})
+        self._log({"loss": self._loss / self._pieces, "learning_rate": rate, self._speed_column: speed})
         self._loss = self._pieces = self._seconds = 0.0
 
     def report_validation(self, result: Validation, is_best: bool) -> None:
-        self._bleu = f", BLEU {result.bleu:.1f}"
+        self._score = f", {result}"
         say(
-            f"Validation at step {result.step:,}: greedy BLEU {result.bleu:.2f}, loss {result.loss:.3f}"
+            f"Validation at step {result.step:,}: {result}, loss {result.loss:.3f}"
             + (", the best so far" if is_best else "")
         )
-        self._log({"valid_loss": result.loss, "valid_bleu": result.bleu})
+        self._log({"valid_loss": result.loss, self._score_column: result.score})
         settings = self.module.data.settings
-        if self.board and settings.task == "translate" and settings.model.decoder != "no-attention":
+        if self.board and settings.task == "translate" and settings.has_attention:
             self._log_heatmaps()
         self._last_step = time.monotonic()  # the speed is that of training alone
 
@@ -100,10 +100,19 @@ class Reporter:
 
     def _append(self, row: dict[str, str]) -> None:
         path = self.folder / METRICS
+        columns = (
+            "step",
+            "seconds",
+            "loss",
+            "learning_rate",
+            self._speed_column,
+            "valid_loss",
+            self._score_column,
+        )
         try:
             path.parent.mkdir(exist_ok=True)
             with path.open("a" if self.budget.step else "w", encoding="utf-8", newline="") as file:
-                writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
+                writer = csv.DictWriter(file, columns, lineterminator="\n")
                 if not file.tell():
                     writer.writeheader()
                 if row:
@@ -116,6 +125,7 @@ class Reporter:
     def _log_heatmaps(self) -> None:
         from nmt.plots.heatmap import draw_heatmap, heatmap_of
 
+        assert isinstance(self.module, TranslationModule)
         network, prepared = self.module.network, self.module.data.prepared
         sides = (prepared.valid.encoded.pieces(side, prepared.valid.rows[:HEATMAPS]) for side in SIDES)
         was_training = network.training

@@ -13,15 +13,18 @@ import torch
 from nmt.config import Settings
 from nmt.data.prepare import require_corpus
 from nmt.hardware import torch_threads
+from nmt.progress import say
 from nmt.training.budget import Budget
 from nmt.training.checkpoint import Checkpoint, DeferredWriter
-from nmt.training.data_module import TranslationData
+from nmt.training.data_module import TaskData
 from nmt.training.devices import Layout, choose_layout, make_trainer
-from nmt.training.module import TranslationModule
+from nmt.training.module import TaskModule
 from nmt.training.ranks import exit_status
-from nmt.training.reporter import LEARNING_CURVE, draw_learning_curve, say
+from nmt.training.reporter import LEARNING_CURVE, draw_learning_curve
 from nmt.training.start import Start, claimed, find_start, require_same_corpus
 from nmt.training.supervisor import Supervisor
+from nmt.training.translation_data import TranslationData
+from nmt.training.translation_module import TranslationModule
 from nmt.training.word_hmm import add_word_hmm
 
 
@@ -41,9 +44,9 @@ def train(
     start = find_start(settings, folder, resume, Path(init_from) if init_from else None)
     require_corpus(start.settings)
     layout = choose_layout(start.settings.training)
-    data = _data_for(start.settings)
+    module = _module_for(start.settings)
+    data = module.data
     data.tokenizer, data.earlier_facts = start.tokenizer, start.corpus
-    module = TranslationModule(data)
     module.first_weights, module.threads = start.weights, layout.threads
     module.budget = Budget(start.settings.training, clock())
 
@@ -65,12 +68,19 @@ def train(
         _fit(module, folder, layout, start.checkpoint)
 
 
-def _data_for(settings: Settings) -> TranslationData:
+def _module_for(settings: Settings) -> TaskModule:
+    # Translation need not import the libraries for pictures and sound.
     if settings.task == "caption":
-        from nmt.training.caption_data import CaptionData  # translation need not import Pillow
+        from nmt.training.caption_data import CaptionData
 
-        return CaptionData(settings)
-    return TranslationData(settings)
+        return TranslationModule(CaptionData(settings))
+    if settings.task == "classify":
+        from nmt.training.classifier_module import ClassifierModule
+        from nmt.training.labelled_data import LabelledData
+        from nmt.training.speech_data import SpeechData
+
+        return ClassifierModule(SpeechData(settings) if settings.audio.features else LabelledData(settings))
+    return TranslationModule(TranslationData(settings))
 
 
 def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:
@@ -80,19 +90,17 @@ def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:
     return budget.progress >= 1 or (patience is not None and checkpoint.stale_validations >= patience)
 
 
-def _announce(data: TranslationData, layout: Layout, start: Start, resume: bool) -> None:
+def _announce(data: TaskData, layout: Layout, start: Start, resume: bool) -> None:
     say(data.summary())
     say(f"Training on {layout}")
     if resume:
         say(f"resuming from step {start.checkpoint.step if start.checkpoint else 0}")
 
 
-def _fit(module: TranslationModule, folder: Path, layout: Layout, checkpoint: Checkpoint | None) -> None:
+def _fit(module: TaskModule, folder: Path, layout: Layout, checkpoint: Checkpoint | None) -> None:
     writer = DeferredWriter()
     supervisor = Supervisor(module, folder, writer)
-    # The kernels bring their own threads, and torch's would spin beside them.
-    own_threads = layout.device == "cpu" and module.options.kernels
-    with _quiet_lightning(), torch_threads(1 if own_threads else layout.threads):
+    with _quiet_lightning(), torch_threads(module.torch_threads_on(layout.device)):
         trainer = make_trainer(layout, module.options.accumulate, supervisor, writer)
         try:
             path = checkpoint.path if checkpoint else None
@@ -118,8 +126,8 @@ def _closing_words(supervisor: Supervisor, folder: Path) -> str:
         )
     ending = "Out of patience" if supervisor.out_of_patience else "Finished"
     return (
-        f"{ending} at step {step:,}. {folder} holds the weights of step {best.step:,}, with greedy BLEU "
-        f"{best.bleu:.2f}. The learning curve is {folder / LEARNING_CURVE}"
+        f"{ending} at step {step:,}. {folder} holds the weights of step {best.step:,}, with {best}. "
+        f"The learning curve is {folder / LEARNING_CURVE}"
     )
 
 

@@ -2,27 +2,32 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from torch import Tensor
 
 from nmt.config import Settings
-from nmt.config_file import with_defaults
+from nmt.config_file import checked, overlay, with_defaults
 from nmt.data.tokenizer import Tokenizer
 from nmt.errors import NmtError
-from nmt.store import CONFIG, TOKENIZER, WEIGHTS, CorpusFacts, load_model
+from nmt.store import CONFIG, TOKENIZER, WEIGHTS, CorpusFacts, ModelFolder, load_folder
 from nmt.training.checkpoint import LAST_CHECKPOINT, Checkpoint, read_checkpoint
 
 FINE_TUNING_RATE = 0.001
 DROPOUTS = {"dropout", "word_dropout"}
 # What the weights depend on, and so what a later command cannot change.
 FIXED = {
-    "data": {"source_lang", "target_lang"},
+    "data": {"source_lang", "target_lang", "classes"},
     "tokenizer": {"vocab_size", "algorithm", "sample_size"},
     "model": set(Settings().model.model_dump()) - DROPOUTS,
     "image": {"size", "mean", "std", "feature_size", "sha256"},
+    "audio": {"features", "bands", "channels", "layers", "feature_size", "sha256"},
+}
+ENCODER = {
+    "tokenizer": FIXED["tokenizer"],
+    "model": {"embedding_size", "encoder_cell", "encoder_layers", "encoder_size"},
 }
 
 
@@ -30,7 +35,7 @@ FIXED = {
 class Start:
     settings: Settings
     tokenizer: Tokenizer | None = None
-    weights: dict[str, Tensor] | None = None
+    weights: dict[str, Tensor] = field(default_factory=dict)
     checkpoint: Checkpoint | None = None
     corpus: CorpusFacts | None = None
 
@@ -38,17 +43,34 @@ class Start:
 def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path | None) -> Start:
     if resume and (folder / LAST_CHECKPOINT).exists():
         checkpoint = read_checkpoint(folder / LAST_CHECKPOINT)
+        if init_from and settings.task == "classify":  # the same command again, whose config has other sizes
+            settings = _with_encoder_of(checkpoint.settings, settings)
         settings = with_defaults(settings, checkpoint.settings.model_dump(mode="json"))
         _require_same(settings, checkpoint.settings, f"Cannot resume {folder}")
         return Start(settings, checkpoint.tokenizer, checkpoint=checkpoint, corpus=checkpoint.corpus)
     if init_from is None:
         return Start(settings)
-    parent = load_model(init_from, task=None)
+    parent = load_folder(init_from)
+    if (parent.settings.task, settings.task, settings.audio.features) == ("translate", "classify", None):
+        return _from_encoder(settings, parent)
     inherited = parent.settings.model_dump(mode="json", include=FIXED)
+    inherited["audio"]["network"] = parent.settings.audio.network
     inherited |= parent.settings.model_dump(mode="json", include={"task", "image"})
     settings = with_defaults(settings, inherited | {"training": {"learning_rate": FINE_TUNING_RATE}})
     _require_same(settings, parent.settings, f"Cannot start from {init_from}")
     return Start(settings, parent.tokenizer, parent.network.state_dict(), corpus=parent.corpus)
+
+
+def _from_encoder(settings: Settings, parent: ModelFolder) -> Start:
+    """A text classifier takes the tokenizer, the source embedding and the encoder, and so their sizes too."""
+    weights = parent.network.state_dict()
+    taken = {name: weights[name] for name in weights if name.startswith("encoder.") or name == "embeddings.0"}
+    return Start(_with_encoder_of(parent.settings, settings), parent.tokenizer, taken)
+
+
+def _with_encoder_of(earlier: Settings, settings: Settings) -> Settings:
+    own = settings.model_dump(mode="json", exclude_unset=True)
+    return checked(overlay(own, earlier.model_dump(mode="json", include=ENCODER)))
 
 
 def _require_same(settings: Settings, earlier: Settings, refusal: str) -> None:

@@ -15,7 +15,7 @@ from nmt.data.epochs import Batch
 from nmt.errors import NmtError
 from nmt.store import WEIGHTS, Validation
 from nmt.training.checkpoint import LAST_CHECKPOINT, SUPERVISOR_KEY, DeferredWriter
-from nmt.training.module import TranslationModule
+from nmt.training.module import TaskModule
 from nmt.training.ranks import gathered, on_first_rank, summed
 from nmt.training.reporter import Reporter
 
@@ -24,7 +24,7 @@ REPORT_EVERY = 50  # steps
 
 
 class Supervisor(pl.Callback):
-    def __init__(self, module: TranslationModule, folder: Path, writer: DeferredWriter) -> None:
+    def __init__(self, module: TaskModule, folder: Path, writer: DeferredWriter) -> None:
         self.module, self.folder, self.writer = module, folder, writer
         self.options, self.budget = module.options, module.budget
         self.reporter = Reporter(module, folder)
@@ -111,7 +111,7 @@ class Supervisor(pl.Callback):
         assert latest
         if not math.isfinite(latest.loss):
             on_first_rank(trainer, self._refuse_divergence)
-        if best is None or (latest.bleu, -latest.loss) > (best.bleu, -best.loss):
+        if best is None or (latest.score, -latest.loss) > (best.score, -best.loss):
             self.best, self.stale_validations = latest, 0
         else:
             self.stale_validations += 1

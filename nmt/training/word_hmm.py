@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nmt.config import Settings
 from nmt.data.corpus import Corpus, read_pairs
-from nmt.training.reporter import say
+from nmt.progress import say
 
 BUDGET_SHARE = 0.3  # no round of the HMM starts after this much of a budget in minutes
 

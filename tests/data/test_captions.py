@@ -21,7 +21,7 @@ def folder(tmp_path):
 
 def read(location, columns=None):
     images = read_captions(Corpus(str(location), columns))
-    return [(Image.open(image.open()).width, image.captions) for image in images]
+    return [(Image.open(image.file.open()).width, image.captions) for image in images]
 
 
 @pytest.mark.parametrize(

@@ -37,14 +37,15 @@ def test_resnet_50_gives_the_grid_that_transformers_gives():
 
 
 def test_an_interrupted_pass_goes_on_and_the_cache_follows_content_and_network(tmp_path):
-    images = read_captions(Corpus(str(write_table(tmp_path, 20, seed=5))))
+    images = [one.file for one in read_captions(Corpus(str(write_table(tmp_path, 20, seed=5))))]
     settings = ImageSettings(network=str(write_cnn(tmp_path / "cnn", seed=5)), size=SIDE)
 
     def computed(settings):
-        features, said = CorpusFeatures(Cnn(settings, CPU), 2), []
-        keys = features.check(images).keys
-        features.compute(said.append)
-        expected = features.cnn([np.asarray(Image.open(image.open())) for image in images])
+        said = []
+        features = CorpusFeatures(Cnn(settings, CPU), 2, said.append)
+        keys = features.check(images, "shapes")
+        features.compute()
+        expected = features.extractor([np.asarray(Image.open(image.open())) for image in images])
         np.testing.assert_allclose([features.cache[key] for key in keys], expected, atol=1e-2)
         return features.cache.path, " ".join(said)
 

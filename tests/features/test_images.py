@@ -3,8 +3,9 @@ import pytest
 from PIL import Image
 
 from nmt import NmtError
+from nmt.data.media import media_at
 from nmt.features import images
-from nmt.features.images import image_files, read_photo
+from nmt.features.images import image_files, read_image
 
 PIXELS = np.kron(np.array([[[200, 40, 40], [255, 255, 255], [40, 40, 200]]]), np.ones((16, 16, 1))).astype(
     np.uint8
@@ -14,7 +15,7 @@ PHOTO = Image.fromarray(PIXELS)
 
 def read_back(image, path, **options):
     image.save(path, **options)
-    return np.asarray(read_photo(path, 224)).astype(int)
+    return np.asarray(read_image(media_at(path), 224)).astype(int)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_a_cut_file_is_named(tmp_path, suffix, kept):
     Image.effect_noise((64, 64), 50).save(path)
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
     with pytest.raises(NmtError, match=path.name):
-        read_photo(path, 224)
+        read_image(media_at(path), 224)
 
 
 def test_an_oversized_picture_is_refused(tmp_path, monkeypatch):

@@ -10,8 +10,8 @@ from filelock import FileLock
 
 import nmt
 from nmt.store import load_model
-from nmt.training.module import TranslationModule
 from nmt.training.supervisor import Supervisor
+from nmt.training.translation_module import TranslationModule
 from tests.toy import assert_same_run, checkpoint_of, tiny_settings, toy_pairs, write_corpus
 
 SHORT = {"training.steps": 12, "training.validate_every": 4}

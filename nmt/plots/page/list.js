@@ -24,6 +24,7 @@ class SentenceList {
     this.onSelect = onSelect;
     this.list = byId("list");
     byId("browser").hidden = sentences.length === 1;
+    if (sentences[0]?.uncovered === undefined) byId("sort").querySelector("[value=uncovered]").remove();
     byId("search").addEventListener("input", () => this.refresh());
     byId("sort").addEventListener("change", () => this.refresh());
     byId("more").addEventListener("click", () => this.grow());

@@ -1,7 +1,7 @@
 // Starts the page, and joins the list and the switches to the sentence on show.
 
 const view = new SentenceView();
-const wanted = { ...document.body.dataset }; // what to show, and in which unit
+const wanted = { ...byId("sentence").dataset }; // what to show, and in which unit
 let current;
 
 /** Offer only what the sentence has, and return the choice to draw. */

@@ -1,0 +1,18 @@
+# An LSTM and attention pooling on the frozen states of wav2vec 2.0. It needs the audio extra.
+task: classify
+audio:
+  features: pretrained
+  network: facebook/wav2vec2-base-960h
+  layers: 6  # the later states keep the words and lose the voice
+  segment_seconds: 4
+  masking: 0.2
+model:
+  embedding_size: 128
+  encoder_cell: lstm
+  encoder_size: 64
+  dropout: 0.3
+training:
+  steps: 300
+  batch_pieces: 3200  # frames, so 16 segments
+  learning_rate: 0.001
+  dropout_warmup_epochs: 0

@@ -1,0 +1,136 @@
+"""`nmt classify`: one line out for each clip, or for each line of text."""
+
+import argparse
+import json
+import logging
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nmt.cli.decoding_options import add_device_options, add_network_option, classifier_from
+from nmt.cli.figure_names import PLOT_HELP, FigureNames
+from nmt.errors import NmtError
+
+if TYPE_CHECKING:
+    from nmt.results import Classification
+    from nmt.tasks.classifier import Outcome
+
+Numbered = tuple[int, str | Path, "Classification"]
+
+CHUNK_LINES = 2048
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="the --out folder of nmt train")
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        type=Path,
+        metavar="INPUT",
+        help="a clip or a folder of them; for a text model, a file of lines (default: standard input)",
+    )
+    parser.add_argument("--plot", type=Path, metavar="DIR", help=PLOT_HELP)
+    parser.add_argument(
+        "--json", action="store_true", help="an object for each input, with the probabilities and the weights"
+    )
+    parser.add_argument("--encoding", metavar="NAME", help="the text's encoding (default: UTF-8)")
+    add_network_option(parser)
+    add_device_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    classifier = classifier_from(args)
+    if args.plot:
+        classifier.model.require_attention()
+
+    from nmt.progress import progress_bar
+
+    chunks, failed = _clips(args) if classifier.hears_audio else _lines(args), []
+    on_screen = sys.stdout.isatty() or (not args.inputs and sys.stdin.isatty())
+
+    def classified() -> Iterator[Numbered]:
+        outcomes = (pair for chunk in chunks for pair in zip(chunk, classifier.outcomes(chunk), strict=True))
+        with progress_bar("Classifying", "inputs", hidden=on_screen) as bar:
+            for number, (source, result) in enumerate(outcomes, start=1):
+                fields = _fields(source, result, args.json)
+                print(json.dumps(fields, ensure_ascii=False) if args.json else fields["label"], flush=True)
+                bar.update()
+                if isinstance(result, NmtError):
+                    bar.clear()
+                    logger.warning(
+                        f"nmt: {result}" if isinstance(source, Path) else f"nmt: Line {number}: {result}"
+                    )
+                    failed.append(number)
+                elif result.label:
+                    yield number, source, result
+
+    if args.plot:
+        _plot(classified(), FigureNames(args.plot, args.inputs))
+    else:
+        for _ in classified():
+            pass
+    if failed:
+        sys.exit(2)
+
+
+def _clips(args: argparse.Namespace) -> Iterator[Sequence[str | Path]]:
+    from nmt.features.audio import audio_files
+
+    if not args.inputs:
+        raise NmtError(f"{args.model} classifies speech. Name a clip, or a folder of them.")
+    return iter([[file for path in args.inputs for file in audio_files(path)]])
+
+
+def _lines(args: argparse.Namespace) -> Iterator[Sequence[str | Path]]:
+    from nmt.cli.streams import input_chunks
+    from nmt.data.media import AUDIO_SUFFIXES
+
+    for path in args.inputs:
+        if str(path) != "-" and (path.suffix.lower() in AUDIO_SUFFIXES or not path.exists()):
+            raise NmtError(
+                f"{path} is no file of text, and {args.model} classifies text. "
+                "Name a file with one text on each line, or pipe the text in."
+            )
+    return (
+        chunk for path in args.inputs or [None] for chunk in input_chunks(path, args.encoding, CHUNK_LINES)
+    )
+
+
+def _fields(source: str | Path, result: "Outcome", in_full: bool) -> dict[str, Any]:
+    named = {"path" if isinstance(source, Path) else "text": str(source)}
+    if isinstance(result, NmtError):
+        return named | {"label": "", "error": str(result)}
+    if not in_full:
+        return {"label": result.label}
+    return named | {
+        "label": result.label,
+        "probabilities": {label: round(value, 6) for label, value in result.probabilities.items()},
+        "weights": [
+            {"start": round(start, 4), "end": round(end, 4), "weight": float(f"{weight:.5g}")}
+            for (start, end), weight in zip(result.spans, result.weights, strict=True)
+        ],
+    }
+
+
+def _plot(results: Iterator[Numbered], names: FigureNames) -> None:
+    from nmt.data.media import media_at
+    from nmt.features.audio import read_clip
+    from nmt.plots.class_report import Decision, save_class_report
+    from nmt.plots.figures import save_figure
+    from nmt.plots.pooling import draw_clip, draw_words, spectrogram_of
+
+    def decision(number: int, source: str | Path, result: "Classification") -> Decision:
+        if isinstance(source, str):
+            if not names.only_report:
+                save_figure(draw_words(source, result), names.next_for(f"{number:04}"))
+            return Decision(number, source, result)
+        spectrogram = spectrogram_of(read_clip(media_at(source)))
+        if not names.only_report:
+            save_figure(draw_clip(spectrogram, result), names.next_for(source.stem))
+        return Decision(number, source.name, result, spectrogram)
+
+    save_class_report((decision(*one) for one in results), names.report)
+    logger.warning(f"Wrote {names.folder}")

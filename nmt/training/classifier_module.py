@@ -1,0 +1,42 @@
+"""The loss and the validation of a classifier."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from nmt.data.epochs import Batch
+from nmt.data.prepare import Rows
+from nmt.model.classifier import ClassifierNetwork
+from nmt.training.labelled_data import LabelledData
+from nmt.training.module import TaskModule
+
+
+class ClassifierModule(TaskModule):
+    data: LabelledData
+    network: ClassifierNetwork
+
+    def new_network(self) -> ClassifierNetwork:
+        return self.data.new_network()
+
+    def on_fit_start(self) -> None:
+        if self.uses_kernels:
+            from nmt.kernels.packed_layers import read_layer  # a GPU run need not import Numba
+
+            self.network.encoder.read_layer = read_layer
+
+    def training_loss(self, batch: Batch) -> Tensor:
+        return self._loss(self.network(batch.source).logits, batch.target, self.options.label_smoothing)
+
+    def validate(self, rows: Rows) -> tuple[float, dict[int, str]]:
+        loss, guesses = 0.0, {}
+        for some, source, target in self.batches_of(rows):
+            logits = self.network(source).logits
+            loss += float(self._loss(logits, target))
+            for row, best in zip(some.tolist(), logits.argmax(dim=1).tolist(), strict=True):
+                guesses[row] = self.data.classes[best]
+        return loss, guesses
+
+    def _loss(self, logits: Tensor, target: Tensor, label_smoothing: float = 0.0) -> Tensor:
+        labels, weights = target[:, 0], torch.from_numpy(self.data.class_weights).to(self.device)
+        losses = functional.cross_entropy(logits, labels, reduction="none", label_smoothing=label_smoothing)
+        return (losses * weights[labels]).sum()

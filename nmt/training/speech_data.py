@@ -1,0 +1,73 @@
+"""Labelled clips as Lightning sees them: their sources are frames of cached features."""
+
+from functools import cached_property
+
+import numpy as np
+import torch
+
+from nmt.config import Settings
+from nmt.data.cache import EncodedPairs, Texts
+from nmt.data.epochs import Epochs
+from nmt.data.labelled import Example
+from nmt.data.media import Media
+from nmt.data.prepare import Prepared, Subset, joined
+from nmt.features.corpus import CorpusFeatures
+from nmt.features.speech import ClipVariation, speech_extractor
+from nmt.hardware import CORES, choose_device
+from nmt.model.classifier import ClassifierNetwork
+from nmt.training.labelled_data import LabelledData, Usable
+
+LEAST_DEVIATION = 1e-3  # a band may never change, as in silence
+
+
+class SpeechData(LabelledData):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        extractor = speech_extractor(settings.audio, choose_device(settings.training.device))
+        self._features = CorpusFeatures(extractor, settings.training.threads or CORES, self.say)
+        self._audio = extractor.settings
+        self._segment = round(settings.audio.segment_seconds * extractor.frames_per_second)
+
+    def sources_of(self, examples: list[Example], location: str) -> list[str | None]:
+        return self._features.check(
+            [one.source for one in examples if isinstance(one.source, Media)], location
+        )
+
+    def encoded(self, corpora: list[Usable], valid: Usable) -> Prepared:
+        self._features.compute()
+        texts, weights = joined([corpus.texts(()) for corpus in corpora], self.settings.data)
+        train = self._with_frames(texts)
+        # Clips that count as equally long are not sorted by length, which would sort them by class too.
+        lengths = train.encoded.lengths["source"]
+        lengths.fill(min(self._segment, lengths.max()))
+        return Prepared(None, train, self._with_frames(valid.texts(())), weights)
+
+    def _with_frames(self, texts: Texts) -> Subset:
+        frames = [self._features.cache[key] for key in texts.side("source")]
+        return Subset(texts, EncodedPairs().with_side("source", frames), np.arange(len(texts)), texts.skipped)
+
+    @cached_property
+    def full_settings(self) -> Settings:
+        return super().full_settings.model_copy(update={"audio": self._audio})
+
+    @cached_property
+    def statistics(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each feature's mean and standard deviation over the training frames."""
+        train = self.prepared.train
+        clips = train.encoded.pieces("source", train.rows)
+        count = sum(map(len, clips))
+        mean = np.asarray(sum(clip.sum(axis=0, dtype=np.float64) for clip in clips)) / count
+        variance = sum(np.square(clip - mean).sum(axis=0) for clip in clips) / count
+        return mean, np.sqrt(variance).clip(LEAST_DEVIATION)
+
+    def new_network(self) -> ClassifierNetwork:
+        network = super().new_network()
+        for name, values in zip(("mean", "deviation"), self.statistics, strict=True):
+            network.get_buffer(name).copy_(torch.from_numpy(values))
+        return network
+
+    @cached_property
+    def epochs(self) -> Epochs:
+        epochs = super().epochs
+        epochs.variations["source"] = ClipVariation(self._audio, self._segment, self.statistics[0])
+        return epochs
