@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from nmt.results import Caption as Caption
     from nmt.results import Classification as Classification
     from nmt.results import Inspection as Inspection
+    from nmt.results import PairScore as PairScore
     from nmt.tasks.aligner import Aligner as Aligner
     from nmt.tasks.captioner import Captioner as Captioner
     from nmt.tasks.classifier import Classifier as Classifier
@@ -29,6 +30,7 @@ _MODULE_OF = {
     "Classifier": "tasks.classifier",
     "Inspection": "results",
     "NmtError": "errors",
+    "PairScore": "results",
     "Settings": "config",
     "Translation": "tasks.translator",
     "TranslationData": "training.translation_data",

@@ -14,6 +14,7 @@ Rate = Annotated[float, Field(ge=0, lt=1)]
 Language = Annotated[str, Field(pattern=r"^\w[\w.@+-]*$")]
 
 LONGEST_SENTENCE = 1024  # pieces; attention costs time and memory in proportion to its square
+PLANES = 3  # in a log-mel frame: the bands, their deltas, and their delta-deltas
 
 
 class Section(BaseModel):
@@ -93,6 +94,8 @@ class ModelSettings(Section):
     """The width of the decoder's state."""
     attention_size: Width = 128
     """The width of the attention's hidden layer."""
+    maxout_size: Width | None = None
+    """The units of a maxout readout. Unset, the readout is a tanh layer as wide as an embedding."""
     context_gate: bool = False
     """Scale the context by a gate, so that the decoder can choose not to look."""
     tie_embeddings: bool = True
@@ -105,6 +108,12 @@ class ModelSettings(Section):
     """Dropout on embeddings, between layers and before the output. Unset, it follows the corpus's size."""
     word_dropout: Rate | None = None
     """The chance that training blanks a whole input piece. Unset, it is half of `dropout`."""
+
+    @model_validator(mode="after")
+    def _readout_fits(self) -> "ModelSettings":
+        if self.tie_embeddings and self.maxout_size not in (None, self.embedding_size):
+            raise ValueError("maxout_size must equal embedding_size, unless tie_embeddings is false")
+        return self
 
 
 class TrainingSettings(Section):

@@ -55,3 +55,13 @@ class Classification:
     probabilities: dict[str, float]  # of each class
     weights: NDArray[np.float32]  # for each word or moment; they sum to 1, and are empty without attention
     spans: list[Span] | list[tuple[float, float]]  # each weight's start and end, in characters or seconds
+
+
+@dataclass(frozen=True)
+class PairScore:
+    log_probability: float  # natural, of the whole target
+    pieces: int  # in the target, with the end marker
+
+    @property
+    def per_piece(self) -> float:
+        return self.log_probability / self.pieces

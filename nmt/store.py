@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -39,6 +39,9 @@ class CorpusFacts:
     @property
     def unwritten_pieces(self) -> list[int]:
         return [piece for piece, bit in enumerate(reversed(f"{int(self.unwritten, 16):b}")) if bit == "1"]
+
+    def with_unwritten(self, pieces: set[int]) -> "CorpusFacts":
+        return replace(self, unwritten=f"{sum(1 << piece for piece in pieces):x}")
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,11 @@ class StoredModel(ModelFolder):
 
     tokenizer: Tokenizer
     network: Network
+    partners: tuple[Network, ...] = ()  # the other members of an ensemble
+
+    @property
+    def networks(self) -> tuple[Network, ...]:
+        return self.network, *self.partners
 
     @property
     def source_lang(self) -> str:

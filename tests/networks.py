@@ -23,6 +23,7 @@ every_shape = pytest.mark.parametrize(
                 "encoder_layers": layers,
                 "decoder_layers": layers,
                 "tie_embeddings": layers == 1,
+                "maxout_size": 17 if layers > 1 and cell == "gru" else None,
             },
             id=f"{decoder}-{cell}-{layers}",
         )

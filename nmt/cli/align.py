@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from nmt.cli.alignment_options import add_alignment_options, gold_from
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.cli.decoding_options import add_device_options
 from nmt.cli.start_up import quick_start
 
 if TYPE_CHECKING:
@@ -27,8 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_alignment_options(parser)
     parser.add_argument("--json", action="store_true", help="add the words, their offsets and confidences")
     add_corpus_options(parser)
-    parser.add_argument("--device", choices=("cpu", "cuda", "mps"), help="default: cuda if there is one")
-    parser.add_argument("--threads", type=int, metavar="N", help="CPU threads (default: one for each core)")
+    add_device_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from nmt.tasks.classifier import Classifier
     from nmt.tasks.translator import Translator
 
+MODELS_HELP = "the --out folder of nmt train, or several joined by commas for an ensemble"
+
 
 def add_decoding_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("decoding")
@@ -60,13 +62,13 @@ def classifier_from(args: argparse.Namespace) -> "Classifier":
         return Classifier.load(args.model, device=args.device, threads=args.threads, network=args.network)
 
 
-def translator_from(args: argparse.Namespace) -> "Translator":
+def translator_from(args: argparse.Namespace, location: str) -> "Translator":
     """With the flags of `add_text_options`, if the command has them."""
     with quick_start():
-        from nmt.store import load_model
+        from nmt.tasks.ensemble import load_ensemble
         from nmt.tasks.translator import Translator
 
-        model = load_model(args.model)
+        model = load_ensemble(location)
         text = text_options_from(args, model) if "glossary" in args else None
         return Translator(model, args.device, args.threads, args.precision, text)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from nmt.cli.alignment_options import add_alignment_options, gold_from
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
-from nmt.cli.decoding_options import add_decoding_options, search_options_from, translator_from
+from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from, translator_from
 from nmt.cli.text_options import add_text_options
 from nmt.errors import NmtError
 
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="the --out folder of nmt train")
+    parser.add_argument("model", metavar="MODEL", help=MODELS_HELP)
     parser.add_argument("sentence", nargs="?", metavar="SENTENCE", help="one source sentence")
     parser.add_argument("--target", metavar="TEXT", help="its translation (default: the model's own)")
     parser.add_argument("--input", type=Path, metavar="FILE", help="a sentence on each line; - is stdin")
@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     _check_input(args)
     kind, output = _kind_of_output(args), Path(args.output)
-    translator = translator_from(args)
+    translator = translator_from(args, args.model)
     translator.model.require_attention()
 
     from nmt.plots.export import save_weights

@@ -56,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
     parser.add_argument("--init-from", type=Path, metavar="MODEL", help="fine-tune this model into --out")
+    parser.add_argument("--tokenizer-from", type=Path, metavar="MODEL", help="reuse this model's tokenizer")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -64,7 +65,14 @@ def run(args: argparse.Namespace) -> None:
         from nmt.training.run import train
 
     spent = time.monotonic() - args.started
-    train(settings, args.out, resume=args.resume, init_from=args.init_from, seconds_spent=spent)
+    train(
+        settings,
+        args.out,
+        resume=args.resume,
+        init_from=args.init_from,
+        tokenizer_from=args.tokenizer_from,
+        seconds_spent=spent,
+    )
 
 
 def settings_from(args: argparse.Namespace) -> "Settings":

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nmt.cli.decoding_options import add_decoding_options, search_options_from, translator_from
+from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from, translator_from
 from nmt.cli.text_options import add_text_options
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="the --out folder of nmt train")
+    parser.add_argument("model", metavar="MODEL", help=MODELS_HELP)
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: standard input")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
     parser.add_argument("--encoding", metavar="NAME", help="the input's encoding (default: UTF-8)")
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    translator = translator_from(args)
+    translator = translator_from(args, args.model)
     options = search_options_from(args, 1 if args.n_best is None else args.n_best)
 
     from nmt.cli.streams import input_chunks, output_stream

@@ -8,8 +8,8 @@ import torch
 
 from nmt.data.media import Media
 from nmt.errors import NmtError
-from nmt.features.batches import map_batches
 from nmt.features.cache import FeatureCache, Features
+from nmt.parallel import map_batches
 from nmt.progress import progress_bar
 
 MOST_NAMED = 20  # bad files in a corpus; the rest are counted

@@ -7,10 +7,9 @@ import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from nmt.config import AudioSettings
+from nmt.config import PLANES, AudioSettings
 from nmt.features.audio import RATE, Samples, read_clip
 from nmt.features.cache import Features
-from nmt.model.convolutions import PLANES
 
 WINDOW, HOP, FFT_SIZE = 400, 160, 512  # samples: 25 ms, every 10 ms
 FLOOR = 1e-8  # about the power of 16-bit rounding, so that digital silence is no outlier

@@ -88,7 +88,7 @@ class PackedNetwork:
             )
         joined = torch.cat([output, context, embedded], dim=-1)
         read = self._linear(joined, decoder.readout.weight, decoder.readout.bias)
-        return self._dropout(decoder.norm(torch.tanh(read))), totals
+        return self._dropout(decoder.activate(read)), totals
 
     def _attend(
         self, embedded: Tensor, packing: Packing, memory: PackedMemory, first_states: Tensor

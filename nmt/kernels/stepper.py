@@ -71,6 +71,7 @@ class TunedStepper:
         self.readout_table = array(linear(embedded, of_piece, decoder.readout.bias))
         self.read_output, self.read_context = make_linear(of_output), make_linear(of_context)
         self.norm = array(decoder.norm.weight), array(decoder.norm.bias), decoder.norm.eps
+        self.maxout = decoder.activate if decoder.is_maxout else None
         self.output = FrozenOutput(network, banned, unwritten, make_linear)
 
     def start(self, inputs: Tensor) -> TunedState:
@@ -95,7 +96,10 @@ class TunedStepper:
             output = output[:, : self.size] + layers[-1][:, : self.size]
 
         features = self.read_output(output, self.read_context(context, self.readout_table[pieces]))
-        squash_and_normalize(features, *self.norm)
+        if self.maxout:
+            features = array(self.maxout(torch.from_numpy(features)))
+        else:
+            squash_and_normalize(features, *self.norm)
         distribution = TunedDistribution(features, self.output)
         return Step(TunedState(layers, *state[1:]), distribution, torch.from_numpy(weights))
 

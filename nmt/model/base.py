@@ -1,5 +1,7 @@
 """What the networks of all tasks have: tables of embeddings, and dropout that training can scale."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -8,14 +10,13 @@ from nmt.config import ModelSettings
 
 
 class BaseNetwork(nn.Module):
-    def __init__(self, settings: ModelSettings, vocab_size: int = 0, tables: int = 0) -> None:
+    def __init__(self, settings: ModelSettings, vocab_size: int, widths: Sequence[int]) -> None:
+        """There is a table of embeddings for each of `widths`."""
         super().__init__()
         self.settings = settings
         # Small rows suit the output layer. As inputs they are scaled up to a variance of one.
         self.input_scale = settings.embedding_size**0.5
-        self.embeddings = nn.ParameterList(
-            torch.randn(vocab_size, settings.embedding_size) / self.input_scale for _ in range(tables)
-        )
+        self.embeddings = nn.ParameterList(torch.randn(vocab_size, width) / width**0.5 for width in widths)
         self.dropout = nn.Dropout(settings.dropout or 0.0)
         self.word_dropout = settings.word_dropout or 0.0
 

@@ -23,7 +23,7 @@ class Classified(NamedTuple):
 
 class ClassifierNetwork(BaseNetwork):
     def __init__(self, settings: ModelSettings, classes: int, vocab_size: int = 0) -> None:
-        super().__init__(settings, vocab_size, tables=1 if vocab_size else 0)
+        super().__init__(settings, vocab_size, [settings.embedding_size] if vocab_size else [])
         self.encoder = Encoder(settings, only_summary=settings.pooling == "last")
         self.pooling = pooling_for(settings)
         self.dense = nn.Linear(self.encoder.memory_size, settings.dense_size)

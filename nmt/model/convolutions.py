@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-PLANES = 3  # log-mel bands, their deltas, and their delta-deltas
+from nmt.config import PLANES
+
 STRETCH = 2000  # frames; a longer clip is convolved in parts, which bounds the memory
 
 

@@ -45,8 +45,9 @@ class Decoder(nn.Module):
         self.upper_cells = nn.ModuleList(
             Cell(settings.decoder_cell, size, size) for _ in range(settings.decoder_layers - 1)
         )
-        self.readout = nn.Linear(size + memory_size + embedding_size, embedding_size)
-        self.norm = nn.LayerNorm(embedding_size)
+        self.is_maxout, width = bool(settings.maxout_size), settings.maxout_size or embedding_size
+        self.readout = nn.Linear(size + memory_size + embedding_size, 2 * width if self.is_maxout else width)
+        self.norm = nn.LayerNorm(width)
         self.dropout = nn.Dropout(settings.dropout or 0.0)
 
     def recur(self, embedded: Tensor, state: Tensor, keys: Tensor, memory: Memory) -> tuple[Tensor, Attended]:
@@ -76,7 +77,10 @@ class Decoder(nn.Module):
 
     def features(self, output: Tensor, context: Tensor, embedded: Tensor) -> Tensor:
         """What predicts y_t, [..., E], from s_t, [..., H], c_t, [..., M], and y_(t-1), [..., E]."""
-        return self.norm(torch.tanh(self.readout(torch.cat([output, context, embedded], dim=-1))))
+        return self.activate(self.readout(torch.cat([output, context, embedded], dim=-1)))
+
+    def activate(self, read: Tensor) -> Tensor:
+        return self.norm(torch.maximum(*read.chunk(2, dim=-1)) if self.is_maxout else torch.tanh(read))
 
     def forward(self, embedded: Tensor, memory: Memory) -> Decoded:
         """Teacher forcing: read the true y_0 .. y_(T-1), [B, T, E]."""

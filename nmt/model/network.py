@@ -28,8 +28,9 @@ NO_PENALTIES = Penalties()
 class Network(BaseNetwork):
     """Sentences are rows of piece numbers that close with END, and are filled up with PAD."""
 
-    def __init__(self, settings: ModelSettings, vocab_size: int, untied_embeddings: int) -> None:
-        super().__init__(settings, vocab_size, 1 if settings.tie_embeddings else untied_embeddings)
+    def __init__(self, settings: ModelSettings, vocab_size: int, text_inputs: int) -> None:
+        inputs = [] if settings.tie_embeddings else [settings.embedding_size] * text_inputs
+        super().__init__(settings, vocab_size, [*inputs, settings.maxout_size or settings.embedding_size])
         self.output_bias = nn.Parameter(torch.zeros(vocab_size))
         self.decoder = DECODERS[settings.decoder](settings, 2 * settings.encoder_size)
 
@@ -70,7 +71,7 @@ class Network(BaseNetwork):
 
 class TranslationNetwork(Network):
     def __init__(self, settings: ModelSettings, vocab_size: int) -> None:
-        super().__init__(settings, vocab_size, untied_embeddings=3)
+        super().__init__(settings, vocab_size, text_inputs=2)
         self.encoder = Encoder(settings, only_summary=settings.decoder == "no-attention")
 
     @property
@@ -84,7 +85,7 @@ class TranslationNetwork(Network):
 
 class CaptionNetwork(Network):
     def __init__(self, settings: ModelSettings, vocab_size: int, feature_size: int) -> None:
-        super().__init__(settings, vocab_size, untied_embeddings=2)
+        super().__init__(settings, vocab_size, text_inputs=1)
         self.encoder = GridEncoder(settings, feature_size)
 
     def encode(self, source: Tensor) -> Memory:

@@ -1,9 +1,11 @@
 """BLEU and chrF, as the `sacrebleu` command computes them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.significance import PairedTest
 
 from nmt.data.languages import primary_language
 from nmt.errors import NmtError
@@ -19,6 +21,10 @@ class Score:
     value: float  # from 0 to 100
     signature: str  # the settings that another score must share to be compared with this one
     details: str  # for BLEU, the n-gram precisions and the brevity penalty
+    margin: float | None = None  # half of the 95% interval
+    p: float | None = (
+        None  # the chance of so large a difference from the first system, were they equally good
+    )
 
 
 class TranslationScorer:
@@ -49,6 +55,25 @@ class TranslationScorer:
         return [
             Score(bleu.name, bleu.score, str(self._bleu.get_signature()), details),
             Score(chrf.name, chrf.score, str(self._chrf.get_signature()), ""),
+        ]
+
+    def compare(self, systems: Sequence[Sequence[str]], references: Sequence[str]) -> list[list[Score]]:
+        """Each system's `report`, with sacreBLEU's paired bootstrap against the first."""
+        reports = [self.report(outputs, references) for outputs in systems]
+        named = [(str(number), outputs) for number, outputs in enumerate(systems)]
+        signatures, results = PairedTest(
+            named, {"BLEU": self._bleu, "chrF": self._chrf}, [references], "bs"
+        )()
+
+        def tested(number: int, score: Score, first: Score) -> Score:
+            result: Any = results[score.name][number]
+            # sacreBLEU would give no difference at all the smallest p there is.
+            p = 1.0 if number and score.value == first.value else result.p_value
+            return replace(score, signature=str(signatures[score.name]), margin=float(result.ci), p=p)
+
+        return [
+            [tested(number, score, first) for score, first in zip(report, reports[0], strict=True)]
+            for number, report in enumerate(reports)
         ]
 
 

@@ -12,10 +12,10 @@ from nmt.alignment.pooling import pool_weights, word_shares
 from nmt.alignment.words import word_spans
 from nmt.data.media import Media, media_at
 from nmt.errors import NmtError
-from nmt.features.batches import map_batches
 from nmt.features.cnn import Cnn
 from nmt.features.images import upright_rgb
 from nmt.hardware import choose_device, choose_threads
+from nmt.parallel import map_batches
 from nmt.results import Caption
 from nmt.search.beam import SearchOptions
 from nmt.search.history import Hypothesis
@@ -40,7 +40,7 @@ class Captioner:
             image.model_copy(update={"network": os.fspath(network or image.network)}), self._device
         )
         decoder = model.network.to(self._device)
-        self._decoding = Decoding(decoder, model.tokenizer.unwritable, model.corpus, 1, precision)
+        self._decoding = Decoding([decoder], model.tokenizer.unwritable, model.corpus, 1, precision)
 
     @classmethod
     def load(

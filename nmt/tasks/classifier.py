@@ -12,8 +12,8 @@ from nmt.alignment.words import word_spans
 from nmt.data.batching import Input, batches_by_length, padded
 from nmt.data.media import Media, media_at
 from nmt.errors import NmtError
-from nmt.features.batches import map_batches
 from nmt.hardware import choose_device, choose_threads
+from nmt.parallel import map_batches
 from nmt.results import Classification, Pieces
 from nmt.special_pieces import END
 from nmt.store import StoredClassifier, load_classifier

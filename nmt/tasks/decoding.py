@@ -14,6 +14,7 @@ from nmt.hardware import torch_threads
 from nmt.model.network import Network
 from nmt.search.beam import SearchOptions, beam_search
 from nmt.search.constraints import ConstrainedStepper, Constraint
+from nmt.search.ensemble import EnsembleStepper
 from nmt.search.history import Hypothesis
 from nmt.search.interface import Stepper
 from nmt.search.plain import PlainStepper
@@ -28,7 +29,7 @@ PIECES_PER_ROW = 24  # batches of longer sentences than this hold fewer of them
 class Decoding:
     def __init__(
         self,
-        network: Network,
+        networks: Sequence[Network],
         banned: Sequence[int],
         corpus: CorpusFacts,
         threads: int = 1,
@@ -36,17 +37,18 @@ class Decoding:
     ) -> None:
         if precision not in get_args(Precision):
             raise NmtError(f"There is no precision '{precision}'. Choose auto or float32.")
-        self.device = network.output_bias.device
+        self.device = networks[0].output_bias.device
         on_cpu = self.device.type == "cpu"
         self.threads, self.rows = (threads, CPU_ROWS) if on_cpu else (1, GPU_ROWS)
         self.growth = 2 * max(1.0, corpus.length_ratio)
-        self.stepper: Stepper
+        steppers: list[Stepper]
         if on_cpu and precision == "auto":
             from nmt.kernels.stepper import TunedStepper  # Numba takes a moment to import
 
-            self.stepper = TunedStepper(network, banned, corpus.unwritten_pieces)
+            steppers = [TunedStepper(network, banned, corpus.unwritten_pieces) for network in networks]
         else:
-            self.stepper = PlainStepper(network, banned)
+            steppers = [PlainStepper(network, banned) for network in networks]
+        self.stepper = steppers[0] if len(steppers) == 1 else EnsembleStepper(steppers)
 
     def length_limit(self, source_length: int) -> int:
         return round(self.growth * source_length) + 10

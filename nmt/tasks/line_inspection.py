@@ -34,7 +34,7 @@ def inspect_translation(translation: "Translation") -> Inspection:
         )
     runs = [
         inspect_pair(
-            model.network,
+            model.networks,
             model.tokenizer.pieces_of(one.segment.text if one.segment else translation.source),
             model.tokenizer.locate(one.hypothesis.pieces),
         )

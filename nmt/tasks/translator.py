@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from nmt.hardware import choose_device, choose_threads
-from nmt.results import Inspection
+from nmt.parallel import map_batches
+from nmt.results import Inspection, PairScore
 from nmt.search.beam import SearchOptions
-from nmt.store import StoredModel, load_model
+from nmt.store import StoredModel
 from nmt.tasks.decoding import Decoding, Precision
+from nmt.tasks.ensemble import Folder, load_ensemble
 from nmt.tasks.inspection import check_inspectable, inspect_pair
 from nmt.tasks.lines import LineTranslator
+from nmt.tasks.pair_scores import CHUNK_PAIRS, score_pairs
 from nmt.tasks.translation import Translation
 from nmt.text.glossary import Glossary
 from nmt.text.options import TextOptions
@@ -32,15 +36,15 @@ class Translator:
     ) -> None:
         self.model = model
         self.source_lang, self.target_lang = model.source_lang, model.target_lang
-        network = model.network.to(choose_device(device))
+        networks = [network.to(choose_device(device)) for network in model.networks]
         threads = choose_threads(threads)
-        self._decoding = Decoding(network, model.tokenizer.unwritable, model.corpus, threads, precision)
+        self._decoding = Decoding(networks, model.tokenizer.unwritable, model.corpus, threads, precision)
         self._lines = LineTranslator(model, self._decoding, text or TextOptions())
 
     @classmethod
     def load(
         cls,
-        folder: str | os.PathLike[str],
+        folder: Folder | Sequence[Folder],
         *,
         device: str | None = None,
         threads: int | None = None,
@@ -50,7 +54,7 @@ class Translator:
         protect: Collection[str] = (),
         unprotect: Collection[str] = (),
     ) -> "Translator":
-        model, terms = load_model(folder), None
+        model, terms = load_ensemble(folder), None
         if isinstance(glossary, Mapping):
             terms = Glossary(glossary.items())
         elif glossary is not None:
@@ -78,6 +82,14 @@ class Translator:
         """Up to `n` translations, best first."""
         return self.search([text], SearchOptions(beam or max(n, 5), n, length_penalty))[0]
 
+    def score(self, source: str, target: str) -> PairScore:
+        return score_pairs(self.model, [(source, target)])[0]
+
+    def score_all(self, pairs: Iterable[tuple[str, str]]) -> Iterator[PairScore]:
+        """One score for each pair, in order and in constant memory."""
+        work = partial(score_pairs, self.model)
+        return chain.from_iterable(map_batches(work, pairs, CHUNK_PAIRS, self._decoding.threads))
+
     def search(self, lines: Sequence[str], options: SearchOptions) -> list[list[Translation]]:
         return self._lines.search(lines, options)
 
@@ -94,7 +106,7 @@ class Translator:
         tokenizer = self.model.tokenizer
         source_pieces = tokenizer.pieces_of(source)
         if target is not None:
-            return inspect_pair(self.model.network, source_pieces, tokenizer.pieces_of(target))
+            return inspect_pair(self.model.networks, source_pieces, tokenizer.pieces_of(target))
         check_inspectable(source_pieces, "source")
         [[best]] = self._decoding.search([source_pieces.ids], SearchOptions(beam, 1, length_penalty))
-        return inspect_pair(self.model.network, source_pieces, tokenizer.locate(best.pieces))
+        return inspect_pair(self.model.networks, source_pieces, tokenizer.locate(best.pieces))

@@ -132,7 +132,7 @@ class Reporter:
         network.eval()
         for number, pair in enumerate(zip(*sides, strict=True), start=1):
             source, target = (prepared.tokenizer.locate(pieces.tolist()) for pieces in pair)
-            figure = draw_heatmap(heatmap_of(inspect_pair(network, source, target)))
+            figure = draw_heatmap(heatmap_of(inspect_pair([network], source, target)))
             figure.set_dpi(100)
             self.board.add_figure(f"attention/{number}", figure, self.budget.step)
         network.train(was_training)

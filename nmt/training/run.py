@@ -21,7 +21,7 @@ from nmt.training.devices import Layout, choose_layout, make_trainer
 from nmt.training.module import TaskModule
 from nmt.training.ranks import exit_status
 from nmt.training.reporter import LEARNING_CURVE, draw_learning_curve
-from nmt.training.start import Start, claimed, find_start, require_same_corpus
+from nmt.training.start import Start, claimed, find_start, require_same_corpus, with_tokenizer_of
 from nmt.training.supervisor import Supervisor
 from nmt.training.translation_data import TranslationData
 from nmt.training.translation_module import TranslationModule
@@ -34,6 +34,7 @@ def train(
     *,
     resume: bool = False,
     init_from: str | os.PathLike[str] | None = None,
+    tokenizer_from: str | os.PathLike[str] | None = None,
     seconds_spent: float = 0.0,
 ) -> None:
     """Train a model into the folder `out`. `seconds_spent` counts against a budget in minutes.
@@ -42,6 +43,8 @@ def train(
     """
     folder, clock = Path(out), Budget(settings.training, seconds_spent).clock
     start = find_start(settings, folder, resume, Path(init_from) if init_from else None)
+    if tokenizer_from:
+        start = with_tokenizer_of(Path(tokenizer_from), start)
     require_corpus(start.settings)
     layout = choose_layout(start.settings.training)
     module = _module_for(start.settings)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -59,6 +59,20 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
     settings = with_defaults(settings, inherited | {"training": {"learning_rate": FINE_TUNING_RATE}})
     _require_same(settings, parent.settings, f"Cannot start from {init_from}")
     return Start(settings, parent.tokenizer, parent.network.state_dict(), corpus=parent.corpus)
+
+
+def with_tokenizer_of(folder: Path, start: Start) -> Start:
+    other = load_folder(folder)
+    if other.tokenizer is None or start.settings.audio.features:
+        raise NmtError("A speech classifier has no tokenizer. Leave out --tokenizer-from.")
+    if start.tokenizer is None:
+        return replace(start, tokenizer=other.tokenizer)
+    if start.tokenizer.model != other.tokenizer.model:
+        raise NmtError(
+            f"The weights that this run starts from have another tokenizer than {folder}. "
+            "Leave out --tokenizer-from."
+        )
+    return start
 
 
 def _from_encoder(settings: Settings, parent: ModelFolder) -> Start:

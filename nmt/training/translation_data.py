@@ -40,9 +40,7 @@ class TranslationData(TaskData):
         sources, targets = train.lengths("source"), train.lengths("target")
         long_source = int(np.quantile(sources, 0.999, method="higher"))
         ratio = round(float(targets.sum() / sources.sum()), 3)
-        return CorpusFacts(
-            len(train), long_source, ratio, f"{sum(1 << piece for piece in self._unwritten()):x}"
-        )
+        return CorpusFacts(len(train), long_source, ratio).with_unwritten(self._unwritten())
 
     def _unwritten(self) -> set[int]:
         if self.settings.tokenizer.sampling:  # it writes pieces that the cache does not hold

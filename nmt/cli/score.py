@@ -1,0 +1,51 @@
+"""`nmt score`: one log-probability for each given pair."""
+
+import argparse
+import json
+import logging
+import math
+import sys
+from collections import Counter
+from itertools import tee
+
+from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.cli.decoding_options import MODELS_HELP, add_device_options
+from nmt.cli.start_up import quick_start
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help=MODELS_HELP)
+    parser.add_argument("--pairs", required=True, metavar="CORPUS", help="sentences with their translations")
+    parser.add_argument("--per-piece", action="store_true", help="divide by the target's length in pieces")
+    parser.add_argument("--json", action="store_true", help="an object for each pair, with its texts")
+    add_corpus_options(parser)
+    add_device_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    with quick_start():
+        from nmt.config import LONGEST_SENTENCE
+        from nmt.data.corpus import read_pairs
+        from nmt.progress import progress_bar
+        from nmt.tasks.translator import Translator
+
+    translator = Translator.load(args.model, device=args.device, threads=args.threads, precision="float32")
+    skipped: Counter[str] = Counter()
+    corpus = corpus_from(args.pairs, args)
+    pairs, ahead = tee(read_pairs(corpus, translator.source_lang, translator.target_lang, skipped))
+    with progress_bar("Scoring", "pairs", hidden=sys.stdout.isatty()) as bar:
+        for number, (pair, score) in enumerate(zip(pairs, translator.score_all(ahead), strict=True), start=1):
+            if too_long := math.isinf(score.log_probability):
+                bar.clear()
+                logger.warning(f"Pair {number} has no score: a side has over {LONGEST_SENTENCE:,} pieces.")
+            if args.json:
+                total = None if too_long else round(score.log_probability, 4)
+                fields = pair._asdict() | {"log_probability": total, "pieces": score.pieces}
+                print(json.dumps(fields, ensure_ascii=False))
+            else:
+                print(f"{score.per_piece if args.per_piece else score.log_probability:.4f}")
+            bar.update()
+    for reason, count in skipped.most_common():
+        logger.warning(f"Skipped {count:,}: {reason}")
