@@ -8,10 +8,13 @@ model:
   decoder: no-attention
   dropout: 0.3
   word_dropout: 0.1
+search:
+  length_penalty: 0.7
+  no_repeats: 2
 training:
   steps: 3000
   batch_pieces: 3200
   learning_rate: 0.002
   weight_decay: 0.1
   dropout_warmup_epochs: 0
-  validation_beam: 5  # greedy captions fall into loops, so their BLEU would choose badly
+  validation_beam: 5  # greedy BLEU jumps about, and would choose badly

@@ -167,6 +167,13 @@ class TrainingSettings(Section):
         return self
 
 
+class SearchSettings(Section):
+    length_penalty: Annotated[float, Field(ge=0, le=5)] = 1.0
+    """The model's own default for `--length-penalty`."""
+    no_repeats: Annotated[int, Field(ge=2, le=32)] | None = None
+    """The model never writes the same run of this many pieces twice in a sentence. Unset, it may."""
+
+
 class AlignmentSettings(Section):
     hmm: bool = False
     """Also train a word HMM, which makes word links much better. Translation does not use it."""
@@ -223,6 +230,7 @@ class Settings(Section):
     tokenizer: TokenizerSettings = Field(default_factory=TokenizerSettings)
     model: ModelSettings = Field(default_factory=ModelSettings)
     training: TrainingSettings = Field(default_factory=TrainingSettings)
+    search: SearchSettings = Field(default_factory=SearchSettings)
     alignment: AlignmentSettings = Field(default_factory=AlignmentSettings)
     image: ImageSettings = Field(default_factory=ImageSettings)
     audio: AudioSettings = Field(default_factory=AudioSettings)

@@ -112,7 +112,9 @@ class Check:
 
     def plain_text(self) -> Figures:
         tokenizer, references = self.model.tokenizer, [pair.target for pair in self.pairs]
-        decoding = Decoding(self.model.networks, tokenizer.unwritable, self.model.corpus)
+        decoding = Decoding(
+            self.model.networks, tokenizer.unwritable, self.model.corpus, self.model.settings.search
+        )
 
         def bare() -> list[str]:
             found = decoding.search(tokenizer.encode(self.sources), SearchOptions())

@@ -55,6 +55,7 @@ def caption_overrides(table, cnn, overrides=None):
         "image.network": str(cnn),
         "image.size": SIDE,
         **{f"model.{name}": size for name, size in sizes.items()},
+        "search.no_repeats": 3,  # two shapes may be of one colour
         "model.dropout": 0,
         "model.word_dropout": 0,
         "training.batch_pieces": 512,

@@ -21,9 +21,8 @@ def add_decoding_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--length-penalty",
         type=float,
-        default=1.0,
         metavar="A",
-        help="a translation scores log-probability / length^A; higher gives longer ones (default: 1)",
+        help="a text scores log-probability / length^A; higher gives longer ones (default: the model's)",
     )
     add_device_options(group)
     group.add_argument(

@@ -29,12 +29,10 @@ class Convolutions(nn.Module):
         return torch.cat([self._convolve(*part) for part in parts], dim=1), mask[:, ::2]
 
     def _convolve(self, frames: Tensor, mask: Tensor) -> Tensor:
-        # With padding held at zero and nothing below zero, a clip's end looks the same in any batch.
-        real = mask[:, None, :, None]
-        maps = (
-            frames.unflatten(-1, (PLANES, -1)).transpose(1, 2).contiguous(memory_format=torch.channels_last)
-        )
-        maps = functional.max_pool2d(self.layers[0](maps) * real, 2, ceil_mode=True).relu()
+        # Each layer sees zeros past a clip's end, and whole pairs are pooled, so padding changes nothing.
+        planes = functional.pad(frames, (0, 0, 0, frames.shape[1] % 2)).unflatten(-1, (PLANES, -1))
+        maps = planes.transpose(1, 2).contiguous(memory_format=torch.channels_last)  # [B, 3, S, bands]
+        maps = functional.max_pool2d(self.layers[0](maps), 2, ceil_mode=True).relu()
         for layer in self.layers[1:]:
-            maps = layer(maps).relu() * real[:, :, ::2]
+            maps = layer(maps * mask[:, None, ::2, None]).relu()
         return maps.permute(0, 2, 3, 1).flatten(start_dim=2)

@@ -25,26 +25,30 @@ DEAD = -torch.inf
 class SearchOptions:
     beam: int = 5
     n_best: int = 1
-    length_penalty: float = 1.0  # a hypothesis scores log-probability / length ** length_penalty
+    length_penalty: float | None = None  # in the place of the model's own
 
     def __post_init__(self) -> None:
         if not 1 <= self.beam <= WIDEST_BEAM:
             raise NmtError(f"The beam cannot be {self.beam}. Give --beam from 1 to {WIDEST_BEAM}.")
         if not 1 <= self.n_best <= self.beam:
             raise NmtError(f"Give --n-best from 1 to the beam's {self.beam}, or widen --beam.")
-        if not 0 <= self.length_penalty <= 5:
+        if not 0 <= (self.length_penalty or 0) <= 5:
             raise NmtError(f"The length penalty cannot be {self.length_penalty}. Give one from 0 to 5.")
 
 
 @torch.inference_mode()
 def beam_search(
-    model: Stepper, inputs: Tensor, limits: Sequence[int], options: SearchOptions
+    model: Stepper, inputs: Tensor, limits: Sequence[int], options: SearchOptions, length_penalty: float = 1.0
 ) -> list[list[Hypothesis]]:
-    """The best hypotheses for each input, best first. `limits` are the most pieces, END included."""
+    """The best hypotheses for each input, best first. `limits` are the most pieces, END included.
+
+    A hypothesis scores log-probability / length ** penalty.
+    """
+    penalty = float(length_penalty if options.length_penalty is None else options.length_penalty)
     count, beam, device = len(limits), options.beam, inputs.device
     on_cpu = device.type == "cpu"
     limit = torch.tensor(limits, device=device)
-    largest_divisor = limit[:, None] ** float(options.length_penalty)
+    largest_divisor = limit[:, None] ** penalty
     rank = torch.arange(beam, device=device)
     every_slot = torch.arange(count * beam, device=device)
     first_slot = every_slot[::beam, None]
@@ -78,7 +82,7 @@ def beam_search(
         piece = pieces[parent_row, choice % width]
 
         ends = (piece == END) & (kept > DEAD)
-        ended = torch.where(ends, kept / length**options.length_penalty, DEAD)
+        ended = torch.where(ends, kept / length**penalty, DEAD)
         history.record(piece, parent_slot, parent_row, attention, ended)
         if not on_cpu or ends.any():
             room -= ends.sum(dim=1, keepdim=True)

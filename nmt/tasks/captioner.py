@@ -40,7 +40,9 @@ class Captioner:
             image.model_copy(update={"network": os.fspath(network or image.network)}), self._device
         )
         decoder = model.network.to(self._device)
-        self._decoding = Decoding([decoder], model.tokenizer.unwritable, model.corpus, 1, precision)
+        self._decoding = Decoding(
+            [decoder], model.tokenizer.unwritable, model.corpus, model.settings.search, 1, precision
+        )
 
     @classmethod
     def load(
@@ -54,12 +56,12 @@ class Captioner:
     ) -> "Captioner":
         return cls(load_model(folder, "caption"), device, threads, precision, network)
 
-    def caption(self, image: Picture, *, beam: int = 5, length_penalty: float = 1.0) -> Caption:
+    def caption(self, image: Picture, *, beam: int = 5, length_penalty: float | None = None) -> Caption:
         [caption] = self.caption_all([image], beam=beam, length_penalty=length_penalty)
         return caption
 
     def caption_all(
-        self, images: Iterable[Picture], *, beam: int = 5, length_penalty: float = 1.0
+        self, images: Iterable[Picture], *, beam: int = 5, length_penalty: float | None = None
     ) -> Iterator[Caption]:
         """One caption for each image, in order and in constant memory."""
         if isinstance(images, str):

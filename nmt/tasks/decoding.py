@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from nmt.config import SearchSettings
 from nmt.data.batching import Input, batches_by_length, padded
 from nmt.errors import NmtError
 from nmt.hardware import torch_threads
@@ -17,6 +18,7 @@ from nmt.search.constraints import ConstrainedStepper, Constraint
 from nmt.search.ensemble import EnsembleStepper
 from nmt.search.history import Hypothesis
 from nmt.search.interface import Stepper
+from nmt.search.no_repeats import NoRepeatsStepper
 from nmt.search.plain import PlainStepper
 from nmt.store import CorpusFacts
 
@@ -32,6 +34,7 @@ class Decoding:
         networks: Sequence[Network],
         banned: Sequence[int],
         corpus: CorpusFacts,
+        settings: SearchSettings,
         threads: int = 1,
         precision: Precision = "auto",
     ) -> None:
@@ -49,6 +52,9 @@ class Decoding:
         else:
             steppers = [PlainStepper(network, banned) for network in networks]
         self.stepper = steppers[0] if len(steppers) == 1 else EnsembleStepper(steppers)
+        if settings.no_repeats:
+            self.stepper = NoRepeatsStepper(self.stepper, settings.no_repeats)
+        self.length_penalty = settings.length_penalty
 
     def length_limit(self, source_length: int) -> int:
         return round(self.growth * source_length) + 10
@@ -79,7 +85,7 @@ class Decoding:
             stepper = self.stepper
             if batch[0] in constraints:
                 stepper = ConstrainedStepper(stepper, [constraints[number] for number in batch])
-            found = beam_search(stepper, padded(chosen).to(self.device), limits, options)
+            found = beam_search(stepper, padded(chosen).to(self.device), limits, options, self.length_penalty)
             for number, source, hypotheses in zip(batch, chosen, found, strict=True):
                 results[number] = [
                     one._replace(attention=one.attention[:, : len(source)]) for one in hypotheses

@@ -38,7 +38,9 @@ class Translator:
         self.source_lang, self.target_lang = model.source_lang, model.target_lang
         networks = [network.to(choose_device(device)) for network in model.networks]
         threads = choose_threads(threads)
-        self._decoding = Decoding(networks, model.tokenizer.unwritable, model.corpus, threads, precision)
+        self._decoding = Decoding(
+            networks, model.tokenizer.unwritable, model.corpus, model.settings.search, threads, precision
+        )
         self._lines = LineTranslator(model, self._decoding, text or TextOptions())
 
     @classmethod
@@ -63,11 +65,11 @@ class Translator:
             terms = read_glossary(Path(glossary), model.source_lang, model.target_lang)
         return cls(model, device, threads, precision, TextOptions(split, terms, protect, unprotect))
 
-    def translate(self, text: str, *, beam: int = 5, length_penalty: float = 1.0) -> Translation:
+    def translate(self, text: str, *, beam: int = 5, length_penalty: float | None = None) -> Translation:
         return self.search([text], SearchOptions(beam, 1, length_penalty))[0][0]
 
     def translate_all(
-        self, lines: Iterable[str], *, beam: int = 5, length_penalty: float = 1.0
+        self, lines: Iterable[str], *, beam: int = 5, length_penalty: float | None = None
     ) -> Iterator[Translation]:
         """One translation for each line, in order and in constant memory."""
         if isinstance(lines, str):
@@ -77,7 +79,7 @@ class Translator:
         return (best for chunk in chunks for best, *_ in self.search(chunk, options))
 
     def n_best(
-        self, text: str, n: int, *, beam: int | None = None, length_penalty: float = 1.0
+        self, text: str, n: int, *, beam: int | None = None, length_penalty: float | None = None
     ) -> list[Translation]:
         """Up to `n` translations, best first."""
         return self.search([text], SearchOptions(beam or max(n, 5), n, length_penalty))[0]
@@ -99,7 +101,7 @@ class Translator:
         self._lines.link(translations)
 
     def inspect(
-        self, source: str, target: str | None = None, *, beam: int = 5, length_penalty: float = 1.0
+        self, source: str, target: str | None = None, *, beam: int = 5, length_penalty: float | None = None
     ) -> Inspection:
         """The attention for one sentence, with the given target or else the model's own translation."""
         self.model.require_attention()

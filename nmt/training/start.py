@@ -55,7 +55,7 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
         return _from_encoder(settings, parent)
     inherited = parent.settings.model_dump(mode="json", include=FIXED)
     inherited["audio"]["network"] = parent.settings.audio.network
-    inherited |= parent.settings.model_dump(mode="json", include={"task", "image"})
+    inherited |= parent.settings.model_dump(mode="json", include={"task", "image", "search"})
     settings = with_defaults(settings, inherited | {"training": {"learning_rate": FINE_TUNING_RATE}})
     _require_same(settings, parent.settings, f"Cannot start from {init_from}")
     return Start(settings, parent.tokenizer, parent.network.state_dict(), corpus=parent.corpus)

@@ -47,7 +47,9 @@ class TranslationModule(TaskModule):
         super().on_validation_epoch_start()
         banned, facts = self.data.prepared.tokenizer.unwritable, self.data.facts
         precision: Precision = "auto" if self.uses_kernels else "float32"
-        self._decoding = Decoding([self.network], banned, facts, self.threads, precision)
+        self._decoding = Decoding(
+            [self.network], banned, facts, self.data.settings.search, self.threads, precision
+        )
 
     def validate(self, rows: Rows) -> tuple[float, dict[int, str]]:
         prepared = self.data.prepared

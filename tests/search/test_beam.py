@@ -7,6 +7,7 @@ import torch
 from nmt.errors import NmtError
 from nmt.kernels.stepper import TunedStepper
 from nmt.search.beam import SearchOptions, beam_search
+from nmt.search.no_repeats import NoRepeatsStepper
 from nmt.search.plain import PlainStepper
 from nmt.special_pieces import END, PAD, START, UNKNOWN
 from tests.networks import every_shape, random_network, random_sentences
@@ -30,6 +31,15 @@ def test_a_wide_beam_equals_exhaustive_search(penalty, seed):
     [found] = beam_search(PlainStepper(network, BANNED), source[None], [4], SearchOptions(60, 5, penalty))
     assert [one.pieces for one in found] == [every[index] for index in ranked]
     assert [one.score for one in found] == pytest.approx([scores[index] for index in ranked], abs=1e-4)
+
+
+def test_without_repeats_a_wide_beam_finds_every_text_that_has_none():
+    network, source = random_network(vocab_size=6), random_sentences([4], 6)
+    every = [words for length in range(1, 7) for words in itertools.product([4, 5], repeat=length)]
+    allowed = [[*words, END] for words in every if len(set(itertools.pairwise(words))) == len(words) - 1]
+    stepper = NoRepeatsStepper(PlainStepper(network, BANNED), 2)
+    [found] = beam_search(stepper, source, [7], SearchOptions(200, 200))
+    assert sorted(one.pieces for one in found) == sorted(allowed)
 
 
 def ending_network(shape=None):

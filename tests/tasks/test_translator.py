@@ -1,4 +1,6 @@
 import itertools
+import json
+import shutil
 
 import numpy as np
 import pytest
@@ -53,3 +55,12 @@ def test_results_show_themselves_in_a_notebook(translator):
     for result in translation, translation.alignment, translator.inspect(translation.source):
         assert "König" in result._repr_html_()
     assert translator.translate(" ")._repr_html_() is None
+
+
+def test_the_models_own_length_penalty_is_the_default(toy_model, tmp_path):
+    config = json.loads((shutil.copytree(toy_model, tmp_path / "m") / "config.json").read_text())
+    config["settings"]["search"] = {"length_penalty": 0}
+    (tmp_path / "m" / "config.json").write_text(json.dumps(config))
+    translator = nmt.Translator.load(tmp_path / "m")
+    own, mean = (translator.translate("The dog sleeps.", beam=1, length_penalty=one) for one in (None, 1))
+    assert own.score == pytest.approx(mean.score * len(mean.pieces))
