@@ -14,6 +14,7 @@ from nmt.results import Caption
 
 PHOTO_SIDE = 480  # pixels; more would not show
 DARKEST = 0.15  # the share of its light that a place without attention keeps
+HAZE = 0.2  # the share of white in the photo, without which light on something black would not show
 # In inches.
 PANEL_SIDE, LEAST_WIDTH, TITLE_HEIGHT, GAP = 1.6, 0.9, 0.26, 0.06
 MOST_COLUMNS = 5
@@ -30,7 +31,7 @@ def lit(photo: Image.Image, weights: Matrix) -> np.ndarray:
     """The photo, bright where the weights are highest. The grid covers it from edge to edge."""
     smooth = Image.fromarray(weights / weights.max()).resize(photo.size, Image.Resampling.BICUBIC)
     light = DARKEST + (1 - DARKEST) * np.asarray(smooth).clip(0, 1)
-    return (np.asarray(photo) * light[:, :, None]).astype(np.uint8)
+    return ((np.asarray(photo) * (1 - HAZE) + 255 * HAZE) * light[:, :, None]).astype(np.uint8)
 
 
 def save_overlays(photo: Image.Image, caption: Caption, path: Path) -> None:

@@ -1,6 +1,6 @@
 // The photo on show. Pointing at a word of its caption darkens all but the places that the word attended to.
 
-const DARKNESS = 0.85;
+const [DARKEST, HAZE] = [0.15, 0.2]; // as in overlays.py
 
 const [picture, veil] = byId("photo").children;
 
@@ -9,7 +9,12 @@ function drawVeil(side, weights) {
   [veil.width, veil.height] = [side, side]; // which also clears it
   const highest = Math.max(...weights);
   const pixels = new ImageData(side, side);
-  weights.forEach((weight, cell) => (pixels.data[4 * cell + 3] = 255 * DARKNESS * (1 - weight / highest)));
+  weights.forEach((weight, cell) => {
+    const light = DARKEST + ((1 - DARKEST) * weight) / highest;
+    const opacity = 1 - (1 - HAZE) * light;
+    const grey = (255 * HAZE * light) / opacity;
+    pixels.data.set([grey, grey, grey, 255 * opacity], 4 * cell);
+  });
   veil.getContext("2d").putImageData(pixels, 0, 0);
 }
 
