@@ -57,7 +57,7 @@ def _coco_images(path: Path, encoding: str | None) -> list[CaptionedImage]:
                     f"{path}: a caption is for image {number}, which is not listed. Add it to images."
                 )
             image = CaptionedImage(media_at(folder / files[number], f"{files[number]} ({path})"))
-            images.setdefault(number, image).captions.append(normalize(annotation["caption"]))
+            images.setdefault(number, image).captions.append(normalize(annotation["caption"] or ""))
     except OSError as error:
         raise NmtError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeError as error:

@@ -22,6 +22,7 @@ def read(location, audio=False, columns=None):
     [
         ("a.tsv", 'text\tlabel\tspeaker\n"NA", a café\t007\t03\nnull\t7\t3\n'),
         ("a.tsv", '\ufeffSpeaker\tLabel \tid\tText\r\n03\t007 \t\t"NA", a cafe\u0301\r\n\r\n3\t7\t\tnull'),
+        ("a.tsv", '"text"\t"label"\t"speaker"\n"""NA\\", a café"\t"007"\t"03"\n"null"\t7\t3\n'),
         ("a.csv", 'text,label,speaker\n"""NA"", a café",007,03\n\ufefftext,label,speaker\nnull,7,3\n'),
     ],
 )
@@ -57,7 +58,11 @@ def test_a_hugging_face_data_set_needs_no_decoder(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("path\tlabel\na.wav\tx\n", "one column text"), ("text\tlabel\na\t\n", "no labelled texts")],
+    [
+        ("path\tlabel\na.wav\tx\n", "one column text"),
+        ("text\tlabel\na\t\n", "no labelled texts"),
+        ("text\tlabel\na broken\nline\tx\n", "line 2: fewer cells"),
+    ],
 )
 def test_a_mistake_is_named(tmp_path, text, message):
     (tmp_path / "a.tsv").write_text(text)
