@@ -19,3 +19,4 @@ training:
   batch_pieces: 4800  # frames, so 16 segments
   learning_rate: 0.002
   dropout_warmup_epochs: 0
+  validate_every: 250  # a few dozen clips are too few to choose among many weights

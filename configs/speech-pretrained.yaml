@@ -16,3 +16,4 @@ training:
   batch_pieces: 3200  # frames, so 16 segments
   learning_rate: 0.001
   dropout_warmup_epochs: 0
+  validate_every: 150  # a few dozen clips are too few to choose among many weights

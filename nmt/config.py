@@ -213,6 +213,8 @@ class AudioSettings(Section):
     """Training makes a clip's log-mel bands louder or quieter by up to this many decibels."""
     masking: Rate = 0.0
     """Training blanks a stretch of a clip's frames, up to this share of them."""
+    feature_dropout: Rate = 0.0
+    """The chance that training blanks a feature through a whole clip."""
     network: str = "facebook/wav2vec2-base-960h"
     """The frozen model that gives `pretrained` features: a Hugging Face id or a folder."""
     layers: Annotated[int, Field(ge=2, le=64)] = 6

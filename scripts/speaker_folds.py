@@ -22,7 +22,7 @@ from nmt.data.media import media_at, path_in_table
 from nmt.data.named_columns import read_columns
 from nmt.features.corpus import CorpusFeatures
 from nmt.features.speech import speech_extractor
-from nmt.hardware import CORES, choose_device
+from nmt.hardware import CORES, choose_device, keep_freed_memory
 from nmt.progress import say
 from nmt.scoring.classes import Confusion
 from nmt.store import load_classifier
@@ -113,7 +113,7 @@ def main() -> None:
     features.compute()
 
     scored, guesses = [fold.valid if args.validation else fold.test for fold in folds], []
-    with ProcessPoolExecutor(CORES, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(CORES, get_context("spawn"), keep_freed_memory) as pool:
         results = pool.map(partial(run_fold, args, overrides), range(1, len(folds) + 1), folds)
         for part, labels in zip(scored, results, strict=True):
             print(f"Speaker {part[0].speaker}: {recall_of(part, labels):.1f}", flush=True)

@@ -18,7 +18,7 @@ class ClipVariation:
     """A few speakers are soon learnt by heart, so training never hears a clip the same way twice."""
 
     def __init__(self, settings: AudioSettings, longest: int, mean: np.ndarray) -> None:
-        self.settings, self.longest, self.mean = settings, longest, mean
+        self.settings, self.longest, self.mean = settings, longest, mean.astype(np.float32)
 
     def __call__(self, frames: np.ndarray, random: np.random.Generator) -> np.ndarray:
         start = random.integers(max(0, len(frames) - self.longest) + 1)
@@ -28,6 +28,8 @@ class ClipVariation:
         blank = int(random.uniform(0, self.settings.masking) * len(frames))
         start = random.integers(len(frames) - blank + 1)
         frames[start : start + blank] = self.mean
+        if rate := self.settings.feature_dropout:
+            frames = np.where(random.random(len(self.mean)) < rate, self.mean, frames)
         return frames
 
     def _in_another_voice(self, frames: np.ndarray, random: np.random.Generator) -> np.ndarray:
