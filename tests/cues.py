@@ -68,12 +68,15 @@ def write_speech_model(folder, seed=0):
 def tiny_overrides(table, overrides=None):
     return {
         "data.train": str(table),
-        **{f"model.{name}": 12 for name in ("embedding_size", "encoder_size", "dense_size")},
+        **{f"model.{name}": 12 for name in ("embedding_size", "encoder_size")},
+        "model.dense_size": 32,
         "model.dropout": 0.1,
         "model.word_dropout": 0,
         "tokenizer.vocab_size": 400,
         "audio.bands": 12,
-        "audio.channels": [4, 4],
+        "audio.channels": [8, 4],
+        "audio.band_shift": 0,
+        "audio.gain_db": 0,
         "audio.masking": 0,
         "audio.layers": 3,
         "training.batch_pieces": 1600,

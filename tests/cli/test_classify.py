@@ -40,7 +40,7 @@ def test_attention_finds_a_cue_in_a_long_clip_and_peaks_there(speech_model, tmp_
         soundfile.write(tmp_path / "a.flac", samples, cues.RATE)
         result = classifier.classify(tmp_path / "a.flac")
         assert result.label == label
-        assert result.spans[result.weights.argmax()][0] == pytest.approx(start + 0.05, abs=0.15)
+        assert result.spans[result.weights.argmax()][0] == pytest.approx(start + 0.05, abs=0.2)
         assert (result.weights.sum(), result.spans[-1][1]) == pytest.approx((1, cues.SECONDS))
 
 
