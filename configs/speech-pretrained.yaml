@@ -6,6 +6,7 @@ audio:
   layers: 6  # the later states keep the words and lose the voice
   segment_seconds: 4
   masking: 0.2
+  feature_dropout: 0.5
 model:
   embedding_size: 128
   encoder_cell: lstm

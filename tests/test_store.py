@@ -40,6 +40,16 @@ def test_format_1_captions_as_it_did():
         assert (caption.text, caption.score) == (text, pytest.approx(score, abs=1e-3))
 
 
+@pytest.mark.parametrize("kind", ["text", "acrnn", "pretrained"])
+def test_format_1_classifies_as_it_did(kind, monkeypatch):
+    monkeypatch.chdir(FORMAT_1.with_name(f"format-1-{kind}"))
+    classifier = nmt.Classifier.load(".", device="cpu")
+    for source, expected in json.loads(Path("expected.json").read_text()).items():
+        result = classifier.classify(source)
+        assert result.probabilities == pytest.approx(expected["probabilities"], abs=1e-3)
+        assert result.weights.tolist() == pytest.approx(expected["weights"], abs=1e-3)
+
+
 def test_a_format_1_checkpoint_resumes(folder, monkeypatch):
     monkeypatch.chdir(folder)
     step = checkpoint_of(folder)["global_step"]

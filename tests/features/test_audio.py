@@ -94,6 +94,15 @@ def test_a_network_that_does_not_fit_is_refused(speech_model, tiny_cnn):
             SpeechStates(speech_model.model_copy(update=change), CPU)
 
 
+def test_training_sees_a_stretch_with_some_frames_and_some_features_blank():
+    settings = AudioSettings(features="pretrained", masking=0.5, feature_dropout=0.5)
+    frames = np.arange(1, 101, dtype=np.float16)[:, None].repeat(200, axis=1)
+    varied = ClipVariation(settings, 40, np.zeros(200))(frames, np.random.default_rng(0))
+    rows, columns = np.flatnonzero(varied.any(axis=1)), np.flatnonzero(varied.any(axis=0))
+    assert len(varied) == 40 and 20 <= len(rows) < 40 and 80 < len(columns) < 120
+    assert np.ptp(varied[np.ix_(rows, columns)] - rows[:, None]) == 0
+
+
 def test_a_change_of_gain_gives_the_features_of_a_louder_clip():
     settings = AudioSettings(features="log-mel", gain_db=10)
     [frames] = LogMel(settings)([NOISE])
