@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -89,7 +90,9 @@ def _lines(args: argparse.Namespace) -> Iterator[Sequence[str | Path]]:
     from nmt.data.media import AUDIO_SUFFIXES
 
     for path in args.inputs:
-        if str(path) != "-" and (path.suffix.lower() in AUDIO_SUFFIXES or not path.exists()):
+        # Path.exists would raise for a long text that was typed in a file's place.
+        exists = str(path) == "-" or os.path.exists(path)  # noqa: PTH110
+        if path.suffix.lower() in AUDIO_SUFFIXES or not exists:
             raise NmtError(
                 f"{path} is no file of text, and {args.model} classifies text. "
                 "Name a file with one text on each line, or pipe the text in."

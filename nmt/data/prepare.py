@@ -142,7 +142,8 @@ def _tokenizer_for(texts: Texts, rows: Rows, settings: TokenizerSettings) -> Tok
         vocab_size = settings.vocab_size or default_vocab_size(len(rows), lines)
         path.write_bytes(train_tokenizer(lines, vocab_size, settings.algorithm).model)
 
-    key = (texts.digest, len(rows), settings.vocab_size, settings.algorithm, settings.sample_size)
+    recipe = settings.vocab_size, settings.algorithm, settings.sample_size
+    key = texts.digest, texts.text_sides, len(rows), recipe
     return Tokenizer(cached("model", key, write).read_bytes())
 
 

@@ -119,7 +119,7 @@ class LabelledData(TaskData):
 
     def _classes_of(self, corpora: list[Usable]) -> tuple[str, ...]:
         found = {example.label for corpus in corpora for example in corpus.examples}
-        classes = self.settings.data.classes or tuple(sorted(found))
+        classes = tuple(dict.fromkeys(self.settings.data.classes or sorted(found)))
         if not 2 <= len(classes) <= MOST_CLASSES:
             raise NmtError(
                 f"A classifier needs 2 to {MOST_CLASSES:,} classes, and the training examples have "

@@ -67,6 +67,13 @@ def test_a_blank_line_stays_blank_and_one_past_the_limit_is_named(command, text_
     }
 
 
+def test_the_wrong_kind_of_input_is_named(command, text_model, speech_model, clips):
+    for wrong in "a splendid film " * 30, clips.parent / "clips" / "0.wav":
+        assert "pipe the text in" in command("classify", text_model, wrong).err
+    assert "Name a clip" in command("classify", speech_model).err
+    assert "model for nmt classify" in command("translate", text_model).err
+
+
 def test_an_unreadable_clip_leaves_its_line_empty_and_the_rest_go_on(command, speech_model, clips, tmp_path):
     (tmp_path / "a.mp3").write_text("no sound")
     shutil.copy(clips.parent / "clips" / "1.wav", tmp_path / "b.wav")
