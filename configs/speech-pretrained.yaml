@@ -3,7 +3,7 @@ task: classify
 audio:
   features: pretrained
   network: facebook/wav2vec2-base-960h
-  layers: 6  # the later states keep the words and lose the voice
+  layers: 6
   segment_seconds: 4
   masking: 0.2
   feature_dropout: 0.5
