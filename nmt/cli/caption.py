@@ -1,13 +1,14 @@
 """`nmt caption`: one line out for each image in."""
 
 import argparse
-import json
 import logging
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from nmt.cli.answers import Answer, print_answers
 from nmt.cli.decoding_options import (
     add_decoding_options,
     add_network_option,
@@ -16,9 +17,12 @@ from nmt.cli.decoding_options import (
 )
 from nmt.cli.figure_names import PLOT_HELP, FigureNames
 from nmt.errors import NmtError
+from nmt.progress import progress_bar
 
 if TYPE_CHECKING:
     from nmt.results import Caption
+
+Numbered = tuple[int, "Caption"]
 
 logger = logging.getLogger(__name__)
 
@@ -42,50 +46,32 @@ def run(args: argparse.Namespace) -> None:
     if args.plot:
         captioner.model.require_attention()
 
-    from nmt.progress import progress_bar
-
-    unread = []
-
-    def captioned() -> Iterator[tuple[int, "Caption"]]:
-        with progress_bar("Captioning", "images", len(files), hidden=sys.stdout.isatty()) as bar:
-            for index, result in enumerate(captioner.search(files, options)):
-                bar.update()
-                if args.json:
-                    print(
-                        json.dumps({"image": str(files[index])} | _fields(result), ensure_ascii=False),
-                        flush=True,
-                    )
-                else:
-                    print("" if isinstance(result, NmtError) else result.text, flush=True)
-                if isinstance(result, NmtError):
-                    bar.clear()
-                    logger.warning(f"nmt: {result}")
-                    unread.append(index)
-                else:
-                    yield index, result
-
-    if args.plot:
-        _plot(captioned(), files, args.plot)
-    else:
-        for _ in captioned():
-            pass
-    if unread:
-        sys.exit(2)
+    results = enumerate(captioner.search(files, options))
+    print_answers(
+        (_answer(index, files[index], result, args.json) for index, result in results),
+        progress_bar("Captioning", "images", len(files), hidden=sys.stdout.isatty()),
+        partial(_plot, files=files, output=args.plot) if args.plot else None,
+    )
 
 
-def _fields(result: "Caption | NmtError") -> dict[str, Any]:
+def _answer(index: int, file: Path, result: "Caption | NmtError", as_json: bool) -> Answer[Numbered]:
     if isinstance(result, NmtError):
-        return {"text": "", "error": str(result)}
-    attention = result.attention.astype(float).round(4).tolist()
-    return {
+        return Answer(
+            {"image": str(file), "text": "", "error": str(result)} if as_json else "", None, str(result)
+        )
+    if not as_json:
+        return Answer(result.text, (index, result))
+    fields = {
+        "image": str(file),
         "text": result.text,
         "score": round(result.score, 4),
         "words": result.words,
-        "attention": attention,
+        "attention": result.attention.astype(float).round(4).tolist(),
     }
+    return Answer(fields, (index, result))
 
 
-def _plot(captions: Iterator[tuple[int, "Caption"]], files: Sequence[Path], output: Path) -> None:
+def _plot(captions: Iterator[Numbered], files: Sequence[Path], output: Path) -> None:
     from nmt.data.media import media_at
     from nmt.features.images import read_image
     from nmt.plots.overlays import PHOTO_SIDE, save_overlays

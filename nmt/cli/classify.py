@@ -1,17 +1,19 @@
 """`nmt classify`: one line out for each clip, or for each line of text."""
 
 import argparse
-import json
 import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nmt.cli.answers import Answer, print_answers
 from nmt.cli.decoding_options import add_device_options, add_network_option, classifier_from
 from nmt.cli.figure_names import PLOT_HELP, FigureNames
 from nmt.errors import NmtError
+from nmt.progress import progress_bar
 
 if TYPE_CHECKING:
     from nmt.results import Classification
@@ -47,34 +49,14 @@ def run(args: argparse.Namespace) -> None:
     if args.plot:
         classifier.model.require_attention()
 
-    from nmt.progress import progress_bar
-
-    chunks, failed = _clips(args) if classifier.hears_audio else _lines(args), []
+    chunks = _clips(args) if classifier.hears_audio else _lines(args)
+    outcomes = (pair for chunk in chunks for pair in zip(chunk, classifier.outcomes(chunk), strict=True))
     on_screen = sys.stdout.isatty() or (not args.inputs and sys.stdin.isatty())
-
-    def classified() -> Iterator[Numbered]:
-        outcomes = (pair for chunk in chunks for pair in zip(chunk, classifier.outcomes(chunk), strict=True))
-        with progress_bar("Classifying", "inputs", hidden=on_screen) as bar:
-            for number, (source, result) in enumerate(outcomes, start=1):
-                fields = _fields(source, result, args.json)
-                print(json.dumps(fields, ensure_ascii=False) if args.json else fields["label"], flush=True)
-                bar.update()
-                if isinstance(result, NmtError):
-                    bar.clear()
-                    logger.warning(
-                        f"nmt: {result}" if isinstance(source, Path) else f"nmt: Line {number}: {result}"
-                    )
-                    failed.append(number)
-                elif result.label:
-                    yield number, source, result
-
-    if args.plot:
-        _plot(classified(), FigureNames(args.plot, args.inputs))
-    else:
-        for _ in classified():
-            pass
-    if failed:
-        sys.exit(2)
+    print_answers(
+        (_answer(number, *pair, args.json) for number, pair in enumerate(outcomes, start=1)),
+        progress_bar("Classifying", "inputs", hidden=on_screen),
+        partial(_plot, names=FigureNames(args.plot, args.inputs)) if args.plot else None,
+    )
 
 
 def _clips(args: argparse.Namespace) -> Iterator[Sequence[str | Path]]:
@@ -102,13 +84,17 @@ def _lines(args: argparse.Namespace) -> Iterator[Sequence[str | Path]]:
     )
 
 
-def _fields(source: str | Path, result: "Outcome", in_full: bool) -> dict[str, Any]:
+def _answer(number: int, source: str | Path, result: "Outcome", as_json: bool) -> Answer[Numbered]:
     named = {"path" if isinstance(source, Path) else "text": str(source)}
     if isinstance(result, NmtError):
-        return named | {"label": "", "error": str(result)}
-    if not in_full:
-        return {"label": result.label}
-    return named | {
+        failure = str(result) if isinstance(source, Path) else f"Line {number}: {result}"
+        return Answer(named | {"label": "", "error": str(result)} if as_json else "", None, failure)
+    shown = (number, source, result) if result.label else None
+    return Answer(named | _fields(result) if as_json else result.label, shown)
+
+
+def _fields(result: "Classification") -> dict[str, Any]:
+    return {
         "label": result.label,
         "probabilities": {label: round(value, 6) for label, value in result.probabilities.items()},
         "weights": [
