@@ -217,12 +217,19 @@ class AudioSettings(Section):
     """The chance that training blanks a feature through a whole clip."""
     network: str = "facebook/wav2vec2-base-960h"
     """The frozen model that gives `pretrained` features: a Hugging Face id or a folder."""
-    layers: Annotated[int, Field(ge=2, le=64)] = 6
-    """The features are the mean of this many of its hidden states, from the first on."""
+    layers: tuple[Annotated[int, Field(ge=0)], Count] = (4, 6)
+    """The first and the last of the layers whose states are averaged. Layer 0 is the input of layer 1."""
     feature_size: Count | None = None
     """The width of a frame. Training records it."""
     sha256: str | None = None
     """A hash of the network's weights. Training records it, and other weights are then refused."""
+
+    @field_validator("layers")
+    @classmethod
+    def _in_order(cls, layers: tuple[int, int]) -> tuple[int, int]:
+        if layers[0] > layers[1]:
+            raise ValueError("give the lower layer first")
+        return layers
 
 
 class Settings(Section):

@@ -78,7 +78,7 @@ def tiny_overrides(table, overrides=None):
         "audio.band_shift": 0,
         "audio.gain_db": 0,
         "audio.masking": 0,
-        "audio.layers": 3,
+        "audio.layers": [0, 2],
         "training.batch_pieces": 1600,
         "training.learning_rate": 0.01,
         "training.validate_every": 1000,

@@ -66,7 +66,7 @@ def _classifier(settings: "Settings") -> dict[str, str]:
     inputs = {
         None: "text",
         "log-mel": f"speech, as {audio.bands} log-mel bands through {len(audio.channels)} convolutions",
-        "pretrained": f"speech, as the first {audio.layers} states of {audio.network}, frozen",
+        "pretrained": f"speech, as layers {audio.layers[0]} to {audio.layers[1]} of {audio.network}, frozen",
     }
     return {
         "Classifies": inputs[audio.features],

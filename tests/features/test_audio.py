@@ -23,7 +23,7 @@ def tone(rate):
 
 @pytest.fixture(scope="module")
 def speech_model(tmp_path_factory):
-    return AudioSettings(network=str(write_speech_model(tmp_path_factory.mktemp("speech"))), layers=3)
+    return AudioSettings(network=str(write_speech_model(tmp_path_factory.mktemp("speech"))), layers=(1, 2))
 
 
 @pytest.mark.parametrize("suffix", ["wav", "flac", "ogg", "mp3"])
@@ -71,13 +71,13 @@ def test_deltas_are_the_first_two_derivatives():
     np.testing.assert_allclose(with_deltas(times**2)[4:-4], [[t**2, 2 * t, 2] for t in range(4, 8)])
 
 
-def test_the_states_are_the_mean_of_the_whole_networks_first(speech_model):
+def test_the_states_are_the_mean_of_the_whole_networks_named_layers(speech_model):
     from transformers import AutoModel
 
     values = torch.from_numpy((NOISE - NOISE.mean()) / NOISE.std())[None]
     states = AutoModel.from_pretrained(speech_model.network)(values, output_hidden_states=True).hidden_states
     [found] = SpeechStates(speech_model, CPU)([NOISE])
-    np.testing.assert_allclose(found, torch.cat(states[:3]).mean(dim=0).detach(), atol=3e-3)
+    np.testing.assert_allclose(found, torch.cat(states[1:3]).mean(dim=0).detach(), atol=3e-3)
 
 
 @pytest.mark.parametrize("length", [0, 1, 500])
@@ -88,10 +88,15 @@ def test_silence_and_a_very_short_clip_give_numbers(speech_model, length):
 
 
 def test_a_network_that_does_not_fit_is_refused(speech_model, tiny_cnn):
-    changes = {"reads no waveform": {"network": str(tiny_cnn)}, "has 4 states": {"layers": 5}}
+    changes = {"reads no waveform": {"network": str(tiny_cnn)}, "has 3 layers": {"layers": (2, 4)}}
     for message, change in (changes | {"other weights": {"sha256": "0"}}).items():
         with pytest.raises(NmtError, match=message):
             SpeechStates(speech_model.model_copy(update=change), CPU)
+
+
+def test_other_layers_of_the_same_weights_are_cached_apart(speech_model):
+    last_only = speech_model.model_copy(update={"layers": (2, 2)})
+    assert SpeechStates(last_only, CPU).identity != SpeechStates(speech_model, CPU).identity
 
 
 def test_training_sees_a_stretch_with_some_frames_and_some_features_blank():
