@@ -38,13 +38,13 @@ class SearchOptions:
 
 @torch.inference_mode()
 def beam_search(
-    model: Stepper, inputs: Tensor, limits: Sequence[int], options: SearchOptions, length_penalty: float = 1.0
+    model: Stepper, inputs: Tensor, limits: Sequence[int], options: SearchOptions
 ) -> list[list[Hypothesis]]:
     """The best hypotheses for each input, best first. `limits` are the most pieces, END included.
 
     A hypothesis scores log-probability / length ** penalty.
     """
-    penalty = float(length_penalty if options.length_penalty is None else options.length_penalty)
+    penalty = float(1 if options.length_penalty is None else options.length_penalty)
     count, beam, device = len(limits), options.beam, inputs.device
     on_cpu = device.type == "cpu"
     limit = torch.tensor(limits, device=device)

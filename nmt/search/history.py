@@ -12,6 +12,7 @@ class Hypothesis(NamedTuple):
     pieces: list[int]  # the last is END
     score: float
     attention: NDArray[np.float32]  # [T, S], with the batch's padding in S
+    after_loop: bool = False  # whether a first search found one that repeated itself
 
 
 class History:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -21,11 +22,13 @@ from nmt.search.interface import Stepper
 from nmt.search.no_repeats import NoRepeatsStepper
 from nmt.search.plain import PlainStepper
 from nmt.store import CorpusFacts
+from nmt.text.flags import repeats_itself
 
 Precision = Literal["auto", "float32"]
 # Hypotheses in one batch. A CPU wants them in its cache, and a GPU wants many.
 CPU_ROWS, GPU_ROWS = 640, 5120
 PIECES_PER_ROW = 24  # batches of longer sentences than this hold fewer of them
+LOOP_PIECES = 4  # after a loop, no run of this many pieces may come twice
 
 
 class Decoding:
@@ -59,14 +62,34 @@ class Decoding:
     def length_limit(self, source_length: int) -> int:
         return round(self.growth * source_length) + 10
 
+    def search_past_loops(
+        self,
+        sources: Sequence[list[int]],
+        options: SearchOptions,
+        constraints: Mapping[int, Sequence[Constraint]] | None = None,
+    ) -> list[list[Hypothesis]]:
+        """Search again where the best translation repeats itself. A ban from the start is slower."""
+        results, constraints = self.search(sources, options, constraints), constraints or {}
+        looping = [n for n, [best, *_] in enumerate(results) if repeats_itself(sources[n], best.pieces)]
+        if looping:
+            theirs = {place: constraints[n] for place, n in enumerate(looping) if n in constraints}
+            stepper = NoRepeatsStepper(self.stepper, LOOP_PIECES)
+            again = self.search([sources[n] for n in looping], options, theirs, stepper)
+            for number, hypotheses in zip(looping, again, strict=True):
+                results[number] = [one._replace(after_loop=True) for one in hypotheses]
+        return results
+
     def search(
         self,
         sources: Sequence[Input],
         options: SearchOptions,
         constraints: Mapping[int, Sequence[Constraint]] | None = None,
+        stepper: Stepper | None = None,
     ) -> list[list[Hypothesis]]:
         """The best hypotheses for each source, best first. `constraints` go by the source's number."""
         constraints = constraints or {}
+        if options.length_penalty is None:
+            options = replace(options, length_penalty=self.length_penalty)
         share = -(-len(sources) // self.threads)
         most_sentences = max(1, min(self.rows // options.beam, share))
         most_pieces = self.rows * PIECES_PER_ROW // options.beam
@@ -82,10 +105,10 @@ class Decoding:
         def work(batch: NDArray[np.int64]) -> None:
             chosen = [sources[number] for number in batch]
             limits = [self.length_limit(len(source)) for source in chosen]
-            stepper = self.stepper
+            model = stepper or self.stepper
             if batch[0] in constraints:
-                stepper = ConstrainedStepper(stepper, [constraints[number] for number in batch])
-            found = beam_search(stepper, padded(chosen).to(self.device), limits, options, self.length_penalty)
+                model = ConstrainedStepper(model, [constraints[number] for number in batch])
+            found = beam_search(model, padded(chosen).to(self.device), limits, options)
             for number, source, hypotheses in zip(batch, chosen, found, strict=True):
                 results[number] = [
                     one._replace(attention=one.attention[:, : len(source)]) for one in hypotheses

@@ -49,7 +49,8 @@ class LineTranslator:
         }
         sources = [source for own in others.values() for source in own]
         constraints = {n: one.constraints for n, one in enumerate(sources, len(plain)) if one.constraints}
-        found = self.decoding.search([*plain.values(), *(one.ids for one in sources)], options, constraints)
+        pieces = [*plain.values(), *(one.ids for one in sources)]
+        found = self.decoding.search_past_loops(pieces, options, constraints)
 
         results: list[list[Translation]] = [[] for _ in lines]
         for (number, ids), hypotheses in zip(plain.items(), found, strict=False):
@@ -82,10 +83,8 @@ class LineTranslator:
     def _sentences(self, source: "Source | None", ids: list[int], found: list[Hypothesis]) -> list[Sentence]:
         limit, sentences = self.decoding.length_limit(len(ids)), []
         for one in found:
-            text, flags = (
-                self.model.tokenizer.decode(one.pieces),
-                decoding_flags(ids, one.pieces, one.attention, limit),
-            )
+            text = self.model.tokenizer.decode(one.pieces)
+            flags = decoding_flags(ids, one.pieces, one.attention, limit, one.after_loop)
             sentences.append(Sentence(source.segment if source else None, ids, one, text, text, flags))
         return sentences
 

@@ -110,5 +110,7 @@ class Translator:
         if target is not None:
             return inspect_pair(self.model.networks, source_pieces, tokenizer.pieces_of(target))
         check_inspectable(source_pieces, "source")
-        [[best]] = self._decoding.search([source_pieces.ids], SearchOptions(beam, 1, length_penalty))
+        [[best]] = self._decoding.search_past_loops(
+            [source_pieces.ids], SearchOptions(beam, 1, length_penalty)
+        )
         return inspect_pair(self.model.networks, source_pieces, tokenizer.locate(best.pieces))

@@ -20,6 +20,7 @@ class Flag(NamedTuple):
 
 CUT = Flag("cut", "a sentence is far longer than the model has seen, and was translated in parts")
 REPETITION = Flag("repetition", "the translation repeats itself")
+LOOP = Flag("repetition", "the model began to repeat itself, and was stopped")
 LENGTH = Flag("length", "the translation reached the length limit")
 COVERAGE = Flag("coverage", "much of the source seems to be left out")
 
@@ -37,20 +38,25 @@ def _shown(text: str) -> str:
 
 
 def decoding_flags(
-    source: Sequence[int], target: Sequence[int], attention: NDArray[np.float32], limit: int
+    source: Sequence[int], target: Sequence[int], attention: NDArray[np.float32], limit: int, after_loop: bool
 ) -> list[Flag]:
     """`attention` is [T, S], or [T, 0] from a model without it."""
     flags = []
-    if _repeated_triples(target) >= REPEATED_TRIPLES and (
-        _repeated_triples(target) - _repeated_triples(source) >= REPEATED_TRIPLES
-    ):
+    if repeats_itself(source, target):
         flags.append(REPETITION)
+    elif after_loop:
+        flags.append(LOOP)
     if len(target) >= limit:
         flags.append(LENGTH)
     ignored = np.count_nonzero(np.add.reduce(attention)[:-1] < IGNORED)
     if ignored >= max(FEWEST_IGNORED, MOST_IGNORED * len(source)):
         flags.append(COVERAGE)
     return flags
+
+
+def repeats_itself(source: Sequence[int], target: Sequence[int]) -> bool:
+    repeated = _repeated_triples(target)
+    return repeated >= REPEATED_TRIPLES and repeated - _repeated_triples(source) >= REPEATED_TRIPLES
 
 
 def _repeated_triples(pieces: Sequence[int]) -> int:

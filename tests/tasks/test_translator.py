@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import nmt
+from nmt.store import load_model, save_model
 from tests.toy import toy_pairs
 
 SOURCE, TARGET = toy_pairs(1, seed=31)[0]
@@ -36,6 +37,20 @@ def test_the_tuned_path_agrees_with_the_plain_one(translator, toy_model):
         translator.translate_all(sources), nmt.Translator.load(toy_model).translate_all(sources), strict=True
     )
     assert sum(plain.text == tuned.text for plain, tuned in pairs) >= 47
+
+
+@pytest.mark.parametrize("precision", ["auto", "float32"])
+def test_a_loop_is_broken_and_still_warned_of(toy_model, tmp_path, precision):
+    folder = shutil.copytree(toy_model, tmp_path / "stammering")
+    stored = load_model(folder)
+    stored.network.output_bias.data[stored.tokenizer.encode(["König"])[0][0]] += 30
+    save_model(folder, stored.settings, stored.corpus, stored.tokenizer, stored.network.state_dict(), None)
+    translator = nmt.Translator.load(folder, precision=precision)
+    result = translator.translate("The king finds a ball.", beam=1)
+    runs = [tuple(result.pieces[first : first + 4]) for first in range(len(result.pieces) - 3)]
+    assert len(runs) == len(set(runs)) > 6
+    assert "repetition" in [warning.kind for warning in result.warnings]
+    assert translator.inspect(result.source, beam=1).target.text == result.text
 
 
 def test_an_endless_input_streams(toy_model):
