@@ -139,6 +139,8 @@ class TrainingSettings(Section):
     """The share of each target's probability that is spread over the vocabulary."""
     coverage_penalty: Annotated[float, Field(ge=0)] = 0.0
     """The weight in the loss of uneven total attention over the source's positions."""
+    consistency: Annotated[float, Field(ge=0)] = 0.0
+    """The weight in the loss of the divergence between two passes. It starts once dropout has risen."""
     clip_norm: Positive = 1.0
     """A longer gradient is scaled down to this length."""
     validate_every: Count | None = None
@@ -260,6 +262,8 @@ class Settings(Section):
             raise ValueError("an image has no language and no words, so leave out -s and alignment.hmm")
         if self.task == "classify" and (self.alignment.hmm or self.data.target_lang):
             raise ValueError("a classifier writes no language, so leave out -t and alignment.hmm")
+        if self.task == "classify" and (self.training.coverage_penalty or self.training.consistency):
+            raise ValueError("a classifier has no training.coverage_penalty and no training.consistency")
         if self.task != "classify" and self.audio.features:
             raise ValueError("audio.features needs task=classify")
         return self

@@ -38,6 +38,8 @@ def test_a_budget_replaces_the_configs_whatever_its_unit():
         ({"model.decoder_cell": "rnn"}, "'gru' or 'lstm'"),
         ({"training.minutes": "nan"}, "training.minutes cannot be"),
         ({"training.minutes": 1, "training.steps": 1}, "not both"),
+        ({"task": "classify", "training.consistency": 1}, "a classifier has no"),
+        ({"audio.layers": [6, 4]}, "lower layer first"),
         ({"model": "big"}, "is a section"),
     ],
 )

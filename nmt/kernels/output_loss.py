@@ -9,7 +9,8 @@ from torch import Tensor
 from nmt.kernels.compiler import Indices
 from nmt.kernels.linear import array, repeated
 from nmt.kernels.products import multiply
-from nmt.kernels.softmax import cross_entropy_in_place
+from nmt.kernels.softmax import consistent_cross_entropy_in_place, cross_entropy_in_place
+from nmt.model.network import Penalties
 
 CHUNK_LOGITS = 6_000_000
 
@@ -24,17 +25,22 @@ class OutputLoss(torch.autograd.Function):
         weight: Tensor,
         bias: Tensor,
         labels: Indices,
-        smoothing: float,
+        penalties: Penalties,
         bfloat16: bool,
     ) -> Tensor:
         inputs = array(features), array(weight), array(bias)
         ctx.gradients = d_rows, d_matrix, d_bias = [np.zeros_like(values) for values in inputs]
         rows, matrix, biases = inputs
-        loss, step = 0.0, max(1, CHUNK_LOGITS // len(matrix))
+        loss, step = 0.0, 2 * max(1, CHUNK_LOGITS // len(matrix) // 2)  # even, so that twins stay together
         for first in range(0, len(rows), step):
             chunk = slice(first, first + step)
             logits = multiply(rows[chunk], matrix.T, bfloat16, repeated(biases, len(rows[chunk])))
-            loss += cross_entropy_in_place(logits, labels[chunk], smoothing)
+            arguments = logits, labels[chunk], penalties.label_smoothing
+            if penalties.consistency:
+                gaps = np.empty_like(biases)
+                loss += consistent_cross_entropy_in_place(*arguments, penalties.consistency, gaps)
+            else:
+                loss += cross_entropy_in_place(*arguments)
             if any(ctx.needs_input_grad):
                 multiply(logits, matrix, bfloat16, d_rows[chunk])
                 multiply(logits.T, rows[chunk], bfloat16, d_matrix)

@@ -36,24 +36,21 @@ class PackedNetwork:
         self.word_dropout_rate = network.training and network.word_dropout
 
     def loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
+        # The copies of a sentence are as long as each other, so their rows are neighbours by step too.
+        source, target = penalties.copies_of(source), penalties.copies_of(target)
         network, mask = self.network, target != PAD
         packing = Packing(mask.sum(dim=1).numpy())
         memory, embedded = self._read_inputs(source, shifted(target)[mask][packing.rightward])
         features, totals = self._decode(embedded, packing, memory)
         labels = target[mask].numpy()[packing.rightward]
         loss = OutputLoss.apply(
-            features,
-            network.output_embedding,
-            network.output_bias,
-            labels,
-            penalties.label_smoothing,
-            self.bfloat16,
+            features, network.output_embedding, network.output_bias, labels, penalties, self.bfloat16
         )
         if penalties.coverage:
             sources, targets = np.diff(memory.spans).ravel(), np.diff(packing.spans).ravel()
             shares = np.repeat(targets / sources, sources).astype(np.float32)
             loss = loss + penalties.coverage * (totals - torch.from_numpy(shares)).square().sum()
-        return loss
+        return loss / penalties.passes
 
     def _read_inputs(self, source: Tensor, previous: Tensor) -> tuple[PackedMemory, Tensor]:
         """The memory, and the decoder's input pieces embedded."""

@@ -44,29 +44,73 @@ def _exponentiate(row: Floats, largest: np.float32) -> np.float32:
 
 
 @inlined
-def softmax_in_place(row: Floats) -> None:
-    inverse = 1 / _exponentiate(row, _largest(row))
+def softmax_in_place(row: Floats) -> np.float32:
+    """Return the logarithm of the normaliser."""
+    largest = _largest(row)
+    normalizer = _exponentiate(row, largest)
+    inverse = 1 / normalizer
     for i in range(0, len(row), LANES):
         store(row, i, load(row, i) * inverse)
+    return largest + np.log(normalizer)
+
+
+@inlined
+def _cross_entropy(row: Floats, label: int, smoothing: float) -> float:
+    """Return the loss, and replace the logits by probabilities."""
+    total = filled(0)
+    for i in range(0, len(row), LANES):
+        total += load(row, i)
+    expected_logit = (1 - smoothing) * row[label] + smoothing / len(row) * lane_sum(total)
+    return softmax_in_place(row) - expected_logit
+
+
+@inlined
+def _subtract_target(row: Floats, label: int, smoothing: float) -> None:
+    spread = smoothing / len(row)
+    for i in range(0, len(row), LANES):
+        store(row, i, load(row, i) - spread)
+    row[label] -= 1 - smoothing
+
+
+@inlined
+def _divergence(first: Floats, second: Floats, gaps: Floats, weight: float) -> float:
+    """From two rows of probabilities and the gaps between their logits. Its gradient is added to the rows."""
+    first_total, second_total = filled(0), filled(0)
+    for i in range(0, len(gaps), LANES):
+        first_total += load(first, i) * load(gaps, i)
+        second_total += load(second, i) * load(gaps, i)
+    first_mean, second_mean = lane_sum(first_total), lane_sum(second_total)
+    for i in range(0, len(gaps), LANES):
+        p, q, gap = load(first, i), load(second, i), load(gaps, i)
+        store(first, i, p + weight * (p - q + p * (gap - first_mean)))
+        store(second, i, q + weight * (q - p - q * (gap - second_mean)))
+    return weight * (first_mean - second_mean)
 
 
 @kernel
 def cross_entropy_in_place(logits: Floats, labels: Indices, smoothing: float) -> float:
     """Return the summed loss, and replace `logits`, [N, V], by its gradient."""
-    loss, spread = 0.0, smoothing / logits.shape[1]
+    loss = 0.0
     for index in range(len(logits)):
-        row, label = logits[index], labels[index]
-        total = filled(0)
-        for i in range(0, len(row), LANES):
-            total += load(row, i)
-        expected_logit = (1 - smoothing) * row[label] + spread * lane_sum(total)
-        largest = _largest(row)
-        normalizer = _exponentiate(row, largest)
-        loss += largest + np.log(normalizer) - expected_logit
-        inverse = 1 / normalizer
-        for i in range(0, len(row), LANES):
-            store(row, i, load(row, i) * inverse - spread)
-        row[label] -= 1 - smoothing
+        loss += _cross_entropy(logits[index], labels[index], smoothing)
+        _subtract_target(logits[index], labels[index], smoothing)
+    return loss
+
+
+@kernel
+def consistent_cross_entropy_in_place(
+    logits: Floats, labels: Indices, smoothing: float, weight: float, gaps: Floats
+) -> float:
+    """The same, plus the weighted divergence of each even row and the next. `gaps`, [V], is room to work."""
+    loss = 0.0
+    for index in range(0, len(logits), 2):
+        first, second, label = logits[index], logits[index + 1], labels[index]
+        for i in range(0, len(gaps), LANES):
+            store(gaps, i, load(first, i) - load(second, i))
+        loss += _cross_entropy(first, label, smoothing) + _cross_entropy(second, label, smoothing)
+        loss += _divergence(first, second, gaps, weight)
+        _subtract_target(first, label, smoothing)
+        _subtract_target(second, label, smoothing)
     return loss
 
 

@@ -20,6 +20,15 @@ class Penalties(NamedTuple):
 
     label_smoothing: float = 0.0
     coverage: float = 0.0
+    consistency: float = 0.0
+
+    @property
+    def passes(self) -> int:
+        """Consistency shows each pair twice, so that it meets two draws of dropout."""
+        return 2 if self.consistency else 1
+
+    def copies_of(self, batch: Tensor) -> Tensor:
+        return batch.repeat_interleave(2, dim=0) if self.consistency else batch
 
 
 NO_PENALTIES = Penalties()
@@ -54,11 +63,13 @@ class Network(BaseNetwork):
         return self.decoder(self.embed(shifted(target), self.target_embedding), self.encode(source))
 
     def loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
-        """Summed over the target's pieces."""
+        """Summed over the target's pieces, and averaged over the passes."""
+        source, target = penalties.copies_of(source), penalties.copies_of(target)
         memory = self.encode(source)
         decoded = self.decoder(self.embed(shifted(target), self.target_embedding), memory)
+        logits = self.logits(decoded.features).float()
         loss = functional.cross_entropy(
-            self.logits(decoded.features).flatten(end_dim=1).float(),
+            logits.flatten(end_dim=1),
             target.flatten(),
             ignore_index=PAD,
             label_smoothing=penalties.label_smoothing,
@@ -66,7 +77,11 @@ class Network(BaseNetwork):
         )
         if penalties.coverage:
             loss = loss + penalties.coverage * unevenness(decoded.weights, memory.mask, target != PAD)
-        return loss
+        if penalties.consistency:
+            loss = (
+                loss + penalties.consistency * divergence(logits[::2], logits[1::2])[target[::2] != PAD].sum()
+            )
+        return loss / penalties.passes
 
 
 class TranslationNetwork(Network):
@@ -104,6 +119,11 @@ def network_for(settings: Settings, vocab_size: int) -> Network:
 def shifted(target: Tensor) -> Tensor:
     """The piece before each of `target`'s, [B, T]."""
     return functional.pad(target[:, :-1], (1, 0), value=START)
+
+
+def divergence(first: Tensor, second: Tensor) -> Tensor:
+    """KL(p, q) + KL(q, p), [...], from the logits of p and of q, [..., V] (Liang et al. 2021)."""
+    return ((first.softmax(dim=-1) - second.softmax(dim=-1)) * (first - second)).sum(dim=-1)
 
 
 def unevenness(weights: Tensor, source_mask: Tensor, target_mask: Tensor) -> Tensor:

@@ -56,6 +56,11 @@ class TaskModule(pl.LightningModule):
     def uses_kernels(self) -> bool:
         return self.options.kernels and self.device.type == "cpu"
 
+    @property
+    def dropout_share(self) -> float:
+        warmup_steps = self.options.dropout_warmup_epochs * self.data.epochs.steps_per_epoch
+        return min(1.0, self.budget.step / warmup_steps) if warmup_steps else 1.0
+
     def configure_model(self) -> None:
         """The network is built here, because its size depends on the corpus."""
         if hasattr(self, "network"):
@@ -66,8 +71,7 @@ class TaskModule(pl.LightningModule):
         self.network.load_state_dict(self.network.state_dict() | self.first_weights)
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
-        warmup_steps = self.options.dropout_warmup_epochs * self.data.epochs.steps_per_epoch
-        self.network.use_dropout(min(1.0, self.budget.step / warmup_steps) if warmup_steps else 1.0)
+        self.network.use_dropout(self.dropout_share)
         # DDP and accumulation average over the update's batches, so each piece weighs the same.
         loss = self.training_loss(batch) / batch.mean_pieces
         if self.trainer.loggers or self.trainer.progress_bar_callback:

@@ -26,7 +26,8 @@ class TranslationModule(TaskModule):
         return network_for(self.data.full_settings, len(self.data.prepared.tokenizer))
 
     def training_loss(self, batch: Batch) -> Tensor:
-        penalties = Penalties(self.options.label_smoothing, self.options.coverage_penalty)
+        consistency = self.options.consistency if self.dropout_share == 1 else 0.0
+        penalties = Penalties(self.options.label_smoothing, self.options.coverage_penalty, consistency)
         return self.summed_loss(batch.source, batch.target, penalties)
 
     def summed_loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:

@@ -1,10 +1,12 @@
 import pytest
 import torch
+from torch.distributions import Categorical, kl_divergence
+from torch.nn.functional import cross_entropy
 
 from nmt.kernels import output_loss
 from nmt.kernels.packed_network import PackedNetwork
 from nmt.kernels.shards import ShardedLoss
-from nmt.model.network import Penalties
+from nmt.model.network import Penalties, divergence
 from tests.networks import DECODERS, every_shape, random_grids, random_network, random_sentences
 
 SOURCE = random_sentences([5, 1, 19, 7, 7, 3, 2, 9, 11])
@@ -48,6 +50,29 @@ def test_the_gate_and_the_coverage_penalty_equal_the_plain_ones(decoder, source)
         for function in (ShardedLoss(network, 2), network.loss)
     )
     torch.testing.assert_close(tuned, plain, rtol=1e-4, atol=1e-4)
+
+
+def test_consistency_equals_the_plain_one_when_the_passes_differ():
+    logits = (3 * torch.randn(6, 53, generator=torch.manual_seed(0))).requires_grad_()
+    labels = torch.tensor([4, 4, 52, 52, 9, 9])
+    first, second = Categorical(logits=logits[::2]), Categorical(logits=logits[1::2])
+    both_ways = kl_divergence(first, second) + kl_divergence(second, first)
+    torch.testing.assert_close(divergence(logits[::2], logits[1::2]), both_ways)
+    plain = cross_entropy(logits, labels, label_smoothing=0.1, reduction="sum") + 0.7 * both_ways.sum()
+    penalties = Penalties(0.1, consistency=0.7)
+    tuned = output_loss.OutputLoss.apply(
+        logits, torch.eye(53), torch.zeros(53), labels.numpy(), penalties, False
+    )
+    tuned, plain = ((loss, torch.autograd.grad(loss, logits)) for loss in (tuned, plain))
+    torch.testing.assert_close(tuned, plain, rtol=1e-4, atol=1e-4)
+
+
+def test_consistency_costs_nothing_without_dropout(monkeypatch):
+    monkeypatch.setattr(output_loss, "CHUNK_LOGITS", 53 * 7)  # an odd chunk would part two passes
+    network = random_network()
+    once = network.loss(SOURCE, TARGET, Penalties(0.1, 0.5))
+    for loss in network.loss, ShardedLoss(network, 2):
+        torch.testing.assert_close(loss(SOURCE, TARGET, Penalties(0.1, 0.5, 9.0)), once, rtol=1e-4, atol=1e-4)
 
 
 def test_chunks_of_the_output_layer_add_up(monkeypatch):

@@ -93,3 +93,12 @@ def test_dropout_after_one_epoch_follows_its_warmup(toy_corpus, epochs, share):
     network = module.network
     rates = network.encoder.dropout.p, network.decoder.dropout.p, network.word_dropout
     assert rates == pytest.approx((0.4 * share, 0.4 * share, 0.2 * share))
+
+
+@pytest.mark.parametrize(("epochs", "weight"), [(0, 0.5), (4, 0)])
+def test_consistency_waits_for_the_dropout(toy_corpus, epochs, weight):
+    overrides = {"training.consistency": 0.5, "training.dropout_warmup_epochs": epochs}
+    data = nmt.TranslationData(tiny_settings(toy_corpus, overrides))
+    module = nmt.TranslationModule(data)
+    module.summed_loss = lambda source, target, penalties: penalties
+    assert module.training_loss(next(data.epochs.batches())).consistency == weight

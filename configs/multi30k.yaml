@@ -1,0 +1,10 @@
+# The best model that an hour on two cores gives for some 30,000 pairs. docs/training.md has its scores.
+model:
+  encoder_layers: 2
+  dropout: 0.2
+  word_dropout: 0.1
+training:
+  minutes: 60
+  consistency: 0.25
+  dropout_warmup_epochs: 8  # these are quick, because each pair has only one pass
+  weight_decay: 0.15
