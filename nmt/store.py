@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import safetensors.torch
 import torch
+from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
@@ -164,7 +165,7 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
     try:
         config = json.loads((folder / CONFIG).read_bytes())
         _check_version(folder, config)
-        settings, corpus = Settings.model_validate(config["settings"]), CorpusFacts(**config["corpus"])
+        settings, corpus = stored_settings(folder, config["settings"]), CorpusFacts(**config["corpus"])
         if task not in (None, settings.task):
             raise NmtError(
                 f"{folder} is a model for nmt {settings.task}. Use that, or give a model trained to {task}."
@@ -203,6 +204,18 @@ def _check_version(folder: Path, config: dict[str, Any]) -> None:
             f"{folder} has format version {config['format_version']}, which is newer than the "
             f"{FORMAT_VERSION} that this nmt reads. Upgrade nmt."
         )
+
+
+def stored_settings(path: Path, tree: Any) -> Settings:
+    """A later release may add a setting without a new format version."""
+    try:
+        return Settings.model_validate(tree)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = ".".join(map(str, problem["loc"])) or "settings"
+        if problem["type"] == "extra_forbidden":
+            raise NmtError(f"{path} has the setting {name}, which this nmt lacks. Upgrade nmt.") from error
+        raise ValueError(f"{name}: {problem['msg']}") from error
 
 
 def _tokenizer_in(folder: Path, checksum: str) -> Tokenizer:

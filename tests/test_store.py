@@ -70,7 +70,12 @@ def test_a_missing_or_cut_file_is_named(folder, name, kept):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [('"format_version": 1', '"format_version": 99', "Upgrade"), ('"gru"', '"lstm"', "do not fit")],
+    [
+        ('"format_version": 1', '"format_version": 99', "Upgrade"),
+        ('"seed"', '"luck"', "training.luck, which this nmt lacks. Upgrade"),
+        ('"gru"', '"rnn"', "damaged: model.encoder_cell"),
+        ('"gru"', '"lstm"', "do not fit"),
+    ],
 )
 def test_a_config_that_cannot_be_used_is_refused(folder, old, new, message):
     config = folder / "config.json"

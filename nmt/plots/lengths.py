@@ -17,7 +17,8 @@ def draw_bleu_by_length(names: Sequence[str], ranges: Sequence[LengthRange]) -> 
     by_system = zip(*(one.bleu for one in ranges), strict=True)
     lines = [axes.plot(bleu, marker=marker)[0] for bleu, marker in zip(by_system, cycle(MARKERS))]
     axes.set_xticks(range(len(ranges)), [f"{one}\n({one.lines:,})" for one in ranges])
-    axes.set(xlabel="source length in words (and number of lines)", ylabel="BLEU", ylim=(0, None))
+    axes.set(xlabel="source length in words (and number of lines)", ylabel="BLEU")
+    axes.set_ylim(0, 1.1 * max(1, *(bleu for one in ranges for bleu in one.bleu)))
     axes.grid(color="#e4e8ec")
     axes.spines[["top", "right"]].set_visible(False)
     labels, font = list(map(fonts.drawable, names)), {"family": fonts.families}

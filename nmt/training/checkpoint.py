@@ -14,7 +14,7 @@ from nmt.config import Settings
 from nmt.data.tokenizer import Tokenizer
 from nmt.errors import NmtError
 from nmt.files import replacing
-from nmt.store import FORMAT_VERSION, CorpusFacts, Validation, save_model
+from nmt.store import FORMAT_VERSION, CorpusFacts, Validation, save_model, stored_settings
 
 LAST_CHECKPOINT = Path("checkpoints", "last.ckpt")
 SUPERVISOR_KEY = "nmt.supervisor"
@@ -64,7 +64,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
         return Checkpoint(
             path,
             content["global_step"],
-            Settings.model_validate(ours["settings"]),
+            stored_settings(path, ours["settings"]),
             None if ours["tokenizer"] is None else Tokenizer(ours["tokenizer"].numpy().tobytes()),
             CorpusFacts(**ours["corpus"]),
             ours["digests"],
