@@ -4,40 +4,40 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from nmt.alignment.links import WordAlignment as WordAlignment
-    from nmt.config import Settings as Settings
-    from nmt.config_file import load_settings as load_settings
+    from nmt.alignment.aligner import Aligner as Aligner
+    from nmt.captioning.captioner import Captioner as Captioner
+    from nmt.classifying.classifier import Classifier as Classifier
     from nmt.errors import NmtError as NmtError
-    from nmt.results import Caption as Caption
-    from nmt.results import Classification as Classification
-    from nmt.results import Inspection as Inspection
-    from nmt.results import PairScore as PairScore
-    from nmt.tasks.aligner import Aligner as Aligner
-    from nmt.tasks.captioner import Captioner as Captioner
-    from nmt.tasks.classifier import Classifier as Classifier
-    from nmt.tasks.translator import Translation as Translation
-    from nmt.tasks.translator import Translator as Translator
+    from nmt.settings.config_file import load_settings as load_settings
+    from nmt.settings.definition import Settings as Settings
     from nmt.training.run import train as train
     from nmt.training.translation_data import TranslationData as TranslationData
     from nmt.training.translation_module import TranslationModule as TranslationModule
+    from nmt.translation.translator import Translation as Translation
+    from nmt.translation.translator import Translator as Translator
+    from nmt.values.links import WordAlignment as WordAlignment
+    from nmt.values.results import Caption as Caption
+    from nmt.values.results import Classification as Classification
+    from nmt.values.results import Inspection as Inspection
+    from nmt.values.results import PairScore as PairScore
 
 # Imported on first use, so that `nmt --help` loads no torch and translating loads no Lightning.
 _MODULE_OF = {
-    "Aligner": "tasks.aligner",
-    "Caption": "results",
-    "Captioner": "tasks.captioner",
-    "Classification": "results",
-    "Classifier": "tasks.classifier",
-    "Inspection": "results",
+    "Aligner": "alignment.aligner",
+    "Caption": "values.results",
+    "Captioner": "captioning.captioner",
+    "Classification": "values.results",
+    "Classifier": "classifying.classifier",
+    "Inspection": "values.results",
     "NmtError": "errors",
-    "PairScore": "results",
-    "Settings": "config",
-    "Translation": "tasks.translator",
+    "PairScore": "values.results",
+    "Settings": "settings.definition",
+    "Translation": "translation.translator",
     "TranslationData": "training.translation_data",
     "TranslationModule": "training.translation_module",
-    "Translator": "tasks.translator",
-    "WordAlignment": "alignment.links",
-    "load_settings": "config_file",
+    "Translator": "translation.translator",
+    "WordAlignment": "values.links",
+    "load_settings": "settings.config_file",
     "train": "training.run",
 }
 __all__ = list(_MODULE_OF)

@@ -6,9 +6,9 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from nmt.config import ModelSettings
 from nmt.model.network import CaptionNetwork, TranslationNetwork
-from nmt.special_pieces import END
+from nmt.settings.definition import ModelSettings
+from nmt.values.pieces import END
 
 FEATURES = 23
 DECODERS = ["conditional", "bahdanau", "no-attention"]

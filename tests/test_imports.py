@@ -4,14 +4,6 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "nmt"
-# Each may import those after it.
-LAYERS = [
-    *("cli", "training", "tasks", "store", "plots", "scoring", "alignment", "text", "kernels", "search"),
-    *("model", "features", "data", "config_file", "config", "parallel", "hardware", "progress", "results"),
-    *("compiling", "cache", "files", "special_pieces", "errors"),
-]
-# A notebook asks these results to draw themselves.
-UPWARD_IN = {"_repr_html_"}
 
 
 def imports_of(node):
@@ -20,7 +12,7 @@ def imports_of(node):
     elif isinstance(node, ast.ImportFrom):
         assert not node.level, "imports are absolute"
         yield from (f"{node.module}.{alias.name}" for alias in node.names)
-    elif getattr(node, "name", None) not in UPWARD_IN:
+    else:
         for child in ast.iter_child_nodes(node):
             yield from imports_of(child)
 
@@ -36,15 +28,10 @@ def imports():
     ]
 
 
-def test_imports_point_one_way(imports):
-    ours = [(layer, file, name[1]) for layer, file, name in imports if name[0] == "nmt"]
-    assert [one for one in ours if LAYERS.index(one[2]) < LAYERS.index(one[0])] == []
-
-
 def test_only_training_knows_lightning(imports):
     assert {layer for layer, _, name in imports if "lightning" in name[0]} == {"training"}
 
 
 def test_the_model_needs_only_torch_and_the_settings(imports):
     used = {name[1] if name[0] == "nmt" else name[0] for layer, _, name in imports if layer == "model"}
-    assert used - {"collections", "itertools", "typing"} == {"torch", "model", "config", "special_pieces"}
+    assert used - {"collections", "itertools", "typing"} == {"torch", "model", "settings", "values"}

@@ -1,1 +1,1 @@
-"""From weights over pieces to links between words."""
+"""Links between the words of a sentence and the words of its translation."""

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.alignment.forward_backward import JUMPS, Floats, forward_backward
-from nmt.alignment.hmm import WordHmm
-from nmt.alignment.jumps import plain_departures, walk
-from nmt.alignment.lexicon import emissions_of
-from nmt.alignment.pooling import pool_weights, word_shares
 from nmt.alignment.posterior import Evidence
-from nmt.alignment.units import unit_spans
-from nmt.results import Span
+from nmt.alignment.word_model.forward_backward import JUMPS, Floats, forward_backward
+from nmt.alignment.word_model.hmm import WordHmm
+from nmt.alignment.word_model.jumps import plain_departures, walk
+from nmt.alignment.word_model.lexicon import emissions_of
+from nmt.alignment.word_model.units import unit_spans
+from nmt.text.by_word import pool_weights, word_shares
+from nmt.values.pieces import Span
 
 FLOOR = 0.03  # added to the network's posterior, so that it can doubt a link but not forbid it
 NULL_EVIDENCE = 0.2  # stands for the posterior of the null, which the network lacks

@@ -13,12 +13,11 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from nmt.alignment.pooling import Matrix
 from nmt.model.decoder import DecoderState
 from nmt.model.memory import Memory
 from nmt.model.network import Network, shifted
-from nmt.results import Pieces
-from nmt.special_pieces import PAD
+from nmt.text.by_word import Matrix
+from nmt.values.pieces import PAD, Pieces
 
 CANDIDATES = 4  # source pieces tried for each target piece; each costs a decoder step
 CANDIDATES_WITH_HMM = 3  # beside an HMM, the fourth gains nothing

@@ -1,8 +1,8 @@
 """Choosing links from the probabilities that the two directions give them."""
 
-from nmt.alignment.forward_backward import Floats
-from nmt.alignment.links import Link, WordPair
 from nmt.alignment.methods import Method
+from nmt.alignment.word_model.forward_backward import Floats
+from nmt.values.links import Link, WordPair
 
 THRESHOLD = 0.5
 

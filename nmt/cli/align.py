@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -11,10 +10,11 @@ from nmt.cli.alignment_options import add_alignment_options, gold_from
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
 from nmt.cli.decoding_options import add_device_options
 from nmt.cli.start_up import quick_start
+from nmt.system.messages import report_skipped
 
 if TYPE_CHECKING:
-    from nmt.alignment.gold import GoldFile
-    from nmt.alignment.links import WordAlignment
+    from nmt.formats.gold import GoldFile
+    from nmt.values.links import WordAlignment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with quick_start():
-        from nmt.data.corpus import read_pairs
-        from nmt.tasks.aligner import Aligner
+        from nmt.alignment.aligner import Aligner
+        from nmt.formats.corpus import read_pairs
 
     gold = gold_from(args)
     aligner = Aligner.load(args.model, args.reverse, device=args.device, threads=args.threads)
@@ -46,12 +46,11 @@ def run(args: argparse.Namespace) -> None:
     else:
         for alignment in alignments:
             print(json.dumps(alignment.to_dict(), ensure_ascii=False) if args.json else alignment.pharaoh())
-    for reason, count in skipped.most_common():
-        print(f"Skipped {count:,}: {reason}", file=sys.stderr)
+    report_skipped(skipped)
 
 
 def _print_score(alignments: Iterable["WordAlignment"], gold: "GoldFile", as_json: bool) -> None:
-    from nmt.scoring.alignment import AlignmentScore
+    from nmt.evaluation.link_scores import AlignmentScore
 
     score = AlignmentScore()
     for index, alignment in enumerate(alignments):

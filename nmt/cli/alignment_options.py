@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from nmt.alignment.methods import METHODS
 
 if TYPE_CHECKING:
-    from nmt.alignment.gold import GoldFile
+    from nmt.formats.gold import GoldFile
 
 
 def add_alignment_options(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +32,6 @@ def add_alignment_options(parser: argparse.ArgumentParser) -> None:
 
 
 def gold_from(args: argparse.Namespace) -> "GoldFile | None":
-    from nmt.alignment.gold import GoldFile
+    from nmt.formats.gold import GoldFile
 
     return GoldFile(args.gold, args.gold_base) if args.gold else None

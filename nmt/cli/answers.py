@@ -1,18 +1,16 @@
 """One line for each input, where an input that fails is named and the rest go on."""
 
 import json
-import logging
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from tqdm import tqdm
+from nmt.system.messages import warn
 
 Shown = TypeVar("Shown")
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -23,21 +21,22 @@ class Answer(Generic[Shown]):
 
 
 def print_answers(
-    answers: Iterable[Answer[Shown]], bar: tqdm, plot: Callable[[Iterator[Shown]], None] | None
+    answers: Iterable[Answer[Shown]],
+    bar: AbstractContextManager[Callable[[int], object]],
+    plot: Callable[[Iterator[Shown]], None] | None,
 ) -> None:
     """`plot` gets each result as it is printed, so that none is kept. A failure exits with 2 at the end."""
     failed = False
 
     def printed() -> Iterator[Shown]:
         nonlocal failed
-        with bar:
+        with bar as advance:
             for answer in answers:
                 line = answer.line
                 print(line if isinstance(line, str) else json.dumps(line, ensure_ascii=False), flush=True)
-                bar.update()
+                advance(1)
                 if answer.failure:
-                    bar.clear()
-                    logger.warning(f"nmt: {answer.failure}")
+                    warn(f"nmt: {answer.failure}")
                     failed = True
                 elif answer.shown is not None:
                     yield answer.shown

@@ -1,7 +1,6 @@
 """`nmt caption`: one line out for each image in."""
 
 import argparse
-import logging
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -17,14 +16,12 @@ from nmt.cli.decoding_options import (
 )
 from nmt.cli.figure_names import PLOT_HELP, FigureNames
 from nmt.errors import NmtError
-from nmt.progress import progress_bar
+from nmt.system.messages import progress, say
 
 if TYPE_CHECKING:
-    from nmt.results import Caption
+    from nmt.values.results import Caption
 
 Numbered = tuple[int, "Caption"]
-
-logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.features.images import image_files
+    from nmt.captioning.images import image_files
 
     files = [file for path in args.images for file in image_files(path)]
     captioner, options = captioner_from(args), search_options_from(args)
@@ -49,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
     results = enumerate(captioner.search(files, options))
     print_answers(
         (_answer(index, files[index], result, args.json) for index, result in results),
-        progress_bar("Captioning", "images", len(files), hidden=sys.stdout.isatty()),
+        progress("Captioning", "images", len(files), hidden=sys.stdout.isatty()),
         partial(_plot, files=files, output=args.plot) if args.plot else None,
     )
 
@@ -72,8 +69,8 @@ def _answer(index: int, file: Path, result: "Caption | NmtError", as_json: bool)
 
 
 def _plot(captions: Iterator[Numbered], files: Sequence[Path], output: Path) -> None:
-    from nmt.data.media import media_at
-    from nmt.features.images import read_image
+    from nmt.captioning.images import read_image
+    from nmt.formats.media import media_at
     from nmt.plots.overlays import PHOTO_SIDE, save_overlays
     from nmt.plots.photo_report import Photo, save_photo_report
 
@@ -87,4 +84,4 @@ def _plot(captions: Iterator[Numbered], files: Sequence[Path], output: Path) -> 
             yield Photo(index + 1, files[index].name, image, caption)
 
     save_photo_report(photos(), names.report)
-    logger.warning(f"Wrote {output}")
+    say(f"Wrote {output}")

@@ -1,7 +1,6 @@
 """`nmt classify`: one line out for each clip, or for each line of text."""
 
 import argparse
-import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -13,17 +12,15 @@ from nmt.cli.answers import Answer, print_answers
 from nmt.cli.decoding_options import add_device_options, add_network_option, classifier_from
 from nmt.cli.figure_names import PLOT_HELP, FigureNames
 from nmt.errors import NmtError
-from nmt.progress import progress_bar
+from nmt.system.messages import progress, say
 
 if TYPE_CHECKING:
-    from nmt.results import Classification
-    from nmt.tasks.classifier import Outcome
+    from nmt.classifying.classifier import Outcome
+    from nmt.values.results import Classification
 
 Numbered = tuple[int, str | Path, "Classification"]
 
 CHUNK_LINES = 2048
-
-logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,13 +51,13 @@ def run(args: argparse.Namespace) -> None:
     on_screen = sys.stdout.isatty() or (not args.inputs and sys.stdin.isatty())
     print_answers(
         (_answer(number, *pair, args.json) for number, pair in enumerate(outcomes, start=1)),
-        progress_bar("Classifying", "inputs", hidden=on_screen),
+        progress("Classifying", "inputs", hidden=on_screen),
         partial(_plot, names=FigureNames(args.plot, args.inputs)) if args.plot else None,
     )
 
 
 def _clips(args: argparse.Namespace) -> Iterator[Sequence[str | Path]]:
-    from nmt.features.audio import audio_files
+    from nmt.classifying.audio import audio_files
 
     if not args.inputs:
         raise NmtError(f"{args.model} classifies speech. Name a clip, or a folder of them.")
@@ -69,7 +66,7 @@ def _clips(args: argparse.Namespace) -> Iterator[Sequence[str | Path]]:
 
 def _lines(args: argparse.Namespace) -> Iterator[Sequence[str | Path]]:
     from nmt.cli.streams import input_chunks
-    from nmt.data.media import AUDIO_SUFFIXES
+    from nmt.formats.media import AUDIO_SUFFIXES
 
     for path in args.inputs:
         # Path.exists would raise for a long text that was typed in a file's place.
@@ -105,11 +102,11 @@ def _fields(result: "Classification") -> dict[str, Any]:
 
 
 def _plot(results: Iterator[Numbered], names: FigureNames) -> None:
-    from nmt.data.media import media_at
-    from nmt.features.audio import read_clip
+    from nmt.classifying.audio import read_clip
+    from nmt.formats.media import media_at
     from nmt.plots.class_report import Decision, save_class_report
+    from nmt.plots.decisions import draw_clip, draw_words, spectrogram_of
     from nmt.plots.figures import save_figure
-    from nmt.plots.pooling import draw_clip, draw_words, spectrogram_of
 
     def decision(number: int, source: str | Path, result: "Classification") -> Decision:
         if isinstance(source, str):
@@ -122,4 +119,4 @@ def _plot(results: Iterator[Numbered], names: FigureNames) -> None:
         return Decision(number, source.name, result, spectrogram)
 
     save_class_report((decision(*one) for one in results), names.report)
-    logger.warning(f"Wrote {names.folder}")
+    say(f"Wrote {names.folder}")

@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from nmt.data.corpus import Corpus
+    from nmt.formats.corpus import Corpus
 
 
 def add_corpus_options(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
 
 
 def corpus_from(location: str, args: argparse.Namespace) -> "Corpus":
-    from nmt.data.corpus import Corpus
+    from nmt.formats.corpus import Corpus
 
     return Corpus(str(location), args.columns, args.encoding)
 

@@ -7,10 +7,10 @@ from nmt.cli.start_up import quick_start
 from nmt.cli.text_options import text_options_from
 
 if TYPE_CHECKING:
+    from nmt.captioning.captioner import Captioner
+    from nmt.classifying.classifier import Classifier
     from nmt.search.beam import SearchOptions
-    from nmt.tasks.captioner import Captioner
-    from nmt.tasks.classifier import Classifier
-    from nmt.tasks.translator import Translator
+    from nmt.translation.translator import Translator
 
 MODELS_HELP = "the --out folder of nmt train, or several joined by commas for an ensemble"
 
@@ -46,8 +46,8 @@ def add_network_option(parser: argparse.ArgumentParser) -> None:
 
 def captioner_from(args: argparse.Namespace) -> "Captioner":
     with quick_start():
-        from nmt.store import load_model
-        from nmt.tasks.captioner import Captioner
+        from nmt.captioning.captioner import Captioner
+        from nmt.store.folder import load_model
 
         return Captioner(
             load_model(args.model, "caption"), args.device, args.threads, args.precision, args.network
@@ -56,7 +56,7 @@ def captioner_from(args: argparse.Namespace) -> "Captioner":
 
 def classifier_from(args: argparse.Namespace) -> "Classifier":
     with quick_start():
-        from nmt.tasks.classifier import Classifier
+        from nmt.classifying.classifier import Classifier
 
         return Classifier.load(args.model, device=args.device, threads=args.threads, network=args.network)
 
@@ -64,8 +64,8 @@ def classifier_from(args: argparse.Namespace) -> "Classifier":
 def translator_from(args: argparse.Namespace, location: str) -> "Translator":
     """With the flags of `add_text_options`, if the command has them."""
     with quick_start():
-        from nmt.tasks.ensemble import load_ensemble
-        from nmt.tasks.translator import Translator
+        from nmt.store.members import load_ensemble
+        from nmt.translation.translator import Translator
 
         model = load_ensemble(location)
         text = text_options_from(args, model) if "glossary" in args else None

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from nmt.cli.start_up import quick_start
 from nmt.errors import NmtError
-from nmt.files import replacing
+from nmt.system.files import replacing
 
 if TYPE_CHECKING:
-    from nmt.data.corpus import Pair
-    from nmt.tasks.translator import Translator
+    from nmt.formats.corpus import Pair
+    from nmt.translation.translator import Translator
 
 DEFAULT_OUT = "runs/demo"
 PAIRS = {"train": 20_000, "valid": 200, "test": 500}
@@ -55,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.config_file import load_settings
+    from nmt.settings.config_file import load_settings
 
     out = _free_folder(args.out)
     corpora = {f"data.{name}": str(out / "corpus" / name) for name in ("train", "valid")}
@@ -63,10 +63,10 @@ def run(args: argparse.Namespace) -> None:
     settings = load_settings(None, SETTINGS | corpora | budget | {"training.device": args.device or "auto"})
     print("This demo's English-German corpus is synthetic: a small grammar generates it.", flush=True)
     with quick_start():
-        from nmt.hardware import choose_device
-        from nmt.scoring.translation import TranslationScorer
-        from nmt.tasks.translator import Translator
+        from nmt.evaluation.translation_scores import TranslationScorer
+        from nmt.system.hardware import choose_device
         from nmt.training.run import train
+        from nmt.translation.translator import Translator
 
     choose_device(args.device)  # a missing one is refused before anything is written
     test = _write_corpus(out / "corpus")

@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     args.model, task = args.systems[0], "translate"
     if len(args.systems) == 1 and Path(args.model).is_dir():
         with quick_start():
-            from nmt.store import load_folder
+            from nmt.store.folder import load_folder
 
         task = load_folder(args.model).settings.task
     for flag, tasks in TASKS_OF_FLAG.items():

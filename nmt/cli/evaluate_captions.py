@@ -2,19 +2,16 @@
 
 import argparse
 import json
-import logging
 from contextlib import nullcontext
 from pathlib import Path
 
+from nmt.captioning.caption_tables import CaptionedImage, read_captions
 from nmt.cli.corpus_options import corpus_from
 from nmt.cli.decoding_options import captioner_from, search_options_from
 from nmt.cli.streams import output_stream
-from nmt.data.captions import CaptionedImage, read_captions
 from nmt.errors import NmtError
-from nmt.progress import progress_bar
-from nmt.scoring.captions import caption_bleu, cider_d
-
-logger = logging.getLogger(__name__)
+from nmt.evaluation.caption_scores import caption_bleu, cider_d
+from nmt.system.messages import progress, warn
 
 
 def evaluate_captions(args: argparse.Namespace) -> None:
@@ -23,14 +20,13 @@ def evaluate_captions(args: argparse.Namespace) -> None:
         raise NmtError(f"Every caption in {args.test} is empty, so there is nothing to score. Give another.")
     captioner, captions, unread = captioner_from(args), [], 0
     saving = output_stream(args.output, Path(args.test)) if args.output else nullcontext()
-    with saving as output, progress_bar("Captioning", "images", len(images)) as bar:
+    with saving as output, progress("Captioning", "images", len(images)) as advance:
         for result in captioner.search([image.file for image in images], search_options_from(args)):
             if isinstance(result, NmtError):
-                bar.clear()
-                logger.warning(f"nmt: {result}")
+                warn(f"nmt: {result}")
                 unread += 1
             captions.append("" if isinstance(result, NmtError) else result.text)
-            bar.update()
+            advance(1)
         if output:
             output.writelines(f"{text}\n" for text in captions)
 
@@ -41,9 +37,7 @@ def evaluate_captions(args: argparse.Namespace) -> None:
         way = {"beam": args.beam, "images": len(images), "unreadable": unread}
         print(json.dumps({name: {"score": score} for name, score in scores.items()} | {"captioning": way}))
     else:
-        logger.warning(
-            f"Captioned {len(images):,} images with beam {args.beam}. Scores ignore case and punctuation."
-        )
+        warn(f"Captioned {len(images):,} images with beam {args.beam}. Scores ignore case and punctuation.")
         for name, score in scores.items():
             print(f"{name} = {score:.2f}")
     if unread:
@@ -56,5 +50,5 @@ def _with_references(images: list[CaptionedImage]) -> list[CaptionedImage]:
     for image in images:
         image.captions = [caption for caption in image.captions if caption.strip()]
         if not image.captions:
-            logger.warning(f"{image.file.name} has no caption, and is left out.")
+            warn(f"{image.file.name} has no caption, and is left out.")
     return [image for image in images if image.captions]

@@ -2,19 +2,16 @@
 
 import argparse
 import json
-import logging
 from contextlib import nullcontext
 from pathlib import Path
 
+from nmt.classifying.labelled import read_examples, require_known_labels
 from nmt.cli.corpus_options import corpus_from
 from nmt.cli.decoding_options import classifier_from
 from nmt.cli.streams import output_stream
-from nmt.data.labelled import read_examples, require_known_labels
 from nmt.errors import NmtError
-from nmt.progress import progress_bar
-from nmt.scoring.classes import Confusion
-
-logger = logging.getLogger(__name__)
+from nmt.system.messages import progress, warn
+from nmt.values.confusion import Confusion
 
 
 def evaluate_classes(args: argparse.Namespace) -> None:
@@ -22,31 +19,28 @@ def evaluate_classes(args: argparse.Namespace) -> None:
     examples = read_examples(corpus_from(args.test, args), classifier.hears_audio)
     require_known_labels(examples, classifier.classes)
     if args.plot:
-        from nmt.plots.confusion import draw_confusion, require_drawable
+        from nmt.plots.confusion_figure import draw_confusion, require_drawable
         from nmt.plots.figures import require_format, save_figure
 
         require_format(args.plot)
         require_drawable(len(classifier.classes))
 
     saving = output_stream(args.output, Path(args.test)) if args.output else nullcontext()
-    with saving as output, progress_bar("Classifying", "examples", len(examples)) as bar:
+    with saving as output, progress("Classifying", "examples", len(examples)) as advance:
         for example, result in zip(
             examples, classifier.outcomes(one.source for one in examples), strict=True
         ):
             if isinstance(result, NmtError):
-                bar.clear()
-                logger.warning(
-                    f"nmt: {result}" if classifier.hears_audio else f"nmt: {example.place}: {result}"
-                )
+                warn(f"nmt: {result}" if classifier.hears_audio else f"nmt: {example.place}: {result}")
                 failed += 1
             guesses.append("" if isinstance(result, NmtError) else result.label)
-            bar.update()
+            advance(1)
         if output:
             output.writelines(f"{guess}\n" for guess in guesses)
 
     scored = [(one.label, guess) for one, guess in zip(examples, guesses, strict=True) if one.label]
     if unlabelled := [one.place for one in examples if not one.label]:
-        logger.warning(f"{len(unlabelled):,} without a label are not scored. The first is {unlabelled[0]}.")
+        warn(f"{len(unlabelled):,} without a label are not scored. The first is {unlabelled[0]}.")
     confusion = Confusion(classifier.classes, *zip(*scored, strict=True))
     print(_as_json(confusion) if args.json else _as_text(confusion))
     if args.plot:

@@ -1,7 +1,6 @@
 """`nmt evaluate` for translation: BLEU and chrF of one system, or a comparison of several."""
 
 import argparse
-import logging
 import unicodedata
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -12,17 +11,15 @@ from nmt.cli.corpus_options import corpus_from
 from nmt.cli.decoding_options import search_options_from, translator_from
 from nmt.cli.score_tables import Evaluation
 from nmt.cli.streams import output_stream
-from nmt.data.corpus import corpus_files, read_pairs
-from nmt.data.lines import read_lines
 from nmt.errors import NmtError
-from nmt.progress import progress_bar
-from nmt.scoring.lengths import bleu_by_length
-from nmt.scoring.translation import TranslationScorer
+from nmt.evaluation.by_length import bleu_by_length
+from nmt.evaluation.translation_scores import TranslationScorer
+from nmt.formats.corpus import corpus_files, read_pairs
+from nmt.formats.lines import read_lines
+from nmt.system.messages import progress, warn
 
 if TYPE_CHECKING:
-    from nmt.tasks.translator import Translator
-
-logger = logging.getLogger(__name__)
+    from nmt.translation.translator import Translator
 
 
 def evaluate_translations(args: argparse.Namespace) -> None:
@@ -30,7 +27,7 @@ def evaluate_translations(args: argparse.Namespace) -> None:
         raise NmtError("-o saves one system's translations. Leave it out, or evaluate that system alone.")
     if args.plot:
         from nmt.plots.figures import require_format, save_figure
-        from nmt.plots.lengths import draw_bleu_by_length
+        from nmt.plots.length_figure import draw_bleu_by_length
 
         require_format(args.plot)
     names = list(dict.fromkeys(args.systems))
@@ -46,7 +43,7 @@ def evaluate_translations(args: argparse.Namespace) -> None:
         for name, translator in translators.items():
             outputs[name], ways[name] = _translate(translator, sources, args)
             if not args.json:
-                logger.warning(f"{name}: " * (len(names) > 1) + _described(ways[name]))
+                warn(f"{name}: " * (len(names) > 1) + _described(ways[name]))
         if output:
             output.writelines(f"{text}\n" for text in outputs[names[0]])
 
@@ -95,13 +92,13 @@ def _translate(
 ) -> tuple[list[str], dict[str, Any]]:
     """The translations, and how they were made."""
     options, texts, flagged = search_options_from(args), [], 0
-    with progress_bar("Translating", "lines", len(sources)) as bar:
+    with progress("Translating", "lines", len(sources)) as advance:
         for best in translator.translate_all(
             sources, beam=options.beam, length_penalty=options.length_penalty
         ):
             texts.append(best.text.replace("\n", " "))  # a cell's line break would shift the saved lines
             flagged += bool(best.warnings)
-            bar.update()
+            advance(1)
     return texts, {
         "beam": args.beam,
         "split": not args.no_split,

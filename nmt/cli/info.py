@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from nmt.config import Settings
+    from nmt.settings.definition import Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.store import load_folder
+    from nmt.store.folder import load_folder
 
     model = load_folder(args.model)
     settings, validation, pieces = model.settings, model.validation, len(model.tokenizer or ())
@@ -82,6 +82,6 @@ def _encoder(settings: "Settings") -> str:
 
 
 def _language(code: str | None) -> str:
-    from nmt.data.languages import language_name
+    from nmt.text.languages import language_name
 
     return f"{language_name(str(code))} ({code})"

@@ -1,7 +1,6 @@
 """The `nmt` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
-import logging
 import os
 import signal
 import sys
@@ -32,8 +31,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     args.started = started
     if arguments is None:  # results are UTF-8 lines whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
-    log, handler = logging.getLogger("nmt"), logging.StreamHandler()
-    log.addHandler(handler)
     try:
         args.run(args)
         sys.stdout.flush()
@@ -45,8 +42,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except BrokenPipeError:  # the reader, such as `head`, has what it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
-    finally:
-        log.removeHandler(handler)
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:

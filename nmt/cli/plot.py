@@ -1,7 +1,6 @@
 """`nmt plot`: a figure, a folder of figures, a report, or the numbers behind them."""
 
 import argparse
-import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -13,14 +12,13 @@ from nmt.cli.corpus_options import add_corpus_options, corpus_from
 from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from, translator_from
 from nmt.cli.text_options import add_text_options
 from nmt.errors import NmtError
+from nmt.system.messages import progress, report_skipped, say, warn
 
 if TYPE_CHECKING:
     from nmt.plots.entry import Entry
-    from nmt.tasks.translator import Translator
+    from nmt.translation.translator import Translator
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
-
-logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,7 +73,7 @@ def run(args: argparse.Namespace) -> None:
                 f"{output} can hold only one sentence. Give -o a folder, or a name ending in .html."
             )
         _save_figure(entry, output, args)
-    logger.warning(f"Wrote {output}")
+    say(f"Wrote {output}")
 
 
 def _check_input(args: argparse.Namespace) -> None:
@@ -113,9 +111,9 @@ def _kind_of_output(args: argparse.Namespace) -> str:
 
 def _entries(args: argparse.Namespace, translator: "Translator", with_links: bool) -> Iterator["Entry"]:
     from nmt.cli.streams import input_chunks
-    from nmt.data.corpus import corpus_files, read_pairs
-    from nmt.store import load_model
-    from nmt.tasks.entries import CHUNK, EntryMaker, Linking
+    from nmt.formats.corpus import corpus_files, read_pairs
+    from nmt.plots.entry_maker import CHUNK, EntryMaker, Linking
+    from nmt.store.folder import load_model
 
     reverse = load_model(args.reverse) if args.reverse else None
     linking = Linking(reverse, args.method, args.device, args.threads) if with_links else None
@@ -142,22 +140,19 @@ def _drawable(
     results: Iterable["Entry | NmtError | None"], args: argparse.Namespace, skipped: Counter[str]
 ) -> Iterator["Entry"]:
     """In a file, one sentence that cannot be drawn does not stop the others."""
-    from nmt.progress import progress_bar
 
     drawn = 0
-    with progress_bar("Drawing", "sentences") as bar:
+    with progress("Drawing", "sentences") as advance:
         for number, result in enumerate(results, start=1):
             if isinstance(result, NmtError):
                 if args.sentence is not None:
                     raise result
-                bar.clear()
-                logger.warning(f"{'Line' if args.input else 'Pair'} {number} is left out. {result}")
+                warn(f"{'Line' if args.input else 'Pair'} {number} is left out. {result}")
             elif result is not None:
                 yield result
                 drawn += 1
-            bar.update()
-    for reason, count in skipped.most_common():
-        logger.warning(f"Skipped {count:,}: {reason}")
+            advance(1)
+    report_skipped(skipped)
     if not drawn:
         raise NmtError(f"{args.input or args.pairs or 'The text'} holds nothing to draw. Give a sentence.")
 

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import logging
 import math
 import sys
 from collections import Counter
@@ -11,8 +10,7 @@ from itertools import tee
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
 from nmt.cli.decoding_options import MODELS_HELP, add_device_options
 from nmt.cli.start_up import quick_start
-
-logger = logging.getLogger(__name__)
+from nmt.system.messages import progress, report_skipped, warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,26 +24,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with quick_start():
-        from nmt.config import LONGEST_SENTENCE
-        from nmt.data.corpus import read_pairs
-        from nmt.progress import progress_bar
-        from nmt.tasks.translator import Translator
+        from nmt.formats.corpus import read_pairs
+        from nmt.settings.definition import LONGEST_SENTENCE
+        from nmt.translation.translator import Translator
 
     translator = Translator.load(args.model, device=args.device, threads=args.threads, precision="float32")
     skipped: Counter[str] = Counter()
     corpus = corpus_from(args.pairs, args)
     pairs, ahead = tee(read_pairs(corpus, translator.source_lang, translator.target_lang, skipped))
-    with progress_bar("Scoring", "pairs", hidden=sys.stdout.isatty()) as bar:
+    with progress("Scoring", "pairs", hidden=sys.stdout.isatty()) as advance:
         for number, (pair, score) in enumerate(zip(pairs, translator.score_all(ahead), strict=True), start=1):
             if too_long := math.isinf(score.log_probability):
-                bar.clear()
-                logger.warning(f"Pair {number} has no score: a side has over {LONGEST_SENTENCE:,} pieces.")
+                warn(f"Pair {number} has no score: a side has over {LONGEST_SENTENCE:,} pieces.")
             if args.json:
                 total = None if too_long else round(score.log_probability, 4)
                 fields = pair._asdict() | {"log_probability": total, "pieces": score.pieces}
                 print(json.dumps(fields, ensure_ascii=False))
             else:
                 print(f"{score.per_piece if args.per_piece else score.log_probability:.4f}")
-            bar.update()
-    for reason, count in skipped.most_common():
-        logger.warning(f"Skipped {count:,}: {reason}")
+            advance(1)
+    report_skipped(skipped)

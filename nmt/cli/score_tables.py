@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from nmt.scoring.lengths import LengthRange
-from nmt.scoring.translation import Score
+from nmt.evaluation.by_length import LengthRange
+from nmt.evaluation.translation_scores import Score
 
 
 @dataclass(frozen=True)

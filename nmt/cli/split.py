@@ -2,10 +2,10 @@
 
 import argparse
 import shlex
-import sys
 from pathlib import Path
 
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.system.messages import report_skipped, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,21 +27,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.data.split import split_corpus
+    from nmt.data.splitting import split_corpus
 
     corpus = corpus_from(args.corpus, args)
     split = split_corpus(
         corpus, args.source_lang, args.target_lang, args.out, args.valid_size, args.test_size, args.seed
     )
-    for reason, count in split.skipped.most_common():
-        print(f"Skipped {count:,}: {reason}", file=sys.stderr)
+    report_skipped(split.skipped)
     for part, size in split.sizes.items():
         print(f"{args.out / part}\t{size} {'pair' if size == 1 else 'pairs'}")
     command = ["nmt", "train", "-s", args.source_lang, "-t", args.target_lang]
     for part in ("train", "valid"):
         if part in split.sizes:
             command += [f"--{part}", str(args.out / part)]
-    print(f"To train: {shlex.join(command)} --out MODEL", file=sys.stderr)
+    say(f"To train: {shlex.join(command)} --out MODEL")
 
 
 def _size(text: str) -> float:

@@ -8,9 +8,9 @@ from queue import Queue
 from threading import Thread
 from typing import TextIO
 
-from nmt.data.lines import read_lines
 from nmt.errors import NmtError
-from nmt.files import replacing
+from nmt.formats.lines import read_lines
+from nmt.system.files import replacing
 
 FIRST_CHUNK = 16  # lines; small, so that the first result comes at once
 CHUNK_CHARACTERS = 1_000_000

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from nmt.text.options import CLASSES, TextOptions
 
 if TYPE_CHECKING:
-    from nmt.store import StoredModel
+    from nmt.store.folder import StoredModel
 
 
 def add_text_options(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
 def text_options_from(args: argparse.Namespace, model: "StoredModel") -> TextOptions:
     glossary = None
     if args.glossary is not None:
-        from nmt.text.glossary_file import read_glossary
+        from nmt.formats.glossary_file import read_glossary
 
         glossary = read_glossary(args.glossary, model.source_lang, model.target_lang, args.glossary_encoding)
     classes = [name.strip() for names in args.unprotect for name in names.split(",")]

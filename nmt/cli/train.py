@@ -11,7 +11,7 @@ from nmt.cli.start_up import quick_start
 from nmt.errors import NmtError
 
 if TYPE_CHECKING:
-    from nmt.config import Settings
+    from nmt.settings.definition import Settings
 
 SETTING_OF_FLAG = {
     "source_lang": "data.source_lang",
@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def settings_from(args: argparse.Namespace) -> "Settings":
-    from nmt.config_file import checked, load_settings, parse_yaml
+    from nmt.settings.config_file import checked, load_settings, parse_yaml
 
     overrides: dict[str, Any] = {}
     configs = []

@@ -2,18 +2,16 @@
 
 import argparse
 import json
-import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from, translator_from
 from nmt.cli.text_options import add_text_options
+from nmt.system.messages import progress, warn
 
 if TYPE_CHECKING:
-    from nmt.tasks.translator import Translation
-
-logger = logging.getLogger(__name__)
+    from nmt.translation.translator import Translation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,15 +35,14 @@ def run(args: argparse.Namespace) -> None:
     options = search_options_from(args, 1 if args.n_best is None else args.n_best)
 
     from nmt.cli.streams import input_chunks, output_stream
-    from nmt.progress import progress_bar
-    from nmt.tasks.translator import CHUNK_LINES
+    from nmt.translation.translator import CHUNK_LINES
 
     # A bar would be drawn through the text that a person types or reads.
     on_screen = (args.output is None and sys.stdout.isatty()) or (args.file is None and sys.stdin.isatty())
     has_links, number, flagged = args.json and translator.model.has_attention, 0, 0
     with (
         output_stream(args.output, args.glossary) as output,
-        progress_bar("Translating", "lines", hidden=on_screen) as bar,
+        progress("Translating", "lines", hidden=on_screen) as advance,
     ):
         for lines in input_chunks(args.file, args.encoding, CHUNK_LINES):
             results = translator.search(lines, options)
@@ -54,8 +51,7 @@ def run(args: argparse.Namespace) -> None:
             for found in results:
                 number, flagged = number + 1, flagged + bool(found[0].warnings)
                 for warning in found[0].warnings:
-                    bar.clear()
-                    logger.warning(f"Line {number}: {warning.message}.")
+                    warn(f"Line {number}: {warning.message}.")
                 if args.json:
                     print(_json_line(found, has_links, args.n_best is not None), file=output)
                 elif args.n_best is None:
@@ -63,10 +59,10 @@ def run(args: argparse.Namespace) -> None:
                 else:
                     print("\t".join(one.text.replace("\t", " ") for one in found), file=output)
             output.flush()
-            bar.update(len(lines))
+            advance(len(lines))
             del results  # or two chunks' attention would be held at once
     if args.strict and flagged:
-        logger.warning(f"--strict: {flagged:,} of {number:,} lines have a warning.")
+        warn(f"--strict: {flagged:,} of {number:,} lines have a warning.")
         sys.exit(1)
 
 

@@ -7,7 +7,7 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
-from nmt.special_pieces import PAD
+from nmt.values.pieces import PAD
 
 Input = Sequence[int] | np.ndarray  # a sentence's pieces, or an image's or a clip's features, [S, F]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nmt.data.tokenizer import RESERVED_PIECES
+from nmt.tokenizing.tokenizer import RESERVED_PIECES
 
 # A setting's value at each of these numbers of pairs. Between them it follows the logarithm of the size.
 SIZES = (3_000, 25_000, 60_000, 250_000, 2_000_000)

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from nmt.config import CorpusSettings, DataSettings, Settings, TokenizerSettings
-from nmt.data.cache import EncodedPairs, Texts, cached, cached_pieces, cached_texts
-from nmt.data.corpus import Corpus
+from nmt.data.corpus_cache import EncodedPairs, Texts, cached, cached_pieces, cached_texts
 from nmt.data.defaults import default_vocab_size
-from nmt.data.tokenizer import Tokenizer, train_tokenizer
 from nmt.errors import NmtError
+from nmt.formats.corpus import Corpus
+from nmt.settings.definition import CorpusSettings, DataSettings, Settings, TokenizerSettings
+from nmt.tokenizing.tokenizer import Tokenizer, train_tokenizer
 
 Rows = NDArray[np.int64]
 HELD_OUT_SHARE = 0.05

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.data.tokenizer import RESERVED_PIECES, Tokenizer
+from nmt.tokenizing.tokenizer import RESERVED_PIECES, Tokenizer
 
 
 class PieceSplitter:

@@ -1,1 +1,1 @@
-"""From images to the features of a frozen pretrained network, and the cache that keeps them."""
+"""What images and clips share: a frozen pretrained network, and the cache of its features."""

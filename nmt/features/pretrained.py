@@ -37,7 +37,7 @@ def loading(name: str, extra: str) -> Iterator[Any]:
     """Gives transformers, and explains its failures."""
     transformers = from_extra("transformers", extra)
     transformers.logging.set_verbosity_error()  # it would list the weights that are not used
-    transformers.logging.disable_progress_bar()
+    transformers.logging.disable_progress()
     try:
         yield transformers
     except NmtError:

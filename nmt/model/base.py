@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nmt.config import ModelSettings
+from nmt.settings.definition import ModelSettings
 
 
 class BaseNetwork(nn.Module):

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from nmt.config import CellKind
+from nmt.settings.definition import CellKind
 
 
 class Cell(nn.Module):

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nmt.config import PLANES
+from nmt.settings.definition import PLANES
 
 STRETCH = 2000  # frames; a longer clip is convolved in parts, which bounds the memory
 

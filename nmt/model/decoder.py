@@ -5,10 +5,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from nmt.config import ModelSettings
 from nmt.model.attention import AdditiveAttention, Attended
 from nmt.model.cell import Cell
 from nmt.model.memory import Memory
+from nmt.settings.definition import ModelSettings
 
 
 class DecoderState(NamedTuple):

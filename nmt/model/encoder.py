@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from nmt.config import ModelSettings
 from nmt.model.memory import Memory
+from nmt.settings.definition import ModelSettings
 
 # How much of a piece's own embedding joins its state. It keeps h_j about piece j, which helps rare words.
 SHORTCUT = 0.3

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from nmt.config import ModelSettings
 from nmt.model.memory import Memory
+from nmt.settings.definition import ModelSettings
 
 
 class GridEncoder(nn.Module):

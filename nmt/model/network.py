@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nmt.config import ModelSettings, Settings
 from nmt.model.base import BaseNetwork
 from nmt.model.decoder import DECODERS, Decoded
 from nmt.model.encoder import Encoder
 from nmt.model.grid_encoder import GridEncoder
 from nmt.model.memory import Memory
-from nmt.special_pieces import PAD, START
+from nmt.settings.definition import ModelSettings, Settings
+from nmt.values.pieces import PAD, START
 
 
 class Penalties(NamedTuple):

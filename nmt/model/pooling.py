@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from nmt.config import ModelSettings
 from nmt.model.memory import Memory
+from nmt.settings.definition import ModelSettings
 
 
 class Pooled(NamedTuple):

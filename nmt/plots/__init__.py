@@ -1,0 +1,1 @@
+"""Figures and HTML pages, drawn from plain results."""

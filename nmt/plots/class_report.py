@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from nmt.plots.decisions import Spectrogram, thinned
 from nmt.plots.heatmap import COLOURS
 from nmt.plots.page_data import Sentence, describe_text, jpeg_address
-from nmt.plots.pooling import Spectrogram, thinned
 from nmt.plots.report import page_parts, save_page
-from nmt.results import Classification
+from nmt.values.results import Classification
 
 SCRIPTS = ["model.js", "svg.js", "list.js", "classes.js"]
 MOST_CLASSES = 10  # the likeliest are shown

@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from nmt.alignment.gold import GoldLinks
-from nmt.alignment.links import WordAlignment
 from nmt.plots.weights import Unit, Weights, weights_of
-from nmt.results import Inspection
+from nmt.values.links import GoldLinks, WordAlignment
+from nmt.values.results import Inspection
 
 # A source word that all target words together give less attention than this counts as uncovered.
 LEAST_COVERAGE = 0.2

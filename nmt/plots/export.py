@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from nmt.alignment.pooling import Matrix
-from nmt.files import replacing
 from nmt.plots.entry import Entry
 from nmt.plots.weights import Weights
+from nmt.system.files import replacing
+from nmt.text.by_word import Matrix
 
 DECIMALS = 6
 

@@ -1,6 +1,5 @@
 """Fonts for labels in any script. Matplotlib's own has no Hangul, Han or kana."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -10,11 +9,11 @@ from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 from noto_cjk_sans_otc import FONT_PATH as CJK_FONT_PATH
 
+from nmt.system.messages import warn
+
 DEFAULT_FAMILY = "DejaVu Sans"
 MISSING_GLYPH = "□"
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class _MissingGlyphs:
     def warn_once(self, characters: list[str]) -> None:
         if characters and not self.warned:
             self.warned = True
-            logger.warning(
+            warn(
                 "No font here has %s, so figures show %s for such characters. "
                 "An .html report uses the browser's fonts instead.",
                 ", ".join(f"U+{ord(each):04X}" for each in characters[:5]),

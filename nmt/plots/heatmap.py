@@ -14,13 +14,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from nmt.alignment.gold import GoldLinks
-from nmt.alignment.links import WordPair
-from nmt.alignment.pooling import Matrix
 from nmt.plots.figures import DOTS_PER_INCH, save_figure
 from nmt.plots.fonts import fonts_for, shortened
 from nmt.plots.weights import Cell, Unit, weights_of
-from nmt.results import END_LABEL, Inspection
+from nmt.text.by_word import Matrix
+from nmt.values.links import GoldLinks, WordPair
+from nmt.values.pieces import END_LABEL
+from nmt.values.results import Inspection
 
 Kind = Literal["attention", "scores"]
 

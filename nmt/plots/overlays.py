@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from nmt.alignment.pooling import Matrix
 from nmt.plots.figures import save_figure
 from nmt.plots.fonts import fonts_for, shortened
-from nmt.results import Caption
+from nmt.text.by_word import Matrix
+from nmt.values.results import Caption
 
 PHOTO_SIDE = 480  # pixels; more would not show
 DARKEST = 0.15  # the share of its light that a place without attention keeps

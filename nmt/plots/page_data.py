@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from nmt.alignment.links import WordAlignment
-from nmt.alignment.pooling import Matrix
 from nmt.plots.entry import Entry
 from nmt.plots.weights import Weights
+from nmt.text.by_word import Matrix
+from nmt.values.links import WordAlignment
 
 Sentence = dict[str, Any]
 _STEPS = np.iinfo(np.uint16).max

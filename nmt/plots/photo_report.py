@@ -10,7 +10,7 @@ from PIL import Image
 from nmt.plots.overlays import thumbnail
 from nmt.plots.page_data import Sentence, describe_text, jpeg_address, packed
 from nmt.plots.report import page_parts, save_page
-from nmt.results import Caption
+from nmt.values.results import Caption
 
 SCRIPTS = ["model.js", "list.js", "photos.js"]
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from string import Template
 from typing import Literal
 
-from nmt.alignment.links import WordAlignment
-from nmt.files import replacing
 from nmt.plots.entry import Entry
 from nmt.plots.page_data import Sentence, describe_alignment, describe_entry
 from nmt.plots.weights import Unit
+from nmt.system.files import replacing
+from nmt.values.links import WordAlignment
 
 Show = Literal["attention", "scores", "links"]
 

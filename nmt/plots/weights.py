@@ -6,10 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from nmt.alignment.links import WordPair
-from nmt.alignment.pooling import Matrix, pool_probabilities, pool_scores, pool_weights, word_shares
-from nmt.alignment.words import word_spans
-from nmt.results import END_LABEL, Inspection, Pieces
+from nmt.text.by_word import Matrix, pool_probabilities, pool_scores, pool_weights, word_shares
+from nmt.text.words import word_spans
+from nmt.values.links import WordPair
+from nmt.values.pieces import END_LABEL, Pieces
+from nmt.values.results import Inspection
 
 Unit = Literal["words", "pieces"]
 Cell = tuple[int, int]  # (source position, target position)

@@ -1,0 +1,1 @@
+"""Beam search and its constraints. They know a model only as a `Stepper`."""

@@ -12,8 +12,8 @@ from torch import Tensor
 
 from nmt.errors import NmtError
 from nmt.search.history import History, Hypothesis
-from nmt.search.interface import Candidates, Distribution, Stepper
-from nmt.special_pieces import END, START
+from nmt.values.pieces import END, START
+from nmt.values.stepper import Candidates, Distribution, Stepper
 
 WIDEST_BEAM = 1000
 # Asking a GPU which slots are alive makes it wait, so there every slot runs and the question is rare.

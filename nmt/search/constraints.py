@@ -18,8 +18,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from nmt.search.interface import Candidates, Distribution, Step, Stepper
-from nmt.special_pieces import START
+from nmt.values.pieces import START
+from nmt.values.stepper import Candidates, Distribution, Step, Stepper
 
 LOOKING = 2.0  # nats, for a whole piece's attention
 WRITING = 5.0  # nats

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from nmt.search.interface import DenseDistribution, Step, Stepper
+from nmt.values.stepper import DenseDistribution, Step, Stepper
 
 
 class EnsembleStepper:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.results import Span
 from nmt.text.marks import Placed, Weights, place_marks
 from nmt.text.slots import Filling
 from nmt.text.source import SPACED_LETTER, Mark, Segment
 from nmt.text.stretches import Kind
+from nmt.values.pieces import Span
 
 WordLink = tuple[int, int, float]  # source, target, confidence
 

@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.results import Span
 from nmt.text.markup import pair_tags
 from nmt.text.source import Mark
 from nmt.text.stretches import Kind, Stretch
+from nmt.values.pieces import Span
 
 Weights = NDArray[np.float32]  # [T, S]
 

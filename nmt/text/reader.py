@@ -3,10 +3,10 @@
 import re
 from functools import cached_property
 
-from nmt.config import LONGEST_SENTENCE
-from nmt.data.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
+from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.text.alphabet import Alphabet
 from nmt.text.options import TextOptions
+from nmt.tokenizing.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
 
 LONG = 1.5  # times the length that one training sentence in a thousand passes
 INNER_PUNCTUATION = ",'-，、"

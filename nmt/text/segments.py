@@ -6,7 +6,6 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
-from nmt.results import Span
 from nmt.text.markup import pair_tags
 from nmt.text.options import TextOptions
 from nmt.text.protected import find_stretches
@@ -14,6 +13,7 @@ from nmt.text.reader import Reader
 from nmt.text.sentences import clause_spans, sentence_spans
 from nmt.text.source import Segment, make_segment
 from nmt.text.stretches import SLOTS, Kind, Stretch, masked
+from nmt.values.pieces import Span
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 INVISIBLE = {"Zs", "Zl", "Zp", "Cc", "Cf"}

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.results import Pieces, Span
 from nmt.text.patterns import UNSPACED
 from nmt.text.source import Segment, Slot
 from nmt.text.stretches import Kind
+from nmt.values.pieces import Pieces, Span
 
 Matrix = NDArray[np.float32]
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from itertools import chain, cycle
 from typing import NamedTuple
 
-from nmt.results import Span
 from nmt.text.patterns import UNSPACED
 from nmt.text.reader import Reader
 from nmt.text.stretches import SLOTS, Kind, Stretch
+from nmt.values.pieces import Span
 
 SPACED_LETTER = re.compile(rf"(?![{UNSPACED}\uac00-\ud7af])\w")
 CLUSTER = re.compile(r".[\u0300-\u036f\u1161-\u11ff\u3099\u309a]*", re.DOTALL)  # what NFC may compose

@@ -1,0 +1,1 @@
+"""Training runs. This is the only package that imports Lightning."""

@@ -2,7 +2,7 @@
 
 import time
 
-from nmt.config import TrainingSettings
+from nmt.settings.definition import TrainingSettings
 
 WARMUP_SHARE = 0.1
 VALIDATION_SHARE = 0.03  # the most of a budget in minutes

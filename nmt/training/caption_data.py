@@ -6,18 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from nmt.config import CorpusSettings, Settings
-from nmt.data.cache import Texts
-from nmt.data.captions import read_captions
-from nmt.data.corpus import Corpus
+from nmt.captioning.caption_tables import read_captions
+from nmt.captioning.cnn import Cnn
+from nmt.data.corpus_cache import Texts
 from nmt.data.prepare import PreparedData, Rows, Subset, prepare_texts, require_corpus
-from nmt.data.summary import summarize_captions
 from nmt.errors import NmtError
-from nmt.features.cache import FeatureCache
-from nmt.features.cnn import Cnn
-from nmt.features.corpus import CorpusFeatures
-from nmt.hardware import CORES, choose_device
-from nmt.scoring.captions import caption_bleu
+from nmt.evaluation.caption_scores import caption_bleu
+from nmt.features.extraction import CorpusFeatures
+from nmt.features.feature_cache import FeatureCache
+from nmt.formats.corpus import Corpus
+from nmt.settings.definition import CorpusSettings, Settings
+from nmt.system.hardware import CORES, choose_device
+from nmt.training.summary import summarize_captions
 from nmt.training.translation_data import TranslationData
 
 

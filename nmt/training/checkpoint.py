@@ -10,11 +10,11 @@ import torch
 from pytorch_lightning.plugins.io import TorchCheckpointIO
 from torch import Tensor
 
-from nmt.config import Settings
-from nmt.data.tokenizer import Tokenizer
 from nmt.errors import NmtError
-from nmt.files import replacing
-from nmt.store import FORMAT_VERSION, CorpusFacts, Validation, save_model, stored_settings
+from nmt.settings.definition import Settings
+from nmt.store.folder import FORMAT_VERSION, CorpusFacts, Validation, save_model, stored_settings
+from nmt.system.files import replacing
+from nmt.tokenizing.tokenizer import Tokenizer
 
 LAST_CHECKPOINT = Path("checkpoints", "last.ckpt")
 SUPERVISOR_KEY = "nmt.supervisor"

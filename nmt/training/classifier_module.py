@@ -4,9 +4,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from nmt.data.epochs import Batch
 from nmt.data.prepare import Rows
-from nmt.model.classifier import ClassifierNetwork
+from nmt.model.classifier_networks import ClassifierNetwork
+from nmt.training.epochs import Batch
 from nmt.training.labelled_data import LabelledData
 from nmt.training.module import TaskModule
 
@@ -20,7 +20,7 @@ class ClassifierModule(TaskModule):
 
     def on_fit_start(self) -> None:
         if self.uses_kernels:
-            from nmt.kernels.packed_layers import read_layer  # a GPU run need not import Numba
+            from nmt.training.tuned.packed_layers import read_layer  # a GPU run need not import Numba
 
             self.network.encoder.read_layer = read_layer
 

@@ -8,13 +8,13 @@ from typing import Literal
 import numpy as np
 import pytorch_lightning as pl
 
-from nmt.config import Settings
 from nmt.data.defaults import default_dropout
-from nmt.data.epochs import Batch, Epochs
 from nmt.data.prepare import Prepared, Rows
-from nmt.data.tokenizer import Tokenizer
-from nmt.progress import say
-from nmt.store import CorpusFacts
+from nmt.settings.definition import Settings
+from nmt.store.folder import CorpusFacts
+from nmt.system.messages import say
+from nmt.tokenizing.tokenizer import Tokenizer
+from nmt.training.epochs import Batch, Epochs
 
 VALIDATION_CHUNK = 2048  # pairs; the search makes its own batches from these
 

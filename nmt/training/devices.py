@@ -14,9 +14,9 @@ from pytorch_lightning.plugins.environments import (
 from pytorch_lightning.plugins.io import CheckpointIO
 from pytorch_lightning.strategies import DDPStrategy
 
-from nmt.config import TrainingSettings
 from nmt.errors import NmtError
-from nmt.hardware import CORES, choose_device
+from nmt.settings.definition import TrainingSettings
+from nmt.system.hardware import CORES, choose_device
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def _precision(settings: TrainingSettings, device: str) -> str:
     if asked != "auto":
         return asked
     if device == "cpu":
-        from nmt.kernels.tiles import HAS_BFLOAT16  # a GPU run need not import Numba
+        from nmt.ops.tiles import HAS_BFLOAT16  # a GPU run need not import Numba
 
         native_bfloat16 = HAS_BFLOAT16 and settings.kernels
     return "bf16-mixed" if native_bfloat16 else "float32"

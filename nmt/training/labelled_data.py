@@ -8,18 +8,18 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.config import CorpusSettings, Settings
-from nmt.data.cache import Texts
-from nmt.data.corpus import Corpus
-from nmt.data.held_out import held_out_groups
-from nmt.data.labelled import Example, listed, read_examples, require_known_labels
+from nmt.classifying.held_out import held_out_groups
+from nmt.classifying.labelled import Example, listed, read_examples, require_known_labels
+from nmt.data.corpus_cache import Texts
 from nmt.data.prepare import Prepared, Rows, Subset, prepare_texts, require_corpus
-from nmt.data.summary import summarize_classes
 from nmt.errors import NmtError
-from nmt.hardware import CORES
-from nmt.model.classifier import ClassifierNetwork, classifier_for
-from nmt.scoring.classes import Confusion
+from nmt.formats.corpus import Corpus
+from nmt.model.classifier_networks import ClassifierNetwork, classifier_for
+from nmt.settings.definition import CorpusSettings, Settings
+from nmt.system.hardware import CORES
 from nmt.training.data_module import TaskData
+from nmt.training.summary import summarize_classes
+from nmt.values.confusion import Confusion
 
 MOST_CLASSES = 2000  # more means that the wrong column was taken for the labels
 

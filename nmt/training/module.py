@@ -13,14 +13,14 @@ import torch
 from torch import Tensor
 
 from nmt.data.batching import batches_by_length, padded
-from nmt.data.cache import SIDES
+from nmt.data.corpus_cache import SIDES
 from nmt.data.defaults import default_steps
-from nmt.data.epochs import Batch
 from nmt.data.prepare import Rows
 from nmt.model.base import BaseNetwork
-from nmt.store import FORMAT_VERSION, Validation, save_model
+from nmt.store.folder import FORMAT_VERSION, Validation, save_model
 from nmt.training.budget import Budget
 from nmt.training.data_module import TaskData
+from nmt.training.epochs import Batch
 from nmt.training.ranks import gathered, summed
 
 

@@ -9,13 +9,13 @@ from typing import Any
 
 from tqdm import tqdm
 
-from nmt.data.cache import SIDES
+from nmt.data.corpus_cache import SIDES
 from nmt.errors import NmtError
-from nmt.progress import say
-from nmt.store import Validation
-from nmt.tasks.inspection import inspect_pair
+from nmt.store.folder import Validation
+from nmt.system.messages import say
 from nmt.training.module import TaskModule
 from nmt.training.translation_module import TranslationModule
+from nmt.translation.inspection import inspect_pair
 
 METRICS = Path("logs", "metrics.csv")
 LEARNING_CURVE = Path("logs", "learning-curve.png")

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import torch
 
-from nmt.config import Settings
 from nmt.data.prepare import require_corpus
-from nmt.hardware import torch_threads
-from nmt.progress import say
+from nmt.settings.definition import Settings
+from nmt.system.hardware import torch_threads
+from nmt.system.messages import say
 from nmt.training.budget import Budget
 from nmt.training.checkpoint import Checkpoint, DeferredWriter
 from nmt.training.data_module import TaskData

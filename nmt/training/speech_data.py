@@ -5,16 +5,16 @@ from functools import cached_property
 import numpy as np
 import torch
 
-from nmt.config import Settings
-from nmt.data.cache import EncodedPairs, Texts
-from nmt.data.epochs import Epochs
-from nmt.data.labelled import Example
-from nmt.data.media import Media
+from nmt.classifying.labelled import Example
+from nmt.classifying.speech import ClipVariation, speech_extractor
+from nmt.data.corpus_cache import EncodedPairs, Texts
 from nmt.data.prepare import Prepared, Subset, joined
-from nmt.features.corpus import CorpusFeatures
-from nmt.features.speech import ClipVariation, speech_extractor
-from nmt.hardware import CORES, choose_device
-from nmt.model.classifier import ClassifierNetwork
+from nmt.features.extraction import CorpusFeatures
+from nmt.formats.media import Media
+from nmt.model.classifier_networks import ClassifierNetwork
+from nmt.settings.definition import Settings
+from nmt.system.hardware import CORES, choose_device
+from nmt.training.epochs import Epochs
 from nmt.training.labelled_data import LabelledData, Usable
 
 LEAST_DEVIATION = 1e-3  # a band may never change, as in silence

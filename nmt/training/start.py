@@ -8,11 +8,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from torch import Tensor
 
-from nmt.config import Settings
-from nmt.config_file import checked, overlay, with_defaults
-from nmt.data.tokenizer import Tokenizer
 from nmt.errors import NmtError
-from nmt.store import CONFIG, TOKENIZER, WEIGHTS, CorpusFacts, ModelFolder, load_folder
+from nmt.settings.config_file import checked, overlay, with_defaults
+from nmt.settings.definition import Settings
+from nmt.store.folder import CONFIG, TOKENIZER, WEIGHTS, CorpusFacts, ModelFolder, load_folder
+from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.training.checkpoint import LAST_CHECKPOINT, Checkpoint, read_checkpoint
 
 FINE_TUNING_RATE = 0.001

@@ -11,10 +11,10 @@ import numpy as np
 import pytorch_lightning as pl
 import torch
 
-from nmt.data.epochs import Batch
 from nmt.errors import NmtError
-from nmt.store import WEIGHTS, Validation
+from nmt.store.folder import WEIGHTS, Validation
 from nmt.training.checkpoint import LAST_CHECKPOINT, SUPERVISOR_KEY, DeferredWriter
+from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
 from nmt.training.ranks import gathered, on_first_rank, summed
 from nmt.training.reporter import Reporter

@@ -4,13 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from nmt.config import Settings
 from nmt.data.prepare import PreparedData, Rows, prepare
-from nmt.data.summary import summarize
-from nmt.hardware import CORES
-from nmt.scoring.translation import TranslationScorer
-from nmt.store import CorpusFacts
+from nmt.evaluation.translation_scores import TranslationScorer
+from nmt.settings.definition import Settings
+from nmt.store.folder import CorpusFacts
+from nmt.system.hardware import CORES
 from nmt.training.data_module import TaskData
+from nmt.training.summary import summarize
 
 
 class TranslationData(TaskData):

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from torch import Tensor
 
-from nmt.data.epochs import Batch
 from nmt.data.prepare import Rows
+from nmt.decoding.batches import Decoding, Precision
 from nmt.model.network import NO_PENALTIES, Network, Penalties, network_for
 from nmt.search.beam import SearchOptions
-from nmt.tasks.decoding import Decoding, Precision
+from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
 from nmt.training.translation_data import TranslationData
 
@@ -34,7 +34,7 @@ class TranslationModule(TaskModule):
         if not self.uses_kernels:
             return self.network.loss(source, target, penalties)
         if self._tuned_loss is None:
-            from nmt.kernels.shards import ShardedLoss
+            from nmt.training.tuned.shards import ShardedLoss
 
             shards = max(1, min(self.threads, self.options.batch_pieces // SHARD_PIECES))
             self._tuned_loss = ShardedLoss(self.network, shards, self.threads // shards)

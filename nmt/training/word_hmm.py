@@ -4,9 +4,9 @@ import time
 from itertools import chain
 from pathlib import Path
 
-from nmt.config import Settings
-from nmt.data.corpus import Corpus, read_pairs
-from nmt.progress import say
+from nmt.formats.corpus import Corpus, read_pairs
+from nmt.settings.definition import Settings
+from nmt.system.messages import say
 
 BUDGET_SHARE = 0.3  # no round of the HMM starts after this much of a budget in minutes
 
@@ -14,8 +14,8 @@ BUDGET_SHARE = 0.3  # no round of the HMM starts after this much of a budget in 
 def add_word_hmm(settings: Settings, folder: Path, resumed: bool) -> None:
     """Only a resumed run keeps an HMM that is there: a failed start may have left one of another corpus."""
     # Not at the top, so that a run with no HMM starts sooner.
-    from nmt.alignment.hmm import HMM_FILE, save_hmm
-    from nmt.alignment.hmm_training import train_hmm
+    from nmt.alignment.word_model.hmm import HMM_FILE, save_hmm
+    from nmt.alignment.word_model.hmm_training import train_hmm
 
     if resumed and (folder / HMM_FILE).exists():
         return

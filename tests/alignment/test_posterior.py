@@ -4,7 +4,7 @@ import torch
 
 from nmt.alignment import posterior
 from nmt.model.network import shifted
-from nmt.results import Pieces
+from nmt.values.pieces import Pieces
 from tests.networks import random_network, random_sentences
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from nmt.alignment.links import Link
 from nmt.alignment.methods import METHODS
 from nmt.alignment.symmetrize import choose_links, grow_diag_final_and
+from nmt.values.links import Link
 
 FORWARD = np.array([[0.9, 0.0], [0.3, 0.1], [0.0, 0.8]])  # the null wins the middle target word
 BACKWARD = np.array([[0.7, 0.2, 0.0], [0.0, 0.6, 0.3]])

@@ -8,7 +8,7 @@ import soundfile
 import torch
 
 import nmt
-from nmt.store import load_classifier, load_model
+from nmt.store.folder import load_classifier, load_model
 from nmt.training.speech_data import SpeechData
 from tests import cues
 from tests.cues import tiny_settings, write_clips, write_texts

@@ -102,7 +102,7 @@ def test_translating_loads_no_training_library(toy_model):
     command = [sys.executable, "-c", script, "translate", toy_model]
     result = subprocess.run(command, input=SOURCES[0], capture_output=True, text=True, check=True)
     assert "torch" in result.stdout.split()
-    assert not {"nmt.tasks.documents", "nmt.tasks.aligner", "sentencex", "regex", "babel"} & set(
+    assert not {"nmt.translation.documents", "nmt.alignment.aligner", "sentencex", "regex", "babel"} & set(
         result.stdout.split()
     )
     assert not {"pytorch_lightning", "datasets", "matplotlib", "pyarrow"} & set(result.stdout.split())

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nmt.data.epochs import Epochs
 from nmt.data.prepare import prepare
-from nmt.data.summary import summarize
 from nmt.errors import NmtError
+from nmt.training.epochs import Epochs
+from nmt.training.summary import summarize
 from tests.toy import tiny_settings, toy_pairs, write_corpus
 
 
@@ -42,8 +42,12 @@ def test_the_cache_follows_the_content(tmp_path, monkeypatch):
     settings = tiny_settings(write_corpus(tmp_path / "c", toy_pairs(40, seed=5)))
     first = prepare(settings)
     with monkeypatch.context() as patch:
-        for slow_step in ("cache.read_pairs", "prepare.train_tokenizer", "tokenizer.Tokenizer.encode"):
-            patch.setattr(f"nmt.data.{slow_step}", None)
+        for slow_step in (
+            "data.corpus_cache.read_pairs",
+            "data.prepare.train_tokenizer",
+            "tokenizing.tokenizer.Tokenizer.encode",
+        ):
+            patch.setattr(f"nmt.{slow_step}", None)
         assert prepare(settings).tokenizer.model == first.tokenizer.model
     write_corpus(tmp_path / "c", toy_pairs(40, seed=6))
     assert sources(prepare(settings).train) != sources(first.train)
@@ -64,7 +68,7 @@ def test_a_corpus_gives_the_same_pieces_however_it_was_saved(tmp_path, monkeypat
 
 
 def test_rows_are_found_across_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr("nmt.data.cache.BLOCK_PAIRS", 7)
+    monkeypatch.setattr("nmt.data.corpus_cache.BLOCK_PAIRS", 7)
     first, second = toy_pairs(30, seed=7), toy_pairs(21, seed=8)
     data = prepare(tiny_settings([write_corpus(tmp_path / "a", first), write_corpus(tmp_path / "b", second)]))
     decoded = map(data.tokenizer.decode, data.train.encoded.pieces("target", np.arange(51)))

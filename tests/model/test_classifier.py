@@ -4,10 +4,10 @@ import torch
 
 import nmt
 from nmt.data.batching import padded
-from nmt.kernels.packed_layers import read_layer
 from nmt.model import convolutions
-from nmt.model.classifier import classifier_for
-from nmt.special_pieces import END
+from nmt.model.classifier_networks import classifier_for
+from nmt.training.tuned.packed_layers import read_layer
+from nmt.values.pieces import END
 
 LENGTHS = [2, 23, 7, 12]
 

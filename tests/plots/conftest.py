@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
-from nmt.alignment.gold import GoldLinks
-from nmt.alignment.links import Link, WordAlignment
-from nmt.alignment.words import word_spans
 from nmt.plots.entry import Entry
-from nmt.results import END_LABEL, Inspection, Pieces
+from nmt.text.words import word_spans
+from nmt.values.links import GoldLinks, Link, WordAlignment
+from nmt.values.pieces import END_LABEL, Pieces
+from nmt.values.results import Inspection
 
 
 def _pieces(marked):

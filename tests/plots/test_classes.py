@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from nmt.alignment.words import word_spans
 from nmt.plots.class_report import Decision, save_class_report
-from nmt.plots.confusion import draw_confusion
-from nmt.plots.pooling import Spectrogram, draw_clip, draw_words
-from nmt.results import Classification
-from nmt.scoring.classes import Confusion
+from nmt.plots.confusion_figure import draw_confusion
+from nmt.plots.decisions import Spectrogram, draw_clip, draw_words
+from nmt.text.words import word_spans
+from nmt.values.confusion import Confusion
+from nmt.values.results import Classification
 
 LABEL, TEXT = "$\\x$ </script><b>", "so <b>good"
 PROBABILITIES = {"bad": 0.25, LABEL: 0.75}

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from nmt.plots.overlays import draw_overlays
 from nmt.plots.photo_report import Photo, save_photo_report
-from nmt.results import Caption
+from nmt.values.results import Caption
 
 WORDS = ["$a$", "</script><img onerror=x>"]
 # The first word looks at the top right, and the second at the bottom left.

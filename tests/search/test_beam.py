@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from nmt.errors import NmtError
-from nmt.kernels.stepper import TunedStepper
+from nmt.model.plain_stepper import PlainStepper
+from nmt.runtime.frozen_stepper import TunedStepper
 from nmt.search.beam import SearchOptions, beam_search
 from nmt.search.no_repeats import NoRepeatsStepper
-from nmt.search.plain import PlainStepper
-from nmt.special_pieces import END, PAD, START, UNKNOWN
+from nmt.values.pieces import END, PAD, START, UNKNOWN
 from tests.networks import every_shape, random_network, random_sentences
 
 BANNED = [PAD, UNKNOWN, START]

@@ -1,8 +1,8 @@
 import pytest
 
 from nmt.errors import NmtError
+from nmt.formats.glossary_file import read_glossary
 from nmt.text.glossary import Glossary
-from nmt.text.glossary_file import read_glossary
 
 
 def matches(glossary, text):

@@ -5,7 +5,7 @@ import pytorch_lightning as pl
 import torch
 
 import nmt
-from nmt.config import TrainingSettings
+from nmt.settings.definition import TrainingSettings
 from nmt.training.budget import Budget
 from tests.networks import DECODERS
 from tests.toy import tiny_settings, write_corpus

@@ -11,9 +11,9 @@ import pytest
 import torch
 
 import nmt
-from nmt.data.epochs import Epochs
 from nmt.model.network import Penalties
-from nmt.store import load_model
+from nmt.store.folder import load_model
+from nmt.training.epochs import Epochs
 from tests.toy import NMT, assert_same_run, checkpoint_of, start, tiny_settings, train_arguments
 
 TWO = {"training.devices": 2, "training.threads": 1}

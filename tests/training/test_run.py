@@ -9,7 +9,7 @@ import torch
 from filelock import FileLock
 
 import nmt
-from nmt.store import load_model
+from nmt.store.folder import load_model
 from nmt.training.supervisor import Supervisor
 from nmt.training.translation_module import TranslationModule
 from tests.toy import assert_same_run, checkpoint_of, tiny_settings, toy_pairs, write_corpus
@@ -105,7 +105,7 @@ def test_the_folder_keeps_the_best_weights_and_patience_survives(
     toy_corpus, tmp_path, at_step, monkeypatch, capsys
 ):
     scores = iter([5.0, 9.0, 7.0, 8.0, 99.0])
-    monkeypatch.setattr("nmt.scoring.translation.TranslationScorer.bleu", lambda *_: next(scores))
+    monkeypatch.setattr("nmt.evaluation.translation_scores.TranslationScorer.bleu", lambda *_: next(scores))
     settings = tiny_settings(
         toy_corpus, {"training.steps": 99, "training.validate_every": 2, "training.patience": 2}
     )

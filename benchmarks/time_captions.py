@@ -1,0 +1,47 @@
+"""Time captioning a folder beside its CNN alone, in turns, with both already loaded.
+
+python benchmarks/time_captions.py runs/captions photos/
+"""
+
+import argparse
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import median
+
+import nmt
+from nmt.captioning.cnn import Cnn
+from nmt.captioning.images import image_files
+from nmt.formats.media import media_at
+from nmt.system.hardware import CORES, choose_device
+from nmt.system.workers import map_batches
+
+ROUNDS = 5
+
+
+def seconds_of(results: Iterable[object]) -> float:
+    started = time.perf_counter()
+    for _ in results:
+        pass
+    return time.perf_counter() - started
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("model")
+    parser.add_argument("folder", type=Path)
+    args = parser.parse_args()
+    captioner, files = nmt.Captioner.load(args.model), image_files(args.folder)
+    cnn = Cnn(captioner.model.settings.image, choose_device(None))
+    pixels = [cnn.read(media_at(file)) for file in files]
+    captioner.caption(files[0])  # loads the kernels
+    rounds = [
+        (seconds_of(captioner.caption_all(files)), seconds_of(map_batches(cnn, pixels, cnn.batch, CORES)))
+        for _ in range(ROUNDS)
+    ]
+    ratios, rate = [whole / alone for whole, alone in rounds], len(files) / median(one for one, _ in rounds)
+    print(f"{rate:.1f} images/s; {median(ratios):.2f} times the CNN ({min(ratios):.2f} to {max(ratios):.2f})")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""A hidden Markov model of which word translates which, learnt from sentence pairs alone."""

@@ -1,0 +1,54 @@
+"""A frozen pretrained speech model, which turns a clip into a sequence of states."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from nmt.classifying.audio import RATE, Samples, read_clip
+from nmt.errors import NmtError
+from nmt.features.feature_cache import Features
+from nmt.features.pretrained import load_frozen, loading, location_of
+from nmt.settings.definition import AudioSettings
+
+LONGEST_PART = 15 * RATE  # self-attention's memory grows with the square of the length
+SHORTEST = RATE // 10  # less would not fill the first convolutions
+
+
+class SpeechStates:
+    noun, batch = "clips", 1
+    read = staticmethod(read_clip)
+
+    def __init__(self, wanted: AudioSettings, device: torch.device) -> None:
+        name, self.device = wanted.network, device
+        self._first, last = wanted.layers
+        with loading(name, "audio") as transformers:
+            config = transformers.AutoConfig.from_pretrained(location_of(name), trust_remote_code=False)
+            if not hasattr(config, "inputs_to_logits_ratio"):
+                raise NmtError(f"{name} reads no waveform. Name a model such as facebook/wav2vec2-base-960h.")
+            if last > (depth := config.num_hidden_layers):
+                raise NmtError(f"audio.layers ends at {last}, but {name} has {depth} layers. Lower it.")
+            config.num_hidden_layers = last  # the later layers are never loaded
+            network = load_frozen(transformers, name, wanted.sha256, config)
+            self._scale = transformers.Wav2Vec2FeatureExtractor.from_pretrained(network.location)
+        if self._scale.sampling_rate != RATE:
+            raise NmtError(f"{name} reads {self._scale.sampling_rate} Hz. Name a model that reads {RATE} Hz.")
+        self.model, self.width = network.model.to(device), config.hidden_size
+        self.frames_per_second = RATE / config.inputs_to_logits_ratio
+        self.identity = network.sha256, wanted.layers, self._scale.do_normalize
+        found = {"network": network.location, "feature_size": self.width, "sha256": network.sha256}
+        self.settings = wanted.model_copy(update=found)
+
+    def __call__(self, clips: Sequence[Samples]) -> list[Features]:
+        """Each clip goes alone, because padding would change this kind of network's result."""
+        return [
+            np.concatenate(list(map(self._states, np.array_split(samples, len(samples) // LONGEST_PART + 1))))
+            for samples in clips
+        ]
+
+    @torch.inference_mode()
+    def _states(self, samples: Samples) -> Features:
+        samples = np.pad(samples, (0, max(0, SHORTEST - len(samples))))
+        values = self._scale(samples, sampling_rate=RATE, return_tensors="pt").input_values
+        states = self.model(values.to(self.device), output_hidden_states=True).hidden_states
+        return torch.cat(states[self._first :]).mean(dim=0).half().cpu().numpy()

@@ -1,0 +1,195 @@
+"""Corpora as memory-mapped Arrow files, made once and found again by their content."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from nmt.errors import NmtError
+from nmt.formats.corpus import Corpus, fingerprint, read_pairs
+from nmt.system.cache_folder import cache_folder
+from nmt.system.files import replacing
+from nmt.system.messages import progress
+from nmt.tokenizing.normalize import normalize
+from nmt.tokenizing.tokenizer import Tokenizer
+
+CACHE_VERSION = 1  # raise it when reading, normalising or tokenising gives another result
+BLOCK_PAIRS = 10_000
+SIDES = ("source", "target")
+TEXT_SCHEMA = pa.schema(
+    [(side, pa.large_string()) for side in SIDES] + [(f"{side}_hash", pa.uint64()) for side in SIDES]
+)
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Normalised pairs, none of them with an empty side."""
+
+    table: pa.Table
+    skipped: Counter[str]
+    text_sides: tuple[str, ...] = SIDES  # any other side holds keys to features, or labels
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def hashes(self, side: str) -> NDArray[np.uint64]:
+        return self.table[f"{side}_hash"].to_numpy()
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for equal pairs, however they were saved."""
+        return hashlib.sha256(b"".join(self.hashes(side).tobytes() for side in SIDES)).hexdigest()
+
+    @classmethod
+    def of(cls, pairs: list[tuple[str, str]], skipped: Counter[str], text_sides: tuple[str, ...]) -> "Texts":
+        return cls(
+            pa.Table.from_batches([_text_block(pairs)] if pairs else [], TEXT_SCHEMA), skipped, text_sides
+        )
+
+    def select(self, rows: NDArray[np.int64]) -> "Texts":
+        """The given rows in the corpus's order. A mask, because `take` would copy the whole table first."""
+        mask = np.zeros(len(self), bool)
+        mask[rows] = True
+        return Texts(self.table.filter(mask), Counter(), self.text_sides)
+
+    def side(self, side: str) -> list[str]:
+        return self.table[side].to_pylist()
+
+
+class EncodedPairs:
+    """The pieces of every pair of some `Texts`."""
+
+    def __init__(self, table: pa.Table | None = None) -> None:
+        columns = {} if table is None else {side: table[side].chunks for side in table.column_names}
+        self._blocks = {
+            side: [(block.offsets.to_numpy(), block.values.to_numpy()) for block in chunks]
+            for side, chunks in columns.items()
+        }
+        self._starts = np.cumsum([0, *map(len, next(iter(columns.values()), []))])
+        self._not_text: dict[str, Sequence[np.ndarray]] = {}
+        self.lengths = {
+            side: np.concatenate([np.diff(offsets).astype(np.int32) for offsets, _ in blocks])
+            for side, blocks in self._blocks.items()
+        }
+
+    def with_side(self, side: str, values: Sequence[np.ndarray]) -> "EncodedPairs":
+        """To the batches, features are a sentence of vectors, and a class is a sentence of one piece."""
+        pairs = copy(self)
+        pairs._not_text = self._not_text | {side: values}
+        pairs.lengths = self.lengths | {side: np.fromiter(map(len, values), np.int32)}
+        return pairs
+
+    def pieces(self, side: str, rows: NDArray[np.int64]) -> list[np.ndarray]:
+        if side in self._not_text:
+            return [self._not_text[side][row] for row in rows]
+        numbers = np.searchsorted(self._starts, rows, side="right") - 1
+        sentences = []
+        for number, row in zip(numbers.tolist(), (rows - self._starts[numbers]).tolist(), strict=True):
+            offsets, values = self._blocks[side][number]
+            sentences.append(values[offsets[row] : offsets[row + 1]])
+        return sentences
+
+    def target_pieces(self) -> set[int]:
+        return {
+            piece
+            for _, values in self._blocks["target"]
+            for piece in np.flatnonzero(np.bincount(values)).tolist()
+        }
+
+
+def cached(kind: str, key: object, write: Callable[[Path], object]) -> Path:
+    """The file for `key`. The first process that asks writes it, and the others wait for that one."""
+    name = hashlib.sha256(repr((CACHE_VERSION, key)).encode()).hexdigest()[:32]
+    path = cache_folder() / "corpora" / f"{name}.{kind}"
+    if path.exists():
+        return path
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{path}.lock"):
+            if not path.exists():
+                with replacing(path) as partial:
+                    write(partial)
+    except OSError as error:
+        raise NmtError(
+            f"Cannot write to the cache {path.parent}: {error.strerror}. Set NMT_CACHE to another folder."
+        ) from error
+    return path
+
+
+def cached_texts(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
+    def write(path: Path) -> None:
+        skipped: Counter[str] = Counter()
+        pairs = _normalized_pairs(corpus, source_lang, target_lang, skipped)
+        with pa.ipc.new_file(str(path), TEXT_SCHEMA) as writer:
+            while block := list(islice(pairs, BLOCK_PAIRS)):
+                writer.write_batch(_text_block(block))
+            nothing = pa.record_batch([[]] * len(TEXT_SCHEMA), TEXT_SCHEMA)
+            writer.write_batch(nothing, custom_metadata={"skipped": json.dumps(skipped)})
+
+    reader = _open(cached("text.arrow", fingerprint(corpus, source_lang, target_lang), write))
+    _, metadata = reader.get_batch_with_custom_metadata(reader.num_record_batches - 1)
+    texts = Texts(reader.read_all(), Counter(json.loads(metadata[b"skipped"])))
+    if not len(texts):
+        raise NmtError(f"{corpus.location} is empty: no pair has visible text on both sides. Give another.")
+    return texts
+
+
+def _text_block(pairs: list[tuple[str, str]]) -> pa.RecordBatch:
+    sides = list(zip(*pairs, strict=True))
+    return pa.record_batch([*sides, *map(_hashes, sides)], TEXT_SCHEMA)
+
+
+def cached_pieces(texts: Texts, tokenizer: Tokenizer, threads: int) -> EncodedPairs:
+    def write(path: Path) -> None:
+        bar = progress("Tokenising", "pairs", len(texts))
+        schema = pa.schema([(side, pa.large_list(pa.int32())) for side in texts.text_sides])
+        with bar as advance, pa.ipc.new_file(str(path), schema) as writer:
+            for block in texts.table.to_batches():
+                sides = [
+                    _list_array(tokenizer.encode(block[side].to_pylist(), threads)) for side in schema.names
+                ]
+                writer.write_batch(pa.record_batch(sides, schema))
+                advance(len(block))
+
+    key = (texts.digest, texts.text_sides, hashlib.sha256(tokenizer.model).hexdigest())
+    return EncodedPairs(_open(cached("pieces.arrow", key, write)).read_all())
+
+
+def _open(path: Path) -> pa.ipc.RecordBatchFileReader:
+    try:
+        return pa.ipc.open_file(pa.memory_map(str(path)))
+    except (OSError, pa.ArrowInvalid) as error:
+        raise NmtError(f"The cached file {path} is damaged. Delete it, and it will be made again.") from error
+
+
+def _normalized_pairs(
+    corpus: Corpus, source_lang: str, target_lang: str, skipped: Counter[str]
+) -> Iterator[tuple[str, str]]:
+    with progress("Reading", "pairs") as advance:
+        for pair in read_pairs(corpus, source_lang, target_lang, skipped):
+            source, target = normalize(pair.source), normalize(pair.target)
+            advance(1)
+            if source.strip() and target.strip():
+                yield source, target
+            else:
+                skipped["empty"] += 1
+
+
+def _hashes(texts: tuple[str, ...]) -> NDArray[np.uint64]:
+    digests = [hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts]
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+def _list_array(sentences: list[list[int]]) -> pa.LargeListArray:
+    offsets = np.cumsum([0, *map(len, sentences)])
+    return pa.LargeListArray.from_arrays(offsets, np.fromiter(chain.from_iterable(sentences), np.int32))

@@ -1,0 +1,134 @@
+"""Cutting a corpus into training, validation and test sets that share no source sentence."""
+
+import hashlib
+import tempfile
+from array import array
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from nmt.errors import NmtError
+from nmt.formats.corpus import Corpus, Pair, read_pairs
+from nmt.system.files import replacing
+from nmt.tokenizing.normalize import normalize
+
+PARTS = ("train", "valid", "test")
+DEFAULT_SHARE = 0.05
+DEFAULT_MOST = 2000
+
+
+@dataclass(frozen=True)
+class Split:
+    sizes: dict[str, int]  # pairs written, by part
+    skipped: Counter[str]
+
+
+def split_corpus(
+    corpus: Corpus,
+    source_lang: str,
+    target_lang: str,
+    out: Path,
+    valid_size: float | None = None,
+    test_size: float | None = None,
+    seed: int = 1,
+) -> Split:
+    """Write `train`, `valid` and `test` prefixes in `out`. A size below 1 is a share of the pairs."""
+    paths = _new_paths(out, source_lang, target_lang)
+    skipped: Counter[str] = Counter()
+    try:
+        # The text waits on disk until the sizes are known, so memory holds only a number for each pair.
+        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as spool:
+            keys = _spool(read_pairs(corpus, source_lang, target_lang, skipped), spool, seed, skipped)
+            sizes = {"test": _count(test_size, len(keys)), "valid": _count(valid_size, len(keys))}
+            held_out = _hold_out(keys, sizes, corpus)
+            spool.seek(0)
+            written = _write(spool, (held_out.get(key, "train") for key in keys), paths, sizes)
+    except OSError as error:
+        raise NmtError(
+            f"Cannot write a temporary file: {error.strerror}. Set TMPDIR to a folder with free space."
+        ) from error
+    return Split({part: written[part] for part in PARTS if written[part]}, skipped)
+
+
+def _new_paths(out: Path, source_lang: str, target_lang: str) -> dict[str, list[Path]]:
+    if source_lang.lower() == target_lang.lower() or "/" in source_lang + target_lang:
+        raise NmtError(
+            f"-s {source_lang} and -t {target_lang} cannot end two different file names. "
+            "Give two different language codes."
+        )
+    paths = {part: [out / f"{part}.{source_lang}", out / f"{part}.{target_lang}"] for part in PARTS}
+    for sides in paths.values():
+        # A gzipped side would not be overwritten, but the new file would hide it.
+        for path in (*sides, *(Path(f"{side}.gz") for side in sides)):
+            if path.exists():
+                raise NmtError(f"{path} already exists. Give another --out, or remove the old files.")
+    return paths
+
+
+def _spool(pairs: Iterable[Pair], spool: IO[str], seed: int, skipped: Counter[str]) -> "array[int]":
+    """Write the pairs out and return a seeded hash of each source: a shuffle that keeps equals together."""
+    keys = array("Q")
+    for pair in pairs:
+        source, target = normalize(pair.source), normalize(pair.target)
+        if not source.strip() or not target.strip():
+            skipped["empty"] += 1
+            continue
+        keys.append(int.from_bytes(hashlib.blake2b(f"{seed} {source}".encode(), digest_size=8).digest()))
+        spool.write(f"{source}\t{target}\n")  # normalised text has no tabs or line breaks
+    return keys
+
+
+def _count(size: float | None, total: int) -> int:
+    if size is None:
+        return max(1, min(DEFAULT_MOST, round(DEFAULT_SHARE * total)))
+    return max(1, round(size * total)) if 0 < size < 1 else int(size)
+
+
+def _hold_out(keys: "array[int]", sizes: dict[str, int], corpus: Corpus) -> dict[int, str]:
+    """Fill each part with whole groups of pairs that share a source, and map their keys to the part."""
+    groups, counts = np.unique(np.asarray(keys), return_counts=True)
+    held_out: dict[int, str] = {}
+    for part, size in sizes.items():
+        # Passing over a group that does not fit keeps one much-repeated sentence from swamping the part.
+        room = max(size, counts.min(initial=len(keys))) if size else 0
+        for key, count in zip(map(int, groups), map(int, counts), strict=True):
+            if room == 0:
+                break
+            if count <= room and key not in held_out:
+                held_out[key] = part
+                room -= count
+    if len(held_out) == len(groups) or len(set(held_out.values())) < sum(map(bool, sizes.values())):
+        raise NmtError(
+            f"{corpus.location} has {len(keys)} pairs with {len(groups)} different sources: too few to "
+            f"hold out {sizes['valid']} for validation and {sizes['test']} for testing. "
+            "Lower --valid-size or --test-size."
+        )
+    return held_out
+
+
+def _write(
+    lines: Iterable[str], parts: Iterable[str], paths: dict[str, list[Path]], sizes: dict[str, int]
+) -> Counter[str]:
+    written: Counter[str] = Counter()
+    with ExitStack() as stack:
+        # Every file is closed before any takes its name, so a full disk leaves no half of a corpus.
+        partial = {
+            part: [stack.enter_context(replacing(path)) for path in sides]
+            for part, sides in paths.items()
+            if sizes.get(part) != 0
+        }
+        files = {
+            part: [stack.enter_context(path.open("w", encoding="utf-8", newline="\n")) for path in sides]
+            for part, sides in partial.items()
+        }
+        for line, part in zip(lines, parts, strict=True):
+            source, _, target = line.partition("\t")
+            files[part][0].write(source + "\n")
+            files[part][1].write(target)
+            written[part] += 1
+    return written

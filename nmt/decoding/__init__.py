@@ -1,0 +1,1 @@
+"""Running a stored model: which path it takes, in which batches, and on which threads."""

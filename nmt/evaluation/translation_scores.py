@@ -1,0 +1,107 @@
+"""BLEU and chrF, as the `sacrebleu` command computes them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.significance import PairedTest
+
+from nmt.errors import NmtError
+from nmt.text.languages import primary_language
+
+# sacreBLEU knows these by their two-letter codes alone, and would cut `zh-CN` or `kor` at the spaces.
+_TOKENIZER_OF_LANGUAGE = {"zh": "zh", "yue": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}
+_EXTRA_OF_TOKENIZER = {"ja-mecab": "ja", "ko-mecab": "ko"}
+
+
+@dataclass(frozen=True)
+class Score:
+    name: str
+    value: float  # from 0 to 100
+    signature: str  # the settings that another score must share to be compared with this one
+    details: str  # for BLEU, the n-gram precisions and the brevity penalty
+    margin: float | None = None  # half of the 95% interval
+    p: float | None = (
+        None  # the chance of so large a difference from the first system, were they equally good
+    )
+
+
+class TranslationScorer:
+    """Scores translations into one language.
+
+    Make it before long work, because a tokeniser that is not installed is refused here.
+    """
+
+    def __init__(self, target_lang: str, tokenize: str | None = None) -> None:
+        self.tokenize = tokenize or _TOKENIZER_OF_LANGUAGE.get(primary_language(target_lang), "13a")
+        self._bleu = _bleu_metric(self.tokenize)
+        self._chrf = CHRF()
+
+    def bleu(self, hypotheses: Sequence[str], references: Sequence[str]) -> float:
+        _check_lengths(hypotheses, references)
+        return self._bleu.corpus_score(hypotheses, [references]).score
+
+    def report(self, hypotheses: Sequence[str], references: Sequence[str]) -> list[Score]:
+        """BLEU, then chrF."""
+        _check_lengths(hypotheses, references)
+        bleu = self._bleu.corpus_score(hypotheses, [references])
+        chrf = self._chrf.corpus_score(hypotheses, [references])
+        precisions = "/".join(f"{precision:.1f}" for precision in bleu.precisions)
+        details = (
+            f"{precisions} (BP = {bleu.bp:.3f} ratio = {bleu.ratio:.3f} "
+            f"hyp_len = {bleu.sys_len} ref_len = {bleu.ref_len})"
+        )
+        return [
+            Score(bleu.name, bleu.score, str(self._bleu.get_signature()), details),
+            Score(chrf.name, chrf.score, str(self._chrf.get_signature()), ""),
+        ]
+
+    def compare(self, systems: Sequence[Sequence[str]], references: Sequence[str]) -> list[list[Score]]:
+        """Each system's `report`, with sacreBLEU's paired bootstrap against the first."""
+        reports = [self.report(outputs, references) for outputs in systems]
+        named = [(str(number), outputs) for number, outputs in enumerate(systems)]
+        signatures, results = PairedTest(
+            named, {"BLEU": self._bleu, "chrF": self._chrf}, [references], "bs"
+        )()
+
+        def tested(number: int, score: Score, first: Score) -> Score:
+            result: Any = results[score.name][number]
+            # sacreBLEU would give no difference at all the smallest p there is.
+            p = 1.0 if number and score.value == first.value else result.p_value
+            return replace(score, signature=str(signatures[score.name]), margin=float(result.ci), p=p)
+
+        return [
+            [tested(number, score, first) for score, first in zip(report, reports[0], strict=True)]
+            for number, report in enumerate(reports)
+        ]
+
+
+def _bleu_metric(tokenize: str) -> BLEU:
+    if tokenize not in BLEU.TOKENIZERS:
+        raise NmtError(f"There is no BLEU tokeniser '{tokenize}'. Choose from {', '.join(BLEU.TOKENIZERS)}.")
+    try:
+        # `force` changes no score. It stops a warning about tokenised text at every validation.
+        return BLEU(tokenize=tokenize, force=True)
+    except RuntimeError as error:
+        if tokenize not in _EXTRA_OF_TOKENIZER:
+            raise
+        raise NmtError(
+            f"BLEU needs the tokeniser {tokenize}, which is not installed. "
+            f"Install it: pip install 'sacrebleu[{_EXTRA_OF_TOKENIZER[tokenize]}]'"
+        ) from error
+    except OSError as error:  # the SentencePiece tokenisers download their model on first use
+        raise NmtError(
+            f"Cannot download the BLEU tokeniser {tokenize}: {error}. Check the network, or choose another."
+        ) from error
+
+
+def _check_lengths(hypotheses: Sequence[str], references: Sequence[str]) -> None:
+    # sacreBLEU scores the shorter list without a word.
+    if len(hypotheses) != len(references):
+        raise NmtError(
+            f"Cannot score {len(hypotheses)} translations against {len(references)} references. "
+            "Give one reference for each."
+        )
+    if not references:
+        raise NmtError("There is nothing to score. Give at least one pair of sentences.")

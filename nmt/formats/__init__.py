@@ -1,0 +1,1 @@
+"""Reading the files that people have: corpora, tables, glossaries and reference links."""

@@ -1,0 +1,144 @@
+"""What TMX and XLIFF share: streaming the units of an XML file within limits, and their plain text."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from nmt.errors import NmtError
+from nmt.formats.lines import MAX_LINE_LENGTH, checked_encoding, read_blocks
+
+MAX_DEPTH = 100
+# These hold the original document's markup. Other inline elements (hi, g, pc, mrk) wrap real text.
+NATIVE_CODES = {"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec"}
+LINE_BREAK = re.compile(r"lb|xlf:lb|x-br|x-html-br|<br\s*/?>|\\n", re.IGNORECASE)
+
+
+class Unit(NamedTuple):
+    line: int
+    element: Element  # names have no namespace prefix: xml:lang is lang
+    inherited: dict[str, str]  # the attributes of the elements around it; the nearest wins
+
+
+def read_units(path: Path, root: str, tags: set[str], encoding: str | None) -> Iterator[Unit]:
+    """Yield each element named in `tags`, and keep nothing else. The file's own encoding is the default."""
+    collector = UnitCollector(path, root, tags, "utf-8" if encoding else None)
+    blocks = read_blocks(path)
+    if encoding:
+        # Bad bytes become a character that XML forbids, so that the parser names their line.
+        texts = codecs.iterdecode(blocks, checked_encoding(encoding), "surrogateescape")
+        blocks = (text.encode("utf-8", "surrogatepass") for text in texts)
+    try:
+        for block in blocks:
+            yield from collector.feed(block)
+        yield from collector.feed(b"")
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        cause = expat.ErrorString(error.code) if isinstance(error, expat.ExpatError) else error
+        raise collector.refusal(
+            f"cannot be read as XML: {cause}",
+            "Mend the markup there or, if the text is not in the encoding that it declares or that is "
+            "not supported, name the right one with --encoding.",
+        ) from error
+
+
+class UnitCollector:
+    """Builds a tree for one unit at a time from Expat's events. Expat itself never opens a DTD."""
+
+    def __init__(self, path: Path, root: str, tags: set[str], encoding: str | None) -> None:
+        self.path, self.root, self.tags = path, root, tags
+        self.parser = expat.ParserCreate(encoding)
+        self.parser.buffer_text = True
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = self._end
+        self.parser.CharacterDataHandler = self._text
+        self.parser.EntityDeclHandler = self._refuse_entity
+        self.parser.SkippedEntityHandler = self._refuse_entity
+        self.bytes_fed = 0
+        self.depth = 0
+        self.inherited: list[dict[str, str]] = [{}]  # one for each open element outside a unit
+        self.builder: TreeBuilder | None = None
+        self.unit_line = 0
+        self.unit_size = 0
+        self.finished: list[Unit] = []
+
+    def feed(self, block: bytes) -> list[Unit]:
+        """Parse a block, where an empty one ends the file, and return the units that it completes."""
+        self.parser.Parse(block, not block)
+        self.bytes_fed += len(block)
+        # Expat holds back a tag or a comment until it ends. A character takes up to four bytes.
+        if self.bytes_fed - self.parser.CurrentByteIndex > 4 * MAX_LINE_LENGTH:
+            raise self._too_long()
+        units, self.finished = self.finished, []
+        return units
+
+    def refusal(self, problem: str, remedy: str) -> NmtError:
+        return NmtError(f"{self.path}, line {self.parser.CurrentLineNumber}: {problem}. {remedy}")
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        tag = _local(name)
+        if self.depth == 0 and tag != self.root:
+            raise self.refusal(f"expected <{self.root}>, not <{name}>", "Check the file and its extension.")
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise self.refusal(f"nested deeper than the limit of {MAX_DEPTH} levels", "Flatten the markup.")
+        attributes = {_local(key): value for key, value in attributes.items()}
+        if self.builder is None and tag in self.tags:
+            self.builder, self.unit_line, self.unit_size = TreeBuilder(), self.parser.CurrentLineNumber, 0
+        if self.builder is None:
+            self.inherited.append(self.inherited[-1] | attributes)
+        else:
+            self._grow(len(name) + sum(map(len, attributes.values())))
+            self.builder.start(tag, attributes)
+
+    def _end(self, name: str) -> None:
+        self.depth -= 1
+        if self.builder is None:
+            self.inherited.pop()
+            return
+        element = self.builder.end(_local(name))
+        if self.depth < len(self.inherited):
+            self.finished.append(Unit(self.unit_line, element, self.inherited[-1]))
+            self.builder = None
+
+    def _text(self, text: str) -> None:
+        if self.builder is not None:
+            self._grow(len(text))
+            self.builder.data(text)
+
+    def _grow(self, characters: int) -> None:
+        self.unit_size += characters
+        if self.unit_size > MAX_LINE_LENGTH:
+            raise self._too_long()
+
+    def _too_long(self) -> NmtError:
+        return self.refusal(
+            f"a unit or a tag is longer than the limit of {MAX_LINE_LENGTH:,} characters",
+            "Put one sentence in each unit.",
+        )
+
+    def _refuse_entity(self, name: str, *_details: object) -> None:
+        raise self.refusal(
+            f"the entity {name!r} is refused, since entities can expand without bound or read other files",
+            "Write its text in its place, and remove its declaration.",
+        )
+
+
+def plain_text(element: Element | None) -> str:
+    """An element's text without its inline markup."""
+    if element is None:
+        return ""
+    parts = [element.text or ""]
+    for child in element:
+        if child.tag not in NATIVE_CODES:
+            parts.append(plain_text(child))
+        elif any(LINE_BREAK.fullmatch(label) for label in (child.text or "", *child.attrib.values())):
+            parts.append(" ")  # or the words on either side would join
+        parts.append(child.tail or "")
+    return "".join(parts)
+
+
+def _local(name: str) -> str:
+    return name.rpartition(":")[2]

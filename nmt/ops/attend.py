@@ -1,0 +1,92 @@
+"""Additive attention in one pass over each source. Twin: `nmt.model.attention`.
+
+Sources lie end to end without padding: `keys` is [N, A], `values` is [N, M], and row r attends to
+positions `spans[r, 0]` up to `spans[r, 1]`. All hypotheses of a sentence thus read one copy of it.
+With a context gate, the queries have one more column, which is the gate before its sigmoid.
+"""
+
+import numpy as np
+
+from nmt.ops.activations import sigmoid, tanh
+from nmt.ops.compiler import Floats, Indices, inlined, kernel
+from nmt.ops.softmax import softmax_in_place
+from nmt.ops.vectors import LANES, filled, lane_max, lane_sum, load, store
+
+
+@kernel
+def attend(
+    queries: Floats,
+    keys: Floats,
+    values: Floats,
+    v: Floats,
+    spans: Indices,
+    weights: Floats,
+    contexts: Floats,
+) -> None:
+    """Write `contexts`, [R, M], and the real positions of `weights`, [R, S]."""
+    for row in range(len(queries)):
+        first, length = spans[row, 0], spans[row, 1] - spans[row, 0]
+        query, weight, context = queries[row], weights[row, :length], contexts[row]
+        for j in range(length):
+            score = filled(0)
+            for i in range(0, len(v), LANES):
+                score += load(v, i) * tanh(load(query, i) + load(keys[first + j], i))
+            weight[j] = lane_sum(score)
+        softmax_in_place(weight)
+        gate = _gate(query, v)
+        for i in range(0, len(context), LANES):
+            mixed = filled(0)
+            for j in range(length):
+                mixed += weight[j] * load(values[first + j], i)
+            store(context, i, gate * mixed)
+
+
+@kernel
+def attend_backward(
+    queries: Floats,
+    keys: Floats,
+    values: Floats,
+    v: Floats,
+    spans: Indices,
+    weights: Floats,
+    contexts: Floats,
+    d_contexts: Floats,
+    d_totals: Floats,
+    d_queries: Floats,
+    d_keys: Floats,
+    d_values: Floats,
+    d_v: Floats,
+) -> None:
+    """Add to the last four. `d_totals`, [N], is the gradient of each position's total attention."""
+    for row in range(len(queries)):
+        query, d_query, d_context = queries[row], d_queries[row], d_contexts[row]
+        first, last, gate = spans[row, 0], spans[row, 1], _gate(query, v)
+        through_context = _dot(d_context, contexts[row])
+        if len(query) > len(v):
+            d_query[len(v)] += (1 - gate) * through_context
+        mean_d_weight = through_context + _dot(weights[row, : last - first], d_totals[first:last])
+        for position in range(first, last):
+            weight = weights[row, position - first]
+            key, d_key, d_value = keys[position], d_keys[position], d_values[position]
+            d_score = weight * (gate * _dot(d_context, values[position]) + d_totals[position] - mean_d_weight)
+            for i in range(0, len(d_value), LANES):
+                store(d_value, i, load(d_value, i) + gate * weight * load(d_context, i))
+            for i in range(0, len(v), LANES):
+                hidden = tanh(load(query, i) + load(key, i))
+                d_sum = d_score * load(v, i) * (1 - hidden * hidden)
+                store(d_v, i, load(d_v, i) + d_score * hidden)
+                store(d_key, i, load(d_key, i) + d_sum)
+                store(d_query, i, load(d_query, i) + d_sum)
+
+
+@inlined
+def _gate(query: Floats, v: Floats) -> np.float32:
+    return lane_max(sigmoid(filled(query[len(v)]))) if len(query) > len(v) else np.float32(1)
+
+
+@inlined
+def _dot(left: Floats, right: Floats) -> np.float32:
+    total = filled(0)
+    for i in range(0, len(left), LANES):
+        total += load(left, i) * load(right, i)
+    return lane_sum(total)

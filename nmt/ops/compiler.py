@@ -1,0 +1,106 @@
+"""Compiling loops with Numba, once for each machine, and for which processor."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache, NullCache
+from numba.core.codegen import get_host_cpu_features
+from numba.core.runtime import rtsys
+from numpy.typing import NDArray
+
+from nmt.errors import NmtError
+from nmt.system.cache_folder import writable_cache
+from nmt.system.messages import say, warn
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int64]
+Function = Callable[..., Any]
+
+# NUMBA_CPU_NAME=generic sets an empty list, which means no features at all.
+_FEATURES = get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True}
+_CHOOSING_FOLDER = threading.Lock()
+
+
+def processor_has(feature: str) -> bool:
+    return f"+{feature}" in _FEATURES.split(",")
+
+
+def kernel(function: Function) -> Function:
+    """A loop that allocates nothing, and so can do without reference counts, which make slices slow."""
+    return _cached(numba.njit(_nrt=False, **_OPTIONS)(function))
+
+
+def allocating(function: Function) -> Function:
+    """A loop that may make arrays, and may add numbers in any order."""
+    return _cached(numba.njit(fastmath=True, **_OPTIONS)(function))
+
+
+# Small parts of the two kinds of loop, which are not worth a call.
+inlined = numba.njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+inlined_allocating = numba.njit(inline="always", fastmath=True, **_OPTIONS)
+
+
+def _cached(dispatcher: Any) -> Function:
+    dispatcher._cache = _Cache(dispatcher.py_func, allocates=dispatcher.targetoptions.get("_nrt", True))
+    return dispatcher
+
+
+class _Cache(NullCache):
+    """Numba's own cache, but in nmt's folder, quicker to load, and not fatal if it cannot be used."""
+
+    def __init__(self, function: Function, allocates: bool) -> None:
+        self.function, self.allocates = function, allocates
+
+    @cached_property
+    def _files(self) -> FunctionCache | None:
+        if not (folder := _folder_for(Path(self.function.__code__.co_filename).parent)):
+            return None
+        with _CHOOSING_FOLDER:
+            usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+            try:
+                return FunctionCache(self.function)
+            finally:
+                numba.config.CACHE_DIR = usual
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if self.allocates:
+            rtsys.initialize(context)
+        try:
+            # The public method first imports the whole compiler, which takes as long as the rest of start-up.
+            loaded = self._files and self._files._load_overload(signature, context)
+        except Exception:  # a damaged file can fail to unpickle in any way
+            loaded = None
+        if not loaded:
+            _once(say, "Compiling loops for this processor. That can take a minute, and is done only once.")
+        return loaded
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            if self._files:
+                self._files.save_overload(signature, compiled)
+        except Exception:
+            _once(warn, "Cannot keep the compiled loops. Run nmt cache --clear, or set NMT_CACHE elsewhere.")
+
+
+@cache
+def _folder_for(package: Path) -> Path | None:
+    """Numba notices a change to a function's own file, but not to the files of what it calls."""
+    sources = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    version = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    try:
+        return writable_cache("kernels") / version[:16]
+    except NmtError as error:
+        _once(warn, f"{error} Until then, every command compiles its loops again.")
+        return None
+
+
+@cache
+def _once(tell: Callable[[str], None], message: str) -> None:
+    tell(message)

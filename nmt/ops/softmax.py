@@ -1,0 +1,167 @@
+"""Softmax, and what follows it at the output: the loss, a given piece, or the best few."""
+
+import numpy as np
+
+from nmt.ops.activations import exp, rough_exp
+from nmt.ops.compiler import Floats, Indices, inlined, kernel
+from nmt.ops.vectors import (
+    LANES,
+    Vector,
+    any_above,
+    at_least,
+    filled,
+    lane_max,
+    lane_sum,
+    load,
+    load_or,
+    only_below,
+    store,
+)
+
+
+@inlined
+def _lane_maxima(row: Floats) -> Vector:
+    largest = filled(-np.inf)
+    for i in range(0, len(row), 2 * LANES):  # two at a time, since each waits for the one before
+        largest = at_least(largest, at_least(load_or(row, i, -np.inf), load_or(row, i + LANES, -np.inf)))
+    return largest
+
+
+@inlined
+def _largest(row: Floats) -> np.float32:
+    return lane_max(_lane_maxima(row))
+
+
+@inlined
+def _exponentiate(row: Floats, largest: np.float32) -> np.float32:
+    """Replace each x by e^(x - largest), and return their sum."""
+    total = filled(0)
+    for i in range(0, len(row), LANES):
+        power = exp(load_or(row, i, -np.inf) - largest)
+        store(row, i, power)
+        total += power
+    return lane_sum(total)
+
+
+@inlined
+def softmax_in_place(row: Floats) -> np.float32:
+    """Return the logarithm of the normaliser."""
+    largest = _largest(row)
+    normalizer = _exponentiate(row, largest)
+    inverse = 1 / normalizer
+    for i in range(0, len(row), LANES):
+        store(row, i, load(row, i) * inverse)
+    return largest + np.log(normalizer)
+
+
+@inlined
+def _cross_entropy(row: Floats, label: int, smoothing: float) -> float:
+    """Return the loss, and replace the logits by probabilities."""
+    total = filled(0)
+    for i in range(0, len(row), LANES):
+        total += load(row, i)
+    expected_logit = (1 - smoothing) * row[label] + smoothing / len(row) * lane_sum(total)
+    return softmax_in_place(row) - expected_logit
+
+
+@inlined
+def _subtract_target(row: Floats, label: int, smoothing: float) -> None:
+    spread = smoothing / len(row)
+    for i in range(0, len(row), LANES):
+        store(row, i, load(row, i) - spread)
+    row[label] -= 1 - smoothing
+
+
+@inlined
+def _divergence(first: Floats, second: Floats, gaps: Floats, weight: float) -> float:
+    """From two rows of probabilities and the gaps between their logits. Its gradient is added to the rows."""
+    first_total, second_total = filled(0), filled(0)
+    for i in range(0, len(gaps), LANES):
+        first_total += load(first, i) * load(gaps, i)
+        second_total += load(second, i) * load(gaps, i)
+    first_mean, second_mean = lane_sum(first_total), lane_sum(second_total)
+    for i in range(0, len(gaps), LANES):
+        p, q, gap = load(first, i), load(second, i), load(gaps, i)
+        store(first, i, p + weight * (p - q + p * (gap - first_mean)))
+        store(second, i, q + weight * (q - p - q * (gap - second_mean)))
+    return weight * (first_mean - second_mean)
+
+
+@kernel
+def cross_entropy_in_place(logits: Floats, labels: Indices, smoothing: float) -> float:
+    """Return the summed loss, and replace `logits`, [N, V], by its gradient."""
+    loss = 0.0
+    for index in range(len(logits)):
+        loss += _cross_entropy(logits[index], labels[index], smoothing)
+        _subtract_target(logits[index], labels[index], smoothing)
+    return loss
+
+
+@kernel
+def consistent_cross_entropy_in_place(
+    logits: Floats, labels: Indices, smoothing: float, weight: float, gaps: Floats
+) -> float:
+    """The same, plus the weighted divergence of each even row and the next. `gaps`, [V], is room to work."""
+    loss = 0.0
+    for index in range(0, len(logits), 2):
+        first, second, label = logits[index], logits[index + 1], labels[index]
+        for i in range(0, len(gaps), LANES):
+            store(gaps, i, load(first, i) - load(second, i))
+        loss += _cross_entropy(first, label, smoothing) + _cross_entropy(second, label, smoothing)
+        loss += _divergence(first, second, gaps, weight)
+        _subtract_target(first, label, smoothing)
+        _subtract_target(second, label, smoothing)
+    return loss
+
+
+@inlined
+def _log_sum_exp(row: Floats, largest: np.float32) -> np.float32:
+    total = filled(0)
+    for i in range(0, len(row), LANES):
+        total += rough_exp(load_or(row, i, -np.inf) - largest)
+    return largest + np.log(lane_sum(total))
+
+
+@kernel
+def log_probabilities_of(logits: Floats, pieces: Indices, scores: Floats) -> None:
+    for index in range(len(logits)):
+        row = logits[index]
+        scores[index] = row[pieces[index]] - _log_sum_exp(row, _largest(row))
+
+
+@kernel
+def top_log_probabilities(logits: Floats, banned: Indices, scores: Floats, pieces: Indices) -> None:
+    """Write the k best of each row's log-softmax to `scores` and `pieces`, [R, k]. It spoils `logits`."""
+    for index in range(len(logits)):
+        row, best = logits[index], scores[index]
+        maxima = _lane_maxima(row)
+        normalizer = _log_sum_exp(row, lane_max(maxima))
+        for piece in banned:
+            row[piece] = -np.inf
+
+        # At least k pieces beat the next best of the lanes' maxima, so nearly all others need no look.
+        for _ in range(min(len(best), LANES)):
+            maxima = only_below(maxima, lane_max(maxima), -np.inf)
+        floor = lane_max(maxima)
+        _best_above(row, floor, best, pieces[index])
+        if best[-1] == floor:  # some of those were banned
+            _best_above(row, np.float32(-np.inf), best, pieces[index])
+        for place in range(len(best)):
+            best[place] -= normalizer
+
+
+@inlined
+def _best_above(row: Floats, floor: np.float32, best: Floats, pieces: Indices) -> None:
+    last = len(best) - 1
+    for place in range(len(best)):
+        best[place], pieces[place] = floor, 0
+    for i in range(0, len(row), LANES):
+        if not any_above(load_or(row, i, -np.inf), best[last]):
+            continue
+        for piece in range(i, min(i + LANES, len(row))):
+            if row[piece] > best[last]:
+                place = last
+                while place and best[place - 1] < row[piece]:
+                    best[place], pieces[place] = best[place - 1], pieces[place - 1]
+                    place -= 1
+                best[place], pieces[place] = row[piece], piece

@@ -1,0 +1,108 @@
+"""From lines or pairs to the entries that figures, reports and exports are made of."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count, islice, repeat
+from typing import TYPE_CHECKING
+
+from nmt.alignment.methods import Method
+from nmt.errors import NmtError
+from nmt.formats.gold import GoldFile
+from nmt.plots.entry import Entry
+from nmt.search.beam import SearchOptions
+from nmt.store.folder import StoredModel
+from nmt.text.words import word_spans
+from nmt.translation.line_inspection import inspect_translation
+from nmt.translation.result import Translation
+from nmt.translation.translator import Translator
+from nmt.values.links import WordAlignment
+from nmt.values.results import Inspection
+
+if TYPE_CHECKING:
+    from nmt.alignment.aligner import Aligner
+
+CHUNK = 256  # lines that are translated and linked together
+
+# One for each input: its entry, the reason why it has none, or None if it is blank.
+Results = Iterator[Entry | NmtError | None]
+
+
+@dataclass(frozen=True)
+class Linking:
+    reverse: StoredModel | None
+    method: Method
+    device: str | None
+    threads: int | None
+
+
+class EntryMaker:
+    def __init__(self, translator: Translator, linking: Linking | None, tokenized: bool) -> None:
+        """Without `linking`, the entries have no links and do not pay for them."""
+        self.translator, self.linking, self.tokenized = translator, linking, tokenized
+
+    def of_lines(self, lines: Iterable[str], options: SearchOptions) -> Results:
+        """The model's own translations, as `nmt translate` gives them."""
+        remaining, numbers = iter(lines), count(1)
+        while chunk := list(islice(remaining, CHUNK)):
+            translations = [best for best, *_ in self.translator.search(chunk, options)]
+            for translation, alignment in zip(translations, self._own_links(translations), strict=False):
+                number = next(numbers)
+                if not translation.source.strip():
+                    yield None
+                    continue
+                try:
+                    inspection = inspect_translation(translation)
+                except NmtError as error:
+                    yield error
+                    continue
+                if self._has_plain_words:
+                    inspection = _with_plain_words(inspection)
+                yield Entry(inspection, alignment, None, self.tokenized, number)
+
+    def of_pairs(self, pairs: Iterable[tuple[str, str]], gold: GoldFile | None) -> Results:
+        remaining, number = iter(pairs), 0
+        while chunk := list(islice(remaining, CHUNK)):
+            for (source, target), alignment in zip(chunk, self._links(chunk), strict=False):
+                number += 1
+                words = (len(word_spans(side, self.tokenized)) for side in (source, target))
+                reference = gold.links(number - 1, *words) if gold else None
+                if not (source.strip() or target.strip()):
+                    yield None
+                    continue
+                try:
+                    inspection = self.translator.inspect(source, target)
+                except NmtError as error:
+                    yield error
+                    continue
+                yield Entry(inspection, alignment, reference, self.tokenized, number)
+        if gold:
+            gold.check_used_up(number)
+
+    @property
+    def _has_plain_words(self) -> bool:
+        """A translation's own links know one direction, and take a term or a protected text for one word."""
+        return self.tokenized or bool(self.linking and self.linking.reverse)
+
+    def _own_links(self, translations: list[Translation]) -> Iterable[WordAlignment | None]:
+        if self._has_plain_words or not self.linking:
+            return self._links([(one.source, one.text) for one in translations])
+        self.translator.link(translations)
+        return [one.alignment for one in translations]
+
+    def _links(self, pairs: list[tuple[str, str]]) -> Iterable[WordAlignment | None]:
+        if not self.linking:
+            return repeat(None)
+        return self._aligner.align_all(pairs, tokenized=self.tokenized, method=self.linking.method)
+
+    @cached_property
+    def _aligner(self) -> "Aligner":
+        from nmt.alignment.aligner import Aligner
+
+        assert self.linking
+        return Aligner(self.translator.model, self.linking.reverse, self.linking.device, self.linking.threads)
+
+
+def _with_plain_words(inspection: Inspection) -> Inspection:
+    source, target = (replace(side, words=None) for side in (inspection.source, inspection.target))
+    return replace(inspection, source=source, target=target)

@@ -1,0 +1,1 @@
+"""A trained network frozen into arrays, which runs on a CPU without torch."""

@@ -1,0 +1,1 @@
+"""The model folder: writing it, reading it, and checking it."""

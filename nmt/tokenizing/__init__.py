@@ -1,0 +1,1 @@
+"""Text to numbered pieces, and back."""

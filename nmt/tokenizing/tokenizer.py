@@ -1,0 +1,125 @@
+"""Text to pieces and back, with SentencePiece. Any normalised text survives the round trip."""
+
+import io
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import sentencepiece
+
+from nmt.tokenizing.normalize import GAP, normalize, raw_spans
+from nmt.values.pieces import END, END_LABEL, PAD, START, UNKNOWN, Pieces, Span
+
+SPACE_MARK = "▁"
+# SentencePiece would read a real "▁" as a space. It travels as a control character, which text never holds.
+MARK_STAND_IN = "\x1f"
+RESERVED_PIECES = 4 + 256  # the special pieces, and one for each byte
+LONGEST_SAMPLE = 1000  # characters; SentencePiece skips longer lines without a word
+
+
+class Tokenizer:
+    def __init__(self, model: bytes) -> None:
+        self.model = model
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
+        self.names: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
+        self._bytes = [self._bytes_of(piece) for piece in range(len(self))]
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def _bytes_of(self, piece: int) -> bytes:
+        if piece <= END:
+            return b""
+        if piece < RESERVED_PIECES:
+            return bytes([int(self.names[piece][1:-1], 16)])  # <0xE2>
+        return self.names[piece].replace(SPACE_MARK, " ").encode()
+
+    @cached_property
+    def unwritable(self) -> list[int]:
+        """Pieces that no translation may hold: markers, line breaks and other control characters."""
+        controls = [piece for piece in range(END + 1, RESERVED_PIECES) if self._is_control(piece)]
+        return [PAD, UNKNOWN, START, *controls]
+
+    def _is_control(self, piece: int) -> bool:
+        character = self._bytes[piece].decode(errors="ignore")
+        return character != MARK_STAND_IN and bool(GAP.match(character))
+
+    def encode(self, texts: Sequence[str], threads: int = 1) -> list[list[int]]:
+        """The pieces of each text, closed by END."""
+        prepared = [normalize(text).replace(SPACE_MARK, MARK_STAND_IN) for text in texts]
+        if threads == 1:  # the batch call starts a thread each time
+            return [self._processor.encode(text, add_eos=True) for text in prepared]
+        return self._processor.encode(prepared, add_eos=True, num_threads=threads)
+
+    def decode(self, pieces: Sequence[int]) -> str:
+        """Bytes that make no whole character are left out."""
+        return normalize(self._spelled(b"".join([self._bytes[piece] for piece in pieces])))
+
+    @staticmethod
+    def _spelled(data: bytes) -> str:
+        return data.decode(errors="ignore").replace(MARK_STAND_IN, SPACE_MARK)
+
+    def pieces_of(self, text: str) -> Pieces:
+        """Cut `text` into pieces that know their place in it."""
+        pieces = self.locate(self.encode([text])[0])
+        if pieces.text == text:
+            return pieces
+        places = raw_spans(text)
+        starts = [start for start, _ in places] + [len(text)]
+        spans = [
+            (starts[start], places[end - 1][1] if end > start else starts[start])
+            for start, end in pieces.spans
+        ]
+        return Pieces(text, pieces.ids, pieces.labels, spans)
+
+    def locate(self, ids: Sequence[int]) -> Pieces:
+        """Decode `ids`, and find each piece's place in the text."""
+        text = self.decode(ids)
+        spans: list[Span] = []
+        spelled, unfinished, waiting, end = "", b"", 0, 0
+        for piece in ids:
+            unfinished, waiting = unfinished + self._bytes[piece], waiting + 1
+            if not (characters := self._spelled(unfinished)) and piece != END:
+                continue  # the bytes of one character share its span
+            spelled += characters
+            # Measured on the normalised text, which may have composed an accent or dropped a space.
+            start, end = end, len(normalize(spelled + "x")) - 1
+            start += text[start : start + 1] == " " and start < end
+            spans += [(min(start, len(text)), min(end, len(text)))] * waiting
+            unfinished, waiting = b"", 0
+        spans += [(len(text), len(text))] * waiting
+        labels = [
+            END_LABEL if piece == END else text[slice(*span)] for piece, span in zip(ids, spans, strict=True)
+        ]
+        return Pieces(text, list(ids), labels, spans)
+
+    def knows(self, character: str) -> bool:
+        """Whether training saw the character often enough to give it a piece."""
+        return self._processor.piece_to_id(character) != UNKNOWN
+
+
+def train_tokenizer(texts: Sequence[str], vocab_size: int, algorithm: str = "bpe") -> Tokenizer:
+    """`texts` are normalised. `vocab_size` is a ceiling: characters that do not fit are spelled in bytes."""
+    lines = [text[:LONGEST_SAMPLE].replace(SPACE_MARK, " ") for text in texts]
+    alphabet = [character for character, _ in Counter("".join(lines)).most_common()]
+    if rare := alphabet[(vocab_size - RESERVED_PIECES) * 3 // 4 :]:
+        blanks = dict.fromkeys(map(ord, rare), " ")
+        lines = [line.translate(blanks) for line in lines]
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(lines),
+        model_writer=model,
+        model_type=algorithm,
+        vocab_size=vocab_size,
+        hard_vocab_limit=False,
+        character_coverage=1.0,
+        byte_fallback=True,
+        normalization_rule_name="identity",  # the default rewrites m², … and Korean jamo
+        pad_id=PAD,
+        unk_id=UNKNOWN,
+        bos_id=START,
+        eos_id=END,
+        num_threads=2,  # fixed, because the unigram result depends on it
+        minloglevel=2,
+    )
+    return Tokenizer(model.getvalue())

@@ -1,0 +1,87 @@
+"""The report before training, from which a wrong file or direction is seen at once."""
+
+from collections import Counter
+
+import numpy as np
+
+from nmt.classifying.labelled import listed
+from nmt.data.corpus_cache import SIDES, Texts
+from nmt.data.prepare import Prepared, PreparedData, Subset
+from nmt.text.languages import language_name
+
+SAMPLES = 2
+SAMPLE_WIDTH = 100  # characters
+
+
+def summarize(data: PreparedData, source_lang: str, target_lang: str) -> str:
+    train, valid = data.train, data.valid
+    names = dict(zip(SIDES, map(language_name, (source_lang, target_lang)), strict=True))
+    sources, targets = (train.texts.hashes(side)[train.rows] for side in SIDES)
+    duplicates = len(train) - len(np.unique(sources * np.uint64(3) + targets))
+    valid_sources = valid.texts.hashes("source")[valid.rows]
+    overlap = np.isin(valid_sources, sources[np.isin(sources, valid_sources)]).sum()
+
+    lines = [
+        f"Training pairs: {_counts(train)}; {duplicates:,} duplicates among those kept",
+        f"Validation pairs: {_counts(valid)}; {overlap:,} with a source that is also in training",
+        f"Vocabulary: {len(data.tokenizer):,} pieces",
+    ]
+    for side, name in names.items():
+        lengths = train.lengths(side)
+        lines.append(f"{name} length in pieces: median {np.median(lengths):.0f}, longest {lengths.max()}")
+    width = max(map(len, names.values()))
+    for pair in _samples(train).table.to_pylist():
+        for side, name in names.items():
+            lines.append(f"  {name + ':':<{width + 1}} {_shortened(pair[side])}")
+    return "\n".join(lines)
+
+
+def _counts(subset: Subset) -> str:
+    counts = f"{len(subset) + subset.dropped.total():,} read, {len(subset):,} kept"
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in subset.dropped.most_common())
+    return f"{counts} ({reasons})" if reasons else counts
+
+
+def summarize_captions(data: PreparedData) -> str:
+    train, valid = data.train, data.valid
+    seen, held_out = (np.unique(part.texts.hashes("source")[part.rows]) for part in (train, valid))
+    lengths = train.lengths("target")
+    return "\n".join(
+        [
+            f"Training captions: {_counts(train)}, of {len(seen):,} images",
+            f"Validation images: {len(held_out):,}; {np.isin(held_out, seen).sum():,} also in training",
+            f"Vocabulary: {len(data.tokenizer):,} pieces",
+            f"Length in pieces: median {np.median(lengths):.0f}, longest {lengths.max()}",
+            *(f"  {_shortened(text)}" for text in _samples(train).side("target")),
+        ]
+    )
+
+
+def summarize_classes(data: Prepared) -> str:
+    train, valid = data.train, data.valid
+    seen, held_out = (part.texts.hashes("source")[part.rows] for part in (train, valid))
+    lines = [
+        f"Training examples: {_counts(train)}",
+        f"  {_by_class(train)}",
+        f"Validation examples: {_counts(valid)}; {np.isin(held_out, seen).sum():,} also in training",
+        f"  {_by_class(valid)}",
+    ]
+    if data.tokenizer:
+        lines.append(f"Vocabulary: {len(data.tokenizer):,} pieces")
+        lines += [
+            f"  {row['target']}: {_shortened(row['source'])}" for row in _samples(train).table.to_pylist()
+        ]
+    return "\n".join(lines)
+
+
+def _by_class(subset: Subset) -> str:
+    sizes = Counter(subset.texts.select(subset.rows).side("target"))
+    return listed([f"{_shortened(label)} {size:,}" for label, size in sorted(sizes.items())])
+
+
+def _samples(subset: Subset) -> Texts:
+    return subset.texts.select(subset.rows[np.arange(1, SAMPLES + 1) * len(subset) // (SAMPLES + 1)])
+
+
+def _shortened(text: str) -> str:
+    return text[:SAMPLE_WIDTH] + "…" * (len(text) > SAMPLE_WIDTH)

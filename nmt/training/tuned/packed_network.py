@@ -1,0 +1,136 @@
+"""The network's loss with no work on padding. Twin: `Network.loss`, whose weights it uses."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding
+
+from nmt.model.attention import AdditiveAttention
+from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
+from nmt.model.network import NO_PENALTIES, Network, Penalties, shifted
+from nmt.ops.compiler import Indices
+from nmt.ops.packing import Packing
+from nmt.training.tuned.attentive_recurrence import AttentiveRecurrence
+from nmt.training.tuned.linear import Linear
+from nmt.training.tuned.output_loss import OutputLoss
+from nmt.training.tuned.packed_layers import Direction, one_way, rows_of
+from nmt.values.pieces import PAD
+
+
+class PackedMemory(NamedTuple):
+    states: Tensor  # [N, M], by sentence
+    spans: Indices  # [B, 2]
+    summary: Tensor  # [B, M]
+
+
+class PackedNetwork:
+    """The decoder's part. `packed_encoders.py` has a subclass for each kind of input."""
+
+    def __init__(self, network: Network, seed: int = 0, bfloat16: bool = False) -> None:
+        """Dropout draws from `seed`, because threads cannot share torch's generator reproducibly."""
+        self.network, self.bfloat16 = network, bfloat16
+        self.random = np.random.default_rng(seed)
+        self.dropout_rate = network.training and network.dropout.p
+        self.word_dropout_rate = network.training and network.word_dropout
+
+    def loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
+        # The copies of a sentence are as long as each other, so their rows are neighbours by step too.
+        source, target = penalties.copies_of(source), penalties.copies_of(target)
+        network, mask = self.network, target != PAD
+        packing = Packing(mask.sum(dim=1).numpy())
+        memory, embedded = self._read_inputs(source, shifted(target)[mask][packing.rightward])
+        features, totals = self._decode(embedded, packing, memory)
+        labels = target[mask].numpy()[packing.rightward]
+        loss = OutputLoss.apply(
+            features, network.output_embedding, network.output_bias, labels, penalties, self.bfloat16
+        )
+        if penalties.coverage:
+            sources, targets = np.diff(memory.spans).ravel(), np.diff(packing.spans).ravel()
+            shares = np.repeat(targets / sources, sources).astype(np.float32)
+            loss = loss + penalties.coverage * (totals - torch.from_numpy(shares)).square().sum()
+        return loss / penalties.passes
+
+    def _read_inputs(self, source: Tensor, previous: Tensor) -> tuple[PackedMemory, Tensor]:
+        """The memory, and the decoder's input pieces embedded."""
+        raise NotImplementedError
+
+    def _dropout(self, values: Tensor) -> Tensor:
+        if not self.dropout_rate:
+            return values
+        # Four draws from each 64 random bits: ten times quicker than torch's Bernoulli.
+        draws = self.random.bit_generator.random_raw(values.numel() // 4 + 1).view(np.uint16)
+        kept = draws[: values.numel()].reshape(values.shape) >= int(self.dropout_rate * 2**16)
+        return values * torch.from_numpy(kept * np.float32(1 / (1 - self.dropout_rate)))
+
+    def _embed(self, pieces: Tensor, table: Tensor) -> Tensor:
+        scales = np.full((len(pieces), 1), self.network.input_scale, np.float32)
+        if self.word_dropout_rate:
+            scales[self.random.random(len(pieces)) < self.word_dropout_rate] = 0
+        return self._dropout(embedding(pieces, table) * torch.from_numpy(scales))
+
+    def _decode(self, embedded: Tensor, packing: Packing, memory: PackedMemory) -> tuple[Tensor, Tensor]:
+        """What the output layer scores, and each position's total attention."""
+        decoder = self.network.decoder
+        lowest, *upper = decoder.first_states(rows_of(memory.summary, packing.longest_first))
+        if isinstance(decoder, NoAttentionDecoder):
+            context, totals = rows_of(memory.summary, packing.sentence), torch.empty(0)
+            output = self._run(decoder.cell.gates, packing, torch.cat([embedded, context], dim=-1), lowest)
+        else:
+            output, context, totals = self._attend(embedded, packing, memory, lowest)
+        for cell, first_states in zip(decoder.upper_cells, upper, strict=True):
+            output = output + self._run(
+                cell.get_submodule("gates"), packing, self._dropout(output), first_states
+            )
+        joined = torch.cat([output, context, embedded], dim=-1)
+        read = self._linear(joined, decoder.readout.weight, decoder.readout.bias)
+        return self._dropout(decoder.activate(read)), totals
+
+    def _attend(
+        self, embedded: Tensor, packing: Packing, memory: PackedMemory, first_states: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        decoder = self.network.decoder
+        gates = decoder.cell.gates
+        first_cell: tuple[Tensor | None, ...] = None, None, None
+        if isinstance(decoder, ConditionalDecoder):
+            first = decoder.first_cell.gates
+            first_cell = (
+                self._linear(embedded, first.weight_ih, first.bias_ih),
+                first.weight_hh,
+                first.bias_hh,
+            )
+            from_input, context_weight = gates.bias_ih.expand(len(embedded), -1), gates.weight_ih
+        else:
+            piece_weight, context_weight = gates.weight_ih.tensor_split([embedded.shape[1]], dim=1)
+            from_input = self._linear(embedded, piece_weight, gates.bias_ih)
+        return AttentiveRecurrence.apply(
+            self.bfloat16,
+            packing,
+            memory.spans[packing.longest_first],
+            self._linear(memory.states, decoder.attention.key.weight),
+            memory.states,
+            first_states,
+            from_input,
+            decoder.attention.score.weight[0],
+            *query_layer(decoder.attention),
+            context_weight,
+            gates.weight_hh,
+            gates.bias_hh,
+            *first_cell,
+        )
+
+    def _run(self, gates: nn.Module, packing: Packing, inputs: Tensor, first_states: Tensor) -> Tensor:
+        weights = Direction(*map(gates.get_parameter, Direction._fields))
+        return one_way(weights, packing, inputs, first_states, self.bfloat16)
+
+    def _linear(self, inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+        return Linear.apply(inputs, weight, bias, self.bfloat16)
+
+
+def query_layer(attention: AdditiveAttention) -> tuple[Tensor, Tensor]:
+    """The weight and bias that make the queries, with the gate as a last output if there is one."""
+    weight, bias = attention.query.weight, torch.zeros(attention.query.out_features)
+    if attention.gate is None:
+        return weight, bias
+    return torch.cat([weight, attention.gate.weight]), torch.cat([bias, attention.gate.bias])

@@ -1,0 +1,59 @@
+"""A batch's loss and gradient, with each thread taking whole sentences from start to finish.
+
+Spreading each small operation over the cores gains little, because they then meet after every one.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from nmt.model.network import NO_PENALTIES, Network, Penalties
+from nmt.system.hardware import torch_threads
+from nmt.training.tuned.packed_encoders import PACKED
+
+
+class ShardedLoss:
+    """Twin: `Network.loss`."""
+
+    def __init__(self, network: Network, shards: int, threads_each: int = 1) -> None:
+        self.network, self.shards, self.threads_each = network, shards, threads_each
+        self.pool = ThreadPoolExecutor(shards, "shard")
+
+    def __call__(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
+        shards = min(self.shards, len(source))
+        parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
+        seed = int(torch.randint(2**62, ()))
+        # Both modes belong to a thread, so the workers have to be told.
+        with_gradient, mixed = torch.is_grad_enabled(), torch.is_autocast_enabled("cpu")
+
+        def work(shard: int) -> tuple[Tensor, Sequence[Tensor]]:
+            torch.set_num_threads(self.threads_each)
+            with torch.set_grad_enabled(with_gradient):
+                packed = PACKED[type(self.network)](self.network, seed + shard, bfloat16=mixed)
+                loss = packed.loss(source[shard::shards], target[shard::shards], penalties)
+                return loss.detach(), torch.autograd.grad(loss, parameters) if with_gradient else ()
+
+        with torch_threads(self.threads_each):
+            (loss, gradients), *others = self.pool.map(work, range(shards))
+            for other_loss, other_gradients in others:
+                loss += other_loss
+                for total, gradient in zip(gradients, other_gradients, strict=True):
+                    total.add_(gradient)
+        return _WithGradients.apply(loss, gradients, *parameters)
+
+
+class _WithGradients(torch.autograd.Function):
+    """Hands autograd the gradients that are already known, so that DDP and accumulation work as usual."""
+
+    @staticmethod
+    def forward(ctx: Any, loss: Tensor, gradients: Sequence[Tensor], *parameters: Tensor) -> Tensor:
+        ctx.gradients = gradients
+        return loss.clone()
+
+    @staticmethod
+    def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+        gradients, ctx.gradients = ctx.gradients, None  # with no other owner, autograd need not copy them
+        return None, None, *(gradient.mul_(d_loss) for gradient in gradients)

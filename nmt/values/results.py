@@ -1,0 +1,51 @@
+"""Plain results that tasks return and plots draw. They hold text and NumPy arrays, never tensors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nmt.values.pieces import Pieces, Span
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What the model does as it writes `target` for `source`, piece by piece."""
+
+    source: Pieces
+    target: Pieces
+    attention: NDArray[np.float32]  # [T, S], each row sums to 1
+    scores: NDArray[np.float32]  # [T, S], before the softmax
+    probabilities: NDArray[np.float32]  # [T], of each target piece
+
+    def _repr_html_(self) -> str:
+        from nmt.plots.entry import Entry  # only a notebook calls this
+        from nmt.plots.report import notebook_html
+
+        return notebook_html(Entry(self))
+
+
+@dataclass(frozen=True, eq=False)
+class Caption:
+    text: str
+    score: float  # log-probability / length ** length_penalty
+    words: list[str]
+    attention: NDArray[np.float32]  # [words, rows, columns] over the whole image; empty without attention
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    label: str
+    probabilities: dict[str, float]  # of each class
+    weights: NDArray[np.float32]  # for each word or moment; they sum to 1, and are empty without attention
+    spans: list[Span] | list[tuple[float, float]]  # each weight's start and end, in characters or seconds
+
+
+@dataclass(frozen=True)
+class PairScore:
+    log_probability: float  # natural, of the whole target
+    pieces: int  # in the target, with the end marker
+
+    @property
+    def per_piece(self) -> float:
+        return self.log_probability / self.pieces

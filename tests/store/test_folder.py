@@ -1,0 +1,84 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import nmt
+from nmt.store.folder import load_model
+from tests.toy import checkpoint_of
+
+FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(FORMAT_1, tmp_path / "model")
+
+
+def test_format_1_translates_as_it_did(folder):
+    expected = json.loads((folder / "expected.json").read_text())
+    translator = nmt.Translator.load(folder, device="cpu", precision="float32")
+    for source, (text, score) in expected.items():
+        translation = translator.translate(source)
+        assert (translation.text, translation.score) == (text, pytest.approx(score, abs=1e-3))
+
+
+def test_format_1_aligns_with_its_word_hmm(folder):
+    source, (text, _) = next(iter(json.loads((folder / "expected.json").read_text()).items()))
+    assert (
+        nmt.Aligner.load(folder).align(source, text).pharaoh()
+        == (folder / "expected.links").read_text().strip()
+    )
+
+
+def test_format_1_captions_as_it_did():
+    folder = FORMAT_1.with_name("format-1-caption")
+    captioner = nmt.Captioner.load(folder, device="cpu", precision="float32", network=folder / "cnn")
+    for name, (text, score) in json.loads((folder / "expected.json").read_text()).items():
+        caption = captioner.caption(folder / name)
+        assert (caption.text, caption.score) == (text, pytest.approx(score, abs=1e-3))
+
+
+@pytest.mark.parametrize("kind", ["text", "acrnn", "pretrained"])
+def test_format_1_classifies_as_it_did(kind, monkeypatch):
+    monkeypatch.chdir(FORMAT_1.with_name(f"format-1-{kind}"))
+    classifier = nmt.Classifier.load(".", device="cpu")
+    for source, expected in json.loads(Path("expected.json").read_text()).items():
+        result = classifier.classify(source)
+        assert result.probabilities == pytest.approx(expected["probabilities"], abs=1e-3)
+        assert result.weights.tolist() == pytest.approx(expected["weights"], abs=1e-3)
+
+
+def test_a_format_1_checkpoint_resumes(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    step = checkpoint_of(folder)["global_step"]
+    nmt.train(nmt.load_settings(None, {"training.steps": step + 2}), folder, resume=True)
+    assert checkpoint_of(folder)["global_step"] == step + 2
+
+
+@pytest.mark.parametrize("name", ["config.json", "model.safetensors", "sentencepiece.model"])
+@pytest.mark.parametrize("kept", [None, 0, 0.5])
+def test_a_missing_or_cut_file_is_named(folder, name, kept):
+    content = (folder / name).read_bytes()
+    (folder / name).unlink()
+    if kept is not None:
+        (folder / name).write_bytes(content[: int(kept * len(content))])
+    with pytest.raises(nmt.NmtError, match=name):
+        load_model(folder)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"format_version": 1', '"format_version": 99', "Upgrade"),
+        ('"seed"', '"luck"', "training.luck, which this nmt lacks. Upgrade"),
+        ('"gru"', '"rnn"', "damaged: model.encoder_cell"),
+        ('"gru"', '"lstm"', "do not fit"),
+    ],
+)
+def test_a_config_that_cannot_be_used_is_refused(folder, old, new, message):
+    config = folder / "config.json"
+    config.write_text(config.read_text().replace(old, new))
+    with pytest.raises(nmt.NmtError, match=message):
+        load_model(folder)

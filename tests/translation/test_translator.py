@@ -1,0 +1,81 @@
+import itertools
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import nmt
+from nmt.store.folder import load_model, save_model
+from tests.toy import toy_pairs
+
+SOURCE, TARGET = toy_pairs(1, seed=31)[0]
+
+
+@pytest.fixture(scope="module")
+def translator(toy_model):
+    return nmt.Translator.load(toy_model, device="cpu", precision="float32")
+
+
+def test_inspection_shows_the_translation_and_its_attention(translator):
+    translation, inspection = translator.translate(SOURCE), translator.inspect(SOURCE)
+    assert (inspection.target.text, inspection.target.labels) == (translation.text, translation.pieces)
+    np.testing.assert_allclose(inspection.attention, translation.attention, atol=1e-5)
+    assert np.log(inspection.probabilities).mean() == pytest.approx(translation.score, abs=1e-4)
+
+
+def test_inspection_follows_a_given_target(translator):
+    inspection = translator.inspect(SOURCE, "Etwas ganz anderes")
+    assert inspection.target.text == "Etwas ganz anderes"
+    softmax = np.exp(inspection.scores) / np.exp(inspection.scores).sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(softmax, inspection.attention, atol=1e-5)
+
+
+def test_the_tuned_path_agrees_with_the_plain_one(translator, toy_model):
+    sources = [source for source, _ in toy_pairs(50, seed=32)]
+    pairs = zip(
+        translator.translate_all(sources), nmt.Translator.load(toy_model).translate_all(sources), strict=True
+    )
+    assert sum(plain.text == tuned.text for plain, tuned in pairs) >= 47
+
+
+@pytest.mark.parametrize("precision", ["auto", "float32"])
+def test_a_loop_is_broken_and_still_warned_of(toy_model, tmp_path, precision):
+    folder = shutil.copytree(toy_model, tmp_path / "stammering")
+    stored = load_model(folder)
+    stored.network.output_bias.data[stored.tokenizer.encode(["König"])[0][0]] += 30
+    save_model(folder, stored.settings, stored.corpus, stored.tokenizer, stored.network.state_dict(), None)
+    translator = nmt.Translator.load(folder, precision=precision)
+    result = translator.translate("The king finds a ball.", beam=1)
+    runs = [tuple(result.pieces[first : first + 4]) for first in range(len(result.pieces) - 3)]
+    assert len(runs) == len(set(runs)) > 6
+    assert "repetition" in [warning.kind for warning in result.warnings]
+    assert translator.inspect(result.source, beam=1).target.text == result.text
+
+
+def test_an_endless_input_streams(toy_model):
+    translator = nmt.Translator.load(toy_model)
+    assert (
+        next(translator.translate_all(itertools.repeat(SOURCE), beam=1)).text
+        == translator.translate(SOURCE, beam=1).text
+    )
+
+
+def test_every_public_name_exists():
+    assert all(getattr(nmt, name).__name__ == name for name in nmt.__all__)
+
+
+def test_results_show_themselves_in_a_notebook(translator):
+    translation = translator.translate("The king finds a ball.")
+    for result in translation, translation.alignment, translator.inspect(translation.source):
+        assert "König" in result._repr_html_()
+    assert translator.translate(" ")._repr_html_() is None
+
+
+def test_the_models_own_length_penalty_is_the_default(toy_model, tmp_path):
+    config = json.loads((shutil.copytree(toy_model, tmp_path / "m") / "config.json").read_text())
+    config["settings"]["search"] = {"length_penalty": 0}
+    (tmp_path / "m" / "config.json").write_text(json.dumps(config))
+    translator = nmt.Translator.load(tmp_path / "m")
+    own, mean = (translator.translate("The dog sleeps.", beam=1, length_penalty=one) for one in (None, 1))
+    assert own.score == pytest.approx(mean.score * len(mean.pieces))
