@@ -9,7 +9,8 @@ from typing import Any
 
 from nmt.errors import NmtError
 from nmt.formats.corpus import Corpus
-from nmt.formats.lines import checked_encoding
+from nmt.formats.encodings import Encodings
+from nmt.formats.lines import read_text
 from nmt.formats.media import Media, media_at, media_in_dataset, media_in_table, path_in_table
 from nmt.formats.named_columns import read_columns
 from nmt.tokenizing.normalize import normalize
@@ -45,9 +46,9 @@ def _table_images(path: Path, corpus: Corpus) -> list[CaptionedImage]:
     return list(images.values())
 
 
-def _coco_images(path: Path, encoding: str | None) -> list[CaptionedImage]:
+def _coco_images(path: Path, encoding: Encodings) -> list[CaptionedImage]:
     try:
-        content = json.loads(path.read_text(checked_encoding(encoding)).removeprefix("\ufeff"))
+        content = json.loads("".join(read_text(path, encoding)))
         files = {image["id"]: image["file_name"] for image in content["images"]}
         folder = _coco_folder(path, list(files.values()))
         images: dict[Any, CaptionedImage] = {}
@@ -60,8 +61,6 @@ def _coco_images(path: Path, encoding: str | None) -> list[CaptionedImage]:
             images.setdefault(number, image).captions.append(normalize(annotation["caption"] or ""))
     except OSError as error:
         raise NmtError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except UnicodeError as error:
-        raise NmtError(f"{path} is not {encoding or 'UTF-8'}. Name its encoding with --encoding.") from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise NmtError(

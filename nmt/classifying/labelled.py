@@ -6,7 +6,8 @@ from pathlib import Path
 
 from nmt.errors import NmtError
 from nmt.formats.corpus import Corpus
-from nmt.formats.lines import read_lines
+from nmt.formats.encodings import Encodings
+from nmt.formats.lines import read_text
 from nmt.formats.media import AUDIO_SUFFIXES, Media, files_in, media_at, media_in_dataset, media_in_table
 from nmt.formats.named_columns import read_columns
 from nmt.tokenizing.normalize import normalize
@@ -58,10 +59,10 @@ def _table_examples(path: Path, corpus: Corpus, audio: bool) -> Iterator[Example
         yield Example(source, normalize(label), normalize(speaker), f"{path}, line {line}")
 
 
-def _folder_examples(folder: Path, encoding: str | None, audio: bool) -> Iterator[Example]:
+def _folder_examples(folder: Path, encoding: Encodings, audio: bool) -> Iterator[Example]:
     for subfolder in sorted(folder.glob("[!.]*/")):
         for file in files_in(subfolder, AUDIO_SUFFIXES if audio else {".txt"}, "**/*"):
-            source = media_at(file) if audio else normalize(" ".join(read_lines(file, encoding)))
+            source = media_at(file) if audio else normalize("".join(read_text(file, encoding)))
             yield Example(source, normalize(subfolder.name), "", str(file))
 
 

@@ -32,6 +32,7 @@ def add_alignment_options(parser: argparse.ArgumentParser) -> None:
 
 
 def gold_from(args: argparse.Namespace) -> "GoldFile | None":
+    from nmt.formats.encodings import own_encoding
     from nmt.formats.gold import GoldFile
 
-    return GoldFile(args.gold, args.gold_base) if args.gold else None
+    return GoldFile(args.gold, args.gold_base, own_encoding(args.gold, args.encoding)) if args.gold else None

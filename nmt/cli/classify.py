@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nmt.cli.answers import Answer, print_answers
+from nmt.cli.corpus_options import add_encoding_option
 from nmt.cli.decoding_options import add_device_options, add_network_option, classifier_from
 from nmt.cli.figure_names import PLOT_HELP, FigureNames
 from nmt.errors import NmtError
@@ -36,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", help="an object for each input, with the probabilities and the weights"
     )
-    parser.add_argument("--encoding", metavar="NAME", help="the text's encoding (default: UTF-8)")
+    add_encoding_option(parser)
     add_network_option(parser)
     add_device_options(parser)
 

@@ -14,7 +14,16 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
         metavar="SOURCE,TARGET",
         help="the two columns of a table, by name or by number from 1 (default: found by language code)",
     )
-    parser.add_argument("--encoding", metavar="NAME", help="the text's encoding (default: UTF-8)")
+    add_encoding_option(parser)
+
+
+def add_encoding_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding",
+        action="append",
+        metavar="[FILE=]NAME",
+        help="the text's encoding, or that of one file; may be repeated (default: UTF-8)",
+    )
 
 
 def corpus_from(location: str, args: argparse.Namespace) -> "Corpus":

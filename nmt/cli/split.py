@@ -10,7 +10,7 @@ from nmt.system.messages import report_skipped, say
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "corpus", metavar="CORPUS", help="a prefix, one file with both sides, or hf:NAME:SPLIT"
+        "corpus", metavar="CORPUS", help="a prefix, a bilingual file or a folder of them, or hf:NAME:SPLIT"
     )
     parser.add_argument("-s", "--source-lang", required=True, metavar="CODE", help="the source language")
     parser.add_argument("-t", "--target-lang", required=True, metavar="CODE", help="the target language")

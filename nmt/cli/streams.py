@@ -9,6 +9,7 @@ from threading import Thread
 from typing import TextIO
 
 from nmt.errors import NmtError
+from nmt.formats.encodings import Encodings
 from nmt.formats.lines import read_lines
 from nmt.system.files import replacing
 
@@ -17,7 +18,7 @@ CHUNK_CHARACTERS = 1_000_000
 MOST_WAITING = 4096  # lines
 
 
-def input_chunks(path: Path | None, encoding: str | None, most_lines: int) -> Iterator[list[str]]:
+def input_chunks(path: Path | None, encoding: Encodings, most_lines: int) -> Iterator[list[str]]:
     """Lists of the lines that have arrived. A person or a program that waits for an answer gets it."""
     if path is None or str(path) == "-":
         # Unbuffered, because a thread that waits in a buffered read would block the interpreter's exit.

@@ -36,8 +36,10 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
 def text_options_from(args: argparse.Namespace, model: "StoredModel") -> TextOptions:
     glossary = None
     if args.glossary is not None:
+        from nmt.formats.encodings import own_encoding
         from nmt.formats.glossary_file import read_glossary
 
-        glossary = read_glossary(args.glossary, model.source_lang, model.target_lang, args.glossary_encoding)
+        encoding = own_encoding(args.glossary, args.encoding) or args.glossary_encoding
+        glossary = read_glossary(args.glossary, model.source_lang, model.target_lang, encoding)
     classes = [name.strip() for names in args.unprotect for name in names.split(",")]
     return TextOptions(not args.no_split, glossary, args.protect, classes)

@@ -1,6 +1,7 @@
 """`nmt train`: flags beat the config file, which beats the defaults."""
 
 import argparse
+import os
 import re
 import time
 from pathlib import Path
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 SETTING_OF_FLAG = {
     "source_lang": "data.source_lang",
     "target_lang": "data.target_lang",
-    "train": "data.train",
     "valid": "data.valid",
     **{
         name: f"training.{name}"
@@ -38,8 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--train",
         action="append",
+        nargs="+",
         metavar="CORPUS",
-        help="a prefix of two text files, one file with both sides, or hf:NAME:SPLIT; may be repeated",
+        help="prefixes of two text files, bilingual files or folders of them, or hf:NAME:SPLIT",
     )
     parser.add_argument("--valid", metavar="CORPUS", help="default: pairs held out from --train")
     add_corpus_options(parser)
@@ -76,15 +77,29 @@ def run(args: argparse.Namespace) -> None:
 
 
 def settings_from(args: argparse.Namespace) -> "Settings":
-    from nmt.settings.config_file import checked, load_settings, parse_yaml
+    from nmt.formats.corpus import BILINGUAL, format_suffix
+    from nmt.formats.encodings import as_choices
+    from nmt.settings.config_file import checked, is_config, load_settings, parse_yaml
 
+    # --train takes every word up to the next flag, but settings and the config may stand there too.
+    words, corpora = [], []
+    for first, *others in args.train or []:
+        words += [word for word in others if _assignment(word) or is_config(word)]
+        corpora += [first, *(word for word in others if word not in words)]
     overrides: dict[str, Any] = {}
     configs = []
-    for word in args.settings:
-        if (match := ASSIGNMENT.fullmatch(word)) and not Path(word).is_file():
+    for word in words + args.settings:
+        if match := _assignment(word):
             overrides[match[1]] = parse_yaml(match[2], word)
+        elif format_suffix(Path(word)) in BILINGUAL:
+            raise NmtError(
+                f"{word} is a corpus, not a config. Put it after --train. "
+                "To validate on several files, give --valid their folder."
+            )
         else:
             configs.append(word)
+    if corpora:
+        overrides["data.train"] = corpora
     if len(configs) > 1:
         raise NmtError(f"Give one config file, not {' and '.join(configs)}. A setting is section.key=value.")
     for flag, name in SETTING_OF_FLAG.items():
@@ -94,8 +109,19 @@ def settings_from(args: argparse.Namespace) -> "Settings":
     tree = load_settings(configs[0] if configs else None, overrides).model_dump(
         mode="json", exclude_unset=True
     )
-    reading = {name: getattr(args, name) for name in ("columns", "encoding") if getattr(args, name)}
     data = tree.get("data", {})
     for corpus in filter(None, [*data.get("train", []), data.get("valid")]):
-        corpus.update(reading)
+        if args.columns:
+            corpus["columns"] = args.columns
+        if args.encoding:
+            # A flag for one file leaves the config's word on the others standing.
+            kept = as_choices(corpus.get("encoding"))
+            if any("=" not in choice for choice in args.encoding):
+                kept = []
+            choices = kept + args.encoding
+            corpus["encoding"] = choices[0] if len(choices) == 1 else choices
     return checked(tree)
+
+
+def _assignment(word: str) -> re.Match[str] | None:
+    return None if os.path.exists(word) else ASSIGNMENT.fullmatch(word)  # noqa: PTH110 (any length is fine)

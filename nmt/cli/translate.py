@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nmt.cli.corpus_options import add_encoding_option
 from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from, translator_from
 from nmt.cli.text_options import add_text_options
 from nmt.system.messages import progress, warn
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help=MODELS_HELP)
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: standard input")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
-    parser.add_argument("--encoding", metavar="NAME", help="the input's encoding (default: UTF-8)")
+    add_encoding_option(parser)
     parser.add_argument(
         "--n-best", type=int, metavar="N", help="the N best translations of each line, separated by tabs"
     )

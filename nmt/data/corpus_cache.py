@@ -16,14 +16,14 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from nmt.errors import NmtError
-from nmt.formats.corpus import Corpus, fingerprint, read_pairs
-from nmt.system.cache_folder import cache_folder
+from nmt.formats.corpus import Corpus, empty_corpus, fingerprint, read_pairs
+from nmt.system.cache_folder import unwritable_cache, writable_cache
 from nmt.system.files import replacing
 from nmt.system.messages import progress
 from nmt.tokenizing.normalize import normalize
 from nmt.tokenizing.tokenizer import Tokenizer
 
-CACHE_VERSION = 1  # raise it when reading, normalising or tokenising gives another result
+CACHE_VERSION = 2  # raise it when reading, normalising or tokenising gives another result
 BLOCK_PAIRS = 10_000
 SIDES = ("source", "target")
 TEXT_SCHEMA = pa.schema(
@@ -110,23 +110,32 @@ class EncodedPairs:
 def cached(kind: str, key: object, write: Callable[[Path], object]) -> Path:
     """The file for `key`. The first process that asks writes it, and the others wait for that one."""
     name = hashlib.sha256(repr((CACHE_VERSION, key)).encode()).hexdigest()[:32]
-    path = cache_folder() / "corpora" / f"{name}.{kind}"
+    path = writable_cache("corpora") / f"{name}.{kind}"
     if path.exists():
         return path
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{path}.lock"):
             if not path.exists():
                 with replacing(path) as partial:
                     write(partial)
     except OSError as error:
-        raise NmtError(
-            f"Cannot write to the cache {path.parent}: {error.strerror}. Set NMT_CACHE to another folder."
-        ) from error
+        raise unwritable_cache(error.strerror) from error
     return path
 
 
-def cached_texts(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
+def cached_texts(corpora: Sequence[Corpus], source_lang: str, target_lang: str) -> list[Texts]:
+    """One for each corpus. An empty one is counted, as long as another has text."""
+    found = [_cached_corpus(corpus, source_lang, target_lang) for corpus in corpora]
+    if not any(found):
+        name = corpora[0].location if len(corpora) == 1 else f"Each of the {len(corpora)} corpora"
+        raise empty_corpus(name, sum((texts.skipped for texts in found), Counter()))
+    for texts in found:
+        if not texts:
+            texts.skipped["files with no translation"] = max(1, texts.skipped["files with no translation"])
+    return found
+
+
+def _cached_corpus(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
     def write(path: Path) -> None:
         skipped: Counter[str] = Counter()
         pairs = _normalized_pairs(corpus, source_lang, target_lang, skipped)
@@ -138,10 +147,7 @@ def cached_texts(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
 
     reader = _open(cached("text.arrow", fingerprint(corpus, source_lang, target_lang), write))
     _, metadata = reader.get_batch_with_custom_metadata(reader.num_record_batches - 1)
-    texts = Texts(reader.read_all(), Counter(json.loads(metadata[b"skipped"])))
-    if not len(texts):
-        raise NmtError(f"{corpus.location} is empty: no pair has visible text on both sides. Give another.")
-    return texts
+    return Texts(reader.read_all(), Counter(json.loads(metadata[b"skipped"])))
 
 
 def _text_block(pairs: list[tuple[str, str]]) -> pa.RecordBatch:
@@ -176,7 +182,7 @@ def _normalized_pairs(
     corpus: Corpus, source_lang: str, target_lang: str, skipped: Counter[str]
 ) -> Iterator[tuple[str, str]]:
     with progress("Reading", "pairs") as advance:
-        for pair in read_pairs(corpus, source_lang, target_lang, skipped):
+        for pair in read_pairs(corpus, source_lang, target_lang, skipped, may_be_empty=True):
             source, target = normalize(pair.source), normalize(pair.target)
             advance(1)
             if source.strip() and target.strip():

@@ -1,6 +1,7 @@
 """From the settings' corpora to a tokenizer, training pieces and validation sentences."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,8 +65,8 @@ def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int
     """For translation. All the slow steps are cached."""
     data = settings.data
     require_corpus(settings)
-    corpora = [_texts_of(corpus, data) for corpus in data.train]
-    valid_texts = _texts_of(data.valid, data) if data.valid else None
+    corpora = _texts_of(data.train, data)
+    valid_texts = _texts_of([data.valid], data)[0] if data.valid else None
     return prepare_texts(corpora, valid_texts, settings, tokenizer, threads)
 
 
@@ -117,9 +118,9 @@ def require_corpus(settings: Settings) -> None:
         )
 
 
-def _texts_of(corpus: CorpusSettings, data: DataSettings) -> Texts:
-    location = Corpus(corpus.location, corpus.columns, corpus.encoding)
-    return cached_texts(location, str(data.source_lang), str(data.target_lang))
+def _texts_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Texts]:
+    locations = [Corpus(corpus.location, corpus.columns, corpus.encoding) for corpus in corpora]
+    return cached_texts(locations, str(data.source_lang), str(data.target_lang))
 
 
 def _hold_out(texts: Texts, data: DataSettings) -> tuple[Rows, Rows]:

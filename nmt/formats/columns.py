@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nmt.errors import NmtError
 from nmt.formats.request import Request
-from nmt.text.languages import best_matches
+from nmt.text.languages import best_matches, language_called, primary_language
 
 SOURCE_NAMES = {"source", "src"}
 TARGET_NAMES = {"target", "tgt", "trg"}
@@ -57,14 +57,21 @@ def find_column(names: Sequence[str], column: str) -> list[int]:
 
 
 def names_both_languages(names: Sequence[str], request: Request) -> bool:
-    sources, targets = _language_matches(names, request)
+    sources, targets = language_matches(names, request)
     return bool(sources and targets) and len({*sources, *targets}) > 1
+
+
+def names_another_language(names: Sequence[str], request: Request) -> bool:
+    """For en-de, `English, French` is the header of another table, but `English, Englisch` is a pair."""
+    languages = request.source_lang, request.target_lang
+    named = {language_called(name, languages) for name in names} - {None}
+    return len(named) > 1 and not named.isdisjoint(map(primary_language, languages))
 
 
 def language_columns(names: Sequence[str], request: Request, where: str) -> Columns | None:
     if not names_both_languages(names, request):
         return None
-    sources, targets = _language_matches(names, request)
+    sources, targets = language_matches(names, request)
     for language, matches in ((request.source_lang, sources), (request.target_lang, targets)):
         if len(matches) > 1:
             rivals = " and ".join(repr(names[position]) for position in matches)
@@ -74,7 +81,7 @@ def language_columns(names: Sequence[str], request: Request, where: str) -> Colu
 
 def refuse_lone_language(names: Sequence[str], request: Request, where: str) -> None:
     """Asked for en-de, a table of `en` and `fr` must not pass as "the first two columns"."""
-    sources, targets = _language_matches(names, request)
+    sources, targets = language_matches(names, request)
     if sources or targets:
         missing = request.target_lang if sources else request.source_lang
         raise ask_for_columns(where, f"no column matches the language {missing}", names)
@@ -98,11 +105,12 @@ def ask_for_columns(where: str, problem: str, names: Sequence[str]) -> NmtError:
     )
 
 
-def _language_matches(names: Sequence[str], request: Request) -> tuple[list[int], list[int]]:
+def language_matches(names: Sequence[str], request: Request) -> tuple[list[int], list[int]]:
     leaves = [_leaf(name) for name in names]
-    return best_matches(request.source_lang, leaves), best_matches(request.target_lang, leaves)
+    source, target = request.source_lang, request.target_lang
+    return best_matches(source, leaves, target), best_matches(target, leaves, source)
 
 
 def _leaf(name: str) -> str:
-    """`en` for the nested field `translation.en`."""
-    return name.strip().rpartition(".")[2]
+    """`en` for the nested field `translation.en`. The dots in `English (U.S.)` nest nothing."""
+    return name.strip() if "(" in name else name.strip().rpartition(".")[2]

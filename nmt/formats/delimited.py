@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nmt.errors import NmtError
+from nmt.formats.encodings import Encodings
 from nmt.formats.lines import MAX_LINE_LENGTH, read_lines
 
 SAMPLE_SIZE = 100  # lines or rows that decide a table's layout
@@ -27,18 +28,13 @@ class Table(NamedTuple):
     rows: Iterator[Row]  # without the empty ones
 
 
-def read_table(path: Path, encoding: str | None = None) -> Table:
+def read_table(path: Path, encoding: Encodings = None) -> Table:
     """Stream a file whose cells are separated by tabs, or by commas or semicolons with CSV's quoting."""
     return parse_table(read_lines(path, encoding), path)
 
 
 def parse_table(lines: Iterator[str], path: Path) -> Table:
     head = read_head(lines)
-    if len(head) == 1 and "\r" in head[0]:
-        raise NmtError(
-            f"{path}, line 1: the rows end in carriage returns, but only a line feed ends a line. "
-            "Save the file with Unix or Windows line endings."
-        )
     if head and (hint := EXCEL_HINT.fullmatch(head[0])):
         delimiter, head[0] = hint[1], ""
     elif not is_named_csv(path) and _mostly_tabbed(head):

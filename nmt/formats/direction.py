@@ -3,7 +3,12 @@
 from enum import Enum, auto
 from functools import lru_cache
 
+from nmt.errors import NmtError
 from nmt.text.languages import best_matches
+
+
+class OtherLanguages(NmtError):
+    """A whole file is for another pair of languages. In a folder, that is no mistake."""
 
 
 class Direction(Enum):

@@ -3,24 +3,34 @@
 from pathlib import Path
 
 from nmt.errors import NmtError
-from nmt.formats.delimited import Row, read_table
+from nmt.formats.columns import language_matches, names_another_language, role_columns
+from nmt.formats.delimited import Row, Table, read_table
+from nmt.formats.header import split_header, unquoted
+from nmt.formats.request import Request
 from nmt.text.glossary import Glossary
-from nmt.text.languages import best_matches, is_language_code
+from nmt.text.languages import is_language_code
 
-HEADINGS = [("source", "target"), ("src", "tgt"), ("source term", "target term"), ("term", "translation")]
-TITLE_ROWS = 5  # the most that may stand above a header
+HEADINGS = [("source term", "target term"), ("term", "translation")]
 
 
 def read_glossary(path: Path, source_lang: str, target_lang: str, encoding: str | None = None) -> Glossary:
-    table = read_table(path, encoding)
-    rows = [Row(row.line, [_text(cell, table.delimiter) for cell in row.cells]) for row in table.rows]
-    rows = [row for row in rows if any(row.cells)]
-    for index, row in enumerate(rows[: TITLE_ROWS + 1]):
-        if columns := _named_columns(row, path, source_lang, target_lang):
-            rows = [other for other in rows[index + 1 :] if other.cells != row.cells]
-            break
-    else:
+    request = Request(source_lang, target_lang)
+    delimiter, written = read_table(path, encoding)
+    # A spreadsheet quotes cells in a tab-separated file too, and a term hardly begins and ends with a quote.
+    plain = map(unquoted, written) if delimiter == "\t" else written
+    stripped = (Row(row.line, [cell.strip() for cell in row.cells]) for row in plain)
+    header, body, _ = split_header(Table(delimiter, stripped), lambda cells: _is_header(cells, request))
+    rows = list(body)
+    if header is None:
         columns = _filled_columns(rows, path, f"{source_lang} and {target_lang}")
+    elif named := _named_columns(header.cells, request):
+        columns = named
+    else:
+        raise NmtError(
+            f"{path}, line {header.line}: the header names {', '.join(filter(None, header.cells))}, but the "
+            f"model needs one column for {source_lang} and one for {target_lang}. "
+            "Mend the header, or give another glossary."
+        )
 
     glossary = Glossary([])
     entries = [Row(row.line, ["".join(row.cells[n : n + 1]) for n in columns]) for row in rows]
@@ -34,32 +44,23 @@ def read_glossary(path: Path, source_lang: str, target_lang: str, encoding: str 
     return glossary
 
 
-def _text(cell: str, delimiter: str) -> str:
-    """A spreadsheet quotes cells in a tab-separated file too, where the table's reader leaves them."""
-    cell = cell.strip()
-    if delimiter == "\t" and len(cell) > 1 and cell[0] == cell[-1] == '"':
-        inner = cell[1:-1]
-        if '"' not in inner.replace('""', ""):
-            return inner.replace('""', '"').strip()
-    return cell
+def _is_header(cells: list[str], request: Request) -> bool:
+    if _named_columns(cells, request) or names_another_language(cells, request):
+        return True
+    # Many short words are also codes, so one of them must name a language of the model.
+    filled = [cell for cell in cells if cell]
+    return len(filled) > 1 and all(map(is_language_code, filled)) and any(language_matches(cells, request))
 
 
-def _named_columns(row: Row, path: Path, source_lang: str, target_lang: str) -> tuple[int, int] | None:
-    """None if the row is no header. Many short words are also codes, so one must name a model's language."""
-    labels = [cell.casefold() for cell in row.cells]
+def _named_columns(cells: list[str], request: Request) -> tuple[int, int] | None:
+    sources, targets = language_matches(cells, request)
+    if len(sources) == len(targets) == 1 and sources != targets:
+        return sources[0], targets[0]
+    labels = [cell.casefold() for cell in cells]
     for source, target in HEADINGS:
         if source in labels and target in labels:
             return labels.index(source), labels.index(target)
-    sources, targets = best_matches(source_lang, row.cells), best_matches(target_lang, row.cells)
-    if len(sources) == len(targets) == 1 and sources != targets:
-        return sources[0], targets[0]
-    filled = [cell for cell in row.cells if cell]
-    if (sources or targets) and len(filled) > 1 and all(map(is_language_code, filled)):
-        raise NmtError(
-            f"{path}, line {row.line}: the header names {', '.join(filled)}, but the model needs one column "
-            f"for {source_lang} and one for {target_lang}. Mend the header, or give another glossary."
-        )
-    return None
+    return role_columns(cells)
 
 
 def _filled_columns(rows: list[Row], path: Path, languages: str) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from nmt.errors import NmtError
 from nmt.formats.columns import choose_columns
 from nmt.formats.delimited import SAMPLE_SIZE
+from nmt.formats.encodings import Encodings
 from nmt.formats.lines import read_lines
 from nmt.formats.request import Pair, Request
 
@@ -38,7 +39,7 @@ def read_json_lines(path: Path, request: Request) -> Iterator[Pair]:
         yield Pair(_text(record, source, path), _text(record, target, path))
 
 
-def _records(path: Path, encoding: str | None) -> Iterator[Record]:
+def _records(path: Path, encoding: Encodings) -> Iterator[Record]:
     # pandas writes a missing value as NaN. Raw tabs in a string are not strictly JSON, but are harmless.
     decoder = json.JSONDecoder(
         parse_int=Number, parse_float=Number, parse_constant=lambda _: None, strict=False

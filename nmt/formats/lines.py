@@ -10,46 +10,77 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from io import BufferedIOBase
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 from nmt.errors import NmtError
+from nmt.formats.encodings import (
+    BYTE_ORDER_MARKS,
+    STANDARD_INPUT,
+    Encodings,
+    encoding_advice,
+    encoding_of,
+    marked_encoding,
+)
 
 MAX_LINE_LENGTH = 1_000_000  # characters
 BLOCK_SIZE = 1 << 16  # bytes; below the limit, so only a line that spans blocks can pass it
 
 
-def read_lines(
-    source: Path | BinaryIO, encoding: str | None = None, name: str | None = None
-) -> Iterator[str]:
+def read_lines(source: Path | BinaryIO, encoding: Encodings = None, name: str | None = None) -> Iterator[str]:
     """Yield lines without their endings, each as soon as it arrives. `name` is for messages."""
     name = name or (str(source) if isinstance(source, Path) else "standard input")
-    lines_read = 0
-    unfinished = ""
-    try:
-        for text in codecs.iterdecode(read_blocks(source, name), checked_encoding(encoding)):
-            if not lines_read and not unfinished:
-                text = text.removeprefix("\ufeff")
-                if (
-                    text.count("\0") > len(text) // 4 + 1
-                ):  # Latin text in UTF-16 is valid UTF-8, half of it NUL
-                    raise UnicodeError
-            lines = (unfinished + text).replace("\r\n", "\n").split("\n")
-            if len(lines[0]) > MAX_LINE_LENGTH:
-                raise NmtError(
-                    f"{name}, line {lines_read + 1}: longer than the limit of {MAX_LINE_LENGTH:,} "
-                    "characters. Put one sentence on each line, and end it with a line feed."
-                )
-            unfinished = lines.pop()
-            lines_read += len(lines)
-            yield from lines
-    except UnicodeError as error:
-        raise NmtError(
-            f"{name}, line {lines_read + _lines_before(error) + 1}: not valid {encoding or 'UTF-8'}. "
-            "Name the file's encoding with --encoding, such as cp1252 or utf-16, or save it as UTF-8."
-        ) from error
+    lines_read, last, unfinished = 0, "", ""
+    for text in read_text(source, encoding, name):
+        lines = (unfinished + text).replace("\r\n", "\n").split("\n")
+        if len(lines[0]) > MAX_LINE_LENGTH:
+            refuse_carriage_returns(lines[0], name)
+            raise NmtError(
+                f"{name}, line {lines_read + 1}: longer than the limit of {MAX_LINE_LENGTH:,} "
+                "characters. Put one sentence on each line, and end it with a line feed."
+            )
+        unfinished = lines.pop()
+        lines_read, last = lines_read + len(lines), lines[-1] if lines else last
+        yield from lines
+    # An editor may have added one line feed to such a file. From a pipe, that line has had its answer.
+    if lines_read == 0 or (lines_read == 1 and not unfinished and isinstance(source, Path)):
+        refuse_carriage_returns(unfinished or last, name)
     if unfinished:
         yield unfinished.removesuffix("\r")
+
+
+def refuse_carriage_returns(only_line: str, name: str) -> None:
+    if "\r" in only_line.strip():
+        raise NmtError(
+            f"{name}, line 1: the lines end in carriage returns (CR), but only a line feed ends a line. "
+            "Save the file with Unix or Windows line endings."
+        )
+
+
+def read_text(source: Path | BinaryIO, encodings: Encodings = None, name: str | None = None) -> Iterator[str]:
+    """Yield the text in blocks, without its byte-order mark."""
+    path = source if isinstance(source, Path) else STANDARD_INPUT
+    blocks, start = read_blocks(source, name), b""
+    for block in blocks:
+        start += block
+        if not any(mark.startswith(start) for mark in BYTE_ORDER_MARKS):  # a pipe may give half of one
+            break
+    named = encoding_of(path, encodings)
+    encoding = marked_encoding(start) or named or "UTF-8"
+    line_feeds, wide = 0, False
+    try:
+        for number, text in enumerate(codecs.iterdecode(chain([start], blocks), encoding)):
+            # Latin text in UTF-16 is valid UTF-8, half of it NUL.
+            if wide := number == 0 and text.count("\0") > len(text) // 4 + 1:
+                raise UnicodeError
+            yield text if number else text.removeprefix("\ufeff")
+            line_feeds += text.count("\n")
+    except UnicodeError as error:
+        raise NmtError(
+            f"{name or path}, line {line_feeds + _lines_before(error) + 1}: not valid {encoding}. "
+            f"{encoding_advice(path, encoding, wide)}"
+        ) from error
 
 
 def read_blocks(source: Path | BinaryIO, name: str | None = None) -> Iterator[bytes]:
@@ -73,17 +104,6 @@ def read_blocks(source: Path | BinaryIO, name: str | None = None) -> Iterator[by
         ) from error
     except OSError as error:
         raise NmtError(f"Cannot read {name or source}: {error.strerror or error}. Check the path.") from error
-
-
-def checked_encoding(encoding: str | None) -> str:
-    """The text encoding to use: the one named, if it exists, or UTF-8."""
-    try:
-        "".encode(encoding or "utf-8")
-    except (LookupError, ValueError) as error:
-        raise NmtError(
-            f"--encoding {encoding} is not a text encoding. Try utf-8, utf-16, cp1252, cp949 or shift_jis."
-        ) from error
-    return encoding or "utf-8"
 
 
 def _lines_before(error: UnicodeError) -> int:

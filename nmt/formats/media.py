@@ -46,11 +46,13 @@ def media_in_dataset(dataset: "datasets.Dataset", column: str, location: str) ->
 
 
 def files_in(folder: Path, suffixes: Collection[str], pattern: str = "*") -> list[Path]:
+    return [file for file in visible_files(folder, pattern) if file.suffix.lower() in suffixes]
+
+
+def visible_files(folder: Path, pattern: str) -> list[Path]:
     """By name, and without hidden files."""
     return sorted(
         file
         for file in folder.glob(pattern)
-        if file.suffix.lower() in suffixes
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-        and not file.is_dir()
+        if not any(part.startswith(".") for part in file.relative_to(folder).parts) and not file.is_dir()
     )

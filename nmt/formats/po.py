@@ -1,98 +1,100 @@
-"""gettext's PO catalogues. Babel parses a catalogue whole, so this reader alone does not stream."""
+"""The pairs of a gettext catalogue."""
 
+import gettext
 import re
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from babel.messages import Catalog, Message
-from babel.messages.pofile import PoFileError, PoFileParser
-
-from nmt.errors import NmtError
-from nmt.formats.direction import Direction, direction_of
-from nmt.formats.lines import read_lines
+from nmt.formats.direction import Direction, OtherLanguages, direction_of
+from nmt.formats.po_parser import Catalogue, Entry
 from nmt.formats.request import Pair, Request
+from nmt.system.messages import warn
 from nmt.text.languages import primary_language
+from nmt.text.patterns import PLACEHOLDER
 
-LANGUAGE_HEADER = re.compile(r"^Language: *([\w-]+)", re.MULTILINE)  # sr_RS of sr_RS.UTF-8@latin
-
-
-class Entries(Catalog):
-    """The entries as written. Babel's own catalogue merges repeats and fails on a header's odd date."""
-
-    num_plurals = 6  # Arabic's, the most that a language has
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.header = ""
-        self.entries: list[Message] = []
-
-    def __setitem__(self, key: object, message: Message) -> None:
-        if message.id:
-            self.entries.append(message)
-        else:
-            self.header = self.header or str(message.string)
+MANY = 25  # past the numbers that have forms of their own, and not ending in one of them
 
 
 def read_catalogue(path: Path, request: Request) -> Iterator[Pair]:
-    catalogue = _parse(path, request.encoding)
-    reverse = _is_reversed(catalogue.header, path, request)
-    if catalogue.obsolete:
-        request.skipped["obsolete"] += len(catalogue.obsolete)
-    for message in catalogue.entries:
-        if message.fuzzy:
+    catalogue = Catalogue(path, request.encoding)
+    reverse = _is_reversed(catalogue, request)
+    forms = _forms_for_one_and_many(catalogue)
+    if obsolete := catalogue.count_obsolete():
+        request.skipped["obsolete"] += obsolete
+    for entry in catalogue.entries():
+        if entry.is_header:
+            continue
+        if entry.unopened:  # a slip of hand editing, which harms no other entry
+            warn(f'{path}, line {catalogue.line_of(entry.unopened[0])}: the string has no opening ". Add it.')
+            request.skipped["broken entries"] += 1
+            continue
+        if "fuzzy" in entry.flags:
             request.skipped["fuzzy"] += 1
             continue
-        for original, translation in _forms(message):
+        for original, translation in _pairs(entry, forms):
             if not translation.strip():
                 request.skipped["untranslated"] += 1
+            elif "msgid_plural" in entry.parts and _placeholders(original) != _placeholders(translation):
+                request.skipped["plural forms with other placeholders"] += 1
             else:
                 yield Pair(translation, original) if reverse else Pair(original, translation)
 
 
-def _parse(path: Path, encoding: str | None) -> Entries:
-    line_number = 0  # of the last line that Babel took, for errors that name none
+def foreign_catalogues(paths: Sequence[Path], request: Request) -> set[Path]:
+    """Catalogues into several languages translate one original, which by gettext's custom is English.
 
-    def checked_lines() -> Iterator[str]:
-        nonlocal line_number
-        for line_number, line in enumerate(read_lines(path, encoding), 1):
-            # Babel would take the last letter of a string that was cut short for its closing quote.
-            if line.lstrip().startswith(("msg", '"')) and not line.rstrip().endswith('"'):
-                raise NmtError(f'{path}, line {line_number}: the string has no closing ". Add it.')
-            yield line
-
-    catalogue = Entries()
-    try:
-        PoFileParser(catalogue, abort_invalid=True).parse(checked_lines())
-    except (PoFileError, ValueError, LookupError) as error:
-        if isinstance(error, PoFileError):
-            line_number = error.lineno + 1
-        cause = textwrap.shorten(str(error).removesuffix(f" on {line_number - 1}"), 80)
-        raise NmtError(
-            f"{path}, line {line_number}: not a valid PO file ({cause}). Mend the entry there."
-        ) from error
-    return catalogue
+    Taken alone, the one for en_GB would pass for a translation from the other language that was asked for.
+    """
+    languages = {path: _language(Catalogue(path, request.encoding)) for path in paths}
+    if len({primary_language(language) for language in languages.values() if language}) < 2:
+        return set()
+    wanted = request.source_lang, request.target_lang
+    return {
+        path
+        for path, language in languages.items()
+        if direction_of("en", language or path.stem, *wanted) is Direction.OTHER_LANGUAGES
+    }
 
 
-def _is_reversed(header: str, path: Path, request: Request) -> bool:
-    declared = LANGUAGE_HEADER.search(header)
-    if not declared:
+def _language(catalogue: Catalogue) -> str | None:
+    """The header's, or that of the folder in gettext's layout: de/LC_MESSAGES/app.po."""
+    folder = catalogue.path.parent
+    declared = catalogue.header("Language") or (folder.parent.name if folder.name == "LC_MESSAGES" else "")
+    return re.split(r"[^\w-]", declared)[0] or None  # sr_RS of sr_RS.UTF-8@latin
+
+
+def _is_reversed(catalogue: Catalogue, request: Request) -> bool:
+    if not (language := _language(catalogue)):
         # Nothing is declared, but by gettext's custom a msgid is English.
         return primary_language(request.target_lang) == "en" != primary_language(request.source_lang)
-    language = declared[1]
     direction = direction_of(None, language, request.source_lang, request.target_lang)
     if direction is Direction.OTHER_LANGUAGES:
-        raise NmtError(
-            f"{path} holds translations into {language}, which is neither {request.source_lang} nor "
-            f"{request.target_lang}. Check -s and -t, or correct the file's Language header."
+        raise OtherLanguages(
+            f"{catalogue.path} holds translations into {language}, which is neither {request.source_lang} "
+            f"nor {request.target_lang}. Check -s and -t, or correct the file's Language header."
         )
     return direction is Direction.REVERSED
 
 
-def _forms(message: Message) -> list[Pair]:
-    """The singular, and the plural too where the language has just one, as English does."""
-    if isinstance(message.id, str):
-        return [Pair(message.id, str(message.string or ""))]
-    singular, plural, *others = list(message.string or ("", ""))
-    forms = [Pair(message.id[0], singular)]
-    return [*forms, Pair(message.id[1], plural)] if plural and not any(others) else forms
+def _forms_for_one_and_many(catalogue: Catalogue) -> tuple[int, int] | None:
+    """None if the header has no rule that works, as in a template."""
+    try:
+        rule = gettext.c2py(re.findall(r"\bplural\s*=([^;]*)", catalogue.header("Plural-Forms"))[0])
+        return rule(1), rule(MANY)
+    except (IndexError, ValueError, SyntaxError, ArithmeticError):
+        return None
+
+
+def _pairs(entry: Entry, forms: tuple[int, int] | None) -> list[Pair]:
+    singular, translations = entry.parts["msgid"].text, entry.translations
+    if "msgid_plural" not in entry.parts or not any(translations):
+        return [Pair(singular, translations[0])]
+    # Without a rule, the plural is known only where there is just one.
+    numbers = forms or ((0, 1) if len(translations) == 2 else (0,))
+    originals, by_number = (singular, entry.parts["msgid_plural"].text), dict(enumerate(translations))
+    return [Pair(text, by_number.get(number, "")) for text, number in zip(originals, numbers, strict=False)]
+
+
+def _placeholders(text: str) -> list[str]:
+    """A translation may number them to change their order: %2$s is %s."""
+    return sorted(re.sub(r"^%\d+\$", "%", found) for found in PLACEHOLDER.findall(text))

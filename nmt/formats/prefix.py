@@ -20,6 +20,10 @@ def find_sides(prefix: Path, request: Request) -> list[Path]:
     return [source, target]
 
 
+def has_sides(prefix: Path, request: Request) -> bool:
+    return all(_find_side(prefix, language) for language in (request.source_lang, request.target_lang))
+
+
 def _explain_missing(prefix: Path, request: Request, found: Path | None) -> str:
     source, target = f"{prefix}.{request.source_lang}", f"{prefix}.{request.target_lang}"
     if found:
@@ -27,8 +31,9 @@ def _explain_missing(prefix: Path, request: Request, found: Path | None) -> str:
         problem = f"There is {found} but no {missing}."
     elif prefix.is_dir():
         return (
-            f"{prefix} is a folder. Name a file in it, or a prefix such as {prefix / 'train'} for train."
-            f"{request.source_lang} and train.{request.target_lang}, or hf:{prefix}:train for a data set."
+            f"{prefix} is a folder with no PO, XLIFF, TMX, TSV, CSV, JSON Lines or Parquet file. Name a file "
+            f"in it, or a prefix such as {prefix / 'train'} for train.{request.source_lang} and "
+            f"train.{request.target_lang}, or hf:{prefix}:train for a data set."
         )
     else:
         problem = f"There is no file {prefix}, nor {source} and {target}."

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from nmt.formats.encodings import Encodings
+
 
 class Pair(NamedTuple):
     source: str
@@ -15,6 +17,6 @@ class Request:
     source_lang: str
     target_lang: str
     columns: tuple[str, str] | None = None
-    encoding: str | None = None
+    encoding: Encodings = None
     # Readers count here what they pass over, by reason.
     skipped: Counter[str] = field(default_factory=Counter)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from nmt.errors import NmtError
 from nmt.formats.columns import (
@@ -11,25 +10,20 @@ from nmt.formats.columns import (
     ask_for_columns,
     find_column,
     language_columns,
+    names_another_language,
     names_both_languages,
     refuse_lone_language,
     requested_columns,
     role_columns,
 )
 from nmt.formats.delimited import SAMPLE_SIZE, Row, Table, is_named_csv, parse_table, read_head
+from nmt.formats.header import MAX_TITLE_ROWS, split_header
 from nmt.formats.lines import read_lines
 from nmt.formats.request import Pair, Request
 from nmt.system.messages import warn
 from nmt.text.languages import is_language_code
 
 BARS = "|||"
-MAX_TITLE_ROWS = 10
-
-
-class Layout(NamedTuple):
-    columns: Columns
-    header: Row | None
-    body: list[Row]  # the part of the sample that is data
 
 
 def read_text_table(path: Path, request: Request) -> Iterator[Pair]:
@@ -55,26 +49,32 @@ def _barred_pairs(lines: Iterator[str], path: Path) -> Iterator[Pair]:
 
 
 def _table_pairs(table: Table, path: Path, request: Request) -> Iterator[Pair]:
-    sample = list(islice(table.rows, SAMPLE_SIZE))
-    if not sample:
+    header, rows, quoted = split_header(table, lambda cells: _is_header(cells, request), request.skipped)
+    if header and quoted:
+        raise NmtError(
+            f"{path}, line {header.line}: the header is in quotes, but in a tab-separated file every "
+            '" is text. Save the file without quoting, or as CSV.'
+        )
+    body = list(islice(rows, SAMPLE_SIZE))
+    if not body:
         return
-    (source, target), header, body = _find_layout(sample, table.delimiter, path, request)
-    if titles := len(sample) - len(body) - bool(header):
-        request.skipped["title rows"] += titles
-    header_cells = header.cells if header else None
+    if header is None:
+        body = _without_title(body, table.delimiter, path, request)
+        # With numbers given, a first row of codes is a header even if they are not the languages asked for.
+        if request.columns and sum(map(_is_written_as_code, body[0].cells)) > 1:
+            header, rows, _ = split_header(Table(table.delimiter, chain(body, rows)), bool, request.skipped)
+            body = list(islice(rows, SAMPLE_SIZE))
+    source, target = _choose_columns(header, body, table.delimiter, path, request)
     needed = max(source, target) + 1
-    width = max(needed, len(header_cells or []), _usual_width(body))
+    width = max(needed, len(header.cells) if header else 0, _usual_width(body))
     warned = False
-    for line, cells in chain(body, table.rows):
+    for line, cells in chain(body, rows):
         if len(cells) < needed:
             cells += [""] * needed
         elif len(cells) > width and not warned and "".join(cells[width:]).strip():
             _report_wide_row(f"{path}, line {line}", width, table.delimiter)
             warned = True
-        if cells == header_cells:  # files joined with cat
-            request.skipped["repeated headers"] += 1
-        else:
-            yield Pair(cells[source], cells[target])
+        yield Pair(cells[source], cells[target])
 
 
 def _usual_width(rows: list[Row]) -> int:
@@ -90,54 +90,42 @@ def _report_wide_row(where: str, width: int, delimiter: str) -> None:
     warn("%s Surplus cells are ignored; if a sentence holds a tab, make it a space.", problem)
 
 
-def _find_layout(sample: list[Row], delimiter: str, path: Path, request: Request) -> Layout:
-    # A line with no delimiter above the table is its title, whether or not a header follows.
-    start = next((index for index, row in enumerate(sample) if len(row.cells) > 1), None)
-    rows = sample[start:]
-    position = _find_header(rows, request)
+def _is_header(cells: list[str], request: Request) -> bool:
+    if names := [column for column in request.columns or () if not column.isdecimal()]:
+        return len(cells) > 1 and all(find_column(cells, name) for name in names)
+    return names_both_languages(cells, request) or bool(role_columns(cells))
+
+
+def _without_title(rows: list[Row], delimiter: str, path: Path, request: Request) -> list[Row]:
+    """Above a table with no header, the lines with no delimiter are its title."""
+    start = next((index for index, row in enumerate(rows) if len(row.cells) > 1), None)
     # Plain sentences hold commas too, so only the file's name or a header can vouch for them.
-    if start is None or (position is None and delimiter != "\t" and not is_named_csv(path)):
+    if start is None or (delimiter != "\t" and not is_named_csv(path)):
         raise NmtError(
-            f"{path}, line {sample[0].line}: expected a source and a target, separated by a tab or by "
+            f"{path}, line {rows[0].line}: expected a source and a target, separated by a tab or by "
             f"{BARS}, or by a comma or a semicolon in a .csv file. For two files, such as train."
             f"{request.source_lang} and train.{request.target_lang}, give their common prefix: train"
         )
-    if position is None and _find_header([_unquoted(row) for row in rows[:1]], request) is not None:
-        raise NmtError(
-            f"{path}, line {rows[0].line}: the header is in quotes, but in a tab-separated file every "
-            '" is text. Save the file without quoting, or as CSV.'
-        )
-    header = None if position is None else rows[position]
-    body = rows if position is None else rows[position + 1 :]
-    first = header or max(rows[:MAX_TITLE_ROWS], key=lambda row: _filled(row) > 1)
+    if start:
+        request.skipped["title rows"] += start
+    return rows[start:]
+
+
+def _choose_columns(
+    header: Row | None, body: list[Row], delimiter: str, path: Path, request: Request
+) -> Columns:
+    first = header or max(body[:MAX_TITLE_ROWS], key=lambda row: _filled(row) > 1)
     where = f"{path}, line {first.line}"
     if request.columns:
-        columns = requested_columns(first.cells, request.columns, where)
-    elif header and (by_language := language_columns(header.cells, request, where)):
-        columns = by_language
-    else:
-        columns = _unnamed_columns(first, body, delimiter, where, request)
-    return Layout(columns, header, body)
-
-
-def _find_header(rows: list[Row], request: Request) -> int | None:
-    names = [column for column in request.columns or () if not column.isdecimal()]
-    for position, (_, cells) in enumerate(rows[: MAX_TITLE_ROWS + 1]):
-        if names:
-            if all(find_column(cells, name) for name in names):
-                return position
-        elif names_both_languages(cells, request) or role_columns(cells):
-            return position
-    # With numbers given, a row of codes is a header even if they are not the languages asked for.
-    if request.columns and not names and sum(map(_is_written_as_code, rows[0].cells)) > 1:
-        return 0
-    return None
+        return requested_columns(first.cells, request.columns, where)
+    by_language = header and language_columns(header.cells, request, where)
+    return by_language or _unnamed_columns(first, body, delimiter, where, request)
 
 
 def _unnamed_columns(first: Row, body: list[Row], delimiter: str, where: str, request: Request) -> Columns:
     """The first two columns that hold anything, unless there is reason to doubt them."""
     codes = [cell for cell in first.cells if _is_written_as_code(cell)]
-    if codes:
+    if codes or names_another_language(first.cells, request):
         refuse_lone_language(first.cells, request, where)
     if len(codes) > 1:
         raise ask_for_columns(where, _neither_language(request), first.cells)
@@ -162,10 +150,6 @@ def _neither_language(request: Request) -> str:
 def _is_written_as_code(cell: str) -> bool:
     """`no` and `NO` head a Norwegian column, but `No` is a sentence. `NA` is text, though also Nauru."""
     return is_language_code(cell) and not cell.istitle() and cell.strip() != "NA"
-
-
-def _unquoted(row: Row) -> Row:
-    return Row(row.line, [cell.strip('" ') for cell in row.cells])
 
 
 def _filled(row: Row) -> int:

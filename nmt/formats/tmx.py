@@ -5,8 +5,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from nmt.errors import NmtError
+from nmt.formats.direction import OtherLanguages
+from nmt.formats.inline_codes import plain_text
 from nmt.formats.request import Pair, Request
-from nmt.formats.xml_units import plain_text, read_units
+from nmt.formats.xml_units import read_units
 from nmt.text.languages import best_matches
 
 
@@ -40,7 +42,7 @@ def read_tmx(path: Path, request: Request) -> Iterator[Pair]:
         else:
             request.skipped["untranslated"] += 1
     if seen and not matched:
-        raise NmtError(
+        raise OtherLanguages(
             f"{path} has no unit in both {wanted[0]} and {wanted[1]}. Its languages are "
             f"{', '.join(sorted(seen))}: name two of them with -s and -t, or with --columns."
         )

@@ -1,7 +1,5 @@
-"""What TMX and XLIFF share: streaming the units of an XML file within limits, and their plain text."""
+"""What TMX and XLIFF share: streaming the units of an XML file within limits."""
 
-import codecs
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +7,10 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from nmt.errors import NmtError
-from nmt.formats.lines import MAX_LINE_LENGTH, checked_encoding, read_blocks
+from nmt.formats.encodings import Encodings, encoding_advice, encoding_of
+from nmt.formats.lines import MAX_LINE_LENGTH, read_blocks, read_text
 
 MAX_DEPTH = 100
-# These hold the original document's markup. Other inline elements (hi, g, pc, mrk) wrap real text.
-NATIVE_CODES = {"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec"}
-LINE_BREAK = re.compile(r"lb|xlf:lb|x-br|x-html-br|<br\s*/?>|\\n", re.IGNORECASE)
 
 
 class Unit(NamedTuple):
@@ -23,14 +19,11 @@ class Unit(NamedTuple):
     inherited: dict[str, str]  # the attributes of the elements around it; the nearest wins
 
 
-def read_units(path: Path, root: str, tags: set[str], encoding: str | None) -> Iterator[Unit]:
+def read_units(path: Path, root: str, tags: set[str], encodings: Encodings) -> Iterator[Unit]:
     """Yield each element named in `tags`, and keep nothing else. The file's own encoding is the default."""
+    encoding = encoding_of(path, encodings)
     collector = UnitCollector(path, root, tags, "utf-8" if encoding else None)
-    blocks = read_blocks(path)
-    if encoding:
-        # Bad bytes become a character that XML forbids, so that the parser names their line.
-        texts = codecs.iterdecode(blocks, checked_encoding(encoding), "surrogateescape")
-        blocks = (text.encode("utf-8", "surrogatepass") for text in texts)
+    blocks = (text.encode() for text in read_text(path, encoding) if text) if encoding else read_blocks(path)
     try:
         for block in blocks:
             yield from collector.feed(block)
@@ -39,8 +32,8 @@ def read_units(path: Path, root: str, tags: set[str], encoding: str | None) -> I
         cause = expat.ErrorString(error.code) if isinstance(error, expat.ExpatError) else error
         raise collector.refusal(
             f"cannot be read as XML: {cause}",
-            "Mend the markup there or, if the text is not in the encoding that it declares or that is "
-            "not supported, name the right one with --encoding.",
+            "Mend the markup there, unless the text is not in the encoding that it declares, or that one is "
+            f"not supported. In that case: {encoding_advice(path, encoding)}",
         ) from error
 
 
@@ -124,20 +117,6 @@ class UnitCollector:
             f"the entity {name!r} is refused, since entities can expand without bound or read other files",
             "Write its text in its place, and remove its declaration.",
         )
-
-
-def plain_text(element: Element | None) -> str:
-    """An element's text without its inline markup."""
-    if element is None:
-        return ""
-    parts = [element.text or ""]
-    for child in element:
-        if child.tag not in NATIVE_CODES:
-            parts.append(plain_text(child))
-        elif any(LINE_BREAK.fullmatch(label) for label in (child.text or "", *child.attrib.values())):
-            parts.append(" ")  # or the words on either side would join
-        parts.append(child.tail or "")
-    return "".join(parts)
 
 
 def _local(name: str) -> str:

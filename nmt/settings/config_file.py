@@ -14,10 +14,11 @@ from nmt.errors import NmtError
 from nmt.settings.definition import Section, Settings
 
 Tree = dict[str, Any]
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 # A wheel holds the configs inside the package, and a checkout holds them beside it.
 SHIPPED = PACKAGE / "configs" if (PACKAGE / "configs").is_dir() else PACKAGE.parent / "configs"
 BUDGETS = ("steps", "minutes")
+LARGEST_CONFIG = 20_000  # bytes; a larger file is not worth parsing to see if it is one
 
 
 def load_settings(
@@ -41,6 +42,20 @@ def read_config(path: Path) -> Tree:
     if not isinstance(tree, dict | None):
         raise NmtError(f"{path} holds no settings. Write sections such as 'model:', with keys under them.")
     return nested(tree or {})
+
+
+def is_config(word: str) -> bool:
+    """Whether a word that could also name a corpus names a config, by its ending or else by its keys."""
+    path = Path(word)
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return True
+    try:
+        if path.is_fifo():  # a corpus is read twice, so it cannot be a pipe
+            return True
+        tree = read_config(path) if path.stat().st_size <= LARGEST_CONFIG else {}
+    except (NmtError, OSError):
+        return False
+    return not tree.keys().isdisjoint(Settings.model_fields)
 
 
 def parse_yaml(text: str | bytes, name: str) -> Any:

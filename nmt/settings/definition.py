@@ -25,11 +25,11 @@ class Section(BaseModel):
 
 class CorpusSettings(Section):
     location: str
-    """A prefix of two text files, one file with both sides, or `hf:NAME[:CONFIG]:SPLIT`."""
+    """A prefix of two text files, a bilingual file or a folder of them, or `hf:NAME[:CONFIG]:SPLIT`."""
     columns: tuple[str, str] | None = None
     """The source and target columns of a table, by name or by number from 1."""
-    encoding: str | None = None
-    """The text's encoding, if it is not UTF-8."""
+    encoding: str | tuple[str, ...] | None = None
+    """The text's encoding, if it is not UTF-8. `FILE=NAME` is for one file, and a list gives several."""
     weight: Annotated[float, Field(gt=0, le=1000)] = 1.0
     """How many times an epoch shows each of its pairs."""
 
@@ -42,6 +42,11 @@ class CorpusSettings(Section):
     @classmethod
     def _from_commas(cls, value: Any) -> Any:
         return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+
+    @field_validator("encoding", mode="before")
+    @classmethod
+    def _from_mapping(cls, value: Any) -> Any:
+        return [f"{file}={name}" for file, name in value.items()] if isinstance(value, dict) else value
 
 
 class DataSettings(Section):

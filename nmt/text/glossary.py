@@ -7,11 +7,13 @@ from functools import cache
 from typing import Any
 
 from nmt.errors import NmtError
+from nmt.system.messages import warn
 from nmt.text.stretches import Kind, Stretch
 
 # A hyphen joins, so "shirt" is not found in "t-shirt". An apostrophe parts, so "dog" is found in "dog's".
 ASCII_TOKEN = re.compile(r"\w+(?:-\w+)*|\S")
 LONGEST_TERM = 200  # characters
+SAMPLE_LINES = 10_000  # searched for the translations of a glossary that matched nothing
 ENTRIES = ""  # the key in a node of the trie for the terms that end there; no token is empty
 
 
@@ -19,6 +21,7 @@ class Glossary:
     def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
         """Each entry is a source term and its translation."""
         self._trie: dict[str, Any] = {}
+        self.translations: set[str] = set()
         for source, target in entries:
             self.add(source, target)
 
@@ -33,6 +36,7 @@ class Glossary:
             node = node.setdefault(token, {})
         if (earlier := node.setdefault(ENTRIES, {}).setdefault(source, target)) != target:
             raise NmtError(f"The term '{source}' has two translations, '{earlier}' and '{target}'. Keep one.")
+        self.translations.add(target)
 
     def occurs_in(self, text: str) -> bool:
         tokens = _folded_tokens(text)
@@ -64,6 +68,43 @@ class Glossary:
                 last += 1
                 node = node.get(tokens[last]) if last < len(tokens) else None
         return matches
+
+
+class DirectionCheck:
+    """Notices a glossary whose columns are the wrong way round, which would silently do nothing."""
+
+    def __init__(self, glossary: Glossary | None) -> None:
+        self._suspect = glossary  # None once one of its terms has been found
+        self._sample: list[str] = []
+
+    def read(self, source_lines: Iterable[str]) -> None:
+        for line in source_lines:
+            if self._suspect is None:
+                return
+            if _has_translated_term(self._suspect, line):
+                self._suspect = None
+            elif len(self._sample) < SAMPLE_LINES:
+                self._sample.append(line)
+
+    def warn(self) -> None:
+        """Call it when the whole text has been read."""
+        if self._suspect is None:
+            return
+        backwards = Glossary((term, term) for term in self._suspect.translations)
+        for line in self._sample:
+            for start, end, *_ in backwards.find(line):
+                if not self._suspect.occurs_in(line[start:end]):
+                    warn(
+                        "The glossary seems to be backwards: the text has none of its terms, but has its "
+                        f"translation '{line[start:end]}'. Swap its columns, or head them with the languages."
+                    )
+                    return
+
+
+def _has_translated_term(glossary: Glossary, line: str) -> bool:
+    """A name that is the same in both languages says nothing about the direction."""
+    found = glossary.find(line) if glossary.occurs_in(line) else []
+    return any(_folded_tokens(line[term.start : term.end]) != _folded_tokens(term.value) for term in found)
 
 
 def _folded_tokens(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from babel.core import Locale, UnknownLocaleError, get_global
 
 # A language, then scripts and regions. Anything looser would take "de-icing" for German.
 CODE = re.compile(r"[a-z]{2,3}(-([a-z]{4}|[a-z]{2}|\d{3})){0,2}")
+BRACKETED = re.compile(r"([^()\[\]]+)[(\[]([^()\[\]]+)[)\]]")  # German (Germany), or Term [de]
 
 
 def primary_language(code: str) -> str:
@@ -29,35 +30,48 @@ def is_language_code(label: str) -> bool:
     return bool(CODE.fullmatch("-".join(_subtags(label)))) and language_name(label) != label
 
 
-def best_matches(code: str, labels: Sequence[str]) -> list[int]:
-    """The positions of the labels that suit a language best. More than one is an ambiguity."""
-    closeness = [_closeness(code, label) for label in labels]
+def language_called(label: str, readers: Sequence[str]) -> str | None:
+    """The language that has this name in English, or in the language of one of the `readers`."""
+    name = label.partition("(")[0].strip().casefold()
+    codes = (_codes_by_name(primary_language(reader)).get(name) for reader in ("en", *readers))
+    return next(filter(None, codes), None)
+
+
+def best_matches(code: str, labels: Sequence[str], reader: str = "en") -> list[int]:
+    """The positions of the labels that suit a language best. More than one is an ambiguity.
+
+    A label may be the language's name in English, in itself, or in the language of the `reader`.
+    """
+    closeness = [_closeness(code, label, reader) for label in labels]
     best = max(closeness, default=0)
     return [position for position, value in enumerate(closeness) if value == best > 0]
 
 
-def _closeness(code: str, label: str) -> int:
-    """2 for the same code, 1 for a wider or narrower one or the language's name, else 0."""
+def _closeness(code: str, label: str, reader: str) -> int:
+    """3 for the same code, 2 for a wider or narrower one or a name, 1 for either with a remark, else 0."""
     wanted, found = _subtags(code), _subtags(label)
     if wanted == found:
+        return 3
+    if parts := BRACKETED.fullmatch(label.strip()):
+        return int(any(_closeness(code, part, reader) for part in parts.groups()))
+    if language_called(label, (code, reader)) == primary_language(code) and "(" not in label:
         return 2
-    if label.strip().casefold() in _names(primary_language(code)):
-        return 1
     if not CODE.fullmatch("-".join(found)) or primary_language(code) != primary_language(label):
         return 0
     wanted_details, found_details = set(wanted[1:]), set(found[1:])
     # en-GB is not en-US, and zh-Hant is not zh-Hans.
-    return 1 if wanted_details <= found_details or found_details <= wanted_details else 0
+    return 2 if wanted_details <= found_details or found_details <= wanted_details else 0
 
 
 @cache
-def _names(language: str) -> frozenset[str]:
-    """A language's name in English and in itself."""
+def _codes_by_name(language: str) -> dict[str, str]:
+    """What a language calls every language."""
     try:
-        locale = Locale(language)
+        names = Locale(language).languages
     except (UnknownLocaleError, ValueError):
-        return frozenset()
-    return frozenset(name.casefold() for name in (locale.english_name, locale.language_name) if name)
+        return {}
+    # en_GB is "British English", which must not pass for any English.
+    return {name.casefold(): primary_language(code) for code, name in names.items() if "_" not in code}
 
 
 def _subtags(code: str) -> list[str]:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from nmt.text.stretches import Kind, Stretch
 
 _NAME = r"(?:[^\W\d][\w:.-]*+|\d++(?=/?>))"  # i18next numbers its tags: <0>
-_VALUE = r"""(?:"[^"]{0,10000}+"|'[^']{0,10000}+'|\{[^<>{}]*+\}|[^\s"'<>=`]++)"""
-_ATTRIBUTE = rf"\s++[\w:@.-]++(?:\s*+=\s*+{_VALUE})?+"
+# In a program's strings, the quotes are escaped, and a placeholder may stand for whole attributes.
+_VALUE = r"""(?:\\*+"[^"]*+"|\\*+'[^']*+'|\{[^<>{}]*+\}|[^\s"'<>=`]++)"""
+_ATTRIBUTE = rf"\s++(?:[\w:@.-]++(?:\s*+=\s*+{_VALUE})?+|%(?:\(\w++\)|\d++\$)?s|\{{\w*+\}})"
 TAG = re.compile(
     rf"<(?P<closing>/)?(?P<name>{_NAME})(?P<attributes>(?:{_ATTRIBUTE}){{0,100}}+)\s*+/?>"
     r"|<!--(?:(?!<!--|-->).)*+-->|<[!?][A-Za-z][^<>]*+>",
@@ -23,7 +24,7 @@ BLOCKS = {
     *("tbody", "td", "tfoot", "th", "thead", "title", "tr", "ul"),
 }
 NOT_PROSE = {"code", "kbd", "pre", "samp", "script", "style", "var"}
-NO_TRANSLATION = re.compile(r"""\stranslate=["']?no\b""", re.IGNORECASE)
+NO_TRANSLATION = re.compile(r"""\stranslate=\\*["']?no\b""", re.IGNORECASE)
 
 
 def find_tags(line: str) -> Iterator[Stretch]:

@@ -23,7 +23,8 @@ def add_word_hmm(settings: Settings, folder: Path, resumed: bool) -> None:
     started, data, alignment = time.monotonic(), settings.data, settings.alignment
     corpora = [Corpus(corpus.location, corpus.columns, corpus.encoding) for corpus in data.train]
     pairs = chain.from_iterable(
-        read_pairs(corpus, str(data.source_lang), str(data.target_lang)) for corpus in corpora
+        read_pairs(corpus, str(data.source_lang), str(data.target_lang), may_be_empty=True)
+        for corpus in corpora
     )
     minutes = settings.training.minutes
     deadline = None if minutes is None else started + BUDGET_SHARE * 60 * minutes

@@ -6,6 +6,7 @@ import pytest
 
 from nmt.cli.main import COMMANDS, _parse
 from nmt.cli.train import settings_from
+from nmt.errors import NmtError
 
 
 def test_flags_beat_settings_which_beat_the_config(tmp_path):
@@ -31,6 +32,32 @@ def test_flags_beat_settings_which_beat_the_config(tmp_path):
         ("a.csv", ("x", "y")),
         ("b.csv", ("x", "y")),
     ]
+
+
+def test_corpora_settings_and_a_config_may_all_follow_train(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.conf").write_text("training: {seed: 4}")
+    (tmp_path / "c.txt").write_text("model: a word\tModell: ein Wort")
+    words = ["--train", "a.po", "b.po", "mine.conf", "training.steps=8", "c.txt", "--train", "d"]
+    settings = settings_from(_parse(["train", *words, "--out", "out"]))
+    assert [corpus.location for corpus in settings.data.train] == ["a.po", "b.po", "c.txt", "d"]
+    assert (settings.training.seed, settings.training.steps) == (4, 8)
+    with pytest.raises(NmtError, match=r"b\.po is a corpus"):
+        settings_from(_parse(["train", "--valid", "a.po", "b.po", "--out", "out"]))
+
+
+@pytest.mark.parametrize(
+    ("written", "flags", "expected"),
+    [
+        ("{c.de: cp1252}", [], ("c.de=cp1252",)),
+        ("cp1252", ["--encoding", "c.en=utf-8"], ("cp1252", "c.en=utf-8")),
+        ("[c.de=cp1252]", ["--encoding", "cp949"], "cp949"),
+    ],
+)
+def test_encodings_from_a_config_and_from_flags(tmp_path, written, flags, expected):
+    (tmp_path / "c.yaml").write_text(f"data:\n train:\n  location: c\n  encoding: {written}")
+    settings = settings_from(_parse(["train", str(tmp_path / "c.yaml"), *flags, "--out", "out"]))
+    assert settings.data.train[0].encoding == expected
 
 
 @pytest.mark.parametrize(

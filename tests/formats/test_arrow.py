@@ -9,7 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from nmt.errors import NmtError
-from nmt.formats.corpus import Corpus, fingerprint, read_pairs
+from nmt.formats.corpus import Corpus, corpus_files, fingerprint, read_pairs
+from nmt.formats.hub import load_hub
 
 PAIRS = [("NA", "007"), ("dog", "Hund"), ("cat", "")]
 PLAIN = {"id": [1, 2, 3], "de": ["007", "Hund", None], "en": ["NA", "dog", "cat"]}
@@ -95,6 +96,23 @@ def test_saved_to_disk(folder):
     assert hub_pairs(f"hf:{folder}:test") == hub_pairs(f"hf:{folder}/test:test") == PAIRS
     with pytest.raises(NmtError, match="its splits are test"):
         hub_pairs(f"hf:{folder}:train")
+    with pytest.raises(NmtError, match="its splits are train, test"):
+        hub_pairs(f"hf:{folder}/test:validation")
+    assert hub_pairs(f"hf:{folder}:test[:2]") == hub_pairs(f"hf:{folder}/test:train[:67%]") == PAIRS[:2]
+    assert hub_pairs(f"hf:{folder}:test[-1:]+test[:1]") == [PAIRS[2], PAIRS[0]]
+    assert folder / "test" / "state.json" in corpus_files(Corpus(f"hf:{folder}:test"), "en", "de")
+
+
+@pytest.mark.parametrize("header", ["", "en\tde\n"])
+def test_a_table_gives_the_same_with_and_without_the_prefix(folder, header):
+    pairs = [('"Open', "Auf"), ("dog", "Hund"), ('shut"', '"zu"')]
+    (folder / "train.tsv").write_text(header + "".join(f"{a}\t{b}\n" for a, b in pairs))
+    assert hub_pairs(f"hf:{folder}:train") == hub_pairs(f"{folder}/train.tsv") == pairs
+    assert hub_pairs(f"hf:{folder}:train[1:]") == pairs[1:]
+    with pytest.raises(NmtError, match="its splits are train"):
+        hub_pairs(f"hf:{folder}:test")
+    if header:  # as captions and classes load it
+        assert list(load_hub(f"hf:{folder}:train")["en"]) == ['"Open', "dog", 'shut"']
 
 
 def test_an_edited_data_set_is_read_afresh(folder):

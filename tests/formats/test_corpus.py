@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import shlex
 import unicodedata
 from collections import Counter
 from xml.sax.saxutils import escape
@@ -11,7 +12,7 @@ from xml.sax.saxutils import escape
 import pytest
 
 from nmt.errors import NmtError
-from nmt.formats.corpus import Corpus, fingerprint, read_pairs
+from nmt.formats.corpus import Corpus, corpus_files, fingerprint, read_pairs
 from nmt.tokenizing.normalize import normalize
 
 PAIRS = [
@@ -101,6 +102,59 @@ def test_another_encoding_needs_the_flag(tmp_path, kind):
     assert normalized(Corpus(location, encoding="cp1252"))[:5] == CLEAN[:5]
 
 
+@pytest.mark.parametrize("general", [[], ["utf-16"]])
+def test_the_advised_flag_mends_one_file_alone(tmp_path, general):
+    (tmp_path / "my c=1.en").write_bytes("café\n".encode("utf-16" if general else "utf-8"))
+    (tmp_path / "my c=1.de").write_bytes("Café\n".encode("utf-8" if general else "cp1252"))
+    location = str(tmp_path / "my c=1")
+    with pytest.raises(NmtError, match=r"c=1\.de, line 1") as refusal:
+        normalized(Corpus(location, encoding=general))
+    advice = shlex.split(str(refusal.value).partition("--encoding")[2])
+    assert normalized(Corpus(location, encoding=advice + general)) == [("café", "Café")]
+    with pytest.raises(NmtError, match=r"no file c\.dee"):
+        normalized(Corpus(location, encoding="c.dee=cp1252"))
+
+
+def catalogue(language, translation):
+    return f'msgid ""\nmsgstr "Language: {language}\\n"\nmsgid "color"\nmsgstr "{translation}"\n'
+
+
+def test_a_folder_gives_its_bilingual_files_in_order(tmp_path, skipped):
+    files = {
+        "a.tsv": "dog\tHund\n",
+        "de/LC_MESSAGES/app.po": catalogue("", "Farbe"),
+        "de/LC_MESSAGES/new.po": catalogue("de", ""),
+        "empty.xliff": "",
+        "en_GB.po": catalogue("en_GB", "colour"),
+        "fr.po": catalogue("", "couleur"),
+        "fr.xlf": f'<xliff trgLang="fr"><segment>{as_xliff("cat", "chat")}</segment></xliff>',
+        "z.TMX": f"<tmx><tu>{as_tmx('cat', 'Katze')}</tu></tmx>",
+    }
+    for name, text in {**files, "README.txt": "Hello", ".git/a.csv": "a,b"}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    corpus = Corpus(str(tmp_path))
+    assert normalized(corpus, skipped=skipped) == [("dog", "Hund"), ("color", "Farbe"), ("cat", "Katze")]
+    assert skipped == {
+        "untranslated": 1,
+        "files with no translation": 2,
+        "files for other languages": 3,
+        "files of other kinds": 1,
+    }
+    assert corpus_files(corpus, "en", "de") == [tmp_path / name for name in files]
+    before = fingerprint(corpus, "en", "de")
+    (tmp_path / "de/LC_MESSAGES/new.po").write_text(catalogue("de", "Ton"))
+    assert fingerprint(corpus, "en", "de") != before
+
+
+def test_a_slash_chooses_the_folder_over_the_prefix(tmp_path):
+    (tmp_path / "c").mkdir()
+    for name, text in {"c.en": "a", "c.de": "b", "c/1.tsv": "c\td", "c/2.tsv": "e\tf"}.items():
+        (tmp_path / name).write_text(text)
+    assert normalized(Corpus(f"{tmp_path}/c")) == [("a", "b")]
+    assert normalized(Corpus(f"{tmp_path}/c/")) == [("c", "d"), ("e", "f")]
+
+
 @pytest.mark.parametrize("kind", FORMATS)
 def test_empty_corpus(tmp_path, kind):
     with pytest.raises(NmtError, match=r"is empty|no element found"):
@@ -125,7 +179,7 @@ def test_empty_sides_are_yielded_and_blank_lines_at_one_end_are_not(tmp_path):
         ("trian", "de", r"no file .*trian, nor .*trian\.en"),
         ("train.en", "de", "common prefix"),
         ("sheet.xlsx", "de", "as CSV"),
-        (".", "de", "is a folder"),
+        (".", "de", "is a folder with no PO"),
     ],
 )
 def test_wrong_location(tmp_path, location, target_lang, message):
@@ -154,10 +208,11 @@ def test_fingerprint_follows_content_and_options_but_not_place(tmp_path):
         ("formats/lisa-utf16-inline-en-fr.tmx", "en fr", None, 7, "Le gros chat noir"),
         ("formats/pydocs-tutorial-en-ko.po", "ko en", None, 113, "An Informal"),
         ("formats/xcode-focus-en-ko.xliff", "ko en", None, 258, "Erase"),
+        ("python-docs/valid/", "en es", None, 1041, ""),
         ("tatoeba/kor.txt", "en ko", None, 5749, "가."),
     ],
 )
 def test_real_files(shared_data, name, languages, columns, count, first_target):
-    pairs = normalized(Corpus(str(shared_data / name), columns), *languages.split(), Counter())
+    pairs = normalized(Corpus(f"{shared_data}/{name}", columns), *languages.split(), Counter())
     assert len(pairs) == count
     assert pairs[0][1].startswith(first_target)

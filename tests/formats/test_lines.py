@@ -48,10 +48,24 @@ def test_bad_bytes_name_their_line_and_the_flag():
     assert list(read_lines(io.BytesIO(data), "cp1252"))[-1] == "café"
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
-def test_utf16_is_not_taken_for_utf8(encoding):
-    with pytest.raises(NmtError, match=r"line 1: .*--encoding"):
-        list(read_lines(io.BytesIO("A dog runs.\n".encode(encoding))))
+def test_utf16_without_a_mark_is_not_taken_for_utf8():
+    data = "A dog runs.\n".encode("utf-16-le")
+    with pytest.raises(NmtError, match=r"line 1: .*--encoding=-=utf-16-le"):
+        list(read_lines(io.BytesIO(data)))
+    assert list(read_lines(io.BytesIO(data), "-=utf-16-le")) == ["A dog runs."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("named", [None, "cp1252"])
+def test_a_byte_order_mark_declares_the_encoding(encoding, named):
+    assert list(read_lines(Trickle("\ufeffcafé\n".encode(encoding)), named)) == ["café"]
+
+
+@pytest.mark.parametrize("data", [b"a\rb", b"a\rb\r", b"a\rb\r\n", b"a\r" * MAX_LINE_LENGTH], ids=range(4))
+def test_carriage_returns_alone_are_named(tmp_path, data):
+    (tmp_path / "c.en").write_bytes(data)
+    with pytest.raises(NmtError, match=r"c\.en, line 1: .*carriage returns"):
+        list(read_lines(tmp_path / "c.en"))
 
 
 @pytest.mark.parametrize("encoding", ["klingon", "base64"])

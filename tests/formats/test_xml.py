@@ -80,6 +80,58 @@ def test_xliff_2_against_its_direction(read, skipped):
         read("a.xliff", XLIFF_2, ("en", "ko"))
 
 
+def test_sdlxliff_gives_confirmed_sentences_as_they_now_stand(read, skipped):
+    statuses = {"1": "Translated", "2": "Draft", "3 a": "RejectedTranslation", "4": "ApprovedSignOff"}
+
+    def side(text):
+        return "".join(
+            f'<mrk mtype="seg" mid="{key.replace(" ", "_x0020_")}">{text}</mrk>' for key in statuses
+        )
+
+    edited = '<mrk mtype="x-sdl-deleted">Kater</mrk><mrk mtype="x-sdl-added">Hund</mrk>'
+    definitions = "".join(f'<sdl:seg id="{key}" conf="{conf}"/>' for key, conf in statuses.items())
+    source = side('big<x id="7"/>dog')
+    text = f"""<xliff><file><header><tag-defs><tag id="7"><ph>&lt;br/></ph></tag></tag-defs></header>
+    <trans-unit><seg-source>{source}</seg-source><target>{side(edited)}</target>
+    <sdl:seg-defs>{definitions}</sdl:seg-defs></trans-unit></file></xliff>"""
+    assert read("a.sdlxliff", text) == [("big dog", "Hund")] * 2
+    assert skipped == {"fuzzy": 1, "rejected": 1}
+
+
+def test_unconfirmed_and_rejected_units(read, skipped):
+    marks = [
+        ('mq:status="ManuallyConfirmed"', ""),
+        ('mq:status="PreTranslated"', ""),
+        ("", 'state="translated" state-qualifier="rejected-inaccurate"'),
+    ]
+    units = "".join(
+        f"<trans-unit {a}><source>a</source><target {b}>b</target></trans-unit>" for a, b in marks
+    )
+    assert read("a.mqxliff", f"<xliff>{units}</xliff>") == [("a", "b")]
+    assert skipped == {"fuzzy": 1, "rejected": 1}
+
+
+@pytest.mark.parametrize(
+    ("code", "data", "expected"),
+    [
+        ('<ph dataRef="d1"/>', "'", "we're"),
+        ('<ph dataRef="d1"/>', "&amp;#39;", "we're"),
+        ('<ph dataRef="d1"/>', "&lt;br/>", "we re"),
+        ('<ph dataRef="d1"/>', '<cp hex="000B"/>', "we re"),
+        ('<ph dataRef="d1"/>', "&lt;img/>", "were"),
+        ('<ph dataRef="d1"/>', "%s", "were"),
+        ('<ph equiv="-"/>', "", "we-re"),
+        ('<cp hex="0001"/>', "", "we re"),
+        ('<x equiv-text=" "/>', "", "we re"),
+        ('<x equiv-text="{{name}}"/>', "", "were"),
+    ],
+)
+def test_a_code_that_stands_for_text(read, code, data, expected):
+    originals = f'<originalData><data id="d1">{data}</data></originalData>'
+    segment = f"<segment><source>we{code}re</source><target>wir</target></segment>"
+    assert read("a.xlf", f"<xliff><unit>{originals}{segment}</unit></xliff>") == [(expected, "wir")]
+
+
 def test_an_external_dtd_is_never_opened(read, tmp_path):
     (tmp_path / "tmx14.dtd").write_text('<!ENTITY word "from the DTD">')
     doctype = f'<!DOCTYPE tmx SYSTEM "{tmp_path}/tmx14.dtd">'

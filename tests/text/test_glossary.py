@@ -2,7 +2,7 @@ import pytest
 
 from nmt.errors import NmtError
 from nmt.formats.glossary_file import read_glossary
-from nmt.text.glossary import Glossary
+from nmt.text.glossary import DirectionCheck, Glossary
 
 
 def matches(glossary, text):
@@ -47,6 +47,10 @@ def test_the_entry_in_the_same_case_is_preferred():
         ("g.csv", "\ufeffen,de\r\nto,zu\r\nnull,007\r\n,\r\n"),
         ("g.csv", "Our terms;;\nde-DE;EN;note\nzu;to;a, b\n007;null;\n"),
         ("g.csv", ",English,German\n, to , zu\n,null,007\n"),
+        ("g.csv", "Deutsch;Englisch\nzu;to\n007;null\n"),
+        ("g.csv", "German (Germany);English (United States)\nzu;to\n007;null\n"),
+        ("g.csv", "Term [de];English (notes);English\nzu;x;to\n007;x;null\n"),
+        ("g.csv", "to,zu\nGerman,Deutsch\nnull,007\n"),
         ("g.csv", "Source,Target\nto,zu\nto,zu\nnull,007\n"),
     ],
 )
@@ -63,6 +67,7 @@ def test_files_as_spreadsheets_save_them(tmp_path, name, content):
         ("dog,Hund\ncat,Katze,Kater\n", "line 2: more than two columns"),
         ("dog,Hund\ndog,Köter\n", "line 2: The term 'dog' has two translations"),
         ("en,fr\ndog,chien\n", "line 1: the header names en, fr"),
+        ("Französisch;Deutsch\nchien;Hund\n", "line 1: the header names Französisch, Deutsch"),
         ("en,de\n", "holds no terms"),
         ("", "holds no terms"),
     ],
@@ -71,3 +76,15 @@ def test_a_faulty_file_is_refused_with_its_line(tmp_path, content, message):
     (tmp_path / "g.csv").write_text(content, encoding="utf-8")
     with pytest.raises(NmtError, match=message):
         read_glossary(tmp_path / "g.csv", "en", "de")
+
+
+@pytest.mark.parametrize(
+    ("lines", "warned"),
+    [(["A dog at Apple."], True), (["A dog.", "Hund is a word."], False), (["Apple"], False), ([], False)],
+)
+def test_a_glossary_that_matches_only_backwards_gives_a_warning(caplog, lines, warned):
+    check = DirectionCheck(Glossary([("Hund", "dog"), ("Apple", "Apple")]))
+    for line in lines:
+        check.read([line])
+    check.warn()
+    assert ("backwards" in caplog.text and "'dog'" in caplog.text) == warned

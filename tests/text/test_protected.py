@@ -31,6 +31,10 @@ def found(line, **options):
             '<a title="a > b `c`" href=x>',
             "<x:g id='1'/>",
             "<!-- a -->",
+            r"<span style=\"color:%2$s;\">",
+            r"<a href=\'a b\' %(attributes)s>",
+            r"<span translate=\"no\">Big Dog</span>",
+            pytest.param(f'<img alt="a dog" src="data:image/png;base64,{"A b" * 4000}">', id="long"),
         ),
     ],
 )
