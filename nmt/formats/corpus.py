@@ -15,10 +15,12 @@ from nmt.formats.encodings import Encodings, encoding_of
 from nmt.formats.media import visible_files
 from nmt.formats.prefix import find_sides, has_sides, read_sides
 from nmt.formats.request import Pair, Request
+from nmt.system.messages import warn
 
 __all__ = ["Corpus", "Pair", "corpus_files", "fingerprint", "read_pairs"]
 
 HUB_PREFIX = "hf:"
+MAX_NAMED = 3  # files in one warning
 # Module and function, imported on use: some bring in large libraries.
 TEXT_TABLE = ("text_table", "read_text_table")
 READERS = {
@@ -144,18 +146,21 @@ def _read_folder(files: Files, request: Request) -> Iterator[Pair]:
         request.skipped["files of other kinds"] += files.others
     foreign = foreign_catalogues([path for path in files.paths if format_suffix(path) == ".po"], request)
     for path in files.paths:
-        own = replace(
-            request, skipped=Counter()
-        )  # what a file for other languages lacks is not worth a count
+        if path in foreign:
+            continue
+        own = replace(request, skipped=Counter())  # the units of a file for other languages are not counted
         try:
-            if path in foreign:
-                raise OtherLanguages
             is_blank = path.is_file() and not path.stat().st_size
             if is_blank or not (yield from _noting_text(_reader_for(path)(path, own))):
                 own.skipped["files with no translation"] += 1
             request.skipped.update(own.skipped)
         except OtherLanguages:
-            request.skipped["files for other languages"] += 1
+            foreign.add(path)
+    if foreign:  # named, because a wrong header is common
+        request.skipped["files for other languages"] += len(foreign)
+        names = ", ".join(map(str, sorted(foreign)[:MAX_NAMED]))
+        more = f" and {len(foreign) - MAX_NAMED:,} more" if len(foreign) > MAX_NAMED else ""
+        warn(f"These say that they are for other languages, and are left out: {names}{more}")
 
 
 def _noting_text(pairs: Iterator[Pair]) -> Generator[Pair, None, bool]:

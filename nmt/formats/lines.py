@@ -77,6 +77,7 @@ def read_text(source: Path | BinaryIO, encodings: Encodings = None, name: str | 
             yield text if number else text.removeprefix("\ufeff")
             line_feeds += text.count("\n")
     except UnicodeError as error:
+        wide = wide or (isinstance(error, UnicodeDecodeError) and b"\0" in error.object and not named)
         raise NmtError(
             f"{name or path}, line {line_feeds + _lines_before(error) + 1}: not valid {encoding}. "
             f"{encoding_advice(path, encoding, wide)}"

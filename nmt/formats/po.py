@@ -2,6 +2,7 @@
 
 import gettext
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -46,13 +47,16 @@ def foreign_catalogues(paths: Sequence[Path], request: Request) -> set[Path]:
     Taken alone, the one for en_GB would pass for a translation from the other language that was asked for.
     """
     languages = {path: _language(Catalogue(path, request.encoding)) for path in paths}
-    if len({primary_language(language) for language in languages.values() if language}) < 2:
+    counts = Counter(primary_language(language) for language in languages.values() if language)
+    if len(counts) < 2:
         return set()
+    # A catalogue that names no language is in that of nearly all the others, or else is named for its own.
+    usual = next((language for language, count in counts.items() if count >= 0.9 * counts.total()), None)
     wanted = request.source_lang, request.target_lang
     return {
         path
         for path, language in languages.items()
-        if direction_of("en", language or path.stem, *wanted) is Direction.OTHER_LANGUAGES
+        if direction_of("en", language or usual or path.stem, *wanted) is Direction.OTHER_LANGUAGES
     }
 
 

@@ -14,11 +14,11 @@ from nmt.formats.lines import MAX_LINE_LENGTH, read_blocks, refuse_carriage_retu
 # A backslash at the end of a line joins the next line to it, anywhere.
 SPACE = r"(?:[\s\ufeff]|\\\r?\n)*+"
 STRING = re.compile(r'"((?:[^"\\\n]++|\\\r?\n|\\.)*+)"')
+UNOPENED = r'[ \t]++(?:[^"\n]|(?<=\\)")++"(?=[ \t\r]*+(?:\n|\Z))'  # the rest of the line: msgstr Hund"
 TOKEN = re.compile(
     rf"{SPACE}(?P<token>(?P<comment>#(?:\\\r?\n|[^\r\n]|\r(?!\n))*+)"
     r"|(?P<keyword>domain|msgctxt|msgid_plural|msgid|msgstr)(?:\s*+\[\s*+(?P<index>[0-9]{1,9})\s*+\])?"
-    rf'(?P<strings>(?:(?P<unopened>[ \t]++(?:[^"\n]|(?<=\\)")++"(?=[ \t\r]*+(?:\n|\Z)))|{SPACE}{STRING.pattern})'
-    rf"(?:{SPACE}{STRING.pattern})*+)"
+    rf"(?P<strings>(?:(?P<unopened>{UNOPENED})|{SPACE}{STRING.pattern})(?:{SPACE}{STRING.pattern})*+)"
     r"|(?P<fault>.+)|\Z)"
 )
 ESCAPE = re.compile(r"\\(?:(?P<octal>[0-7]{1,3})|x(?P<hex>[0-9A-Fa-f]+)|(?P<letter>\r?\n|.))")

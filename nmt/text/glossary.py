@@ -26,7 +26,8 @@ class Glossary:
             self.add(source, target)
 
     def add(self, source: str, target: str) -> None:
-        source, target = " ".join(source.split()), " ".join(target.split())
+        # Some databases pad their exports with NUL.
+        source, target = (" ".join(term.replace("\0", " ").split()) for term in (source, target))
         if not source or not target:
             raise NmtError(f"The term '{source or target}' stands alone. Give a term and its translation.")
         if len(source) > LONGEST_TERM or len(target) > LONGEST_TERM:

@@ -147,6 +147,13 @@ def test_a_folder_gives_its_bilingual_files_in_order(tmp_path, skipped):
     assert fingerprint(corpus, "en", "de") != before
 
 
+def test_one_wrong_header_in_a_folder_costs_only_its_own_file(tmp_path, caplog):
+    for number, language in enumerate(["io", "", *["de"] * 9]):
+        (tmp_path / f"{number}.po").write_text(catalogue(language, "Farbe"))
+    assert normalized(Corpus(str(tmp_path))) == [("color", "Farbe")] * 10
+    assert f"left out: {tmp_path}/0.po" in caplog.text
+
+
 def test_a_slash_chooses_the_folder_over_the_prefix(tmp_path):
     (tmp_path / "c").mkdir()
     for name, text in {"c.en": "a", "c.de": "b", "c/1.tsv": "c\td", "c/2.tsv": "e\tf"}.items():

@@ -43,6 +43,7 @@ def test_the_entry_in_the_same_case_is_preferred():
     ("name", "content"),
     [
         ("g.tsv", "to\tzu\nnull\t007\n"),
+        ("g.tsv", "to\0\tzu\0\nnull\t007\n"),
         ("g.txt", '"to"\t"zu"\t\n\nnull\t007'),
         ("g.csv", "\ufeffen,de\r\nto,zu\r\nnull,007\r\n,\r\n"),
         ("g.csv", "Our terms;;\nde-DE;EN;note\nzu;to;a, b\n007;null;\n"),
