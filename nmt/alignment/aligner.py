@@ -2,19 +2,18 @@
 
 import copy
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import islice
-from typing import NamedTuple
 
 import torch
 
-from nmt.alignment.combine import link_probabilities
+from nmt.alignment.combine import network_factors
 from nmt.alignment.methods import METHODS, Method
 from nmt.alignment.posterior import CANDIDATES, CANDIDATES_WITH_HMM, Evidence, posteriors
-from nmt.alignment.symmetrize import choose_links
-from nmt.alignment.word_model.hmm import load_hmm
+from nmt.alignment.symmetrize import choose_all_links
+from nmt.alignment.word_model.hmm_file import load_hmm
+from nmt.alignment.word_model.linking import LinkedPairs, link_pairs
 from nmt.errors import NmtError
 from nmt.ops.tiles import HAS_INT8
 from nmt.runtime.frozen_output import Int8LogProbability
@@ -22,17 +21,12 @@ from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.store.folder import StoredModel, load_model
 from nmt.system.hardware import choose_device, choose_threads, torch_threads
 from nmt.system.messages import warn
-from nmt.text.words import word_spans
-from nmt.values.links import Link, WordAlignment
-from nmt.values.pieces import Pieces, Span
+from nmt.values.links import WordAlignment
+from nmt.values.pieces import Pieces
 
 CHUNK = 1024  # pairs that are read ahead and sorted by length
+CHUNK_AREA = 100_000_000  # source characters times target characters; bounds the memory of long pairs
 BATCH_PIECES = 2048  # on the longer side, padding included
-
-
-class _Words(NamedTuple):
-    source: list[Span]
-    target: list[Span]
 
 
 class Aligner:
@@ -78,36 +72,39 @@ class Aligner:
         """One result for each pair, in order. It reads only a little ahead, so `pairs` may be endless."""
         if method not in METHODS:
             raise NmtError(f"There is no method '{method}'. Choose from {', '.join(METHODS)}.")
-        remaining, done = iter(pairs), 0
-        while chunk := list(islice(remaining, CHUNK)):
-            words = [_Words(word_spans(s, tokenized), word_spans(t, tokenized)) for s, t in chunk]
-            links = self._links(chunk, words, method)
-            for (source, target), spans, found in zip(chunk, words, links, strict=True):
+        done = 0
+        for chunk in _chunks(pairs):
+            linked, too_long = self._link(chunk, tokenized)
+            source_words, target_words = linked.source.as_lists(), linked.target.as_lists()
+            for n, links in enumerate(choose_all_links(linked, method)):
                 done += 1
-                if found is None:
+                if too_long[n]:
+                    links = []
                     warn(
                         f"Pair {done} gets no links: a side has over {LONGEST_SENTENCE} words or pieces. "
                         "Split it into sentences."
                     )
-                yield WordAlignment(source, target, spans.source, spans.target, found or [])
+                yield WordAlignment(*chunk[n], next(source_words), next(target_words), links)
 
-    def _links(
-        self, pairs: list[tuple[str, str]], words: list[_Words], method: Method
-    ) -> list[list[Link] | None]:
-        """None for a pair that is too long."""
-        links: list[list[Link] | None] = [None if all(spans) else [] for spans in words]
-        wanted = [
-            n for n, spans in enumerate(words) if all(0 < len(side) <= LONGEST_SENTENCE for side in spans)
-        ]
-        forward = self._forward.read([pairs[n] for n in wanted], self._threads)
-        backward: Sequence[Evidence | None] = [None] * len(wanted)
-        if self._backward:
-            backward = self._backward.read([(pairs[n][1], pairs[n][0]) for n in wanted], self._threads)
-        for n, one_way, other_way in zip(wanted, forward, backward, strict=True):
-            if one_way is not None:
-                probabilities = link_probabilities(self._hmm, one_way, other_way, *words[n])
-                links[n] = choose_links(probabilities.forward, probabilities.backward, method)
-        return links
+    def _link(self, pairs: list[tuple[str, str]], tokenized: bool) -> tuple[LinkedPairs, list[bool]]:
+        """Also says which pairs are too long."""
+        forward = self._forward.read(pairs, self._threads)
+        backward = self._backward and self._backward.read([(t, s) for s, t in pairs], self._threads)
+        evidence = partial(network_factors, forward, backward)
+        linked = link_pairs(self._hmm, pairs, tokenized=tokenized, threads=self._threads, evidence=evidence)
+        return linked, (linked.too_long | [one_way is None for one_way in forward]).tolist()
+
+
+def _chunks(pairs: Iterable[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
+    chunk, area = [], 0
+    for source, target in pairs:
+        chunk.append((source, target))
+        area += len(source) * len(target)
+        if len(chunk) == CHUNK or area > CHUNK_AREA:
+            yield chunk
+            chunk, area = [], 0
+    if chunk:
+        yield chunk
 
 
 class _Reader:

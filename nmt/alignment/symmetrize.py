@@ -1,36 +1,48 @@
 """Choosing links from the probabilities that the two directions give them."""
 
-from nmt.alignment.methods import Method
-from nmt.alignment.word_model.forward_backward import Floats
-from nmt.values.links import Link, WordPair
+from collections.abc import Iterator
+from itertools import islice, pairwise
 
-THRESHOLD = 0.5
+import numpy as np
+
+from nmt.alignment.methods import Method
+from nmt.alignment.word_model.linking import LinkedPairs
+from nmt.ops.compiler import Floats
+from nmt.values.links import Link, WordPair
 
 _NEIGHBOURS = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]
 
 
-def choose_links(forward: Floats, backward: Floats, method: Method = "mean") -> list[Link]:
-    """`forward` is [T, S] and `backward` is [S, T]. A link's confidence is its mean probability in both."""
-    confidence = (forward.T + backward) / 2
+def choose_all_links(linked: LinkedPairs, method: Method) -> Iterator[list[Link]]:
+    """For each pair. A link's confidence is its mean probability in both directions."""
     if method == "mean":
-        chosen = set(zip(*(axis.tolist() for axis in (confidence > THRESHOLD).nonzero()), strict=True))
+        source, target, confidences, starts = (column.tolist() for column in linked.links())
+        links = map(Link._make, zip(source, target, confidences, strict=True))
+        return (list(islice(links, end - start)) for start, end in pairwise(starts))
+    return (
+        combine_best_links(*linked.matrices(n), method) if size else []
+        for n, size in enumerate(np.diff(linked.cells))
+    )
+
+
+def combine_best_links(forward: Floats, backward: Floats, method: Method) -> list[Link]:
+    """Both are [S, T]. Each direction offers the likeliest link of every word that it writes."""
+    one_way = {(source, target) for target, source in best_partners(forward.T)}
+    other_way = best_partners(backward)
+    if method == "intersection":
+        chosen = one_way & other_way
+    elif method == "union":
+        chosen = one_way | other_way
     else:
-        one_way = {(source, target) for target, source in best_partners(forward)}
-        other_way = best_partners(backward)
-        if method == "intersection":
-            chosen = one_way & other_way
-        elif method == "union":
-            chosen = one_way | other_way
-        else:
-            chosen = grow_diag_final_and(one_way, other_way)
+        chosen = grow_diag_final_and(one_way, other_way)
+    confidence = ((forward + backward) / 2).clip(max=1)
     return [Link(source, target, float(confidence[source, target])) for source, target in sorted(chosen)]
 
 
 def best_partners(probabilities: Floats) -> set[WordPair]:
     """(row, likeliest column) for each row in which that column is likelier than the null."""
-    null = 1 - probabilities.sum(axis=1)
-    linked = probabilities.max(axis=1, initial=0) > null
-    return {(row, int(probabilities[row].argmax())) for row in linked.nonzero()[0].tolist()}
+    linked = np.flatnonzero(probabilities.max(axis=1) > 1 - probabilities.sum(axis=1))
+    return set(zip(linked.tolist(), probabilities.argmax(axis=1)[linked].tolist(), strict=True))
 
 
 def grow_diag_final_and(one_way: set[WordPair], other_way: set[WordPair]) -> set[WordPair]:

@@ -185,7 +185,7 @@ class AlignmentSettings(Section):
     hmm: bool = False
     """Also train a word HMM, which makes word links much better. Translation does not use it."""
     rounds: Annotated[int, Field(ge=1, le=100)] = 5
-    """The HMM's passes over the corpus, after three that ignore word order."""
+    """The HMM's passes over the corpus, after two that ignore word order."""
     sample_size: Count = 1_000_000
     """The most pairs that the HMM is trained on."""
 

@@ -67,7 +67,7 @@ def train(
         if layout.is_first:
             _announce(data, layout, start, resume)
             if start.settings.alignment.hmm:
-                add_word_hmm(start.settings, folder, resumed=start.checkpoint is not None)
+                add_word_hmm(start.settings, folder, start.checkpoint is not None, layout.threads)
         _fit(module, folder, layout, start.checkpoint)
 
 

@@ -4,18 +4,20 @@ import time
 from itertools import chain
 from pathlib import Path
 
+from nmt.errors import NmtError
 from nmt.formats.corpus import Corpus, read_pairs
 from nmt.settings.definition import Settings
 from nmt.system.messages import say
 
-BUDGET_SHARE = 0.3  # no round of the HMM starts after this much of a budget in minutes
+BUDGET_SHARE = 0.05  # of a budget in minutes
 
 
-def add_word_hmm(settings: Settings, folder: Path, resumed: bool) -> None:
+def add_word_hmm(settings: Settings, folder: Path, resumed: bool, threads: int) -> None:
     """Only a resumed run keeps an HMM that is there: a failed start may have left one of another corpus."""
     # Not at the top, so that a run with no HMM starts sooner.
-    from nmt.alignment.word_model.hmm import HMM_FILE, save_hmm
+    from nmt.alignment.word_model.hmm_file import HMM_FILE, save_hmm
     from nmt.alignment.word_model.hmm_training import train_hmm
+    from nmt.alignment.word_model.training_text import NoUsablePairs
 
     if resumed and (folder / HMM_FILE).exists():
         return
@@ -27,7 +29,16 @@ def add_word_hmm(settings: Settings, folder: Path, resumed: bool) -> None:
         for corpus in corpora
     )
     minutes = settings.training.minutes
-    deadline = None if minutes is None else started + BUDGET_SHARE * 60 * minutes
-    hmm = train_hmm(pairs, alignment.rounds, alignment.sample_size, settings.training.seed, deadline)
+    try:
+        hmm = train_hmm(
+            pairs,
+            threads=threads,
+            seed=settings.training.seed,
+            seconds=None if minutes is None else BUDGET_SHARE * 60 * minutes,
+            rounds=alignment.rounds,
+            max_pairs=alignment.sample_size,
+        )
+    except NoUsablePairs as error:
+        raise NmtError(f"{error} Or set alignment.hmm=false.") from error
     save_hmm(hmm, folder)
     say(f"The word HMM took {time.monotonic() - started:.0f} s")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from nmt.alignment.word_model.hmm import HMM_FILE, load_hmm
+from nmt.alignment.word_model.hmm_file import HMM_FILE, load_hmm
 from tests.toy import train_arguments, write_corpus
 
 PAIRS = [

@@ -1,117 +1,170 @@
 """The probability of each link under a hidden Markov model (Vogel, Ney and Tillmann 1996).
 
-The target words are written from left to right. Each comes either from a source word, reached by a
-jump from the last source word used, or from no word (the *null*), which leaves the position as it was.
-The walk starts before the first source word and ends with a jump past the last.
+One side of a pair is *written* from left to right, and the other is *read*. Each written word comes either
+from a read word, reached by a jump from the last one used, or from no word (the *null*), which leaves the
+position as it was. The walk starts before the first read word and ends with a jump past the last.
 
-In this folder's HMM, T and S count words. A jump's *origin* is 0 for the start and `i + 1` for source
-word `i`. Its *destination* is `i` for source word `i` and S for the end.
+R and W count the read and the written words. A jump's *origin* is 0 for the start and `r + 1` for read
+word `r`. Its *destination* is `r` for read word `r` and R for the end.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nmt.ops.compiler import allocating, inlined_allocating
+from nmt.alignment.word_model.blocks import Ids, Sentences
+from nmt.alignment.word_model.jumps import JUMPS, REACH, START, UNCOUNTED, JumpCounts, Jumps
+from nmt.ops.compiler import Floats, inlined, kernel
+from nmt.ops.vectors import LANES, filled, lane_sum, load, store
 
-Floats = NDArray[np.float64]
-
-REACH = 8  # jumps of this many words or more, in one direction, share one weight
-JUMPS = 2 * REACH + 1  # from -REACH to REACH
 NEGLIGIBLE = 1e-3  # an origin less probable than this is left out of the jump counts
 
 
-class Posterior(NamedTuple):
-    links: Floats  # [T, S]; what a row lacks of 1 belongs to the null
-    departures: Floats  # [S + 1, JUMPS]: the jumps taken from each origin
-    arrivals: Floats  # [T, JUMPS]: the jumps taken to write each target word
-    expected_arrivals: Floats  # [T, JUMPS]: the same, had only the origin chosen them
+class _Scratch(NamedTuple):
+    """Room for the longest pair. Rows are padded, so that a vector may reach past a sentence's end."""
+
+    transitions: Floats  # [R + 1 origins, R + 1 destinations], each row summing to 1
+    favours: Floats  # [W, 2 R]: each written word's factor for a jump, at R + destination - origin
+    emissions: Floats  # [W, R]
+    links: Floats  # [W, R]
+    standing: Floats  # [W + 1, R + 1]: where the walk is before each written word
+    scales: Floats  # [W]
+    rest: Floats  # [R + 1]: the weight of all that follows, from each origin
+    landing: Floats  # [R]
 
 
-@inlined_allocating
+def walk(
+    jumps: Jumps,
+    emissions: Floats,  # [cells]: how probable the written word is from the read one
+    null: Floats,  # for each written word, how probable it is from none
+    read: Sentences,  # each word's row of `jumps`
+    written: Sentences,
+    writes_target: bool,
+    counts: JumpCounts = UNCOUNTED,  # the jumps taken are added to these
+) -> Floats:
+    """[cells]: the probability of each link, from the sum over every walk. All the inputs are positive."""
+    rows, columns = int(written.lengths.max()) + 1, int(read.lengths.max()) + 1 + LANES
+    shapes = [(columns, columns), (rows, 2 * columns), *[(rows, columns)] * 3, rows, columns, columns]
+    scratch = _Scratch(*(np.zeros(shape, np.float32) for shape in shapes))
+    links = np.empty_like(emissions)
+    _walk_all(jumps, emissions, null, read, written, writes_target, counts, scratch, links)
+    return links
+
+
+@kernel
+def _walk_all(
+    jumps: Jumps,
+    emissions: Floats,
+    null: Floats,
+    read: Sentences,
+    written: Sentences,
+    writes_target: bool,
+    counts: JumpCounts,
+    scratch: _Scratch,
+    links: Floats,
+) -> None:
+    first = 0
+    for n in range(len(read.starts) - 1):
+        reads = read.ids[read.starts[n] : read.starts[n + 1]]
+        writes = written.ids[written.starts[n] : written.starts[n + 1]]
+        nulls = null[written.starts[n] : written.starts[n + 1]]
+        read_step, write_step = (len(writes), 1) if writes_target else (1, len(reads))
+        for w in range(len(writes)):
+            for r in range(len(reads)):
+                scratch.emissions[w, r] = emissions[first + r * read_step + w * write_step]
+        _weigh_jumps(jumps, reads, writes, scratch)
+        _forward(nulls, len(reads), scratch)
+        _backward(nulls, reads, writes, counts, scratch)
+        for w in range(len(writes)):
+            for r in range(len(reads)):
+                links[first + r * read_step + w * write_step] = scratch.links[w, r]
+        first += len(reads) * len(writes)
+
+
+@inlined
 def _jump(origin: int, destination: int) -> int:
     return min(max(destination - origin + 1, -REACH), REACH) + REACH
 
 
-@allocating
-def transition_matrix(departure_weights: Floats) -> Floats:
-    """[S + 1 origins, JUMPS] -> [S + 1 origins, S + 1 destinations], each row summing to 1."""
-    size = len(departure_weights)
-    transitions = np.empty((size, size))
+@inlined
+def _weigh_jumps(jumps: Jumps, reads: Ids, writes: Ids, scratch: _Scratch) -> None:
+    size = len(reads) + 1
     for origin in range(size):
-        far_behind, far_ahead = origin - REACH, size - origin - REACH + 1
-        total = 0.0
+        weights = jumps.departures[reads[origin - 1] if origin else START]
+        row = scratch.transitions[origin]
+        # The far destinations on one side share one weight.
+        behind = weights[0] / np.float32(max(origin - REACH, 1))
+        ahead = weights[JUMPS - 1] / np.float32(max(size - origin - REACH + 1, 1))
+        total = np.float32(0)
         for destination in range(size):
             jump = _jump(origin, destination)
-            sharing = far_behind if jump == 0 else far_ahead if jump == JUMPS - 1 else 1
-            transitions[origin, destination] = departure_weights[origin, jump] / sharing
-            total += transitions[origin, destination]
-        for destination in range(size):
-            transitions[origin, destination] /= total
-    return transitions
+            weight = behind if jump == 0 else ahead if jump == JUMPS - 1 else weights[jump]
+            row[destination] = weight
+            total += weight
+        for r in range(0, size, LANES):
+            store(row, r, load(row[:size], r) / total)
+    for w in range(len(writes)):
+        weights = jumps.arrivals[writes[w]]
+        for place in range(2 * len(reads)):
+            scratch.favours[w, place] = weights[_jump(len(reads), place)]
 
 
-@allocating
-def forward_backward(
-    emissions: Floats,  # [T, S]: how probable each target word is from each source word
-    null: Floats,  # [T]: and from none
-    departure_weights: Floats,  # [S + 1, JUMPS]: the jumps that each origin favours
-    arrival_weights: Floats,  # [T, JUMPS]: a factor for the jumps that each target word favours
-) -> Posterior:
-    """Sum over every walk. All the inputs are positive."""
-    targets, sources = emissions.shape
-    transitions = transition_matrix(departure_weights)
+@inlined
+def _forward(null: Floats, size: int, scratch: _Scratch) -> None:
+    """Each step is scaled to sum to 1, or a long sentence would underflow."""
+    for origin in range(size + 1):
+        scratch.standing[0, origin] = origin == 0
+    for w in range(len(null)):
+        before, after = scratch.standing[w], scratch.standing[w + 1]
+        links, favours = scratch.links[w], scratch.favours[w]
+        total = null[w]
+        for r in range(0, size, LANES):
+            arriving = filled(0)
+            for origin in range(size + 1):
+                step = load(scratch.transitions[origin], r) * load(favours, size - origin + r)
+                arriving = arriving + before[origin] * step
+            arriving = arriving * load(scratch.emissions[w][:size], r)
+            store(links, r, arriving)
+            total += lane_sum(arriving)
+        scale = scratch.scales[w] = np.float32(1) / total
+        # Without the floor, the start's share would sink to the numbers on which processors are slow.
+        after[0] = max(before[0] * null[w] * scale, np.float32(1e-20))
+        for r in range(0, size, LANES):
+            store(links, r, load(links, r) * scale)
+            store(after, r + 1, load(before, r + 1) * (null[w] * scale) + load(links, r))
 
-    # Forward. Each step is scaled to sum to 1, or a long sentence would underflow.
-    standing = np.zeros((targets + 1, sources + 1))  # where the walk is before each target word
-    standing[0, 0] = 1
-    links = np.zeros((targets, sources))
-    scales = np.empty(targets)
-    for t in range(targets):
-        for origin in range(sources + 1):
-            for s in range(sources):
-                step = transitions[origin, s] * arrival_weights[t, _jump(origin, s)]
-                links[t, s] += standing[t, origin] * step
-        total = null[t]
-        for s in range(sources):
-            links[t, s] *= emissions[t, s]
-            total += links[t, s]
-        scales[t] = 1 / total
-        for origin in range(sources + 1):
-            standing[t + 1, origin] = standing[t, origin] * null[t] * scales[t]
-        for s in range(sources):
-            links[t, s] *= scales[t]
-            standing[t + 1, s + 1] += links[t, s]
 
-    departures = np.zeros((sources + 1, JUMPS))
-    arrivals = np.zeros((targets, JUMPS))
-    expected_arrivals = np.zeros((targets, JUMPS))
-
-    # Backward. `rest` weighs all that follows, from each origin.
-    total = 0.0
-    for origin in range(sources + 1):
-        total += standing[targets, origin] * transitions[origin, sources]
-    rest = np.empty(sources + 1)
-    for origin in range(sources + 1):
-        rest[origin] = transitions[origin, sources] / total
-        departures[origin, _jump(origin, sources)] += standing[targets, origin] * rest[origin]
-    landing = np.empty(sources)
-    for t in range(targets - 1, -1, -1):
-        for s in range(sources):
-            links[t, s] *= rest[s + 1]
-            landing[s] = emissions[t, s] * rest[s + 1] * scales[t]
-        for origin in range(sources + 1):
-            jumping = 0.0
-            for s in range(sources):
-                jumping += transitions[origin, s] * arrival_weights[t, _jump(origin, s)] * landing[s]
-            rest[origin] = jumping + rest[origin] * null[t] * scales[t]
-            if standing[t, origin] * jumping > NEGLIGIBLE:
-                for s in range(sources):
-                    jump = _jump(origin, s)
-                    offered = standing[t, origin] * transitions[origin, s]
-                    taken = offered * arrival_weights[t, jump] * landing[s]
-                    departures[origin, jump] += taken
-                    arrivals[t, jump] += taken
-                    expected_arrivals[t, jump] += offered * jumping
-    return Posterior(links, departures, arrivals, expected_arrivals)
+@inlined
+def _backward(null: Floats, reads: Ids, writes: Ids, counts: JumpCounts, scratch: _Scratch) -> None:
+    size, rest, landing = len(reads), scratch.rest, scratch.landing
+    counting = len(counts.departures) > 0
+    total = np.float32(0)
+    for origin in range(size + 1):
+        total += scratch.standing[len(writes), origin] * scratch.transitions[origin, size]
+    for origin in range(size + 1):
+        rest[origin] = scratch.transitions[origin, size] / total
+        if counting:
+            ending = scratch.standing[len(writes), origin] * rest[origin]
+            counts.departures[reads[origin - 1] if origin else START, _jump(origin, size)] += ending
+    for w in range(len(writes) - 1, -1, -1):
+        links, favours, scale = scratch.links[w], scratch.favours[w], scratch.scales[w]
+        for r in range(0, size, LANES):
+            following = load(rest[: size + 1], r + 1)
+            store(links, r, load(links, r) * following)
+            store(landing, r, load(scratch.emissions[w][:size], r) * following * scale)
+        for origin in range(size + 1):
+            transitions, standing = scratch.transitions[origin], scratch.standing[w, origin]
+            onward = filled(0)
+            for r in range(0, size, LANES):
+                onward = onward + load(transitions, r) * load(favours, size - origin + r) * load(landing, r)
+            jumping = lane_sum(onward)
+            rest[origin] = jumping + rest[origin] * null[w] * scale
+            if counting and standing * jumping > NEGLIGIBLE:
+                departures = counts.departures[reads[origin - 1] if origin else START]
+                arrivals, expected = counts.arrivals[writes[w]], counts.expected_arrivals[writes[w]]
+                for r in range(size):
+                    jump, offered = _jump(origin, r), standing * transitions[r]
+                    taken = offered * favours[size - origin + r] * landing[r]
+                    departures[jump] += taken
+                    arrivals[jump] += taken
+                    expected[jump] += offered * jumping

@@ -1,115 +1,88 @@
 """How probable a word is as the translation of another, from counts of the links between them.
 
 One set of counts serves both directions. A rare word leans on the words that begin as it does (its
-*stem*), and a word never seen has only those, and its spelling.
+*stems*), and a word never seen has only those, and its spelling.
 """
 
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nmt.alignment.word_model.forward_backward import Floats
-from nmt.alignment.word_model.pair_table import PairCounts, PairTable, look_up, table_of
-from nmt.ops.compiler import allocating, inlined_allocating
+from nmt.alignment.word_model.blocks import Block, Ids, Sentences
+from nmt.alignment.word_model.pair_table import PairCounts, PairTable
+from nmt.alignment.word_model.spelling import Signatures, likeness, signatures_of
+from nmt.alignment.word_model.vocabulary import LEVELS, Vocabulary, fold
+from nmt.ops.compiler import Floats, kernel
 
-STEM_LENGTH = 5
-STEM_PRIOR = 10.0  # a word's stem has the say of this many of the word's own links
-UNIFORM_PRIOR = 10.0  # and the uniform distribution that of this many of the stem's
-SAME_STEM_LINKS = 1.0  # credited to two words that begin alike: names, numbers, cognates
+PRIOR = (
+    10.0  # each level gives the next shorter stem the say of this many links, and the last gives it to chance
+)
+SPELLING_LINKS = np.float32(3)  # credited to two words that are spelt the same
 NULL_SHARE = 0.2
 UNLINKED_PRIOR = 0.1
 
-# All that compiled code knows of a word. Ids go by falling frequency.
-WORD = np.dtype(
-    [
-        ("id", np.int32),
-        ("stem", np.int32),
-        ("links", np.float32),
-        ("stem_links", np.float32),
-        ("share_of_stem", np.float32),
-        ("null", np.float32),  # its probability from no word
-    ]
-)
-Words = NDArray[np.void]
+
+class Words(NamedTuple):
+    """All that the lexicon knows of some words."""
+
+    keys: Ids  # [LEVELS, words]; those of the first level go by falling frequency
+    links: Floats  # [LEVELS, words]: how many the word has, and each of its stems
+    shares: Floats  # [LEVELS, words]: the word's share of the occurrences at each level
+    null: Floats  # [words]: its probability from no word
+    signatures: Signatures
 
 
-def fold(word: str) -> str:
-    """The form under which a word is counted."""
-    return unicodedata.normalize("NFKC", word).casefold()
+class BothWays(NamedTuple):
+    """A number for each cell from each direction."""
+
+    forward: Floats  # [cells], as the target is written
+    backward: Floats  # [cells], as the source is written
 
 
-def stem_of(word: str) -> str:
-    """The first letters, without accents. Decomposing also spells a Hangul syllable as its letters."""
-    letters = [letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter)]
-    return "".join(letters[:STEM_LENGTH])
+class OwnLinks(NamedTuple):
+    """What a block's pairs gave to the counts."""
+
+    cells: Ids
+    amounts: Floats
 
 
-class Vocabulary:
-    """One language's folded words, the most frequent first, and the compounds that its text is cut into."""
+class Translations(NamedTuple):
+    """Pairs of places in the two `Vocabulary.words`, by source word and then the likeliest first."""
 
-    def __init__(
-        self,
-        words: list[str],
-        frequencies: NDArray[np.int64],
-        compounds: dict[str, int],
-        stem_ids: dict[str, int],
-    ) -> None:
-        """The two languages share `stem_ids`, and each adds its own stems to it."""
-        self.words = words
-        self.frequencies = frequencies
-        self.compounds = compounds
-        self.stem_ids = stem_ids
-        self.ids = {word: index for index, word in enumerate(words)}
-        self.stems = np.array([stem_ids.setdefault(stem_of(word), len(stem_ids)) for word in words], np.int32)
+    source: Ids
+    target: Ids
+    probabilities: Floats  # the pair's share of the source word's links
+    reverse_probabilities: Floats  # and of the target word's
+    counts: Floats  # the expected number of links
 
 
 class Side:
     """One language's words, with what the counts say of each."""
 
-    def __init__(self, vocabulary: Vocabulary, linked: NDArray[np.int32], amounts: NDArray[np.float32]):
+    def __init__(self, vocabulary: Vocabulary, linked: Ids, amounts: Floats):
         self.vocabulary = vocabulary
-        stems, frequencies, stem_count = vocabulary.stems, vocabulary.frequencies, len(vocabulary.stem_ids)
-        links = np.bincount(linked, amounts, len(stems))
-        unlinked = np.maximum(frequencies - links, 0) + UNLINKED_PRIOR
-        self._stem_links = np.bincount(stems, links, stem_count)
-        self._stem_frequencies = np.bincount(stems, frequencies, stem_count)
-        self._unseen_null = NULL_SHARE * UNLINKED_PRIOR / unlinked.sum()
+        size = len(vocabulary.words)
+        links = np.bincount(linked, amounts, size)
+        # By key, with a last place for what was never seen.
+        self._links, self._frequencies = (
+            np.array([np.bincount(keys, values, size + 1) for keys in vocabulary.keys], np.float32)
+            for values in (links, vocabulary.frequencies)
+        )
+        unlinked = np.maximum(self._frequencies[0] - self._links[0], 0) + UNLINKED_PRIOR
+        self._null = NULL_SHARE * unlinked / unlinked.sum()
+        self.known = self._words(vocabulary.keys, vocabulary.signatures)
 
-        self.known: Words = np.empty(len(stems), WORD)
-        self.known["id"] = np.arange(len(stems))
-        self.known["stem"] = stems
-        self.known["links"] = links
-        self.known["stem_links"] = self._stem_links[stems]
-        self.known["share_of_stem"] = frequencies / self._stem_frequencies[stems]
-        self.known["null"] = NULL_SHARE * unlinked / unlinked.sum()
+    def describe(self, words: Iterable[str]) -> Words:
+        folded = [fold(word) for word in words]
+        return self._words(self.vocabulary.keys_of(folded), signatures_of(folded))
 
-    def describe(self, words: Sequence[str], new_stems: dict[str, int]) -> Words:
-        """The two sides of a pair share `new_stems`, so that an unseen name finds itself."""
-        described = np.empty(len(words), WORD)
-        for position, word in enumerate(map(fold, words)):
-            index = self.vocabulary.ids.get(word)
-            described[position] = self._unseen(word, new_stems) if index is None else self.known[index]
-        return described
-
-    def _unseen(self, word: str, new_stems: dict[str, int]) -> np.void:
-        stem, stem_ids = stem_of(word), self.vocabulary.stem_ids
-        if stem in stem_ids:
-            stem_id = stem_ids[stem]
-            stem_links, share = self._stem_links[stem_id], 1 / (self._stem_frequencies[stem_id] + 1)
-        else:
-            stem_id = new_stems.setdefault(stem, len(stem_ids) + len(new_stems))
-            stem_links, share = 0, 1
-        return np.array([(len(self.known), stem_id, 0, stem_links, share, self._unseen_null)], WORD)[0]
-
-
-class LinkTables(NamedTuple):
-    words: PairTable
-    stems: PairTable
-    source_size: int
-    target_size: int
+    def _words(self, keys: Ids, signatures: Signatures) -> Words:
+        links, frequencies = (
+            np.take_along_axis(table, keys, 1) for table in (self._links, self._frequencies)
+        )
+        frequencies += frequencies[0] == 0  # an unseen word has now been seen once
+        return Words(keys, links, frequencies[0] / frequencies, self._null[keys[0]], signatures)
 
 
 class Lexicon:
@@ -118,33 +91,81 @@ class Lexicon:
         self.counts = counts
         self.source = Side(source, counts.first, counts.amounts)
         self.target = Side(target, counts.second, counts.amounts)
-        by_stem = PairCounts(source.stems[counts.first], target.stems[counts.second], counts.amounts)
-        self.tables = LinkTables(table_of(counts), table_of(by_stem), len(source.words), len(target.words))
+        # With room to spare, because look-ups that miss are the slow ones.
+        self._tables = [PairTable(2 * len(counts.amounts)) for _ in range(LEVELS)]
+        for table, source_keys, target_keys in zip(self._tables, source.keys, target.keys, strict=True):
+            table.add(PairCounts(source_keys[counts.first], target_keys[counts.second], counts.amounts))
+
+    def translations(self, least_probability: float = 0.01, least_count: float = 0.1) -> Translations:
+        source, target, counts = self.counts
+        forward, backward = (
+            counts / self.source.known.links[0, source],
+            counts / self.target.known.links[0, target],
+        )
+        kept = np.flatnonzero((forward >= least_probability) & (counts >= least_count))
+        kept = kept[np.lexsort((target[kept], -counts[kept], source[kept]))]
+        return Translations(source[kept], target[kept], forward[kept], backward[kept], counts[kept])
+
+    def emissions(
+        self, block: Block, source: Words, target: Words, without: OwnLinks | None = None
+    ) -> BothWays:
+        """p(target word | source word) and the reverse. The block's ids are places in these words.
+
+        In training, a pair is judged `without` its own links. Otherwise a word that occurs once would
+        only confirm whatever it was first linked to.
+        """
+        links = np.empty((LEVELS, block.cells[-1]), np.float32)
+        for level, table in enumerate(self._tables):
+            keys = source.keys[level].take(block.source.ids), target.keys[level].take(block.target.ids)
+            table.look_up(*block.spread(*keys), links[level])
+        source_size, target_size = len(block.source.ids), len(block.target.ids)
+        sources, targets = block.spread(
+            *(np.arange(size, dtype=np.int32) for size in (source_size, target_size))
+        )
+        cells, amounts = without or (np.zeros(0, np.int32), np.zeros(0, np.float32))
+        own = np.zeros(len(sources), np.float32)
+        own.put(cells, amounts)
+        source_own = np.bincount(sources.take(cells), amounts, source_size)
+        target_own = np.bincount(targets.take(cells), amounts, target_size)
+        emissions = BothWays(*np.empty((2, len(sources)), np.float32))
+        source_terms = _terms(source, block.source, source_own, len(self.target.vocabulary.words))
+        target_terms = _terms(target, block.target, target_own, len(self.source.vocabulary.words))
+        _mix(links, own, sources, targets, source_terms, target_terms, emissions)
+        return emissions
 
 
-class Emissions(NamedTuple):
-    forward: Floats  # [T, S]: p(target word | source word)
-    backward: Floats  # [S, T]: p(source word | target word)
+class _Terms(NamedTuple):
+    """For each word of one side of a block."""
+
+    weights: (
+        Floats  # [LEVELS + 1, words]: what a link at each level is worth given this word, and then chance
+    )
+    shares: Floats
+    signatures: Signatures
 
 
-@inlined_allocating
-def _probability(word: np.void, given: np.void, links: float, stem_links: float, size: int) -> float:
-    by_stem = stem_links * word["share_of_stem"] + UNIFORM_PRIOR / size
-    by_stem /= given["stem_links"] + UNIFORM_PRIOR
-    return (links + STEM_PRIOR * by_stem) / (given["links"] + STEM_PRIOR)
+def _terms(words: Words, text: Sentences, own_links: Floats, other_words: int) -> _Terms:
+    links = np.maximum(words.links.take(text.ids, axis=1) - own_links.astype(np.float32), 0)
+    weights = np.empty((LEVELS + 1, len(text.ids)), np.float32)
+    say = np.float32(1)
+    for level in range(LEVELS):
+        weights[level] = say / (links[level] + PRIOR)
+        say = PRIOR * weights[level]
+    weights[LEVELS] = say / other_words
+    return _Terms(weights, words.shares.take(text.ids, axis=1), words.signatures.take(text.ids, axis=0))
 
 
-@allocating
-def emissions_of(tables: LinkTables, source: Words, target: Words) -> Emissions:
-    forward = np.empty((len(target), len(source)))
-    backward = np.empty((len(source), len(target)))
-    word_table, stem_table = tables.words, tables.stems
-    for t in range(len(target)):
-        for s in range(len(source)):
-            stem_links = look_up(stem_table, source[s]["stem"], target[t]["stem"])
-            links = look_up(word_table, source[s]["id"], target[t]["id"]) if stem_links > 0 else 0.0
-            if source[s]["stem"] == target[t]["stem"]:
-                links += SAME_STEM_LINKS
-            forward[t, s] = _probability(target[t], source[s], links, stem_links, tables.target_size)
-            backward[s, t] = _probability(source[s], target[t], links, stem_links, tables.source_size)
-    return Emissions(forward, backward)
+@kernel
+def _mix(
+    links: Floats, own: Floats, sources: Ids, targets: Ids, source: _Terms, target: _Terms, out: BothWays
+) -> None:
+    for cell in range(len(sources)):
+        s, t = np.uint32(sources[cell]), np.uint32(targets[cell])
+        credit = SPELLING_LINKS * likeness(source.signatures[s], target.signatures[t])
+        forward = source.weights[LEVELS, s] + source.weights[0, s] * credit
+        backward = target.weights[LEVELS, t] + target.weights[0, t] * credit
+        for level in range(LEVELS):
+            others = max(links[level, cell] - own[cell], np.float32(0))
+            forward += source.weights[level, s] * others * target.shares[level, t]
+            backward += target.weights[level, t] * others * source.shares[level, s]
+        out.forward[cell], out.backward[cell] = forward, backward

@@ -1,83 +1,117 @@
-"""Counts for pairs of numbers, in a hash table of fixed size that compiled code can use.
+"""Counts for pairs of numbers, in a hash table that works on whole arrays at a time.
 
-Numba's own dictionary is several times slower, and grows without limit.
+Its time goes on waiting for memory, so each loop asks for a slot some steps before it needs it.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from nmt.ops.compiler import allocating, inlined_allocating
+from nmt.alignment.word_model.blocks import Ids
+from nmt.ops.compiler import Floats, inlined, kernel
+from nmt.ops.vectors import INT32, call_llvm
 
-EMPTY = -1
-MAX_LOAD = 0.7
+Slots = NDArray[np.void]  # a power of two of them
+
+MAX_PAIRS = 20_000_000  # bounds memory; a table with more forgets the half with the smallest counts
+_SLOT = np.dtype([("key", np.int64), ("amount", np.float64)])
+_EMPTY = 0
+_AHEAD = 32
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # a product with it spreads keys evenly
 
 
 class PairCounts(NamedTuple):
-    """Distinct pairs and their counts, as three columns."""
+    """Pairs and their counts, as three columns."""
 
-    first: NDArray[np.int32]
-    second: NDArray[np.int32]
-    amounts: NDArray[np.float32]
+    first: Ids
+    second: Ids
+    amounts: Floats
 
-
-class PairTable(NamedTuple):
-    keys: NDArray[np.int64]  # a power of two of them
-    amounts: NDArray[np.float32]
-    room: NDArray[np.int64]  # [1]: how many more pairs fit
+    def where(self, kept: NDArray[np.bool_]) -> "PairCounts":
+        return PairCounts(self.first[kept], self.second[kept], self.amounts[kept])
 
 
-def empty_table(pairs: int) -> PairTable:
-    """A table with room for at least that many pairs."""
-    slots = 1 << int(pairs / MAX_LOAD + 1).bit_length()
-    return PairTable(
-        np.full(slots, EMPTY, np.int64), np.zeros(slots, np.float32), np.array([int(slots * MAX_LOAD)])
+class PairTable:
+    def __init__(self, room: int = 0) -> None:
+        """It grows as needed, but that is slower than having room for enough pairs from the start."""
+        self._clear(room)
+
+    def add(self, counts: PairCounts) -> None:
+        if self._size + len(counts.amounts) > 0.7 * len(self._slots):
+            kept = self.counts()
+            if self._size > MAX_PAIRS:
+                kept = kept.where(kept.amounts > np.median(kept.amounts))
+            self._clear(len(kept.amounts) + len(counts.amounts))
+            self._size += _add_all(self._slots, kept)
+        self._size += _add_all(self._slots, counts)
+
+    def look_up(self, first: Ids, second: Ids, amounts: Floats) -> None:
+        """Fill `amounts`, with zero for a pair that was never added."""
+        _look_up_all(self._slots, PairCounts(first, second, amounts))
+
+    def counts(self) -> PairCounts:
+        kept = self._slots.take(np.flatnonzero(self._slots["key"] != _EMPTY))
+        keys, amounts = kept["key"] - 1, kept["amount"].astype(np.float32)
+        return PairCounts((keys >> 32).astype(np.int32), keys.astype(np.int32), amounts)
+
+    def _clear(self, room: int) -> None:
+        self._slots: Slots = np.zeros(1 << (room * 3 // 2 + 1).bit_length(), _SLOT)
+        self._size = 0
+
+
+@intrinsic
+def _fetch_soon(typing: Any, slots: Any, place: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        reading, keep_close, as_data = INT32(0), INT32(3), INT32(1)
+        call_llvm(builder, "prefetch.p0", ir.VoidType(), [address, reading, keep_close, as_data])
+
+    return types.none(slots, types.intp), emit
+
+
+@inlined
+def _key(pairs: PairCounts, index: int) -> np.int64:
+    return (np.int64(pairs.first[index]) << 32 | pairs.second[index]) + 1
+
+
+@inlined
+def _home(slots: Slots, key: np.int64) -> int:
+    """The product's top bits, which depend on all of the key's."""
+    return np.int64(
+        (np.uint64(key) * _GOLDEN_RATIO >> np.uint64(32)) * np.uint64(len(slots)) >> np.uint64(32)
     )
 
 
-def table_of(counts: PairCounts) -> PairTable:
-    """A table that holds these counts. Those of a repeated pair are summed."""
-    table = empty_table(len(counts.amounts) * 4 // 3)  # room to spare, because most look-ups are misses
-    _add_all(table, counts)
-    return table
+@inlined
+def _slot(slots: Slots, pairs: PairCounts, index: int) -> np.void:
+    """The pair's slot, or else the empty one where it would go."""
+    _fetch_soon(slots, _home(slots, _key(pairs, min(index + _AHEAD, len(pairs.first) - 1))))
+    key = _key(pairs, index)
+    place = _home(slots, key)
+    # One test for both ends of the search, since a processor cannot guess which it will be.
+    while min(slots[place]["key"] ^ key, slots[place]["key"]) != _EMPTY:
+        place = (place + 1) & (len(slots) - 1)
+    return slots[place]
 
 
-def counts_in(table: PairTable, at_least: float) -> PairCounts:
-    kept = table.amounts >= at_least
-    keys = table.keys[kept]
-    return PairCounts((keys >> 32).astype(np.int32), keys.astype(np.int32), table.amounts[kept])
+@kernel
+def _look_up_all(slots: Slots, pairs: PairCounts) -> None:
+    for index in range(len(pairs.amounts)):
+        pairs.amounts[index] = _slot(slots, pairs, index)["amount"]
 
 
-@inlined_allocating
-def _slot(keys: NDArray[np.int64], key: np.int64) -> int:
-    """Where the key is, or else the empty slot where it would go."""
-    last = len(keys) - 1
-    slot = int(np.int64((np.uint64(key) * _GOLDEN_RATIO) >> np.uint64(33))) & last
-    while keys[slot] != key and keys[slot] != EMPTY:
-        slot = (slot + 1) & last
-    return slot
-
-
-@inlined_allocating
-def look_up(table: PairTable, first: int, second: int) -> float:
-    return table.amounts[_slot(table.keys, np.int64(first) << 32 | second)]
-
-
-@inlined_allocating
-def add(table: PairTable, first: int, second: int, amount: float) -> None:
-    """Add to a pair's count. A full table takes no new pairs."""
-    key = np.int64(first) << 32 | second
-    slot = _slot(table.keys, key)
-    if table.keys[slot] == EMPTY and table.room[0] > 0:
-        table.room[0] -= 1
-        table.keys[slot] = key
-    if table.keys[slot] == key:
-        table.amounts[slot] += amount
-
-
-@allocating
-def _add_all(table: PairTable, counts: PairCounts) -> None:
+@kernel
+def _add_all(slots: Slots, counts: PairCounts) -> int:
+    """Returns how many of the pairs were new."""
+    new = 0
     for index in range(len(counts.amounts)):
-        add(table, counts.first[index], counts.second[index], counts.amounts[index])
+        slot = _slot(slots, counts, index)
+        new += slot["key"] == _EMPTY
+        slot["key"] = _key(counts, index)
+        slot["amount"] += counts.amounts[index]
+    return new

@@ -8,7 +8,7 @@ A *token* is what stands between two spaces. No unit reaches over a space.
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from nmt.text.words import word_spans
 from nmt.values.pieces import Span
@@ -18,12 +18,12 @@ MIN_LIFT = 3  # times as frequent as chance would make them
 SEGMENTED_LENGTH = 4  # characters; text whose tokens average fewer has been through a word segmenter
 
 
-def find_compounds(tokens: Mapping[str, int]) -> dict[str, int]:
-    """From one language's token counts: its compounds, and how often each was seen."""
+def find_compounds(tokens: Iterable[tuple[str, int]]) -> dict[str, int]:
+    """From one language's tokens and their counts: its compounds, and how often each was seen."""
     letters: Counter[str] = Counter()
     pairs: Counter[str] = Counter()
     runs: Counter[str] = Counter()  # the tokens that hold unspaced letters
-    for token, count in tokens.items():
+    for token, count in tokens:
         if token.isascii():
             continue
         for letter in token:

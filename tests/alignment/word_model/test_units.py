@@ -11,9 +11,9 @@ def test_the_more_frequent_of_two_overlapping_compounds_wins():
 
 
 def test_segmented_text_keeps_its_words():
-    compounds = find_compounds({"图书馆": 5, "我": 20, "学校": 5, "。": 20})
+    compounds = find_compounds({"图书馆": 5, "我": 20, "学校": 5, "。": 20}.items())
     assert units("我 图书馆 。", compounds) == ["我", "图书馆", "。"]
 
 
 def test_spaced_scripts_have_no_compounds():
-    assert find_compounds({"Mädchen": 50, "학교에": 50, "é": 50}) == {}
+    assert find_compounds({"Mädchen": 50, "학교에": 50, "é": 50}.items()) == {}

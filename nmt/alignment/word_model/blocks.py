@@ -1,0 +1,102 @@
+"""Many sentence pairs in a few flat arrays, so that one call of a compiled loop does a lot of work.
+
+A *cell* is one source unit with one target unit of the same pair. An array of [cells] holds each pair's
+[S, T] matrix, one after another.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nmt.ops.compiler import Indices, kernel
+
+Ids = NDArray[np.int32]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+BLOCK_CELLS = 200_000  # a block's arrays then stay in a core's cache
+
+
+class Sentences(NamedTuple):
+    """Sentence `n` is `ids[starts[n] : starts[n + 1]]`."""
+
+    ids: Ids
+    starts: Indices
+
+    @property
+    def lengths(self) -> Indices:
+        return np.diff(self.starts)
+
+    def take(self, numbers: Indices | Ids) -> "Sentences":
+        """These sentences, in this order."""
+        firsts = self.starts[numbers]
+        lengths = self.starts[numbers + 1] - firsts
+        return Sentences(self.ids[runs(firsts, lengths)], starts_of(lengths))
+
+
+class Block(NamedTuple):
+    source: Sentences
+    target: Sentences
+    cells: Indices  # where each pair's cells start, and where the last ones end
+
+    def spread(self, source: Ids, target: Ids) -> tuple[Ids, Ids]:
+        """From a number for each source unit and one for each target unit, the two numbers of each cell."""
+        by_source, by_target = np.empty((2, self.cells[-1]), np.int32)
+        _spread(self.source.starts, self.target.starts, source, target, by_source, by_target)
+        return by_source, by_target
+
+
+@kernel
+def _spread(
+    source_starts: Indices, target_starts: Indices, source: Ids, target: Ids, by_source: Ids, by_target: Ids
+) -> None:
+    cell = np.uint64(0)  # an unsigned index needs no check for counting from the end
+    for n in range(len(source_starts) - 1):
+        targets = target[target_starts[n] : target_starts[n + 1]]
+        for source_number in source[source_starts[n] : source_starts[n + 1]]:
+            for target_number in targets:
+                by_source[cell], by_target[cell] = source_number, target_number
+                cell += np.uint64(1)
+
+
+def block_of(source: Sentences, target: Sentences) -> Block:
+    return Block(source, target, starts_of(source.lengths * target.lengths))
+
+
+def in_blocks(numbers: Indices, cells: Indices) -> list[Indices]:
+    """Cut the numbers of pairs, which have that many cells each, into runs of about a block's size."""
+    ends = np.flatnonzero(np.diff(np.cumsum(cells) // BLOCK_CELLS)) + 1
+    return np.split(numbers, ends) if len(numbers) else []
+
+
+def frequencies_in(texts: list[Sentences], size: int) -> Indices:
+    frequencies = np.zeros(size, np.int64)
+    for text in texts:
+        np.add.at(frequencies, text.ids, 1)
+    return frequencies
+
+
+def starts_of(lengths: Indices) -> Indices:
+    return np.concatenate([[0], np.cumsum(lengths)])
+
+
+def runs(firsts: Indices, lengths: Indices) -> Indices:
+    """`range(first, first + length)` for each of them, joined."""
+    starts = starts_of(lengths)
+    return np.repeat(firsts - starts[:-1], lengths) + np.arange(starts[-1])
+
+
+def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """Only a little ahead of the caller, who gets the same results whatever the number of threads."""
+    waiting: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > 2 * threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

@@ -1,0 +1,195 @@
+"""The probability of every link of many sentence pairs at once.
+
+The HMM links units, and these may be longer or shorter than the words that are asked for.
+SW and TW count the words of a pair's source and target.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nmt.alignment.word_model.blocks import (
+    Block,
+    Sentences,
+    block_of,
+    in_blocks,
+    map_in_order,
+    starts_of,
+)
+from nmt.alignment.word_model.forward_backward import walk
+from nmt.alignment.word_model.hmm import WordHmm
+from nmt.alignment.word_model.jumps import plain_jumps
+from nmt.alignment.word_model.lexicon import BothWays
+from nmt.alignment.word_model.tokens import Cutter, Numbering, Spans, number_tokens
+from nmt.alignment.word_model.units import unit_spans
+from nmt.ops.compiler import Floats, Indices, kernel
+from nmt.settings.definition import LONGEST_SENTENCE
+from nmt.text.words import word_spans
+
+THRESHOLD = 0.5
+NULL_ALONE = 0.05  # the null's emission where there is no HMM
+
+# From a pair's number and the spans of its units, [S, 2] and [T, 2]: [S, T] factors, where the null has 1.
+OtherEvidence = Callable[[int, Indices, Indices], Floats]
+
+
+class BulkLinks(NamedTuple):
+    """Pair `n` has the links from `starts[n]` to `starts[n + 1]`, by source and then by target word."""
+
+    source: Indices  # a word's number in its sentence
+    target: Indices
+    probabilities: Floats
+    starts: Indices
+
+
+@dataclass(frozen=True)
+class LinkedPairs:
+    source: Spans  # the words
+    target: Spans
+    cells: Indices  # where each pair's [SW, TW] start; one that is too long, or has an empty side, has none
+    too_long: NDArray[np.bool_]  # for each pair
+    probabilities: BothWays  # what a written word's cells lack of 1 is the probability that it has no link
+
+    def matrices(self, number: int) -> BothWays:
+        """[SW, TW] from each direction, for a pair that has cells."""
+        cells, shape = slice(*self.cells[number : number + 2]), (len(self.source.of(number)), -1)
+        return BothWays(*(side[cells].reshape(shape) for side in self.probabilities))
+
+    def links(self, above: float = THRESHOLD) -> BulkLinks:
+        """A link's probability is the mean of the two directions'."""
+        mean = (self.probabilities.forward + self.probabilities.backward) / 2
+        cells = np.flatnonzero(mean > above)
+        starts = np.searchsorted(cells, self.cells)
+        pairs = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        source, target = np.divmod(cells - self.cells[pairs], np.diff(self.target.starts)[pairs])
+        return BulkLinks(source, target, mean[cells].clip(max=1), starts)
+
+
+class _Side(NamedTuple):
+    units: Sentences
+    names: Numbering  # of the distinct units
+    unit_spans: Spans
+    words: Spans
+    units_of_word: Indices  # [words, 2]: the first that it overlaps, and the one after the last
+
+
+def link_pairs(
+    hmm: WordHmm | None,
+    pairs: Sequence[tuple[str, str]],
+    *,
+    tokenized: bool = False,
+    threads: int = 1,
+    evidence: OtherEvidence | None = None,
+) -> LinkedPairs:
+    """Give it at least one pair, and some thousands for speed. A pair's result does not depend on the others.
+
+    With no `hmm`, the `evidence` alone gives the emissions, and the jumps are plain ones.
+    """
+    compounds = (
+        [side.vocabulary.compounds for side in (hmm.lexicon.source, hmm.lexicon.target)] if hmm else [{}, {}]
+    )
+    source, target = (_cut([pair[side] for pair in pairs], compounds[side], tokenized) for side in (0, 1))
+    lengths = np.array(
+        [np.diff(part.starts) for side in (source, target) for part in (side.units, side.words)]
+    )
+    filled, too_long = lengths.min(axis=0) > 0, lengths.max(axis=0) > LONGEST_SENTENCE
+    usable = filled & ~too_long
+    cells = starts_of(usable * lengths[1] * lengths[3])
+    by_word = BothWays(*np.empty((2, cells[-1]), np.float32))
+    if hmm:
+        source_words = hmm.lexicon.source.describe(source.names)
+        target_words = hmm.lexicon.target.describe(target.names)
+
+    def link(numbers: Indices) -> None:
+        block, factors = block_of(source.units.take(numbers), target.units.take(numbers)), None
+        if evidence:
+            matrices = [
+                evidence(n, source.unit_spans.of(n), target.unit_spans.of(n)) for n in numbers.tolist()
+            ]
+            factors = np.concatenate([matrix.ravel() for matrix in matrices], dtype=np.float32)
+        if hmm:
+            emissions = hmm.lexicon.emissions(block, source_words, target_words)
+            if factors is not None:
+                emissions = BothWays(emissions.forward * factors, emissions.backward * factors)
+            by_unit = hmm.link_probabilities(block, source_words, target_words, emissions)
+        else:
+            assert factors is not None
+            by_unit = _plain_walks(block, factors)
+        _pool(by_unit, numbers, _overlaps(source), _overlaps(target), cells[numbers[0]], by_word)
+
+    numbers = np.flatnonzero(usable)
+    list(map_in_order(link, in_blocks(numbers, (lengths[0] * lengths[2])[numbers]), threads))
+    return LinkedPairs(source.words, target.words, cells, filled & too_long, by_word)
+
+
+def _cut(texts: list[str], compounds: dict[str, int], tokenized: bool) -> _Side:
+    numbers = Numbering()
+    tokens = number_tokens(texts, numbers)
+    cutter = Cutter(numbers, partial(unit_spans, compounds=compounds))
+    words = units = cutter.spans(tokens)
+    if compounds or tokenized:
+        words = Cutter(numbers, partial(word_spans, tokenized=tokenized)).spans(tokens)
+    # Each text gets a stretch of its own on one line, so that one search serves them all.
+    offsets = starts_of(np.array([len(text) for text in texts]))[:-1]
+    unit_places, word_places = (
+        spans.places + np.repeat(offsets, np.diff(spans.starts))[:, None] for spans in (units, words)
+    )
+    firsts = np.searchsorted(unit_places[:, 1], word_places[:, 0], side="right")
+    ends = np.searchsorted(unit_places[:, 0], word_places[:, 1])
+    return _Side(cutter.ids(tokens), cutter.parts, units, words, np.stack([firsts, ends], axis=1))
+
+
+def _plain_walks(block: Block, emissions: Floats) -> BothWays:
+    source, target = (
+        Sentences(np.zeros_like(side.ids), side.starts) for side in (block.source, block.target)
+    )
+    source_null, target_null = (np.full(len(side.ids), NULL_ALONE, np.float32) for side in (source, target))
+    return BothWays(
+        walk(plain_jumps(), emissions, target_null, source, target, True),
+        walk(plain_jumps(), emissions, source_null, target, source, False),
+    )
+
+
+class _Overlaps(NamedTuple):
+    units: Spans
+    word_starts: Indices
+    units_of_word: Indices
+
+
+def _overlaps(side: _Side) -> _Overlaps:
+    return _Overlaps(side.unit_spans, side.words.starts, side.units_of_word)
+
+
+@kernel
+def _pool(
+    by_unit: BothWays, numbers: Indices, source: _Overlaps, target: _Overlaps, cell: int, by_word: BothWays
+) -> None:
+    """Each word of a compound has all its links. Of a written word's units, the long ones count most."""
+    first = 0
+    for n in numbers:
+        first_source, first_target = source.units.starts[n], target.units.starts[n]
+        width = target.units.starts[n + 1] - first_target
+        for source_word in range(source.word_starts[n], source.word_starts[n + 1]):
+            for target_word in range(target.word_starts[n], target.word_starts[n + 1]):
+                forward = backward = 0.0
+                source_length = target_length = 0
+                for s in range(source.units_of_word[source_word, 0], source.units_of_word[source_word, 1]):
+                    source_weight = source.units.places[s, 1] - source.units.places[s, 0]
+                    source_length += source_weight
+                    target_length = 0
+                    for t in range(
+                        target.units_of_word[target_word, 0], target.units_of_word[target_word, 1]
+                    ):
+                        target_weight = target.units.places[t, 1] - target.units.places[t, 0]
+                        target_length += target_weight
+                        place = first + (s - first_source) * width + t - first_target
+                        forward += by_unit.forward[place] * target_weight
+                        backward += by_unit.backward[place] * source_weight
+                by_word.forward[cell] = forward / max(target_length, 1)
+                by_word.backward[cell] = backward / max(source_length, 1)
+                cell += 1
+        first += (source.units.starts[n + 1] - first_source) * width

@@ -1,0 +1,93 @@
+"""From a stream of sentence pairs to the vocabularies and blocks that the word model learns from."""
+
+import random
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from nmt.alignment.word_model.allowance import Allowance
+from nmt.alignment.word_model.blocks import Block, Sentences, block_of, frequencies_in, in_blocks
+from nmt.alignment.word_model.tokens import Cutter, Numbering, number_tokens
+from nmt.alignment.word_model.units import find_compounds, unit_spans
+from nmt.alignment.word_model.vocabulary import Vocabulary, fold
+from nmt.errors import NmtError
+
+MAX_WORDS = 200  # a pair costs the cube of its length
+CHUNK = 2048  # pairs that are cut at once
+
+
+class TrainingText(NamedTuple):
+    source: Vocabulary
+    target: Vocabulary
+    blocks: list[Block]
+
+
+def read_text(
+    pairs: Iterable[tuple[str, str]], max_pairs: int | None, seed: int, allowance: Allowance
+) -> TrainingText:
+    """Each stage stops when its share of the time is spent, and the next takes what it got through."""
+    sample = _sample(allowance.within(pairs, 0.2, at_least=CHUNK), max_pairs, seed)
+    chunks = (sample[first : first + CHUNK] for first in range(0, len(sample), CHUNK))
+    tokens = Numbering(), Numbering()
+    texts = [
+        [number_tokens(side, numbers) for side, numbers in zip(zip(*chunk, strict=True), tokens, strict=True)]
+        for chunk in allowance.within(chunks, 0.12)
+    ]
+    del sample, chunks
+    compounds, cutters = [], []
+    for side, numbers in enumerate(tokens):
+        counts = zip(
+            numbers, frequencies_in([chunk[side] for chunk in texts], len(numbers)).tolist(), strict=True
+        )
+        compounds.append(find_compounds(allowance.within(counts, 0.06)))
+        cutters.append(Cutter(numbers, partial(unit_spans, compounds=compounds[side])))
+    blocks = [
+        block
+        for source, target in allowance.within(texts, 0.15)
+        for block in _blocks(cutters[0].ids(source), cutters[1].ids(target))
+    ]
+    if not blocks:
+        raise NoUsablePairs(
+            f"No pair has from 1 to {MAX_WORDS} words a side, as the word model needs. "
+            "Split the text into sentences."
+        )
+    source_words = _vocabulary([block.source for block in blocks], cutters[0], compounds[0])
+    target_words = _vocabulary([block.target for block in blocks], cutters[1], compounds[1])
+    return TrainingText(source_words, target_words, blocks)
+
+
+class NoUsablePairs(NmtError):
+    """There is nothing to learn from."""
+
+
+def _sample(pairs: Iterable[tuple[str, str]], size: int | None, seed: int) -> list[tuple[str, str]]:
+    """A uniform sample from one pass (reservoir sampling), in random order so that any part of it is fair."""
+    generator = random.Random(seed)
+    kept: list[tuple[str, str]] = []
+    for seen, pair in enumerate(pairs):
+        if size is None or seen < size:
+            kept.append(pair)
+        elif (place := generator.randrange(seen + 1)) < size:
+            kept[place] = pair
+    return [kept[place] for place in np.random.default_rng(generator.getrandbits(64)).permutation(len(kept))]
+
+
+def _blocks(source: Sentences, target: Sentences) -> list[Block]:
+    cells = source.lengths * target.lengths
+    usable = np.flatnonzero((cells > 0) & (np.maximum(source.lengths, target.lengths) <= MAX_WORDS))
+    return [block_of(source.take(run), target.take(run)) for run in in_blocks(usable, cells[usable])]
+
+
+def _vocabulary(texts: list[Sentences], cutter: Cutter, compounds: dict[str, int]) -> Vocabulary:
+    """Also numbers the words of the texts again, in place: folded, and by falling frequency."""
+    folded = Numbering()
+    folded_ids = np.array([folded[fold(part)] for part in cutter.parts])
+    frequencies = np.bincount(folded_ids, frequencies_in(texts, len(folded_ids))).astype(np.int64)
+    order = np.argsort(-frequencies, kind="stable")
+    new_ids = np.argsort(order)[folded_ids]
+    for text in texts:
+        text.ids[:] = new_ids[text.ids]
+    words, order = list(folded), order[: np.count_nonzero(frequencies)]
+    return Vocabulary([words[index] for index in order], frequencies[order], compounds)
