@@ -17,11 +17,12 @@ from xml.etree import ElementTree
 from nmt.decoding.batches import Decoding
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.formats.corpus import Corpus, Pair, read_pairs
-from nmt.search.beam import SearchOptions
+from nmt.search.search_options import SearchOptions
 from nmt.store.folder import load_model
 from nmt.text.glossary import Glossary
 from nmt.text.options import TextOptions
-from nmt.translation.translator import Translation, Translator
+from nmt.translation.translator import Translator
+from nmt.values.translation import Translation
 
 TAGS = ["<b>", "<em>", '<a href="/x?a=1&amp;b=2">', '<span class="k" title="a > b">', '<g id="1">']
 PROTECTED = [
@@ -86,7 +87,7 @@ class Check:
 
     def with_terms(self, entries: list[tuple[str, str]]) -> Translator:
         return Translator(
-            self.model, "cpu", 1, text=TextOptions(glossary=Glossary(entries) if entries else None)
+            Decoding(self.model, "cpu", 1), TextOptions(glossary=Glossary(entries) if entries else None)
         )
 
     def translate(self, lines: list[str]) -> list[Translation]:
@@ -112,9 +113,7 @@ class Check:
 
     def plain_text(self) -> Figures:
         tokenizer, references = self.model.tokenizer, [pair.target for pair in self.pairs]
-        decoding = Decoding(
-            self.model.networks, tokenizer.unwritable, self.model.corpus, self.model.settings.search
-        )
+        decoding = Decoding(self.model, "cpu", 1)
 
         def bare() -> list[str]:
             found = decoding.search(tokenizer.encode(self.sources), SearchOptions())

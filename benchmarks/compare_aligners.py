@@ -14,12 +14,14 @@ import torch
 
 from nmt.alignment.combine import FLOOR, NULL_EVIDENCE, link_probabilities
 from nmt.alignment.methods import METHODS, Method
-from nmt.alignment.posterior import Evidence, posteriors
+from nmt.alignment.posterior import Evidence, NetworkReader
 from nmt.alignment.symmetrize import choose_links, grow_diag_final_and
 from nmt.alignment.word_model.hmm import WordHmm, load_hmm
+from nmt.decoding.batches import Decoding
 from nmt.evaluation.link_scores import AlignmentScore
 from nmt.formats.corpus import Corpus, read_pairs
 from nmt.formats.gold import GoldFile
+from nmt.model.loading import plain_network
 from nmt.store.folder import StoredModel, load_model
 from nmt.text.by_word import pool_weights, word_shares
 from nmt.text.words import word_spans
@@ -31,17 +33,16 @@ Pairs = Sequence[tuple[str, str]]
 
 
 def attention(model: StoredModel, pairs: Pairs) -> list[Evidence]:
-    evidence = []
+    evidence, network = [], plain_network(model)
     for pair in pairs:
         source, target = map(model.tokenizer.pieces_of, pair)
-        weights = model.network(torch.tensor([source.ids]), torch.tensor([target.ids])).weights
+        weights = network(torch.tensor([source.ids]), torch.tensor([target.ids])).weights
         evidence.append(Evidence(source, target, weights[0].numpy()))
     return evidence
 
 
 def posterior(model: StoredModel, pairs: Pairs) -> list[Evidence]:
-    sources, targets = ([model.tokenizer.pieces_of(pair[side]) for pair in pairs] for side in (0, 1))
-    return posteriors(model.network, sources, targets)
+    return [evidence for evidence in NetworkReader(Decoding(model)).read(pairs) if evidence]
 
 
 def no_opinion(evidence: Evidence) -> Evidence:

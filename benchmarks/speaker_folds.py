@@ -22,7 +22,6 @@ from nmt.features.extraction import CorpusFeatures
 from nmt.formats.media import media_at, path_in_table
 from nmt.formats.named_columns import read_columns
 from nmt.settings.config_file import parse_yaml
-from nmt.store.folder import load_classifier
 from nmt.system.hardware import CORES, choose_device, keep_freed_memory
 from nmt.system.messages import say
 from nmt.values.confusion import Confusion
@@ -84,7 +83,7 @@ def run_fold(args: argparse.Namespace, overrides: dict[str, Any], number: int, f
     own = {"data.train": folder / "train.tsv", "data.valid": folder / "valid.tsv", "training.threads": 1}
     with (folder / "train.log").open("a", encoding="utf-8") as log, redirect_stderr(log):
         nmt.train(nmt.load_settings(args.config, overrides | own), folder / "model")
-    classifier = nmt.Classifier(load_classifier(folder / "model"), threads=1)
+    classifier = nmt.Classifier.load(folder / "model", threads=1)
     scored = fold.valid if args.validation else fold.test
     return [result.label for result in classifier.classify_all(clip.path for clip in scored)]
 

@@ -13,8 +13,8 @@ import nmt
 from nmt.captioning.cnn import Cnn
 from nmt.captioning.images import image_files
 from nmt.formats.media import media_at
-from nmt.system.hardware import CORES, choose_device
-from nmt.system.workers import map_batches
+from nmt.system.hardware import choose_device, choose_threads
+from nmt.system.workers import Workers
 
 ROUNDS = 5
 
@@ -33,10 +33,11 @@ def main() -> None:
     args = parser.parse_args()
     captioner, files = nmt.Captioner.load(args.model), image_files(args.folder)
     cnn = Cnn(captioner.model.settings.image, choose_device(None))
+    workers = Workers(choose_threads(None, cnn.device), torch_threads=1)
     pixels = [cnn.read(media_at(file)) for file in files]
     captioner.caption(files[0])  # loads the kernels
     rounds = [
-        (seconds_of(captioner.caption_all(files)), seconds_of(map_batches(cnn, pixels, cnn.batch, CORES)))
+        (seconds_of(captioner.caption_all(files)), seconds_of(workers.stream(cnn, pixels, cnn.batch)))
         for _ in range(ROUNDS)
     ]
     ratios, rate = [whole / alone for whole, alone in rounds], len(files) / median(one for one, _ in rounds)

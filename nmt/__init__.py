@@ -3,23 +3,27 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from nmt.values.notebook import Shown
+
 if TYPE_CHECKING:
     from nmt.alignment.aligner import Aligner as Aligner
     from nmt.captioning.captioner import Captioner as Captioner
     from nmt.classifying.classifier import Classifier as Classifier
     from nmt.errors import NmtError as NmtError
+    from nmt.evaluation.scoring import evaluate as evaluate
     from nmt.settings.config_file import load_settings as load_settings
     from nmt.settings.definition import Settings as Settings
     from nmt.training.run import train as train
     from nmt.training.translation_data import TranslationData as TranslationData
     from nmt.training.translation_module import TranslationModule as TranslationModule
-    from nmt.translation.translator import Translation as Translation
     from nmt.translation.translator import Translator as Translator
+    from nmt.values.evaluation import Evaluation as Evaluation
     from nmt.values.links import WordAlignment as WordAlignment
     from nmt.values.results import Caption as Caption
     from nmt.values.results import Classification as Classification
     from nmt.values.results import Inspection as Inspection
     from nmt.values.results import PairScore as PairScore
+    from nmt.values.translation import Translation as Translation
 
 # Imported on first use, so that `nmt --help` loads no torch and translating loads no Lightning.
 _MODULE_OF = {
@@ -28,19 +32,23 @@ _MODULE_OF = {
     "Captioner": "captioning.captioner",
     "Classification": "values.results",
     "Classifier": "classifying.classifier",
+    "Evaluation": "values.evaluation",
     "Inspection": "values.results",
     "NmtError": "errors",
     "PairScore": "values.results",
     "Settings": "settings.definition",
-    "Translation": "translation.translator",
+    "Translation": "values.translation",
     "TranslationData": "training.translation_data",
     "TranslationModule": "training.translation_module",
     "Translator": "translation.translator",
     "WordAlignment": "values.links",
+    "evaluate": "evaluation.scoring",
     "load_settings": "settings.config_file",
     "train": "training.run",
 }
 __all__ = list(_MODULE_OF)
+
+Shown.view = lambda result: import_module("nmt.plots.report").notebook_html(result)
 
 
 def __getattr__(name: str) -> Any:

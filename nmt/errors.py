@@ -1,5 +1,15 @@
 """The one exception that users are meant to see."""
 
+# The package named nmt on PyPI is another project's, so neither piece of advice may be `pip install nmt`.
+UPGRADE = "Upgrade nmt: get a newer copy of its source, and there run: pip install ."
+
+
+def not_installed(what: str, extra: str = "") -> "NmtError":
+    target = f'".[{extra}]"' if extra else "."
+    return NmtError(
+        f"This needs {what}, which is not installed. In a checkout of nmt, run: pip install {target}"
+    )
+
 
 class NmtError(Exception):
     """A mistake that the user can mend. The message names the file, line or key, and the remedy.

@@ -1,17 +1,23 @@
 """Small random networks and batches. Their sizes are no multiple of a vector, to reach every ragged end."""
 
 import itertools
+from pathlib import Path
 
 import pytest
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
+from nmt.model.cell import CELLS
+from nmt.model.decoder import DECODERS
+from nmt.model.loading import weights_of
 from nmt.model.network import CaptionNetwork, TranslationNetwork
-from nmt.settings.definition import ModelSettings
+from nmt.runtime.frozen_stepper import FrozenStepper
+from nmt.runtime.support import unsupported_part
+from nmt.settings.definition import ModelSettings, Settings
+from nmt.store.folder import CorpusFacts, StoredModel
 from nmt.values.pieces import END
 
 FEATURES = 23
-DECODERS = ["conditional", "bahdanau", "no-attention"]
 every_shape = pytest.mark.parametrize(
     "shape",
     [
@@ -27,7 +33,7 @@ every_shape = pytest.mark.parametrize(
             },
             id=f"{decoder}-{cell}-{layers}",
         )
-        for decoder, cell, layers in itertools.product(DECODERS, ["gru", "lstm"], [1, 3])
+        for decoder, cell, layers in itertools.product(DECODERS, CELLS, [1, 3])
     ],
 )
 
@@ -45,6 +51,25 @@ def random_network(shape=None, vocab_size=53, seed=0, for_images=False):
         for parameter in network.parameters():  # so that no bias is zero and no gain is one
             parameter.add_(0.1 * torch.randn_like(parameter))
     return network.eval()
+
+
+def stored(network):
+    """As `load_model` would give it. Only the tokenizer's size matters."""
+    task = (
+        {"task": "caption", "image": {"feature_size": FEATURES}}
+        if isinstance(network, CaptionNetwork)
+        else {}
+    )
+    settings, pieces = Settings(model=network.settings, **task), range(len(network.output_bias))
+    return StoredModel(Path("random"), settings, CorpusFacts(1), pieces, weights_of(network), None)
+
+
+def frozen(network, banned=(), unwritten=(), int8=True):
+    model = stored(network)
+    if part := unsupported_part(model):
+        assert not part.startswith("the weight"), f"nmt/runtime does not know {part}"
+        pytest.skip(f"{part} has no frozen twin")
+    return FrozenStepper(model.settings, model.weights, banned, unwritten, int8)
 
 
 def random_grids(count):

@@ -5,91 +5,75 @@ Attention is chosen before the piece is known. Bayes' rule brings that piece in:
     p(j | y_t)  is proportional to  a_tj * p(y_t | the context is h_j alone)
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
+import numpy as np
 
-from nmt.model.decoder import DecoderState
-from nmt.model.memory import Memory
-from nmt.model.network import Network, shifted
-from nmt.text.by_word import Matrix
-from nmt.values.pieces import PAD, Pieces
+from nmt.decoding.batches import Decoding
+from nmt.decoding.forced import ForcedStep, forced_steps
+from nmt.values.arrays import Floats, Input
+from nmt.values.pieces import Pieces
+from nmt.values.stepper import NetworkStepper
 
 CANDIDATES = 4  # source pieces tried for each target piece; each costs a decoder step
 CANDIDATES_WITH_HMM = 3  # beside an HMM, the fourth gains nothing
 MIN_WEIGHT = 0.02  # a source piece with less attention is not tried
 
-Score = Callable[[Tensor, Tensor], Tensor]
-
 
 class Evidence(NamedTuple):
     source: Pieces
     target: Pieces
-    weights: Matrix  # [T, S], each row sums to 1
+    weights: Floats  # [T, S], each row sums to 1
 
 
-@torch.inference_mode()
+class NetworkReader:
+    """One direction's network, run over given translations."""
+
+    def __init__(self, decoding: Decoding) -> None:
+        decoding.model.require_attention()
+        self._decoding, self._tokenizer = decoding, decoding.model.tokenizer
+        self._candidates = CANDIDATES_WITH_HMM if decoding.model.settings.alignment.hmm else CANDIDATES
+
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Evidence | None]:
+        """None for a pair with too many pieces."""
+        sources, targets = ([self._tokenizer.pieces_of(pair[side]) for pair in pairs] for side in (0, 1))
+        work = partial(posteriors, self._decoding.linking, candidates=self._candidates)
+        found = self._decoding.over_pairs(work, [one.ids for one in sources], [one.ids for one in targets])
+        return [
+            None if weights is None else Evidence(source, target, weights)
+            for source, target, weights in zip(sources, targets, found, strict=True)
+        ]
+
+
 def posteriors(
-    network: Network,
-    sources: Sequence[Pieces],
-    targets: Sequence[Pieces],
-    score: Score | None = None,
-    candidates: int = CANDIDATES,
-) -> list[Evidence]:
-    """One batch of pairs. `score` may be a quicker stand-in for `log_probability`."""
-    score = score or partial(log_probability, network)
-    source, target = (_padded(side, network.output_bias.device) for side in (sources, targets))
-    embedded = network.embed(shifted(target), network.target_embedding)
-    state = network.decoder.start(network.encode(source))
-    rows = []
-    for previous, written in zip(embedded.unbind(dim=1), target.unbind(dim=1), strict=True):
-        step = network.decoder.step(previous, state)
-        rows.append(_reweigh(network, score, candidates, state, previous, written, step.attended.weights))
-        state = step.state
-    weights = torch.stack(rows, dim=1).cpu().numpy()
+    model: NetworkStepper, sources: Sequence[Input], targets: Sequence[Input], candidates: int = CANDIDATES
+) -> list[Floats]:
+    """[T, S] for each pair of one batch."""
+    weights = np.zeros((len(targets), max(map(len, targets)), max(map(len, sources))), np.float32)
+    for place, forced in enumerate(forced_steps(model, sources, targets)):
+        weights[forced.pairs, place] = _reweighed(model, forced, candidates)
     return [
-        Evidence(source, target, matrix[: len(target.ids), : len(source.ids)])
-        for source, target, matrix in zip(sources, targets, weights, strict=True)
+        own[: len(target), : len(source)]
+        for own, source, target in zip(weights, sources, targets, strict=True)
     ]
 
 
-def log_probability(network: Network, features: Tensor, pieces: Tensor) -> Tensor:
-    """[R], from [R, E] and [R]."""
-    return network.logits(features).log_softmax(dim=-1).gather(1, pieces[:, None]).squeeze(1)
-
-
-def _reweigh(
-    network: Network,
-    score: Score,
-    candidates: int,
-    state: DecoderState,
-    previous: Tensor,
-    written: Tensor,
-    attention: Tensor,
-) -> Tensor:
-    """[B, S], from y_(t-1) embedded, [B, E], y_t, [B], and a_t, [B, S]."""
-    highest, places = attention.topk(min(candidates, attention.shape[1]))
-    tried = (highest >= highest[:, :1].clamp(max=MIN_WEIGHT)) & (written != PAD)[:, None]
-    pairs, ranks = tried.nonzero(as_tuple=True)
-    places = places[pairs, ranks]
+def _reweighed(model: NetworkStepper, forced: ForcedStep, candidates: int) -> Floats:
+    """[R, S]"""
+    attention = forced.step.attention
+    places = np.argsort(-attention, axis=1)[:, :candidates]
+    highest = np.take_along_axis(attention, places, axis=1)
+    tried = highest >= np.minimum(highest[:, :1], MIN_WEIGHT)
+    joint = np.log(highest, where=tried, out=np.full_like(highest, -np.inf))
 
     # Take the step again with a memory of one state, which then gets all the attention.
-    memory, only = state.memory, (pairs[:, None], places[:, None])
-    alone = Memory(memory.states[only], memory.mask[only], memory.summary[pairs])
-    layers = tuple(layer[pairs] for layer in state.layers)
-    step = network.decoder.step(previous[pairs], DecoderState(layers, alone, state.keys[only]))
-    features = network.decoder.features(step.output, step.attended.context, previous[pairs])
-    likelihood = score(features, written[pairs])
+    rows, ranks = np.nonzero(tried & tried[:, 1:].any(axis=1, keepdims=True))  # a lone candidate has won
+    if len(rows):
+        alone = model.step(model.narrow(forced.before, rows, places[rows, ranks]), forced.previous[rows])
+        joint[rows, ranks] += alone.distribution.of(forced.written[rows, None])[:, 0]
 
-    joint = torch.full_like(attention, -torch.inf)
-    joint[pairs, places] = attention[pairs, places].log() + likelihood
-    return joint.softmax(dim=-1)
-
-
-def _padded(texts: Sequence[Pieces], device: torch.device) -> Tensor:
-    rows = [torch.tensor(text.ids) for text in texts]
-    return pad_sequence(rows, batch_first=True, padding_value=PAD).to(device)
+    shares, posterior = np.exp(joint - joint.max(axis=1, keepdims=True)), np.zeros_like(attention)
+    np.put_along_axis(posterior, places, shares / shares.sum(axis=1, keepdims=True), axis=1)
+    return posterior

@@ -10,14 +10,14 @@ from PIL import Image
 
 from nmt.captioning.cnn import Cnn
 from nmt.captioning.images import upright_rgb
-from nmt.decoding.batches import Decoding, Precision
+from nmt.decoding.batches import Decoding
+from nmt.decoding.paths import Precision
 from nmt.errors import NmtError
 from nmt.formats.media import Media, media_at
-from nmt.search.beam import SearchOptions
 from nmt.search.history import Hypothesis
-from nmt.store.folder import StoredModel, load_model
-from nmt.system.hardware import choose_device, choose_threads
-from nmt.system.workers import map_batches
+from nmt.search.search_options import SearchOptions
+from nmt.store.folder import load_model
+from nmt.system.workers import Workers
 from nmt.text.by_word import pool_weights, word_shares
 from nmt.text.words import word_spans
 from nmt.values.results import Caption
@@ -26,23 +26,15 @@ Picture = str | os.PathLike[str] | Image.Image
 
 
 class Captioner:
-    def __init__(
-        self,
-        model: StoredModel,
-        device: str | None = None,
-        threads: int | None = None,
-        precision: Precision = "auto",
-        network: str | os.PathLike[str] | None = None,
-    ) -> None:
-        self.model, self._device, self._threads = model, choose_device(device), choose_threads(threads)
-        image = model.settings.image
+    """A caption model and its CNN, ready for work. Make one with `load`."""
+
+    def __init__(self, decoding: Decoding, network: str | os.PathLike[str] | None = None) -> None:
+        self.model, self._decoding = decoding.model, decoding
+        image = self.model.settings.image
         self._cnn = Cnn(
-            image.model_copy(update={"network": os.fspath(network or image.network)}), self._device
+            image.model_copy(update={"network": os.fspath(network or image.network)}), decoding.device
         )
-        decoder = model.network.to(self._device)
-        self._decoding = Decoding(
-            [decoder], model.tokenizer.unwritable, model.corpus, model.settings.search, 1, precision
-        )
+        self._workers = Workers(decoding.threads, torch_threads=1)
 
     @classmethod
     def load(
@@ -54,9 +46,11 @@ class Captioner:
         precision: Precision = "auto",
         network: str | os.PathLike[str] | None = None,
     ) -> "Captioner":
-        return cls(load_model(folder, "caption"), device, threads, precision, network)
+        """Open a model folder. The arguments are the flags of `nmt caption`."""
+        return cls(Decoding(load_model(folder, "caption"), device, threads, precision), network)
 
     def caption(self, image: Picture, *, beam: int = 5, length_penalty: float | None = None) -> Caption:
+        """The best caption for an image's path, or for a Pillow image."""
         [caption] = self.caption_all([image], beam=beam, length_penalty=length_penalty)
         return caption
 
@@ -75,7 +69,7 @@ class Captioner:
         self, images: Iterable[Picture | Media], options: SearchOptions
     ) -> Iterator[Caption | NmtError]:
         """An image that cannot be read has its error in its place."""
-        batches = map_batches(lambda some: self._batch(some, options), images, self._cnn.batch, self._threads)
+        batches = self._workers.stream(lambda some: self._batch(some, options), images, self._cnn.batch)
         return (result for batch in batches for result in batch)
 
     def _batch(self, images: Sequence[Picture | Media], options: SearchOptions) -> list[Caption | NmtError]:

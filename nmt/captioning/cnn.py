@@ -23,12 +23,12 @@ CPU_BATCH, GPU_BATCH = 4, 64  # a CPU wants the feature maps in its cache
 class Cnn:
     noun = "images"
 
-    def __init__(self, wanted: ImageSettings, device: torch.device) -> None:
+    def __init__(self, wanted: ImageSettings, device: str) -> None:
         with loading(wanted.network, "vision") as transformers:
             network = load_frozen(transformers, wanted.network, wanted.sha256)
             preprocessing = transformers.ImageProcessingMixin.get_image_processor_dict(network.location)[0]
         self.device, self.size = device, wanted.size
-        self.batch = CPU_BATCH if device.type == "cpu" else GPU_BATCH
+        self.batch = CPU_BATCH if device == "cpu" else GPU_BATCH
         self.model = network.model.to(device, memory_format=torch.channels_last)
         mean = wanted.mean or _each_colour(preprocessing, "image_mean", wanted.network)
         std = wanted.std or _each_colour(preprocessing, "image_std", wanted.network)

@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from nmt.data.batching import Input, batches_by_length, padded
 from nmt.errors import NmtError
 from nmt.formats.media import Media, media_at
-from nmt.store.folder import StoredClassifier, load_classifier
+from nmt.model.loading import plain_network
+from nmt.store.folder import ModelFolder, load_folder
 from nmt.system.hardware import choose_device, choose_threads
-from nmt.system.workers import map_batches
+from nmt.system.workers import Workers
 from nmt.text.words import word_spans
+from nmt.values.arrays import Input, batches_by_length, padded
 from nmt.values.pieces import END, Pieces
 from nmt.values.results import Classification
 
@@ -28,17 +29,20 @@ NO_WEIGHTS = np.empty(0, np.float32)
 
 
 class Classifier:
+    """A classifier of texts or of clips, ready for work. Make one with `load`."""
+
     def __init__(
         self,
-        model: StoredClassifier,
+        model: ModelFolder,
         device: str | None = None,
         threads: int | None = None,
         network: str | os.PathLike[str] | None = None,
     ) -> None:
-        self.model, self._device, self._threads = model, choose_device(device), choose_threads(threads)
-        self.classes, audio = model.classes, model.settings.audio
+        self.model, self._device = model, choose_device(device)
+        self._workers = Workers(choose_threads(threads, self._device), torch_threads=1)
+        self.classes, audio = model.settings.data.classes or (), model.settings.audio
         self.hears_audio = bool(audio.features)
-        model.network.to(self._device)
+        self._network = plain_network(model, self._device)
         if network and audio.features != "pretrained":
             raise NmtError(f"{model.folder} has no pretrained network. Leave out --network.")
         if self.hears_audio:
@@ -56,7 +60,8 @@ class Classifier:
         threads: int | None = None,
         network: str | os.PathLike[str] | None = None,
     ) -> "Classifier":
-        return cls(load_classifier(folder), device, threads, network)
+        """Open a model folder. The arguments are the flags of `nmt classify`."""
+        return cls(load_folder(folder, "classify"), device, threads, network)
 
     def classify(self, source: Source) -> Classification:
         """`source` is a text, or for a speech model the path of a clip."""
@@ -75,7 +80,7 @@ class Classifier:
     def outcomes(self, sources: Iterable[Source | Media]) -> Iterator[Outcome]:
         """A source that cannot be used has its error in its place."""
         work, size = (self._of_clips, 1) if self.hears_audio else (self._of_texts, CHUNK_TEXTS)
-        return (result for batch in map_batches(work, sources, size, self._threads) for result in batch)
+        return (result for batch in self._workers.stream(work, sources, size) for result in batch)
 
     def _of_clips(self, clips: Sequence[Source | Media]) -> list[Outcome]:
         from nmt.classifying.audio import RATE
@@ -119,7 +124,9 @@ class Classifier:
         """Each source's probabilities, and the weights of its positions."""
         results = {}
         for batch in batches_by_length(list(map(len, sources)), BATCH_PIECES):
-            logits, weights, mask = self.model.network(padded([sources[n] for n in batch]).to(self._device))
+            logits, weights, mask = self._network(
+                torch.as_tensor(padded([sources[n] for n in batch]), device=self._device)
+            )
             rows = logits.softmax(dim=1).cpu().numpy(), weights.cpu().numpy(), mask.sum(dim=1).tolist()
             for number, probabilities, own, length in zip(batch.tolist(), *rows, strict=True):
                 results[number] = probabilities, own[:length]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
@@ -17,7 +16,7 @@ BLOCK = 4096  # frames
 
 
 class LogMel:
-    noun, batch, device = "clips", 1, torch.device("cpu")
+    noun, batch, device = "clips", 1, "cpu"
     frames_per_second = RATE / HOP
     read = staticmethod(read_clip)
 

@@ -1,7 +1,6 @@
 """What a speech classifier hears, and how training varies it."""
 
 import numpy as np
-import torch
 
 from nmt.classifying.audio import require_audio_extra
 from nmt.classifying.log_mel import LogMel
@@ -9,7 +8,7 @@ from nmt.classifying.speech_states import SpeechStates
 from nmt.settings.definition import AudioSettings
 
 
-def speech_extractor(settings: AudioSettings, device: torch.device) -> LogMel | SpeechStates:
+def speech_extractor(settings: AudioSettings, device: str) -> LogMel | SpeechStates:
     require_audio_extra()
     return LogMel(settings) if settings.features == "log-mel" else SpeechStates(settings, device)
 

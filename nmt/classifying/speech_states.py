@@ -19,7 +19,7 @@ class SpeechStates:
     noun, batch = "clips", 1
     read = staticmethod(read_clip)
 
-    def __init__(self, wanted: AudioSettings, device: torch.device) -> None:
+    def __init__(self, wanted: AudioSettings, device: str) -> None:
         name, self.device = wanted.network, device
         self._first, last = wanted.layers
         with loading(name, "audio") as transformers:

@@ -15,8 +15,9 @@ from nmt.cli.decoding_options import (
     search_options_from,
 )
 from nmt.cli.figure_names import PLOT_HELP, FigureNames
+from nmt.cli.guard import guard_outputs
 from nmt.errors import NmtError
-from nmt.system.messages import progress, say
+from nmt.system.messages import progress
 
 if TYPE_CHECKING:
     from nmt.values.results import Caption
@@ -39,7 +40,8 @@ def run(args: argparse.Namespace) -> None:
     from nmt.captioning.images import image_files
 
     files = [file for path in args.images for file in image_files(path)]
-    captioner, options = captioner_from(args), search_options_from(args)
+    guard_outputs(args, *files)
+    captioner, options = captioner_from(args, args.model), search_options_from(args)
     if args.plot:
         captioner.model.require_attention()
 
@@ -84,4 +86,4 @@ def _plot(captions: Iterator[Numbered], files: Sequence[Path], output: Path) -> 
             yield Photo(index + 1, files[index].name, image, caption)
 
     save_photo_report(photos(), names.report)
-    say(f"Wrote {output}")
+    names.announce()

@@ -12,8 +12,9 @@ from nmt.cli.answers import Answer, print_answers
 from nmt.cli.corpus_options import add_encoding_option
 from nmt.cli.decoding_options import add_device_options, add_network_option, classifier_from
 from nmt.cli.figure_names import PLOT_HELP, FigureNames
+from nmt.cli.guard import guard_outputs
 from nmt.errors import NmtError
-from nmt.system.messages import progress, say
+from nmt.system.messages import progress
 
 if TYPE_CHECKING:
     from nmt.classifying.classifier import Outcome
@@ -43,7 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    classifier = classifier_from(args)
+    guard_outputs(args, *args.inputs)
+    classifier = classifier_from(args, args.model)
     if args.plot:
         classifier.model.require_attention()
 
@@ -120,4 +122,4 @@ def _plot(results: Iterator[Numbered], names: FigureNames) -> None:
         return Decision(number, source.name, result, spectrogram)
 
     save_class_report((decision(*one) for one in results), names.report)
-    say(f"Wrote {names.folder}")
+    names.announce()

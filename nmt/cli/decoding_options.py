@@ -9,7 +9,7 @@ from nmt.cli.text_options import text_options_from
 if TYPE_CHECKING:
     from nmt.captioning.captioner import Captioner
     from nmt.classifying.classifier import Classifier
-    from nmt.search.beam import SearchOptions
+    from nmt.search.search_options import SearchOptions
     from nmt.translation.translator import Translator
 
 MODELS_HELP = "the --out folder of nmt train, or several joined by commas for an ensemble"
@@ -44,35 +44,39 @@ def add_network_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def captioner_from(args: argparse.Namespace) -> "Captioner":
+def captioner_from(args: argparse.Namespace, location: str) -> "Captioner":
     with quick_start():
         from nmt.captioning.captioner import Captioner
-        from nmt.store.folder import load_model
 
-        return Captioner(
-            load_model(args.model, "caption"), args.device, args.threads, args.precision, args.network
+        return Captioner.load(
+            location,
+            device=args.device,
+            threads=args.threads,
+            precision=args.precision,
+            network=args.network,
         )
 
 
-def classifier_from(args: argparse.Namespace) -> "Classifier":
+def classifier_from(args: argparse.Namespace, location: str) -> "Classifier":
     with quick_start():
         from nmt.classifying.classifier import Classifier
 
-        return Classifier.load(args.model, device=args.device, threads=args.threads, network=args.network)
+        return Classifier.load(location, device=args.device, threads=args.threads, network=args.network)
 
 
 def translator_from(args: argparse.Namespace, location: str) -> "Translator":
     """With the flags of `add_text_options`, if the command has them."""
     with quick_start():
+        from nmt.decoding.batches import Decoding
         from nmt.store.members import load_ensemble
         from nmt.translation.translator import Translator
 
         model = load_ensemble(location)
         text = text_options_from(args, model) if "glossary" in args else None
-        return Translator(model, args.device, args.threads, args.precision, text)
+        return Translator(Decoding(model, args.device, args.threads, args.precision), text)
 
 
 def search_options_from(args: argparse.Namespace, n_best: int = 1) -> "SearchOptions":
-    from nmt.search.beam import SearchOptions
+    from nmt.search.search_options import SearchOptions
 
     return SearchOptions(args.beam, n_best, args.length_penalty)

@@ -1,14 +1,27 @@
-"""`nmt evaluate`: its flags, and the choice of scores by the model's task."""
+"""`nmt evaluate`: score a model on a test set, or compare several."""
 
 import argparse
-from importlib import import_module
+import json
+from contextlib import nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from nmt.cli.corpus_options import add_corpus_options
-from nmt.cli.decoding_options import add_decoding_options, add_network_option
+from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.cli.decoding_options import (
+    add_decoding_options,
+    add_network_option,
+    captioner_from,
+    classifier_from,
+    search_options_from,
+    translator_from,
+)
+from nmt.cli.guard import guard_outputs
 from nmt.cli.start_up import quick_start
 from nmt.cli.text_options import add_text_options
 from nmt.errors import NmtError
+
+if TYPE_CHECKING:
+    from nmt.values.evaluation import Evaluation
 
 TRANSLATION_FLAGS = "source_lang", "target_lang", "tokenize", "confidence", "by_length"
 TASKS_OF_FLAG: dict[str, tuple[str, ...]] = {
@@ -16,7 +29,7 @@ TASKS_OF_FLAG: dict[str, tuple[str, ...]] = {
     "network": ("caption", "classify"),
     "plot": ("translate", "classify"),
 }
-EVALUATIONS = {"translate": "translations", "caption": "captions", "classify": "classes"}
+LOADERS = {"translate": translator_from, "caption": captioner_from, "classify": classifier_from}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,16 +58,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    args.model, task = args.systems[0], "translate"
-    if len(args.systems) == 1 and Path(args.model).is_dir():
-        with quick_start():
-            from nmt.store.folder import load_folder
+    with quick_start():
+        from nmt.evaluation.scoring import SCORINGS, run_trial, task_of
+        from nmt.evaluation.trial import Trial
+        from nmt.system.text_output import text_output
 
-        task = load_folder(args.model).settings.task
+    task = task_of(args.systems)
     for flag, tasks in TASKS_OF_FLAG.items():
         if getattr(args, flag) and task not in tasks:
             raise NmtError(
-                f"--{flag.replace('_', '-')} is not for scoring {EVALUATIONS[task]}. Leave it out."
+                f"--{flag.replace('_', '-')} is not for scoring {SCORINGS[task].outputs}. Leave it out."
             )
-    name = f"evaluate_{EVALUATIONS[task]}"
-    getattr(import_module(f"nmt.cli.{name}"), name)(args)
+    if args.output and len(args.systems) > 1:
+        raise NmtError("-o saves one system's translations. Leave it out, or evaluate that system alone.")
+    if args.plot:
+        from nmt.plots.figures import require_format
+
+        require_format(args.plot)
+    trial = Trial(
+        corpus_from(args.test, args),
+        search_options_from(args),
+        args.source_lang,
+        args.target_lang,
+        args.tokenize,
+        args.confidence,
+        args.by_length or bool(args.plot),
+        lambda files: guard_outputs(args, args.test if task != "translate" else None, *files),
+    )
+    with text_output(args.output) if args.output else nullcontext() as output:
+        result = run_trial(task, args.systems, lambda name, _: LOADERS[task](args, name), trial)
+        if output:
+            output.writelines(f"{line}\n" for line in result.outputs)
+    print(json.dumps(result.to_dict(), ensure_ascii=False) if args.json else result)
+    if args.plot:
+        _plot(result, args)
+    if result.failed:
+        raise NmtError(
+            f"{result.failed:,} of the inputs could not be used, and count as wrong. Mend those named above."
+        )
+
+
+def _plot(result: "Evaluation", args: argparse.Namespace) -> None:
+    from nmt.plots.confusion_figure import draw_confusion
+    from nmt.plots.figures import save_figure
+    from nmt.plots.length_figure import draw_bleu_by_length
+
+    figure = (
+        draw_confusion(result.confusion)
+        if result.confusion
+        else draw_bleu_by_length(args.systems, result.by_length)
+    )
+    save_figure(figure, args.plot)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from nmt.settings.definition import Settings
 
+NOT_LEARNT = ("mean", "deviation")  # of a speech classifier's training frames
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="the --out folder of nmt train")
@@ -19,7 +21,7 @@ def run(args: argparse.Namespace) -> None:
 
     model = load_folder(args.model)
     settings, validation, pieces = model.settings, model.validation, len(model.tokenizer or ())
-    parameters = sum(parameter.numel() for parameter in model.network.parameters())
+    parameters = sum(values.size for name, values in model.weights.items() if name not in NOT_LEARNT)
     if args.json:
         facts = {
             "task": settings.task,

@@ -1,14 +1,17 @@
 """The `nmt` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import errno
 import os
 import signal
 import sys
 import time
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
-from nmt.errors import NmtError
+from nmt.errors import NmtError, not_installed
+from nmt.system.signals import ending_signals
 
 COMMANDS = {
     "demo": "train a small model on a synthetic corpus, and draw its attention",
@@ -22,6 +25,7 @@ COMMANDS = {
     "caption": "describe photos",
     "classify": "label clips of speech, or lines of text",
     "info": "describe a model",
+    "cache": "show the caches, or empty them",
 }
 
 
@@ -29,19 +33,40 @@ def main(arguments: Sequence[str] | None = None) -> None:
     started = time.monotonic()
     args = _parse(sys.argv[1:] if arguments is None else list(arguments))
     args.started = started
-    if arguments is None:  # results are UTF-8 lines whatever the locale
+    if arguments is None:
+        # Results are UTF-8 lines whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
+        for number in ending_signals():  # as an exception, which removes any half-written file
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
     try:
-        args.run(args)
-        sys.stdout.flush()
+        try:
+            args.run(args)
+        finally:
+            sys.stdout.flush()
     except NmtError as error:
-        print(f"nmt: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
+    except ModuleNotFoundError as error:  # the install that only translates
+        _fail(str(not_installed(str(error.name).split(".")[0])))
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except BrokenPipeError:  # the reader, such as `head`, has what it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         sys.exit(141)
+    except OSError as error:
+        if error.filename or error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO):
+            _fail(f"{error}. Check the path, and your right to use it.")
+        _drop_output()
+        _fail(f"Cannot write the results: {error.strerror}. Send them somewhere else.")
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"nmt: {message}", file=sys.stderr)
+    sys.exit(2)
+
+
+def _drop_output() -> None:
+    """Python would otherwise try again to write it, as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from nmt.cli.alignment_options import add_alignment_options, gold_from
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
 from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from, translator_from
+from nmt.cli.guard import guard_outputs, warn_of_leftovers
 from nmt.cli.text_options import add_text_options
 from nmt.errors import NmtError
 from nmt.system.messages import progress, report_skipped, say, warn
@@ -64,8 +65,11 @@ def run(args: argparse.Namespace) -> None:
     elif kind == "json":
         save_weights(entries, output)
     elif kind == "folder":
+        written = []
         for entry in entries:
-            _save_figure(entry, output / f"{entry.number:04}.{args.format or 'png'}", args)
+            written.append(output / f"{entry.number:04}.{args.format or 'png'}")
+            _save_figure(entry, written[-1], args)
+        warn_of_leftovers(output, (f"{'[0-9]' * 4}*.{ending}" for ending in FIGURE_FORMATS), written)
     else:
         entry = next(entries)
         if next(entries, None):
@@ -116,10 +120,10 @@ def _entries(args: argparse.Namespace, translator: "Translator", with_links: boo
     from nmt.store.folder import load_model
 
     reverse = load_model(args.reverse) if args.reverse else None
-    linking = Linking(reverse, args.method, args.device, args.threads) if with_links else None
+    linking = Linking(reverse, args.method) if with_links else None
     maker = EntryMaker(translator, linking, args.tokenized)
     skipped: Counter[str] = Counter()
-    inputs = [args.input, args.gold, args.glossary, *translator.model.folder.glob("*.json")]
+    inputs: list[Path] = []
     if args.pairs is not None:
         corpus, languages = corpus_from(args.pairs, args), (translator.source_lang, translator.target_lang)
         inputs += corpus_files(corpus, *languages)
@@ -130,9 +134,7 @@ def _entries(args: argparse.Namespace, translator: "Translator", with_links: boo
         chunks = input_chunks(args.input, args.encoding, CHUNK) if args.input else [[args.sentence]]
         results = maker.of_lines(chain.from_iterable(chunks), search_options_from(args))
 
-    output = Path(args.output)
-    if output.is_file() and any(path and path.exists() and output.samefile(path) for path in inputs):
-        raise NmtError(f"{output} is also an input, which would be lost. Give -o another name.")
+    guard_outputs(args, *inputs)
     return _drawable(results, args, skipped)
 
 

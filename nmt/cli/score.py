@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
         from nmt.settings.definition import LONGEST_SENTENCE
         from nmt.translation.translator import Translator
 
-    translator = Translator.load(args.model, device=args.device, threads=args.threads, precision="float32")
+    translator = Translator.load(args.model, device=args.device, threads=args.threads)
     skipped: Counter[str] = Counter()
     corpus = corpus_from(args.pairs, args)
     pairs, ahead = tee(read_pairs(corpus, translator.source_lang, translator.target_lang, skipped))

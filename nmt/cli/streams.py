@@ -1,17 +1,13 @@
-"""Reading input as it arrives, and writing results to a file or to standard output."""
+"""Reading input as it arrives."""
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from queue import Queue
 from threading import Thread
-from typing import TextIO
 
-from nmt.errors import NmtError
 from nmt.formats.encodings import Encodings
 from nmt.formats.lines import read_lines
-from nmt.system.files import replacing
 
 FIRST_CHUNK = 16  # lines; small, so that the first result comes at once
 CHUNK_CHARACTERS = 1_000_000
@@ -49,15 +45,3 @@ def input_chunks(path: Path | None, encoding: Encodings, most_lines: int) -> Ite
         yield chunk
     if line is not None:
         raise line
-
-
-@contextmanager
-def output_stream(path: Path | None, *inputs: Path | None) -> Iterator[TextIO]:
-    """A file takes its name only when it is whole, and never that of one of the `inputs`."""
-    if path is None or str(path) == "-":
-        yield sys.stdout
-        return
-    if path.is_file() and any(other and other.exists() and path.samefile(other) for other in inputs):
-        raise NmtError(f"{path} is also the input, which would be lost. Give -o another name.")
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
-        yield file

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from nmt.cli.corpus_options import add_encoding_option
 from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from, translator_from
+from nmt.cli.guard import guard_outputs
 from nmt.cli.text_options import add_text_options
 from nmt.system.messages import progress, warn
 
 if TYPE_CHECKING:
-    from nmt.translation.translator import Translation
+    from nmt.values.translation import Translation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,21 +33,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    guard_outputs(args)  # the output may replace the text that it translates
     translator = translator_from(args, args.model)
     options = search_options_from(args, 1 if args.n_best is None else args.n_best)
 
-    from nmt.cli.streams import input_chunks, output_stream
+    from nmt.cli.streams import input_chunks
+    from nmt.system.text_output import text_output
     from nmt.translation.translator import CHUNK_LINES
 
     # A bar would be drawn through the text that a person types or reads.
     on_screen = (args.output is None and sys.stdout.isatty()) or (args.file is None and sys.stdin.isatty())
     has_links, number, flagged = args.json and translator.model.has_attention, 0, 0
     with (
-        output_stream(args.output, args.glossary) as output,
+        text_output(args.output) as output,
         progress("Translating", "lines", hidden=on_screen) as advance,
     ):
-        for lines in input_chunks(args.file, args.encoding, CHUNK_LINES):
-            results = translator.search(lines, options)
+        for results in translator.stream(input_chunks(args.file, args.encoding, CHUNK_LINES), options):
             if has_links:
                 translator.link([best for best, *_ in results])
             for found in results:
@@ -60,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
                 else:
                     print("\t".join(one.text.replace("\t", " ") for one in found), file=output)
             output.flush()
-            advance(len(lines))
+            advance(len(results))
             del results  # or two chunks' attention would be held at once
     if args.strict and flagged:
         warn(f"--strict: {flagged:,} of {number:,} lines have a warning.")

@@ -21,11 +21,6 @@ HELD_OUT_SHARE = 0.05
 MOST_HELD_OUT = 1000
 SAMPLE_SEED = 1  # not the run's seed, so that runs on one corpus share a tokenizer and its cache
 LARGEST_SAMPLE = 30_000_000  # characters; SentencePiece's memory grows with them
-FLAGS = {
-    "-s": ("-s en", "data.source_lang"),
-    "-t": ("-t de", "data.target_lang"),
-    "--train": ("--train data/train", "data.train"),
-}
 
 
 @dataclass(frozen=True)
@@ -64,7 +59,6 @@ class PreparedData(Prepared):
 def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int = 1) -> PreparedData:
     """For translation. All the slow steps are cached."""
     data = settings.data
-    require_corpus(settings)
     corpora = _texts_of(data.train, data)
     valid_texts = _texts_of([data.valid], data)[0] if data.valid else None
     return prepare_texts(corpora, valid_texts, settings, tokenizer, threads)
@@ -101,21 +95,6 @@ def joined(corpora: list[Texts], data: DataSettings) -> tuple[Texts, NDArray[np.
     texts = Texts(table, sum((corpus.skipped for corpus in corpora), Counter()), corpora[0].text_sides)
     weights = np.array([corpus.weight for corpus in data.train], np.float32)
     return texts, np.repeat(weights, list(map(len, corpora)))
-
-
-def require_corpus(settings: Settings) -> None:
-    data = settings.data
-    needed = {
-        "-s": data.source_lang or settings.task != "translate",
-        "-t": data.target_lang or settings.task == "classify",
-        "--train": data.train,
-    }
-    if missing := [flag for flag, value in needed.items() if not value]:
-        examples, keys = zip(*(FLAGS[flag] for flag in missing), strict=True)
-        raise NmtError(
-            f"Training needs {' and '.join(missing)}, as in: {' '.join(examples)}. "
-            f"In a config file, that is {' and '.join(keys)}."
-        )
 
 
 def _texts_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Texts]:

@@ -1,66 +1,69 @@
-"""Sources in, hypotheses out: the choice of stepper, the batches, and the threads that take them."""
+"""A stored model at work: the batches that its inputs form, and the threads that take them."""
 
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Literal, get_args
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 
-from nmt.data.batching import Input, batches_by_length, padded
-from nmt.errors import NmtError
-from nmt.model.network import Network
-from nmt.model.plain_stepper import PlainStepper
-from nmt.search.beam import SearchOptions, beam_search
+from nmt.decoding.forced import Reading, read_targets
+from nmt.decoding.paths import Paths, Precision
+from nmt.search.beam import beam_search
 from nmt.search.constraints import ConstrainedStepper, Constraint
-from nmt.search.ensemble import EnsembleStepper
 from nmt.search.history import Hypothesis
 from nmt.search.no_repeats import NoRepeatsStepper
-from nmt.settings.definition import SearchSettings
-from nmt.store.folder import CorpusFacts
-from nmt.system.hardware import torch_threads
+from nmt.search.search_options import SearchOptions
+from nmt.settings.definition import LONGEST_SENTENCE
+from nmt.store.folder import StoredModel
+from nmt.system.hardware import choose_device, choose_threads
+from nmt.system.workers import Workers
 from nmt.text.flags import repeats_itself
-from nmt.values.stepper import Stepper
+from nmt.values.arrays import Indices, Input, batches_by_length, padded
+from nmt.values.stepper import NetworkStepper, Stepper
 
-Precision = Literal["auto", "float32"]
+Result = TypeVar("Result")
+
 # Hypotheses in one batch. A CPU wants them in its cache, and a GPU wants many.
 CPU_ROWS, GPU_ROWS = 640, 5120
 PIECES_PER_ROW = 24  # batches of longer sentences than this hold fewer of them
 LOOP_PIECES = 4  # after a loop, no run of this many pieces may come twice
+PAIR_ROWS = 4  # a given pair takes as much room as this many hypotheses
 
 
 class Decoding:
     def __init__(
         self,
-        networks: Sequence[Network],
-        banned: Sequence[int],
-        corpus: CorpusFacts,
-        settings: SearchSettings,
-        threads: int = 1,
+        model: StoredModel,
+        device: str | None = None,
+        threads: int | None = None,
         precision: Precision = "auto",
     ) -> None:
-        if precision not in get_args(Precision):
-            raise NmtError(f"There is no precision '{precision}'. Choose auto or float32.")
-        self.device = networks[0].output_bias.device
-        on_cpu = self.device.type == "cpu"
-        self.threads, self.rows = (threads, CPU_ROWS) if on_cpu else (1, GPU_ROWS)
-        self.growth = 2 * max(1.0, corpus.length_ratio)
-        steppers: list[Stepper]
-        if on_cpu and precision == "auto":
-            from nmt.runtime.frozen_stepper import TunedStepper  # Numba takes a moment to import
+        self.model, self.device = model, choose_device(device)
+        self.threads, self.rows = (
+            choose_threads(threads, self.device),
+            CPU_ROWS if self.device == "cpu" else GPU_ROWS,
+        )
+        self._paths = Paths(model, self.device, precision)
+        self._workers = Workers(
+            self.threads, 1 if self.device == "cpu" and not self._paths.is_tuned else None
+        )
 
-            steppers = [TunedStepper(network, banned, corpus.unwritten_pieces) for network in networks]
-        else:
-            steppers = [PlainStepper(network, banned) for network in networks]
-        self.stepper = steppers[0] if len(steppers) == 1 else EnsembleStepper(steppers)
-        if settings.no_repeats:
-            self.stepper = NoRepeatsStepper(self.stepper, settings.no_repeats)
-        self.length_penalty = settings.length_penalty
+    @cached_property
+    def searching(self) -> Stepper:
+        stepper, no_repeats = self._paths.for_searching(), self.model.settings.search.no_repeats
+        return NoRepeatsStepper(stepper, no_repeats) if no_repeats else stepper
+
+    @cached_property
+    def scoring(self) -> Stepper:
+        return self._paths.for_scoring()
+
+    @cached_property
+    def linking(self) -> NetworkStepper:
+        return self._paths.for_linking()
 
     def length_limit(self, source_length: int) -> int:
-        return round(self.growth * source_length) + 10
+        return round(2 * max(1.0, self.model.corpus.length_ratio) * source_length) + 10
 
     def search_past_loops(
         self,
@@ -73,7 +76,7 @@ class Decoding:
         looping = [n for n, [best, *_] in enumerate(results) if repeats_itself(sources[n], best.pieces)]
         if looping:
             theirs = {place: constraints[n] for place, n in enumerate(looping) if n in constraints}
-            stepper = NoRepeatsStepper(self.stepper, LOOP_PIECES)
+            stepper = NoRepeatsStepper(self.searching, LOOP_PIECES)
             again = self.search([sources[n] for n in looping], options, theirs, stepper)
             for number, hypotheses in zip(looping, again, strict=True):
                 results[number] = [one._replace(after_loop=True) for one in hypotheses]
@@ -87,39 +90,65 @@ class Decoding:
         stepper: Stepper | None = None,
     ) -> list[list[Hypothesis]]:
         """The best hypotheses for each source, best first. `constraints` go by the source's number."""
-        constraints = constraints or {}
+        constraints, stepper = constraints or {}, stepper or self.searching
         if options.length_penalty is None:
-            options = replace(options, length_penalty=self.length_penalty)
-        share = -(-len(sources) // self.threads)
-        most_sentences = max(1, min(self.rows // options.beam, share))
-        most_pieces = self.rows * PIECES_PER_ROW // options.beam
-        # Sources with constraints have batches of their own, so that the others do not pay for them.
-        free = [number for number in range(len(sources)) if number not in constraints]
-        batches = [
-            np.array(group)[batch]
-            for group in (free, list(constraints))
-            for batch in batches_by_length([len(sources[n]) for n in group], most_pieces, most_sentences)
-        ]
-        results: list[list[Hypothesis]] = [[] for _ in sources]
+            options = replace(options, length_penalty=self.model.settings.search.length_penalty)
 
-        def work(batch: NDArray[np.int64]) -> None:
-            chosen = [sources[number] for number in batch]
-            limits = [self.length_limit(len(source)) for source in chosen]
-            model = stepper or self.stepper
+        def work(batch: list[int]) -> list[list[Hypothesis]]:
+            chosen, model = [sources[number] for number in batch], stepper
             if batch[0] in constraints:
                 model = ConstrainedStepper(model, [constraints[number] for number in batch])
-            found = beam_search(model, padded(chosen).to(self.device), limits, options)
-            for number, source, hypotheses in zip(batch, chosen, found, strict=True):
-                results[number] = [
-                    one._replace(attention=one.attention[:, : len(source)]) for one in hypotheses
-                ]
+            found = beam_search(
+                model, padded(chosen), [self.length_limit(len(one)) for one in chosen], options
+            )
+            return [
+                [Hypothesis(one.pieces, one.score, one.attention[:, : len(source)]) for one in hypotheses]
+                for source, hypotheses in zip(chosen, found, strict=True)
+            ]
 
-        # Each thread takes whole batches, so the cores never wait for each other within a step.
-        with torch_threads(1):
-            if self.threads == 1 or len(batches) <= 1:
-                for batch in batches:
-                    work(batch)
-            else:
-                with ThreadPoolExecutor(self.threads, "search", torch.set_num_threads, (1,)) as pool:
-                    list(pool.map(work, batches))
-        return results
+        # Sources with constraints have batches of their own, so that the others do not pay for them.
+        free = [number for number in range(len(sources)) if number not in constraints]
+        lengths = np.array(list(map(len, sources)))
+        found = self._in_batches(
+            work, lengths, [np.array(free, int), np.array(list(constraints), int)], options.beam
+        )
+        return [found[number] for number in range(len(sources))]
+
+    def read(self, sources: Sequence[Input], targets: Sequence[Input]) -> list[Reading | None]:
+        """What the model does as it writes the given targets."""
+        return self.over_pairs(partial(read_targets, self.scoring), sources, targets)
+
+    def over_pairs(
+        self,
+        work: Callable[[list[Input], list[Input]], list[Result]],
+        sources: Sequence[Input],
+        targets: Sequence[Input],
+    ) -> list[Result | None]:
+        """`work` takes one batch. A pair that is too long for the model has None."""
+        lengths = np.array([max(map(len, pair)) for pair in zip(sources, targets, strict=True)])
+        found = self._in_batches(
+            lambda batch: work([sources[n] for n in batch], [targets[n] for n in batch]),
+            lengths,
+            [np.flatnonzero(lengths <= LONGEST_SENTENCE)],
+            PAIR_ROWS,
+        )
+        return [found.get(number) for number in range(len(sources))]
+
+    def _in_batches(
+        self,
+        work: Callable[[list[int]], list[Result]],
+        lengths: Indices,
+        groups: list[Indices],
+        rows_each: int,
+    ) -> dict[int, Result]:
+        """Each batch holds inputs of one group and of like length, and there is one for every thread."""
+        most_inputs = max(1, min(self.rows // rows_each, -(-len(lengths) // self._workers.available)))
+        batches = [
+            group[batch].tolist()
+            for group in groups
+            for batch in batches_by_length(
+                lengths[group], self.rows * PIECES_PER_ROW // rows_each, most_inputs
+            )
+        ]
+        results = zip(batches, self._workers.map(work, batches), strict=True)
+        return {number: result for batch, own in results for number, result in zip(batch, own, strict=True)}

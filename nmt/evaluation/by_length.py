@@ -1,26 +1,16 @@
 """BLEU for sources of each length."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.text.words import word_spans
+from nmt.values.evaluation import LengthRange
 
 WIDTHS = (2, 5, 10, 20, 50, 100, 200, 500)  # words
 MOST_RANGES = 7
 LONG_SHARE = 0.03  # the longest sources share the last range, because a few give a BLEU that means little
-
-
-class LengthRange(NamedTuple):
-    shortest: int  # words
-    longest: int
-    lines: int
-    bleu: list[float]  # of each system
-
-    def __str__(self) -> str:
-        return f"{self.shortest}-{self.longest}"
 
 
 def bleu_by_length(

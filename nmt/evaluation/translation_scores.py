@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import regex
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
@@ -12,6 +13,7 @@ from nmt.text.languages import primary_language
 
 # sacreBLEU knows these by their two-letter codes alone, and would cut `zh-CN` or `kor` at the spaces.
 _TOKENIZER_OF_LANGUAGE = {"zh": "zh", "yue": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}
+_UNSPACED = regex.compile(r"[\p{Line_Break=Complex_Context}\p{Line_Break=Ideographic}\p{Tibetan}]")
 _EXTRA_OF_TOKENIZER = {"ja-mecab": "ja", "ko-mecab": "ko"}
 
 
@@ -33,8 +35,9 @@ class TranslationScorer:
     Make it before long work, because a tokeniser that is not installed is refused here.
     """
 
-    def __init__(self, target_lang: str, tokenize: str | None = None) -> None:
-        self.tokenize = tokenize or _TOKENIZER_OF_LANGUAGE.get(primary_language(target_lang), "13a")
+    def __init__(self, target_lang: str, tokenize: str | None = None, references: Sequence[str] = ()) -> None:
+        usual = "char" if _lacks_spaces(references) else "13a"
+        self.tokenize = tokenize or _TOKENIZER_OF_LANGUAGE.get(primary_language(target_lang), usual)
         self._bleu = _bleu_metric(self.tokenize)
         self._chrf = CHRF()
 
@@ -75,6 +78,12 @@ class TranslationScorer:
             [tested(number, score, first) for score, first in zip(report, reports[0], strict=True)]
             for number, report in enumerate(reports)
         ]
+
+
+def _lacks_spaces(texts: Sequence[str]) -> bool:
+    """Cut at its spaces, a Thai sentence is one word, and even a perfect translation would score 0."""
+    sample = "".join(texts[:1000])
+    return 2 * len(_UNSPACED.findall(sample)) > sum(map(str.isalpha, sample))
 
 
 def _bleu_metric(tokenize: str) -> BLEU:

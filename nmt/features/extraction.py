@@ -4,13 +4,12 @@ import hashlib
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-import torch
-
 from nmt.errors import NmtError
 from nmt.features.feature_cache import FeatureCache, Features
 from nmt.formats.media import Media
+from nmt.system.hardware import choose_threads
 from nmt.system.messages import progress
-from nmt.system.workers import map_batches
+from nmt.system.workers import Workers
 
 MOST_NAMED = 20  # bad files in a corpus; the rest are counted
 
@@ -19,7 +18,7 @@ class Extractor(Protocol):
     noun: str  # for its inputs
     batch: int
     width: int
-    device: torch.device
+    device: str
 
     @property
     def identity(self) -> object:
@@ -31,8 +30,9 @@ class Extractor(Protocol):
 
 
 class CorpusFeatures:
-    def __init__(self, extractor: Extractor, threads: int, say: Callable[[str], None]) -> None:
-        self.extractor, self.threads, self.say = extractor, threads, say
+    def __init__(self, extractor: Extractor, threads: int | None, say: Callable[[str], None]) -> None:
+        self.extractor, self.say = extractor, say
+        self.workers = Workers(choose_threads(threads, extractor.device), torch_threads=1)
         self.cache = FeatureCache(extractor.identity, extractor.width)
         self._missing: dict[str, Media] = {}
 
@@ -40,7 +40,7 @@ class CorpusFeatures:
         """Key each file by its content, and decode the new ones. A bad one is named, and has None."""
         keys: list[str | NmtError] = []
         with progress("Checking", self.extractor.noun, len(files)) as advance:
-            for batch in map_batches(self._keys_of, files, self.extractor.batch, self.threads):
+            for batch in self.workers.stream(self._keys_of, files, self.extractor.batch):
                 keys += batch
                 advance(len(batch))
         problems = [key for key in keys if isinstance(key, NmtError)]
@@ -63,7 +63,7 @@ class CorpusFeatures:
             missing = [key for key in self._missing if key not in self.cache]
             self.say(f"Computing the features of {len(missing):,} {extractor.noun}")
             with progress("Features", extractor.noun, len(missing)) as advance:
-                for keys, features in map_batches(work, missing, extractor.batch, self.threads):
+                for keys, features in self.workers.stream(work, missing, extractor.batch):
                     self.cache.add(keys, features)
                     advance(len(keys))
         self._missing.clear()

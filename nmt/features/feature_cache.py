@@ -10,8 +10,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from nmt.errors import NmtError
-from nmt.system.cache_folder import cache_folder
+from nmt.system.cache_folder import unwritable_cache, writable_cache
 
 Features = NDArray[np.float16]  # [S, F]
 
@@ -23,7 +22,7 @@ class FeatureCache:
     def __init__(self, network: object, width: int) -> None:
         """`network` is whatever decides the features of an input."""
         name = hashlib.sha256(repr((CACHE_VERSION, network, width)).encode()).hexdigest()[:32]
-        self.path, self.width = cache_folder() / "features" / name, width
+        self.path, self.width = writable_cache("features") / name, width
         self._places: dict[str, slice] = {}
         self._end = 0  # of the last whole record
         self._map()
@@ -38,16 +37,12 @@ class FeatureCache:
     def writing(self) -> Iterator[None]:
         """One process adds at a time, and it first learns what the others have added."""
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{self.path}.lock"), self.path.open("ab") as self._file:
                 self._map()
                 self._file.truncate(self._end)  # a killed run may have left part of a record
                 yield
         except OSError as error:
-            raise NmtError(
-                f"Cannot write to the cache {self.path.parent}: {error.strerror}. "
-                "Set NMT_CACHE to another folder."
-            ) from error
+            raise unwritable_cache(error.strerror) from error
         self._map()
 
     def add(self, keys: Sequence[str], features: Sequence[Features]) -> None:

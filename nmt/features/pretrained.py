@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from nmt.errors import NmtError
+from nmt.errors import NmtError, not_installed
 
 
 class Pretrained(NamedTuple):
@@ -22,9 +22,7 @@ def from_extra(module: str, extra: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
-        raise NmtError(
-            f'This needs the {extra} extra. In a checkout of nmt, run: pip install ".[{extra}]"'
-        ) from error
+        raise not_installed(f"the {extra} extra", extra) from error
 
 
 def location_of(name: str) -> str:
@@ -37,7 +35,7 @@ def loading(name: str, extra: str) -> Iterator[Any]:
     """Gives transformers, and explains its failures."""
     transformers = from_extra("transformers", extra)
     transformers.logging.set_verbosity_error()  # it would list the weights that are not used
-    transformers.logging.disable_progress()
+    transformers.logging.disable_progress_bar()
     try:
         yield transformers
     except NmtError:

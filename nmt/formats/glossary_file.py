@@ -32,7 +32,7 @@ def read_glossary(path: Path, source_lang: str, target_lang: str, encoding: str 
             "Mend the header, or give another glossary."
         )
 
-    glossary = Glossary([])
+    glossary = Glossary([], str(path))
     entries = [Row(row.line, ["".join(row.cells[n : n + 1]) for n in columns]) for row in rows]
     if not (entries := [entry for entry in entries if any(entry.cells)]):
         raise NmtError(f"{path} holds no terms. Give a term and its translation on each line.")

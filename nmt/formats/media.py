@@ -17,10 +17,11 @@ AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".ai
 class Media:
     name: str  # for messages, with the place that names it
     open: Callable[[], BinaryIO]
+    path: Path | None = None  # unless it is inside a dataset
 
 
 def media_at(path: Path, name: str | None = None) -> Media:
-    return Media(name or str(path), lambda: path.open("rb"))
+    return Media(name or str(path), lambda: path.open("rb"), path)
 
 
 def media_in_table(cell: str, table: Path, line: int) -> Media:

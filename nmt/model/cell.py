@@ -1,9 +1,19 @@
 """A GRU or an LSTM cell behind one interface."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
 from nmt.settings.definition import CellKind
+
+
+class Recurrent(NamedTuple):
+    step: type[nn.GRUCell | nn.LSTMCell | nn.RNNCell]  # for the decoder, which attends between steps
+    sequence: type[nn.GRU | nn.LSTM | nn.RNN]  # for the encoder
+
+
+CELLS: dict[str, Recurrent] = {"gru": Recurrent(nn.GRUCell, nn.GRU), "lstm": Recurrent(nn.LSTMCell, nn.LSTM)}
 
 
 class Cell(nn.Module):
@@ -13,7 +23,7 @@ class Cell(nn.Module):
         super().__init__()
         self.size = size
         self.is_lstm = kind == "lstm"
-        self.gates = nn.LSTMCell(input_size, size) if self.is_lstm else nn.GRUCell(input_size, size)
+        self.gates = CELLS[kind].step(input_size, size)
 
     def forward(self, inputs: Tensor, state: Tensor) -> Tensor:
         if self.is_lstm:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from nmt.model.cell import CELLS
 from nmt.model.memory import Memory
 from nmt.settings.definition import ModelSettings
 
@@ -15,6 +16,10 @@ SHORTCUT = 0.3
 
 def read_layer(layer: nn.Module, inputs: Tensor, lengths: Tensor) -> Tensor:
     """[B, S, ...] to [B, S, M]."""
+    if torch.is_autocast_enabled(inputs.device.type):
+        # Autocast gives cuDNN float16 even when bfloat16 is asked for, and small gradients then vanish.
+        with torch.autocast(inputs.device.type, enabled=False):
+            return read_layer(layer, inputs.float(), lengths)
     # Packed, the leftward direction starts at each sentence's last piece and never reads padding.
     packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
     return pad_packed_sequence(layer(packed)[0], batch_first=True, total_length=inputs.shape[1])[0]
@@ -25,7 +30,7 @@ class Encoder(nn.Module):
         super().__init__()
         embedding_size, self.size = settings.embedding_size, settings.encoder_size
         self.memory_size = 2 * self.size
-        recurrent = nn.LSTM if settings.encoder_cell == "lstm" else nn.GRU
+        recurrent = CELLS[settings.encoder_cell].sequence
         self.layers = nn.ModuleList(
             recurrent(self.memory_size if depth else embedding_size, self.size, bidirectional=True)
             for depth in range(settings.encoder_layers)

@@ -20,10 +20,11 @@ def attend(
     values: Floats,
     v: Floats,
     spans: Indices,
+    scores: Floats,
     weights: Floats,
     contexts: Floats,
 ) -> None:
-    """Write `contexts`, [R, M], and the real positions of `weights`, [R, S]."""
+    """Write `contexts`, [R, M], and the real positions of `scores` and `weights`, [R, S]."""
     for row in range(len(queries)):
         first, length = spans[row, 0], spans[row, 1] - spans[row, 0]
         query, weight, context = queries[row], weights[row, :length], contexts[row]
@@ -31,7 +32,7 @@ def attend(
             score = filled(0)
             for i in range(0, len(v), LANES):
                 score += load(v, i) * tanh(load(query, i) + load(keys[first + j], i))
-            weight[j] = lane_sum(score)
+            scores[row, j] = weight[j] = lane_sum(score)
         softmax_in_place(weight)
         gate = _gate(query, v)
         for i in range(0, len(context), LANES):

@@ -8,18 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import numba
-import numpy as np
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.codegen import get_host_cpu_features
 from numba.core.runtime import rtsys
-from numpy.typing import NDArray
 
 from nmt.errors import NmtError
 from nmt.system.cache_folder import writable_cache
 from nmt.system.messages import say, warn
+from nmt.values.arrays import Floats as Floats
+from nmt.values.arrays import Indices as Indices
 
-Floats = NDArray[np.float32]
-Indices = NDArray[np.int64]
 Function = Callable[..., Any]
 
 # NUMBA_CPU_NAME=generic sets an empty list, which means no features at all.

@@ -123,10 +123,15 @@ def _log_sum_exp(row: Floats, largest: np.float32) -> np.float32:
 
 
 @kernel
-def log_probabilities_of(logits: Floats, pieces: Indices, scores: Floats) -> None:
+def log_softmax_in_place(logits: Floats) -> None:
     for index in range(len(logits)):
-        row = logits[index]
-        scores[index] = row[pieces[index]] - _log_sum_exp(row, _largest(row))
+        row, total = logits[index], filled(0)
+        largest = _largest(row)
+        for i in range(0, len(row), LANES):
+            total += exp(load_or(row, i, -np.inf) - largest)
+        normalizer = largest + np.log(lane_sum(total))
+        for i in range(0, len(row), LANES):
+            store(row, i, load(row, i) - normalizer)
 
 
 @kernel

@@ -14,13 +14,10 @@ MOST_CLASSES = 100
 CELL = 0.45  # inches
 
 
-def require_drawable(classes: int) -> None:
-    if classes > MOST_CLASSES:
-        raise NmtError(f"A figure holds at most {MOST_CLASSES} classes, not {classes:,}. Use --json instead.")
-
-
 def draw_confusion(confusion: Confusion) -> Figure:
     """Each cell has its count, and is shaded by its share of the row."""
+    if (count := len(confusion.classes)) > MOST_CLASSES:
+        raise NmtError(f"A figure holds at most {MOST_CLASSES} classes, not {count:,}. Use --json instead.")
     fonts = fonts_for(confusion.classes)
     names = [fonts.drawable(shortened(name)) for name in confusion.classes]
     side = 1.6 + CELL * len(names) + 0.08 * max(map(len, names))

@@ -1,28 +1,20 @@
-"""The learning curve of a training run, from its metrics file."""
+"""The learning curve of a training run, from the rows of its metrics file."""
 
-import csv
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from nmt.plots.figures import save_figure
-
 TRAINING_COLOUR = "#3f83c0"
 VALIDATION_COLOUR = "#d96b00"
 
+Row = Mapping[str, float]
 Series = dict[int, float]  # a value for each step that has one
 
 
-def save_learning_curve(metrics_csv: Path, path: Path) -> None:
-    save_figure(draw_learning_curve(metrics_csv), path)
-
-
-def draw_learning_curve(metrics_csv: Path) -> Figure:
+def draw_learning_curve(rows: Sequence[Row]) -> Figure:
     """The loss and the validation score against the step, side by side."""
-    with metrics_csv.open(encoding="utf-8", newline="") as file:
-        rows = list(reader := csv.DictReader(file))
     figure = Figure(figsize=(8, 3), layout="constrained")
     loss_axes, score_axes = figure.subplots(1, 2, sharex=True)
 
@@ -31,9 +23,7 @@ def draw_learning_curve(metrics_csv: Path) -> Figure:
     loss_axes.set_title("Loss", loc="left")
     loss_axes.legend(frameon=False)
 
-    column, name = (
-        ("valid_recall", "recall") if "valid_recall" in (reader.fieldnames or ()) else ("valid_bleu", "BLEU")
-    )
+    column, name = ("valid_recall", "recall") if _series(rows, "valid_recall") else ("valid_bleu", "BLEU")
     scores = _series(rows, column)
     _plot(score_axes, scores, "validation", VALIDATION_COLOUR)
     score_axes.set_title(f"Validation {name}", loc="left")
@@ -50,9 +40,8 @@ def draw_learning_curve(metrics_csv: Path) -> Figure:
     return figure
 
 
-def _series(rows: list[dict[str, str]], column: str) -> Series:
-    # A resumed run repeats the steps since its checkpoint, and the later row is the one that counts.
-    return dict(sorted({int(row["step"]): float(row[column]) for row in rows if row.get(column)}.items()))
+def _series(rows: Sequence[Row], column: str) -> Series:
+    return {int(row["step"]): row[column] for row in rows if column in row}
 
 
 def _plot(axes: Axes, series: Series, label: str, colour: str) -> None:

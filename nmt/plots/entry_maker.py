@@ -3,21 +3,22 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count, islice, repeat
+from itertools import count, repeat
 from typing import TYPE_CHECKING
 
 from nmt.alignment.methods import Method
+from nmt.decoding.batches import Decoding
 from nmt.errors import NmtError
 from nmt.formats.gold import GoldFile
 from nmt.plots.entry import Entry
-from nmt.search.beam import SearchOptions
+from nmt.search.search_options import SearchOptions
 from nmt.store.folder import StoredModel
+from nmt.system.workers import chunks_of
 from nmt.text.words import word_spans
-from nmt.translation.line_inspection import inspect_translation
-from nmt.translation.result import Translation
 from nmt.translation.translator import Translator
 from nmt.values.links import WordAlignment
 from nmt.values.results import Inspection
+from nmt.values.translation import Translation
 
 if TYPE_CHECKING:
     from nmt.alignment.aligner import Aligner
@@ -32,8 +33,6 @@ Results = Iterator[Entry | NmtError | None]
 class Linking:
     reverse: StoredModel | None
     method: Method
-    device: str | None
-    threads: int | None
 
 
 class EntryMaker:
@@ -43,16 +42,16 @@ class EntryMaker:
 
     def of_lines(self, lines: Iterable[str], options: SearchOptions) -> Results:
         """The model's own translations, as `nmt translate` gives them."""
-        remaining, numbers = iter(lines), count(1)
-        while chunk := list(islice(remaining, CHUNK)):
-            translations = [best for best, *_ in self.translator.search(chunk, options)]
+        numbers = count(1)
+        for found in self.translator.stream(chunks_of(lines, CHUNK), options):
+            translations = [best for best, *_ in found]
             for translation, alignment in zip(translations, self._own_links(translations), strict=False):
                 number = next(numbers)
                 if not translation.source.strip():
                     yield None
                     continue
                 try:
-                    inspection = inspect_translation(translation)
+                    inspection = translation.details.inspection()
                 except NmtError as error:
                     yield error
                     continue
@@ -61,8 +60,8 @@ class EntryMaker:
                 yield Entry(inspection, alignment, None, self.tokenized, number)
 
     def of_pairs(self, pairs: Iterable[tuple[str, str]], gold: GoldFile | None) -> Results:
-        remaining, number = iter(pairs), 0
-        while chunk := list(islice(remaining, CHUNK)):
+        number = 0
+        for chunk in chunks_of(pairs, CHUNK):
             for (source, target), alignment in zip(chunk, self._links(chunk), strict=False):
                 number += 1
                 words = (len(word_spans(side, self.tokenized)) for side in (source, target))
@@ -100,7 +99,8 @@ class EntryMaker:
         from nmt.alignment.aligner import Aligner
 
         assert self.linking
-        return Aligner(self.translator.model, self.linking.reverse, self.linking.device, self.linking.threads)
+        forward, reverse = self.translator.decoding, self.linking.reverse
+        return Aligner(forward, Decoding(reverse, forward.device, forward.threads) if reverse else None)
 
 
 def _with_plain_words(inspection: Inspection) -> Inspection:

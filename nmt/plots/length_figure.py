@@ -5,8 +5,8 @@ from itertools import cycle
 
 from matplotlib.figure import Figure
 
-from nmt.evaluation.by_length import LengthRange
 from nmt.plots.fonts import fonts_for
+from nmt.values.evaluation import LengthRange
 
 MARKERS = "os^DvPX"  # seven against ten colours, so seventy systems differ
 

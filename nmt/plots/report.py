@@ -8,11 +8,14 @@ from pathlib import Path
 from string import Template
 from typing import Literal
 
+from nmt.errors import NmtError
 from nmt.plots.entry import Entry
 from nmt.plots.page_data import Sentence, describe_alignment, describe_entry
 from nmt.plots.weights import Unit
 from nmt.system.files import replacing
 from nmt.values.links import WordAlignment
+from nmt.values.results import Inspection
+from nmt.values.translation import Translation
 
 Show = Literal["attention", "scores", "links"]
 
@@ -33,12 +36,20 @@ def save_page(parts: Iterable[str], path: Path) -> None:
         file.writelines(parts)
 
 
-def notebook_html(result: Entry | WordAlignment) -> str:
+def notebook_html(result: Translation | Inspection | WordAlignment) -> str | None:
     """The page in a frame, which keeps its styles and ids apart from the notebook's."""
     if isinstance(result, WordAlignment):
         page = _page([describe_alignment(result)], "Word links", "links", "words")
     else:
-        page = _page([describe_entry(result)], "Attention", "attention", "words")
+        try:
+            entry = (
+                Entry(result)
+                if isinstance(result, Inspection)
+                else Entry(result.details.inspection(), result.alignment)
+            )
+        except NmtError:  # there is no attention to draw, so the notebook shows the text
+            return None
+        page = _page([describe_entry(entry)], "Attention", "attention", "words")
     # The page fits the frame to itself where the notebook lets it, and otherwise scrolls.
     style = "width: 100%; height: 720px; border: 0"
     return f'<iframe title="nmt" style="{style}" srcdoc="{html.escape("".join(page))}"></iframe>'

@@ -1,23 +1,20 @@
-"""The encoder for translating, with its weights laid out once. Twin: `TranslationNetwork.encode`."""
+"""The encoders of text and of images, with their weights laid out once. Twin: `Network.encode`."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn.functional import linear
 
-from nmt.model.encoder import SHORTCUT
-from nmt.model.network import Network, TranslationNetwork
-from nmt.ops.compiler import Floats, Indices
+from nmt.ops.layer_norm import normalize_rows
 from nmt.ops.packing import Packing
 from nmt.ops.panels import panels_of
 from nmt.ops.recurrence import run_steps
-from nmt.runtime.frozen_linear import FloatLinear
-from nmt.training.tuned.linear import array
-from nmt.training.tuned.packed_layers import directions_of
+from nmt.runtime.frozen_linear import FloatLinear, PieceTable
+from nmt.settings.definition import ModelSettings
+from nmt.store.folder import Weights
+from nmt.values.arrays import Floats, Indices
 from nmt.values.pieces import PAD
+
+SHORTCUT = 0.3
 
 
 class Encoded(NamedTuple):
@@ -26,35 +23,30 @@ class Encoded(NamedTuple):
     summary: Floats  # [B, M]
 
 
-def frozen_encoder(network: Network) -> Callable[[Tensor], Encoded]:
-    """Only a recurrent encoder gains from kernels."""
-    if isinstance(network, TranslationNetwork):
-        return FrozenEncoder(network)
-
-    def encode(source: Tensor) -> Encoded:
-        states, mask, summary = network.encode(source)
-        return Encoded(array(states[mask]), Packing(mask.sum(dim=1).numpy()).spans, array(summary))
-
-    return encode
-
-
 class FrozenEncoder:
-    def __init__(self, network: TranslationNetwork) -> None:
-        encoder, embedded = network.encoder, network.source_embedding * network.input_scale
-        self.size, self.norm = encoder.size, encoder.norm
-        self.state_width = encoder.size * (2 if isinstance(encoder.layers[0], nn.LSTM) else 1)
-        self.shortcuts = array(SHORTCUT * encoder.shortcut(embedded))
-        lowest, *upper = layers = [directions_of(layer) for layer in encoder.layers]
-        # The lowest layer's input is a piece, so its product is a table.
-        self.tables = [array(linear(embedded, way.weight_ih, way.bias_ih)) for way in lowest]
-        self.upper = [[FloatLinear(way.weight_ih, way.bias_ih) for way in layer] for layer in upper]
+    def __init__(self, settings: ModelSettings, weights: Weights) -> None:
+        def of(name: str, depth: int) -> list[tuple[Floats, Floats]]:
+            """The weight and the bias of each direction."""
+            layer = f"encoder.layers.{depth}"
+            return [
+                (weights[f"{layer}.weight_{name}_l0{way}"], weights[f"{layer}.bias_{name}_l0{way}"])
+                for way in ("", "_reverse")
+            ]
+
+        embedding, depths = weights["embeddings.0"], range(settings.encoder_layers)
+        self.size, self.norm = settings.encoder_size, _norm_of(weights)
+        self.state_width = self.size * (2 if settings.encoder_cell == "lstm" else 1)
+        shortcut = weights.get("encoder.shortcut.weight", np.eye(2 * self.size, dtype=np.float32))
+        self.shortcuts = PieceTable(embedding, SHORTCUT * shortcut)
+        self.tables = [PieceTable(embedding, *way) for way in of("ih", 0)]
+        self.upper = [[FloatLinear(*way) for way in of("ih", depth)] for depth in depths[1:]]
         self.recurrent = [
-            [(panels_of(array(way.weight_hh).T), array(way.bias_hh)) for way in layer] for layer in layers
+            [(panels_of(weight.T), bias) for weight, bias in of("hh", depth)] for depth in depths
         ]
 
-    def __call__(self, source: Tensor) -> Encoded:
-        mask = source.numpy() != PAD
-        pieces, packing = source.numpy()[mask], Packing(mask.sum(axis=1))
+    def __call__(self, source: Indices) -> Encoded:
+        mask = source != PAD
+        pieces, packing = source[mask], Packing(mask.sum(axis=1))
         orders = packing.rightward, packing.leftward
         states = self._read(
             0, packing, [table[pieces[o]] for table, o in zip(self.tables, orders, strict=True)]
@@ -66,7 +58,8 @@ class FrozenEncoder:
         first, last = packing.spans[:, 0], packing.spans[:, 1] - 1
         summary = np.hstack([states[last, : self.size], states[first, self.size :]])
         states += self.shortcuts[pieces]
-        return Encoded(array(self.norm(torch.from_numpy(states))), packing.spans, summary)
+        normalize_rows(states, *self.norm, False)
+        return Encoded(states, packing.spans, summary)
 
     def _read(self, depth: int, packing: Packing, from_inputs: list[Floats]) -> Floats:
         first_states = np.zeros((packing.count, self.state_width), np.float32)
@@ -75,3 +68,23 @@ class FrozenEncoder:
             states, _ = run_steps(packing, from_inputs[way], first_states, *self.recurrent[depth][way])
             outputs[order, way] = states[packing.count :, : self.size]
         return outputs.reshape(len(outputs), -1)
+
+
+class FrozenGridEncoder:
+    def __init__(self, weights: Weights) -> None:
+        self.projection = FloatLinear(
+            weights["encoder.projection.weight"], weights["encoder.projection.bias"]
+        )
+        self.norm = _norm_of(weights)
+
+    def __call__(self, grids: np.ndarray) -> Encoded:
+        count, cells, width = grids.shape
+        states = self.projection(grids.reshape(-1, width).astype(np.float32))
+        summary = states.reshape(count, cells, -1).mean(axis=1)
+        for rows in states, summary:
+            normalize_rows(rows, *self.norm, False)
+        return Encoded(states, Packing(np.full(count, cells)).spans, summary)
+
+
+def _norm_of(weights: Weights) -> tuple[Floats, Floats]:
+    return weights["encoder.norm.weight"], weights["encoder.norm.bias"]

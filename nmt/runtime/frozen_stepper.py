@@ -4,90 +4,91 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn.functional import linear
 
-from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
-from nmt.model.network import Network
 from nmt.ops.attend import attend
-from nmt.ops.compiler import Floats, Indices
 from nmt.ops.gates import update
-from nmt.ops.readout import squash_and_normalize
+from nmt.ops.layer_norm import normalize_rows
 from nmt.ops.tiles import HAS_INT8
-from nmt.runtime.frozen_encoder import Encoded, frozen_encoder
-from nmt.runtime.frozen_linear import FloatLinear, Int8Linear
-from nmt.runtime.frozen_output import FrozenOutput, TunedDistribution
-from nmt.training.tuned.linear import array
-from nmt.training.tuned.packed_network import query_layer
+from nmt.runtime.frozen_encoder import Encoded, FrozenEncoder, FrozenGridEncoder
+from nmt.runtime.frozen_linear import FloatLinear, Int8Linear, PieceTable
+from nmt.runtime.frozen_output import FrozenDistribution, FrozenOutput
+from nmt.settings.definition import Settings
+from nmt.store.folder import Weights
+from nmt.values.arrays import Floats, Indices
 from nmt.values.stepper import Step
 
 
-class TunedState(NamedTuple):
+class FrozenState(NamedTuple):
     layers: list[Floats]
-    sentences: Indices  # [R]; the rest is kept once for each sentence, and never reordered
-    memory: Encoded
+    sentences: Indices  # [R]
+    spans: Indices  # [R, 2], the states that each row may attend to
+    memory: Encoded  # this and the rest are kept once for each sentence, and never reordered
     keys: Floats
     source_width: int
 
 
-class TunedStepper:
-    @torch.no_grad()
+class FrozenStepper:
     def __init__(
         self,
-        network: Network,
+        settings: Settings,
+        weights: Weights,
         banned: Sequence[int] = (),
         unwritten: Sequence[int] = (),
-        int8: bool = HAS_INT8,
+        int8: bool = True,
     ) -> None:
-        decoder, gates = network.decoder, network.decoder.cell.gates
-        embedded = network.target_embedding * network.input_scale
-        self.size, memory_size = decoder.cell.size, decoder.bridge.in_features
-        self.is_lstm = decoder.cell.is_lstm
-        make_linear = Int8Linear if int8 else FloatLinear
+        shape, linear = settings.model, Int8Linear if int8 and HAS_INT8 else FloatLinear
+        decoder = {name.removeprefix("decoder."): values for name, values in weights.items()}
+        tables = [weights[name] for name in sorted(weights) if name.startswith("embeddings.")]
+        embedding = tables[0 if shape.tie_embeddings else -2]
+        self.size, memory_size = shape.decoder_size, 2 * shape.encoder_size
+        self.is_lstm, self.is_maxout = shape.decoder_cell == "lstm", bool(shape.maxout_size)
 
-        self.encode = frozen_encoder(network)
-        self.bridge = FloatLinear(decoder.bridge.weight, decoder.bridge.bias)
-        self.attends = not isinstance(decoder, NoAttentionDecoder)
+        def product(cell: str, of: str) -> tuple[Floats, Floats]:
+            return decoder[f"{cell}.gates.weight_{of}"], decoder[f"{cell}.gates.bias_{of}"]
+
+        self.encode = (
+            FrozenGridEncoder(weights) if settings.task == "caption" else FrozenEncoder(shape, weights)
+        )
+        self.bridge = FloatLinear(decoder["bridge.weight"], decoder["bridge.bias"])
+        self.attends = settings.has_attention
         if self.attends:
-            self.key = make_linear(decoder.attention.key.weight)
-            self.query = make_linear(*query_layer(decoder.attention))
-            self.v = array(decoder.attention.score.weight[0])
+            self.key, self.v = linear(decoder["attention.key.weight"]), decoder["attention.score.weight"][0]
+            self.query = linear(*_query_layer(decoder))
 
-        # Whatever multiplies the previous piece's embedding becomes a table with a row for each piece.
-        reader = decoder.first_cell.gates if isinstance(decoder, ConditionalDecoder) else gates
-        self.gate_table = array(linear(embedded, reader.weight_ih[:, : embedded.shape[1]], reader.bias_ih))
-        self.first_from_state = None if reader is gates else make_linear(reader.weight_hh, reader.bias_hh)
-        self.from_context = make_linear(gates.weight_ih[:, -memory_size:], gates.bias_ih)
-        self.from_state = make_linear(gates.weight_hh, gates.bias_hh)
+        reads_first = shape.decoder == "conditional"
+        weight, bias = product("first_cell" if reads_first else "cell", "ih")
+        self.gate_table = PieceTable(embedding, weight[:, : shape.embedding_size], bias)
+        self.first_from_state = linear(*product("first_cell", "hh")) if reads_first else None
+        weight, bias = product("cell", "ih")
+        self.from_context, self.from_state = (
+            linear(weight[:, -memory_size:], bias),
+            linear(*product("cell", "hh")),
+        )
         self.upper = [
-            (make_linear(cell.weight_ih, cell.bias_ih), make_linear(cell.weight_hh, cell.bias_hh))
-            for cell in decoder.upper_cells.modules()
-            if isinstance(cell, nn.RNNCellBase)
+            [linear(*product(f"upper_cells.{depth}", of)) for of in ("ih", "hh")]
+            for depth in range(shape.decoder_layers - 1)
         ]
 
-        of_output, of_context, of_piece = decoder.readout.weight.tensor_split(
-            [self.size, self.size + memory_size], 1
+        of_output, of_context, of_piece = np.hsplit(
+            decoder["readout.weight"], [self.size, self.size + memory_size]
         )
-        self.readout_table = array(linear(embedded, of_piece, decoder.readout.bias))
-        self.read_output, self.read_context = make_linear(of_output), make_linear(of_context)
-        self.norm = array(decoder.norm.weight), array(decoder.norm.bias), decoder.norm.eps
-        self.maxout = decoder.activate if decoder.is_maxout else None
-        self.output = FrozenOutput(network, banned, unwritten, make_linear)
+        self.readout_table = PieceTable(embedding, of_piece, decoder["readout.bias"])
+        self.read_output, self.read_context = linear(of_output), linear(of_context)
+        self.norm = decoder["norm.weight"], decoder["norm.bias"]
+        self.output = FrozenOutput(tables[-1], weights["output_bias"], banned, unwritten, linear)
 
-    def start(self, inputs: Tensor) -> TunedState:
+    def start(self, inputs: np.ndarray) -> FrozenState:
         memory = self.encode(inputs)
         outputs = np.hsplit(np.tanh(self.bridge(memory.summary)), 1 + len(self.upper))
         layers = [np.hstack([h, np.zeros_like(h)] if self.is_lstm else [h]) for h in outputs]
         keys = self.key(memory.states) if self.attends else memory.states[:, :0]
-        return TunedState(layers, np.arange(len(inputs)), memory, keys, inputs.shape[1])
+        return FrozenState(layers, np.arange(len(inputs)), memory.spans, memory, keys, inputs.shape[1])
 
-    def step(self, state: TunedState, previous: Tensor) -> Step:
-        pieces, lowest = previous.numpy(), state.layers[0]
-        from_piece = self.gate_table[pieces]
+    def step(self, state: FrozenState, previous: Indices) -> Step:
+        lowest, from_piece = state.layers[0], self.gate_table[previous]
         if self.first_from_state:
             lowest = _updated(from_piece, self.first_from_state(lowest), lowest)
-        weights, context = self._attend(lowest, state)
+        scores, weights, context = self._attend(lowest, state)
         from_input = self.from_context(context, None if self.first_from_state else from_piece)
         layers = [_updated(from_input, self.from_state(lowest), lowest)]
 
@@ -96,27 +97,41 @@ class TunedStepper:
             layers.append(_updated(from_below(output), from_state(before), before))
             output = output[:, : self.size] + layers[-1][:, : self.size]
 
-        features = self.read_output(output, self.read_context(context, self.readout_table[pieces]))
-        if self.maxout:
-            features = array(self.maxout(torch.from_numpy(features)))
-        else:
-            squash_and_normalize(features, *self.norm)
-        distribution = TunedDistribution(features, self.output)
-        return Step(TunedState(layers, *state[1:]), distribution, torch.from_numpy(weights))
+        features = self.read_output(output, self.read_context(context, self.readout_table[previous]))
+        if self.is_maxout:
+            features = np.maximum(*np.hsplit(features, 2))
+        normalize_rows(features, *self.norm, not self.is_maxout)
+        return Step(
+            FrozenState(layers, *state[1:]), FrozenDistribution(features, self.output), weights, scores
+        )
 
-    def reorder(self, state: TunedState, rows: Tensor) -> TunedState:
-        chosen = rows.numpy()
-        return TunedState([layer[chosen] for layer in state.layers], state.sentences[chosen], *state[2:])
+    def reorder(self, state: FrozenState, rows: Indices) -> FrozenState:
+        layers = [layer[rows] for layer in state.layers]
+        return FrozenState(layers, state.sentences[rows], state.spans[rows], *state[3:])
 
-    def _attend(self, lowest: Floats, state: TunedState) -> tuple[Floats, Floats]:
-        memory, rows = state.memory, len(lowest)
+    def narrow(self, state: FrozenState, rows: Indices, positions: Indices) -> FrozenState:
+        spans = (state.spans[rows, 0] + positions)[:, None] + [0, 1]
+        return self.reorder(state, rows)._replace(spans=spans, source_width=1)
+
+    def _attend(self, lowest: Floats, state: FrozenState) -> tuple[Floats, Floats, Floats]:
+        memory, shape = state.memory, (len(lowest), state.source_width * self.attends)
+        scores, weights = np.full(shape, -np.inf, np.float32), np.zeros(shape, np.float32)
         if not self.attends:
-            return np.empty((rows, 0), np.float32), memory.summary[state.sentences]
-        weights = np.zeros((rows, state.source_width), np.float32)
-        context = np.empty((rows, memory.states.shape[1]), np.float32)
-        spans = memory.spans[state.sentences]
-        attend(self.query(lowest), state.keys, memory.states, self.v, spans, weights, context)
-        return weights, context
+            return scores, weights, memory.summary[state.sentences]
+        context = np.empty((len(lowest), memory.states.shape[1]), np.float32)
+        attend(self.query(lowest), state.keys, memory.states, self.v, state.spans, scores, weights, context)
+        return scores, weights, context
+
+
+def _query_layer(decoder: Weights) -> tuple[Floats, Floats]:
+    """The weight and bias that make the queries, with the gate as a last output if there is one."""
+    weight = decoder["attention.query.weight"]
+    bias = np.zeros(len(weight), np.float32)
+    if "attention.gate.weight" not in decoder:
+        return weight, bias
+    return np.vstack([weight, decoder["attention.gate.weight"]]), np.append(
+        bias, decoder["attention.gate.bias"]
+    )
 
 
 def _updated(from_input: Floats, from_state: Floats, previous: Floats) -> Floats:

@@ -1,123 +1,144 @@
 """Batched beam search.
 
-Each sentence has K slots. A hypothesis that ends keeps its slot, so the beam narrows, and a sentence is
-done when every slot has ended or can no longer win. Only live slots have a row in the model's state.
+Each sentence has room for K hypotheses. One that ends keeps its room, so the beam narrows, and a sentence
+is done when every hypothesis has ended or can no longer win. Only live ones have a row in the model's state.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from nmt.errors import NmtError
-from nmt.search.history import History, Hypothesis
+from nmt.ops.compiler import inlined, kernel
+from nmt.search.history import Endings, History, Hypothesis
+from nmt.search.search_options import SearchOptions
+from nmt.values.arrays import Floats, Indices
 from nmt.values.pieces import END, START
 from nmt.values.stepper import Candidates, Distribution, Stepper
 
-WIDEST_BEAM = 1000
-# Asking a GPU which slots are alive makes it wait, so there every slot runs and the question is rare.
-GPU_STEPS_BETWEEN_CHECKS = 8
-DEAD = -torch.inf
+DEAD = -np.inf
 
 
-@dataclass(frozen=True)
-class SearchOptions:
-    beam: int = 5
-    n_best: int = 1
-    length_penalty: float | None = None  # in the place of the model's own
+class Rows(NamedTuple):
+    """The live hypotheses, each [R]. Those of a sentence are neighbours."""
 
-    def __post_init__(self) -> None:
-        if not 1 <= self.beam <= WIDEST_BEAM:
-            raise NmtError(f"The beam cannot be {self.beam}. Give --beam from 1 to {WIDEST_BEAM}.")
-        if not 1 <= self.n_best <= self.beam:
-            raise NmtError(f"Give --n-best from 1 to the beam's {self.beam}, or widen --beam.")
-        if not 0 <= (self.length_penalty or 0) <= 5:
-            raise NmtError(f"The length penalty cannot be {self.length_penalty}. Give one from 0 to 5.")
+    sentence: Indices
+    parent: Indices  # its row at the step before
+    piece: Indices  # its latest
+    total: Floats  # the log-probability of all its pieces
 
 
-@torch.inference_mode()
+class Sentences(NamedTuple):
+    room: Indices  # [B], for hypotheses that have not ended
+    largest_divisor: Floats  # [B], which a hypothesis reaches at the length limit
+    endings: Endings
+
+
 def beam_search(
-    model: Stepper, inputs: Tensor, limits: Sequence[int], options: SearchOptions
+    model: Stepper, inputs: np.ndarray, limits: Sequence[int], options: SearchOptions
 ) -> list[list[Hypothesis]]:
     """The best hypotheses for each input, best first. `limits` are the most pieces, END included.
 
     A hypothesis scores log-probability / length ** penalty.
     """
     penalty = float(1 if options.length_penalty is None else options.length_penalty)
-    count, beam, device = len(limits), options.beam, inputs.device
-    on_cpu = device.type == "cpu"
-    limit = torch.tensor(limits, device=device)
-    largest_divisor = limit[:, None] ** penalty
-    rank = torch.arange(beam, device=device)
-    every_slot = torch.arange(count * beam, device=device)
-    first_slot = every_slot[::beam, None]
-
-    room = torch.full((count, 1), beam, device=device)  # slots that have not ended
-    best_ended = torch.full((count, options.n_best), DEAD, device=device)
-    row_of_slot = torch.zeros_like(every_slot)
-    history = History(beam)
-
-    # One entry for each row of the model's state.
+    count, beam, limit = len(limits), options.beam, np.array(limits)
+    endings, history = Endings.none_yet(count, options.n_best), History()
+    sentences = Sentences(np.full(count, beam), limit.astype(np.float32) ** penalty, endings)
+    rows = Rows(np.arange(count), np.arange(count), np.full(count, START), np.zeros(count, np.float32))
     state = model.start(inputs)
-    slots = first_slot.flatten()
-    totals = torch.zeros(count, device=device)
-    previous = torch.full((count,), START, device=device)
 
     for length in range(1, max(limits) + 1):
-        state, distribution, attention = model.step(state, previous)
-        scores, pieces = _openings(distribution, beam) if length == 1 else distribution.top(beam)
+        state, distribution, attention, _ = model.step(state, rows.piece)
+        history.record(rows.parent, rows.piece, attention)
+        best = distribution.top(beam + (length == 1))  # one of the first pieces may be END
         if length in limits:
-            scores, pieces = _end_where(limit[slots // beam] == length, distribution, scores, pieces)
+            _end_where(limit[rows.sentence] == length, distribution, best)
+        chosen = np.empty((4, count * beam), np.int64)
+        totals = np.empty(count * beam, np.float32)
+        alive = _advance(rows, best, length, length**penalty, sentences, chosen, totals)
+        if not alive:
+            break
+        rows = Rows(chosen[0, :alive], chosen[1, :alive], chosen[2, :alive], totals[:alive])
+        state = model.reorder(state, rows.parent)
 
-        # Each sentence keeps as many of its rows' continuations as it has room for.
-        width = scores.shape[1]
-        grid = torch.full((count * beam, width), DEAD, device=device)
-        grid[slots] = totals[:, None] + scores
-        kept, choice = grid.view(count, -1).topk(beam)
-        kept.masked_fill_(rank >= room, DEAD)
-        row_of_slot[slots] = every_slot[: len(slots)]
-        parent_slot = first_slot + choice // width
-        parent_row = row_of_slot[parent_slot].clamp_(max=len(slots) - 1)  # a dead slot's entry is stale
-        piece = pieces[parent_row, choice % width]
+    return history.hypotheses(endings)
 
-        ends = (piece == END) & (kept > DEAD)
-        ended = torch.where(ends, kept / length**penalty, DEAD)
-        history.record(piece, parent_slot, parent_row, attention, ended)
-        if not on_cpu or ends.any():
-            room -= ends.sum(dim=1, keepdim=True)
-            best_ended = torch.cat([best_ended, ended], dim=1).topk(options.n_best).values
+
+def _end_where(at_limit: np.ndarray, distribution: Distribution, best: Candidates) -> None:
+    """Leave END as the only way on for the rows `at_limit`, [R]."""
+    best.scores[at_limit], best.pieces[at_limit] = DEAD, END
+    best.scores[at_limit, 0] = distribution.of(np.full((len(at_limit), 1), END))[at_limit, 0]
+
+
+@kernel
+def _advance(
+    rows: Rows,
+    best: Candidates,
+    length: int,
+    divisor: float,
+    sentences: Sentences,
+    chosen: Indices,
+    totals: Floats,
+) -> int:
+    """Each sentence takes as many of its rows' candidates as it has room for. Returns how many live on."""
+    sentence_of, parent_of, piece_of, taken = chosen[0], chosen[1], chosen[2], chosen[3]
+    alive = last = 0
+    while last < len(rows.sentence):
+        first, sentence, earlier = last, rows.sentence[last], alive
+        while last < len(rows.sentence) and rows.sentence[last] == sentence:
+            taken[last] = 0
+            last += 1
+
+        wanted = sentences.room[sentence]
+        while wanted:
+            parent, total = _next_best(rows.total, best.scores, taken, first, last)
+            if parent < 0:
+                break
+            piece = best.pieces[parent, taken[parent]]
+            taken[parent] += 1
+            if piece != END:
+                sentence_of[alive], parent_of[alive], piece_of[alive], totals[alive] = (
+                    sentence,
+                    parent,
+                    piece,
+                    total,
+                )
+                alive, wanted = alive + 1, wanted - 1
+            elif length > 1:  # an empty translation is often probable, and never right
+                _note_ending(sentences.endings, sentence, total / divisor, length, parent)
+                sentences.room[sentence] -= 1
+                wanted -= 1
 
         # A total only falls, so a hypothesis can at best keep it up to the length limit.
-        alive = ~ends & (kept / largest_divisor > best_ended[:, -1:])
-        if on_cpu:
-            slots = alive.flatten().nonzero().flatten()
-            if not len(slots):
-                break
-        else:
-            slots = every_slot
-            if length % GPU_STEPS_BETWEEN_CHECKS == 0 and not alive.any():
-                break
-            kept = torch.where(alive, kept, DEAD)
-        totals, previous = _at(kept, slots), _at(piece, slots)
-        state = model.reorder(state, _at(parent_row, slots))
-
-    return history.best(options.n_best)
+        to_beat = sentences.endings.score[sentence, -1]
+        while alive > earlier and totals[alive - 1] / sentences.largest_divisor[sentence] <= to_beat:
+            alive -= 1
+    return alive
 
 
-def _at(values: Tensor, slots: Tensor) -> Tensor:
-    return values.view(-1).index_select(0, slots)  # half the time of indexing with brackets
+@inlined
+def _next_best(
+    totals: Floats, scores: Floats, taken: Indices, first: int, last: int
+) -> tuple[int, np.float32]:
+    """The row whose first untaken candidate gives the highest total, or -1 if none is left."""
+    parent, highest = -1, np.float32(DEAD)
+    for row in range(first, last):
+        if taken[row] < scores.shape[1] and totals[row] + scores[row, taken[row]] > highest:
+            parent, highest = row, totals[row] + scores[row, taken[row]]
+    return parent, highest
 
 
-def _openings(distribution: Distribution, beam: int) -> Candidates:
-    """Any first piece but END: an empty translation is often probable, and never right."""
-    scores, pieces = distribution.top(beam + 1)
-    return Candidates(scores.masked_fill(pieces == END, DEAD), pieces)
-
-
-def _end_where(at_limit: Tensor, distribution: Distribution, scores: Tensor, pieces: Tensor) -> Candidates:
-    """Leave END as the only way on for the rows `at_limit`, [R]."""
-    only_end = torch.full_like(scores, DEAD)
-    only_end[:, :1] = distribution.of(torch.full_like(pieces[:, :1], END))
-    at_limit = at_limit[:, None]
-    return Candidates(torch.where(at_limit, only_end, scores), pieces.masked_fill(at_limit, END))
+@inlined
+def _note_ending(endings: Endings, sentence: int, score: float, length: int, row: int) -> None:
+    scores, lengths, rows = endings.score[sentence], endings.length[sentence], endings.row[sentence]
+    place = len(scores) - 1
+    if score > scores[place]:
+        while place and score > scores[place - 1]:
+            scores[place], lengths[place], rows[place] = (
+                scores[place - 1],
+                lengths[place - 1],
+                rows[place - 1],
+            )
+            place -= 1
+        scores[place], lengths[place], rows[place] = score, length, row

@@ -1,33 +1,37 @@
 """Several models as one, for the search: the mean of their probabilities, and of their attention."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from nmt.values.stepper import DenseDistribution, Step, Stepper
+from nmt.values.arrays import Indices
+from nmt.values.stepper import DenseDistribution, Distribution, Step, Stepper
+
+TINY = np.finfo(np.float32).tiny
+
+
+def mean_on_host(distributions: Sequence[Distribution]) -> Distribution:
+    mean = np.mean([np.exp(distribution.all()) for distribution in distributions], axis=0)
+    with np.errstate(divide="ignore"):  # a banned piece has no probability
+        return DenseDistribution(np.log(mean))
 
 
 class EnsembleStepper:
-    def __init__(self, members: Sequence[Stepper]) -> None:
-        self.members = members
+    def __init__(self, members: Sequence[Stepper], mean: Callable[[list[Any]], Distribution]) -> None:
+        """`mean` averages the members' distributions, on the device where they are."""
+        self.members, self.mean = members, mean
 
-    def start(self, inputs: Tensor) -> list[Any]:
+    def start(self, inputs: np.ndarray) -> list[Any]:
         return [member.start(inputs) for member in self.members]
 
-    def step(self, state: list[Any], previous: Tensor) -> Step:
+    def step(self, state: list[Any], previous: Indices) -> Step:
         steps = [member.step(own, previous) for member, own in zip(self.members, state, strict=True)]
-        scores = log_mean([step.distribution.all() for step in steps])
-        weights = [step.attention for step in steps if step.attention.shape[1]] or [steps[0].attention]
-        return Step(
-            [step.state for step in steps], DenseDistribution(scores), torch.stack(weights).mean(dim=0)
-        )
+        attending = [step for step in steps if step.attention.shape[1]] or steps
+        attention = np.mean([step.attention for step in attending], axis=0)
+        scores = attending[0].scores if len(attending) == 1 else np.log(attention.clip(min=TINY))
+        distribution = self.mean([step.distribution for step in steps])
+        return Step([step.state for step in steps], distribution, attention, scores)
 
-    def reorder(self, state: list[Any], rows: Tensor) -> list[Any]:
+    def reorder(self, state: list[Any], rows: Indices) -> list[Any]:
         return [member.reorder(own, rows) for member, own in zip(self.members, state, strict=True)]
-
-
-def log_mean(log_probabilities: Sequence[Tensor]) -> Tensor:
-    return torch.stack(list(log_probabilities)).logsumexp(dim=0) - math.log(len(log_probabilities))

@@ -240,6 +240,8 @@ class AudioSettings(Section):
 
 
 class Settings(Section):
+    """Everything that decides a training run. Make one with `nmt.load_settings`."""
+
     task: Task = "translate"
     """What the model is for."""
     data: DataSettings = Field(default_factory=DataSettings)

@@ -8,24 +8,22 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import safetensors.torch
-import torch
+import numpy as np
 from pydantic import ValidationError
-from safetensors import SafetensorError, safe_open
-from torch import Tensor
 
-from nmt.errors import NmtError
-from nmt.model.base import BaseNetwork
-from nmt.model.classifier_networks import ClassifierNetwork, classifier_for
-from nmt.model.network import Network, network_for
+from nmt.errors import UPGRADE, NmtError
 from nmt.settings.definition import Settings, Task
+from nmt.store.tensor_file import load_arrays, save_arrays
 from nmt.system.files import replacing
 from nmt.tokenizing.tokenizer import Tokenizer
+from nmt.values.arrays import Floats
 
 FORMAT_VERSION = 1
 WEIGHTS = "model.safetensors"
 CONFIG = "config.json"
 TOKENIZER = "sentencepiece.model"
+
+Weights = Mapping[str, Floats]  # under the names of the network's `state_dict`
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,11 @@ class CorpusFacts:
     long_source: int = 0  # pieces; one source in a thousand is longer
     length_ratio: float = 1.0  # target pieces for each source piece
     unwritten: str = "0"  # in hexadecimal, with bit n set if no target ever held piece n
+
+    def __post_init__(self) -> None:
+        for name in "pairs", "long_source", "length_ratio":
+            if not isinstance(value := getattr(self, name), int | float) or not 0 <= value < 1e15:
+                raise ValueError(f"corpus.{name} is {json.dumps(value)}, and must be a number from 0 up")
 
     @property
     def unwritten_pieces(self) -> list[int]:
@@ -70,7 +73,7 @@ class ModelFolder:
     settings: Settings
     corpus: CorpusFacts
     tokenizer: Tokenizer | None  # speech has none
-    network: BaseNetwork
+    weights: Weights
     validation: Validation | None  # of these weights
 
     @property
@@ -91,12 +94,7 @@ class StoredModel(ModelFolder):
     """A model that writes text."""
 
     tokenizer: Tokenizer
-    network: Network
-    partners: tuple[Network, ...] = ()  # the other members of an ensemble
-
-    @property
-    def networks(self) -> tuple[Network, ...]:
-        return self.network, *self.partners
+    partners: tuple["StoredModel", ...] = ()  # the other members of an ensemble
 
     @property
     def source_lang(self) -> str:
@@ -107,21 +105,12 @@ class StoredModel(ModelFolder):
         return str(self.settings.data.target_lang)
 
 
-@dataclass(frozen=True)
-class StoredClassifier(ModelFolder):
-    network: ClassifierNetwork
-
-    @property
-    def classes(self) -> tuple[str, ...]:
-        return self.settings.data.classes or ()
-
-
 def save_model(
     folder: Path,
     settings: Settings,
     corpus: CorpusFacts,
     tokenizer: Tokenizer | None,
-    weights: Mapping[str, Tensor],
+    weights: Weights,
     validation: Validation | None = None,
 ) -> None:
     """Only the weights change during a run, and they go last, so a folder that has them is whole."""
@@ -134,26 +123,17 @@ def save_model(
         "corpus": asdict(corpus),
         "tokenizer_sha256": tokenizer and hashlib.sha256(tokenizer.model).hexdigest(),
     }
-    tensors = {name: tensor.detach().to("cpu", copy=True) for name, tensor in weights.items()}
-    metadata = {"validation": json.dumps(validation and asdict(validation))}
     contents = {TOKENIZER: tokenizer.model} if tokenizer else {}
-    contents |= {
-        CONFIG: json.dumps(config, indent=2).encode() + b"\n",
-        WEIGHTS: safetensors.torch.save(tensors, metadata),
-    }
-    for name, content in contents.items():
+    for name, content in (contents | {CONFIG: json.dumps(config, indent=2).encode() + b"\n"}).items():
         with replacing(folder / name) as partial:
             partial.write_bytes(content)
+    save_arrays(folder / WEIGHTS, weights, {"validation": json.dumps(validation and asdict(validation))})
 
 
 def load_model(
     location: str | os.PathLike[str], task: Literal["translate", "caption"] = "translate"
 ) -> StoredModel:
     return StoredModel(**vars(load_folder(location, task)))
-
-
-def load_classifier(location: str | os.PathLike[str]) -> StoredClassifier:
-    return StoredClassifier(**vars(load_folder(location, "classify")))
 
 
 def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> ModelFolder:
@@ -174,35 +154,31 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
 
         reading = TOKENIZER
         tokenizer = None if settings.audio.features else _tokenizer_in(folder, checksum)
-        vocab_size = len(tokenizer or ())
 
         reading = CONFIG
-        if max(corpus.unwritten_pieces, default=-1) >= vocab_size:
+        if max(corpus.unwritten_pieces, default=-1) >= len(tokenizer or ()):
             raise ValueError("it names pieces that the tokenizer lacks")
 
         reading = WEIGHTS
-        with safe_open(folder / WEIGHTS, "pt") as file:
-            validation = json.loads((file.metadata() or {}).get("validation", "null"))
-            network = _network_with(settings, vocab_size, file.get_tensors())
+        weights, metadata = load_arrays(folder / WEIGHTS)
+        validation = json.loads(metadata.get("validation", "null"))
         return ModelFolder(
-            folder, settings, corpus, tokenizer, network, validation and Validation(**validation)
+            folder, settings, corpus, tokenizer, _checked(weights), validation and Validation(**validation)
         )
     except FileNotFoundError as error:
         raise NmtError(
             f"{folder} holds no {reading}. Give the --out folder of nmt train, after its first validation."
         ) from error
-    except (OSError, ValueError, KeyError, TypeError, RecursionError, SafetensorError) as error:
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
-        raise NmtError(
-            f"{folder / reading} is damaged: {cause}. Copy the model again, or retrain it."
-        ) from error
+        raise damaged(folder / reading, cause) from error
 
 
 def _check_version(folder: Path, config: dict[str, Any]) -> None:
     if config["format_version"] > FORMAT_VERSION:
         raise NmtError(
             f"{folder} has format version {config['format_version']}, which is newer than the "
-            f"{FORMAT_VERSION} that this nmt reads. Upgrade nmt."
+            f"{FORMAT_VERSION} that this nmt reads. {UPGRADE}"
         )
 
 
@@ -214,7 +190,7 @@ def stored_settings(path: Path, tree: Any) -> Settings:
         problem = error.errors()[0]
         name = ".".join(map(str, problem["loc"])) or "settings"
         if problem["type"] == "extra_forbidden":
-            raise NmtError(f"{path} has the setting {name}, which this nmt lacks. Upgrade nmt.") from error
+            raise NmtError(f"{path} has the setting {name}, which this nmt lacks. {UPGRADE}") from error
         raise ValueError(f"{name}: {problem['msg']}") from error
 
 
@@ -225,13 +201,11 @@ def _tokenizer_in(folder: Path, checksum: str) -> Tokenizer:
     return Tokenizer(model)
 
 
-def _network_with(settings: Settings, vocab_size: int, weights: dict[str, Tensor]) -> BaseNetwork:
-    with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers
-        network = (classifier_for if settings.task == "classify" else network_for)(settings, vocab_size)
-    try:
-        network.load_state_dict(weights)
-    except RuntimeError as error:
-        raise ValueError(f"its weights do not fit the settings in {CONFIG}") from error
-    if not all(tensor.sum().isfinite() for tensor in weights.values()):
+def _checked(weights: dict[str, np.ndarray]) -> Weights:
+    if not all(np.isfinite(values.sum(dtype=np.float32)) for values in weights.values()):
         raise ValueError("some weights are not numbers")
-    return network.eval().requires_grad_(False)
+    return {name: values.astype(np.float32, copy=False) for name, values in weights.items()}
+
+
+def damaged(path: Path, cause: str) -> NmtError:
+    return NmtError(f"{path} is damaged: {cause}. Copy the model again, or retrain it.")

@@ -37,7 +37,7 @@ def load_ensemble(folders: Folder | Sequence[Folder]) -> StoredModel:
         min(one.long_source for one in facts),
         max(one.length_ratio for one in facts),
     ).with_unwritten(set.intersection(*(set(one.unwritten_pieces) for one in facts)))
-    return replace(lead, corpus=corpus, partners=tuple(model.network for model in others))
+    return replace(lead, corpus=corpus, partners=tuple(others))
 
 
 def _require_combinable(lead: StoredModel, other: StoredModel) -> None:

@@ -1,4 +1,4 @@
-"""Writing files so that a crash or a full disk leaves the old one whole."""
+"""Writing files so that a crash, a full disk or a second writer leaves one of them whole."""
 
 import os
 from collections.abc import Iterator
@@ -7,19 +7,21 @@ from pathlib import Path
 
 from nmt.errors import NmtError
 
+PARTIAL = ".nmt-*.partial"
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` only if the block completes."""
-    if path.is_dir():
-        raise NmtError(f"{path} is a folder. Name a file to write.")
-    if path.exists() and not path.is_file():  # /dev/stdout or a named pipe: nothing to replace
-        yield path
-        return
-    path = path.resolve()  # write through a symbolic link
-    # Beside the file, because a rename is atomic only within one file system.
-    partial = path.with_name(f".{path.name}.partial")
     try:
+        if path.is_dir():
+            raise NmtError(f"{path} is a folder. Name a file to write.")
+        if path.exists() and not path.is_file():  # a device or a named pipe: nothing to replace
+            yield path
+            return
+        path = path.resolve()  # write through a symbolic link
+        # Beside the file, because a rename is atomic only within one file system.
+        partial = path.with_name(PARTIAL.replace("*", os.urandom(6).hex()))
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield partial
@@ -30,6 +32,8 @@ def replacing(path: Path) -> Iterator[Path]:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise NmtError(
             f"Cannot write {path}: {error.strerror or error}. Check the folder and its free space."

@@ -54,7 +54,7 @@ def write(segment: Segment, text: str, fillings: Sequence[Filling], linked: Link
     links, weights = _relinked(source, target, linked)
     placement = place_marks(segment.marks, [word.span for word in source], weights)
     written, target_spans = _with_marks(_spelled(text, target, fillings), placement.marks)
-    source_spans = [(segment.origins[start][0], segment.origins[end - 1][1]) for (start, end), *_ in source]
+    source_spans = [segment.in_line(word.span) for word in source]
     return Written(written, source_spans, target_spans, links, placement.guessed)
 
 

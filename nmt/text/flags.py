@@ -1,22 +1,15 @@
 """Signs that a translation should be checked by a person. Every line is tested, so the tests are cheap."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-FlagKind = Literal["cut", "placement", "count", "repetition", "length", "coverage"]
+from nmt.values.arrays import Floats
+from nmt.values.translation import Flag
 
 REPEATED_TRIPLES = 6  # more than the source has
 IGNORED = 0.1  # a source piece with less attention in all was not translated
 MOST_IGNORED, FEWEST_IGNORED = 0.4, 4  # a share of the source's pieces, and a number of them
-
-
-class Flag(NamedTuple):
-    kind: FlagKind
-    message: str
-
 
 CUT = Flag("cut", "a sentence is far longer than the model has seen, and was translated in parts")
 REPETITION = Flag("repetition", "the translation repeats itself")
@@ -38,7 +31,7 @@ def _shown(text: str) -> str:
 
 
 def decoding_flags(
-    source: Sequence[int], target: Sequence[int], attention: NDArray[np.float32], limit: int, after_loop: bool
+    source: Sequence[int], target: Sequence[int], attention: Floats, limit: int, after_loop: bool
 ) -> list[Flag]:
     """`attention` is [T, S], or [T, 0] from a model without it."""
     flags = []

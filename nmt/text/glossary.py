@@ -18,8 +18,9 @@ ENTRIES = ""  # the key in a node of the trie for the terms that end there; no t
 
 
 class Glossary:
-    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, entries: Iterable[tuple[str, str]], name: str = "given as a dict") -> None:
         """Each entry is a source term and its translation."""
+        self.name = name
         self._trie: dict[str, Any] = {}
         self.translations: set[str] = set()
         for source, target in entries:

@@ -1,4 +1,4 @@
-"""What a user can choose about the handling of text. The command line reads this before it imports torch."""
+"""What a user can choose about the handling of text."""
 
 import re
 from collections.abc import Collection

@@ -24,12 +24,14 @@ class Reader:
 
     def is_plain(self, line: str, options: TextOptions) -> bool:
         """A quick test that passes most lines of a corpus: one sentence, with nothing to protect."""
+        most = self.most_pieces(options.split)
         return (
             line[:1].isalpha()
             and line[-1] in self._last
             and self._ordinary.issuperset(line[:-1])
             and not any(re.search(pattern, line) for pattern in options.protect)
             and not (options.glossary and options.glossary.occurs_in(line))
+            and (len(line) + 2 <= most or self.count_pieces(line) <= most)
         )
 
     def most_pieces(self, split: bool) -> int:

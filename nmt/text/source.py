@@ -34,11 +34,16 @@ class Mark(NamedTuple):
 class Segment:
     span: Span  # in the line
     text: str
-    origins: list[Span] = field(default_factory=list)  # in the line, of each character of `text`
+    origins: list[Span] = field(
+        default_factory=list
+    )  # in the line, of each character; none if `text` is the line
     slots: list[Slot] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     has_words: bool = True  # outside its slots
     is_cut: bool = False  # from a sentence that was too long
+
+    def in_line(self, span: Span) -> Span:
+        return (self.origins[span[0]][0], self.origins[span[1] - 1][1]) if self.origins else span
 
 
 def make_segment(line: str, span: Span, stretches: list[Stretch], reader: Reader, is_cut: bool) -> Segment:

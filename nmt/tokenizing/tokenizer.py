@@ -14,6 +14,7 @@ SPACE_MARK = "▁"
 # SentencePiece would read a real "▁" as a space. It travels as a control character, which text never holds.
 MARK_STAND_IN = "\x1f"
 RESERVED_PIECES = 4 + 256  # the special pieces, and one for each byte
+TAIL = 32  # characters; Unicode's stream-safe text has at most 30 accents on a letter
 LONGEST_SAMPLE = 1000  # characters; SentencePiece skips longer lines without a word
 
 
@@ -76,17 +77,18 @@ class Tokenizer:
         """Decode `ids`, and find each piece's place in the text."""
         text = self.decode(ids)
         spans: list[Span] = []
-        spelled, unfinished, waiting, end = "", b"", 0, 0
+        # Only the tail can still change, as an accent is composed or a space is dropped.
+        tail, tail_start, unfinished, waiting, end = "", 0, b"", 0, 0
         for piece in ids:
             unfinished, waiting = unfinished + self._bytes[piece], waiting + 1
             if not (characters := self._spelled(unfinished)) and piece != END:
                 continue  # the bytes of one character share its span
-            spelled += characters
-            # Measured on the normalised text, which may have composed an accent or dropped a space.
-            start, end = end, len(normalize(spelled + "x")) - 1
+            tail = normalize(tail + characters + "x")[:-1]
+            start, end = end, tail_start + len(tail)
             start += text[start : start + 1] == " " and start < end
             spans += [(min(start, len(text)), min(end, len(text)))] * waiting
-            unfinished, waiting = b"", 0
+            tail, unfinished, waiting = tail[-TAIL:].lstrip(" "), b"", 0
+            tail_start = end - len(tail)
         spans += [(len(text), len(text))] * waiting
         labels = [
             END_LABEL if piece == END else text[slice(*span)] for piece, span in zip(ids, spans, strict=True)

@@ -9,7 +9,7 @@ import numpy as np
 from nmt.captioning.caption_tables import read_captions
 from nmt.captioning.cnn import Cnn
 from nmt.data.corpus_cache import Texts
-from nmt.data.prepare import PreparedData, Rows, Subset, prepare_texts, require_corpus
+from nmt.data.prepare import PreparedData, Rows, Subset, prepare_texts
 from nmt.errors import NmtError
 from nmt.evaluation.caption_scores import caption_bleu
 from nmt.features.extraction import CorpusFeatures
@@ -18,18 +18,19 @@ from nmt.formats.corpus import Corpus
 from nmt.settings.definition import CorpusSettings, Settings
 from nmt.system.hardware import CORES, choose_device
 from nmt.training.summary import summarize_captions
-from nmt.training.translation_data import TranslationData
+from nmt.training.writing_data import WritingData
 
 
-class CaptionData(TranslationData):
+class CaptionData(WritingData):
     """A pair is the hash of an image's content and one of its captions."""
+
+    flags = "-t", "--train"
 
     @cached_property
     def prepared(self) -> PreparedData:
-        require_corpus(self.settings)
         data, options = self.settings.data, self.settings.training
         cnn = Cnn(self.settings.image, choose_device(options.device))
-        features, self._image_settings = CorpusFeatures(cnn, options.threads or CORES, self.say), cnn.settings
+        features, self._image_settings = CorpusFeatures(cnn, options.threads, self.say), cnn.settings
         corpora = [self._texts_of(corpus, features) for corpus in data.train]
         valid = self._texts_of(data.valid, features) if data.valid else None
         prepared = prepare_texts(corpora, valid, self.settings, self.tokenizer, CORES)

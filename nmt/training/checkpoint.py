@@ -5,14 +5,14 @@ import pickle
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import torch
 from pytorch_lightning.plugins.io import TorchCheckpointIO
-from torch import Tensor
 
-from nmt.errors import NmtError
+from nmt.errors import UPGRADE, NmtError
 from nmt.settings.definition import Settings
-from nmt.store.folder import FORMAT_VERSION, CorpusFacts, Validation, save_model, stored_settings
+from nmt.store.folder import FORMAT_VERSION, CorpusFacts, Validation, Weights, save_model, stored_settings
 from nmt.system.files import replacing
 from nmt.tokenizing.tokenizer import Tokenizer
 
@@ -46,7 +46,7 @@ class Checkpoint:
     budget: dict[str, float]
     best: Validation | None
     stale_validations: int
-    weights: dict[str, Tensor]
+    weights: Weights
 
     def export_if_best(self, folder: Path) -> None:
         """A kill can fall between a checkpoint and the saving of its weights as the best."""
@@ -56,10 +56,13 @@ class Checkpoint:
 
 def read_checkpoint(path: Path) -> Checkpoint:
     try:
+        with ZipFile(path) as archive:
+            if archive.testzip():  # torch writes checksums, and does not read them
+                raise BadZipFile
         content = torch.load(path, map_location="cpu", weights_only=True)
         ours = content["nmt"]
         if ours["format_version"] > FORMAT_VERSION:
-            raise NmtError(f"{path} was written by a newer nmt. Upgrade nmt.")
+            raise NmtError(f"{path} was written by a newer nmt. {UPGRADE}")
         supervisor = content["callbacks"][SUPERVISOR_KEY]
         return Checkpoint(
             path,
@@ -71,7 +74,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
             ours["budget"],
             supervisor["best"] and Validation(**supervisor["best"]),
             supervisor["stale_validations"],
-            {name.removeprefix("network."): tensor for name, tensor in content["state_dict"].items()},
+            {name.removeprefix("network."): tensor.numpy() for name, tensor in content["state_dict"].items()},
         )
     except (
         OSError,
@@ -81,6 +84,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
         TypeError,
         ValueError,
         pickle.UnpicklingError,
+        BadZipFile,
     ) as error:
         raise NmtError(
             f"{path} is damaged, or is not a checkpoint of nmt train. "

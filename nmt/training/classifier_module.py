@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from nmt.data.prepare import Rows
 from nmt.model.classifier_networks import ClassifierNetwork
+from nmt.runtime.support import GATES
 from nmt.training.epochs import Batch
 from nmt.training.labelled_data import LabelledData
 from nmt.training.module import TaskModule
@@ -19,7 +20,7 @@ class ClassifierModule(TaskModule):
         return self.data.new_network()
 
     def on_fit_start(self) -> None:
-        if self.uses_kernels:
+        if self.uses_kernels and self.network.settings.encoder_cell in GATES:
             from nmt.training.tuned.packed_layers import read_layer  # a GPU run need not import Numba
 
             self.network.encoder.read_layer = read_layer

@@ -10,25 +10,35 @@ import pytorch_lightning as pl
 
 from nmt.data.defaults import default_dropout
 from nmt.data.prepare import Prepared, Rows
+from nmt.errors import NmtError
 from nmt.settings.definition import Settings
 from nmt.store.folder import CorpusFacts
 from nmt.system.messages import say
 from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.training.epochs import Batch, Epochs
 
+FLAGS = {"-s": ("source_lang", "en"), "-t": ("target_lang", "de"), "--train": ("train", "data/train")}
 VALIDATION_CHUNK = 2048  # pairs; the search makes its own batches from these
 
 
 class TaskData(pl.LightningDataModule):
     metric: Literal["bleu", "recall"]  # what `score` gives
     unit: str  # what the targets are counted in
+    flags: tuple[str, ...] = ("--train",)  # that must be given
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(
+        self, settings: Settings, tokenizer: Tokenizer | None = None, earlier_facts: CorpusFacts | None = None
+    ) -> None:
+        """A given tokenizer is kept. `earlier_facts` are those of the weights that the run starts from."""
         super().__init__()
-        self.settings = settings
-        self.tokenizer: Tokenizer | None = None  # one that is set before `prepared` is used is kept
-        self.earlier_facts: CorpusFacts | None = None  # of the weights that the run starts from
+        self.settings, self.tokenizer, self.earlier_facts = settings, tokenizer, earlier_facts
         self.prepare_data_per_node = False
+        if missing := [flag for flag in self.flags if not getattr(settings.data, FLAGS[flag][0])]:
+            raise NmtError(
+                f"Training needs {' and '.join(missing)}, as in: "
+                f"{' '.join(f'{flag} {FLAGS[flag][1]}' for flag in missing)}. "
+                f"In a config file, that is {' and '.join(f'data.{FLAGS[flag][0]}' for flag in missing)}."
+            )
 
     @cached_property
     def prepared(self) -> Prepared:
@@ -40,6 +50,10 @@ class TaskData(pl.LightningDataModule):
 
     def summary(self) -> str:
         raise NotImplementedError
+
+    @property
+    def score_of_guessing(self) -> float:
+        return 0.0
 
     @property
     def validation_rows(self) -> Rows:

@@ -1,6 +1,8 @@
 """The Trainer for this machine or cluster: its devices, processes, threads and precision."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import pytorch_lightning as pl
@@ -37,15 +39,15 @@ class Layout:
 
 
 def choose_layout(settings: TrainingSettings) -> Layout:
-    device = choose_device(settings.device).type
+    device = choose_device(settings.device)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else CORES
     environment: ClusterEnvironment
     if TorchElasticEnvironment.detect():
         environment, processes = TorchElasticEnvironment(), int(os.environ["LOCAL_WORLD_SIZE"])
         nodes, is_first = environment.world_size() // processes, environment.global_rank() == 0
-    elif SLURMEnvironment.detect() and int(os.environ["SLURM_NTASKS"]) > 1:
-        environment, nodes = SLURMEnvironment(auto_requeue=False), int(os.environ.get("SLURM_NNODES", 1))
-        processes, is_first = environment.world_size() // nodes, environment.global_rank() == 0
+    elif tasks := _slurm_tasks_on_each_node(settings):
+        environment, processes = SLURMEnvironment(auto_requeue=False), tasks
+        nodes, is_first = environment.world_size() // processes, environment.global_rank() == 0
         cores = int(os.environ.get("SLURM_CPUS_PER_TASK", 0)) * processes or cores
     else:  # Lightning starts the others, by running the same command again
         environment, nodes, processes = LightningEnvironment(), 1, settings.devices or 1
@@ -57,9 +59,40 @@ def choose_layout(settings: TrainingSettings) -> Layout:
         )
     present = {"cuda": torch.cuda.device_count(), "mps": 1}.get(device, processes)
     if processes > present:
-        raise NmtError(f"--devices is {processes}, but this node has {present} {device} device(s). Lower it.")
-    threads = settings.threads or max(1, min(CORES, cores // processes))
+        remedies: dict[type, str] = {
+            SLURMEnvironment: f"Each task must see them all: ask for --gpus-per-node={processes}, "
+            "and not for --gpus-per-task.",
+            TorchElasticEnvironment: "Lower --nproc-per-node.",
+        }
+        raise NmtError(
+            f"There are {processes} processes on this node, which shows {present} {device} device(s). "
+            + remedies.get(type(environment), "Lower --devices.")
+        )
+    threads = settings.threads or max(1, min(torch.get_num_threads(), cores // processes))
     return Layout(device, nodes, processes, threads, _precision(settings, device), environment, is_first)
+
+
+def _slurm_tasks_on_each_node(settings: TrainingSettings) -> int:
+    """0 unless srun has started several."""
+    job = {
+        name.removeprefix("SLURM_"): value for name, value in os.environ.items() if name.startswith("SLURM_")
+    }
+    tasks, nodes = int(job.get("NTASKS", 1)), int(job.get("NNODES", 1))
+    if tasks == 1 or not SLURMEnvironment.detect():
+        return 0
+    if "PROCID" not in job or ("JOB_ID" in job and not {"STEP_ID", "STEPID"} & set(job)):
+        if settings.devices:
+            return 0
+        raise NmtError(
+            f"SLURM has room for {tasks} tasks, but only srun starts them. "
+            "Put srun before nmt train, or give --devices to use this node alone."
+        )
+    if tasks % nodes or "," in job.get("STEP_TASKS_PER_NODE", job.get("TASKS_PER_NODE", "")):
+        raise NmtError(
+            f"The {nodes} nodes have unequal shares of the {tasks} tasks. Ask for --ntasks-per-node."
+        )
+    os.environ["SLURM_NTASKS_PER_NODE"] = str(tasks // nodes)  # Lightning insists on it
+    return tasks // nodes
 
 
 def _precision(settings: TrainingSettings, device: str) -> str:
@@ -99,3 +132,13 @@ def make_trainer(layout: Layout, accumulate: int, callback: pl.Callback, writer:
         enable_progress_bar=False,
         enable_model_summary=False,
     )
+
+
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -9,13 +9,14 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
 
-from nmt.data.batching import batches_by_length, padded
 from nmt.data.prepare import Prepared, Rows
 from nmt.data.sampling import PieceSplitter
 from nmt.errors import NmtError
 from nmt.settings.definition import Settings
+from nmt.values.arrays import batches_by_length, padded
 
 POOL_BATCHES = 100  # this many batches' pairs are sorted together
 
@@ -81,7 +82,9 @@ class Epochs:
         mean_pieces = sum(len(sentence) for batch in targets for sentence in batch) / len(update)
         for number in self.mine:
             source = self._pieces("source", update[number], (step, number))
-            yield Batch(padded(source), padded(targets[number]), mean_pieces)
+            yield Batch(
+                torch.from_numpy(padded(source)), torch.from_numpy(padded(targets[number])), mean_pieces
+            )
 
     def _pieces(self, side: str, rows: Rows, place: tuple[int, int]) -> list[np.ndarray]:
         sentences = self.data.train.encoded.pieces(side, rows)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from nmt.classifying.held_out import held_out_groups
 from nmt.classifying.labelled import Example, listed, read_examples, require_known_labels
 from nmt.data.corpus_cache import Texts
-from nmt.data.prepare import Prepared, Rows, Subset, prepare_texts, require_corpus
+from nmt.data.prepare import Prepared, Rows, Subset, prepare_texts
 from nmt.errors import NmtError
 from nmt.formats.corpus import Corpus
 from nmt.model.classifier_networks import ClassifierNetwork, classifier_for
@@ -79,6 +79,10 @@ class LabelledData(TaskData):
         labels = self.prepared.valid.texts.select(rows).side("target")
         return Confusion(self.classes, labels, outputs).average_recall
 
+    @property
+    def score_of_guessing(self) -> float:
+        return 100 / len(self.classes)
+
     def summary(self) -> str:
         corpora, valid = self._split
         heard = {example.speaker for corpus in corpora for example in corpus.examples}
@@ -95,7 +99,6 @@ class LabelledData(TaskData):
 
     @cached_property
     def _split(self) -> tuple[list[Usable], Usable]:
-        require_corpus(self.settings)
         data = self.settings.data
         corpora = list(map(self._usable, data.train))
         classes = self._classes_of(corpora)

@@ -12,29 +12,36 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor
 
-from nmt.data.batching import batches_by_length, padded
 from nmt.data.corpus_cache import SIDES
 from nmt.data.defaults import default_steps
 from nmt.data.prepare import Rows
 from nmt.model.base import BaseNetwork
-from nmt.store.folder import FORMAT_VERSION, Validation, save_model
+from nmt.model.loading import weights_of
+from nmt.store.folder import FORMAT_VERSION, Validation, Weights, save_model
 from nmt.training.budget import Budget
 from nmt.training.data_module import TaskData
 from nmt.training.epochs import Batch
 from nmt.training.ranks import gathered, summed
+from nmt.values.arrays import batches_by_length, padded
+from nmt.values.results import Inspection
 
 
 class TaskModule(pl.LightningModule):
     network: BaseNetwork
 
-    def __init__(self, data: TaskData) -> None:
+    def __init__(
+        self,
+        data: TaskData,
+        first_weights: Weights | None = None,
+        threads: int | None = None,
+        seconds_spent: float = 0.0,
+    ) -> None:
+        """`first_weights` are for all of the network, or for a part. `seconds_spent` are of the budget."""
         super().__init__()
-        self.data = data
-        self.options = data.settings.training
-        self.budget = Budget(self.options)
-        self.first_weights: dict[str, Tensor] = {}  # for all of the network, or for a part
+        self.data, self.options, self.first_weights = data, data.settings.training, first_weights or {}
+        self.budget = Budget(self.options, seconds_spent)
+        self.threads = threads or self.options.threads or torch.get_num_threads()
         self.validation: Validation | None = None  # the latest
-        self.threads = self.options.threads or torch.get_num_threads()
         self._outputs: dict[int, str] = {}
         self._valid_loss = 0.0
 
@@ -48,6 +55,10 @@ class TaskModule(pl.LightningModule):
     def validate(self, rows: Rows) -> tuple[float, dict[int, str]]:
         """The summed loss, and each row's output."""
         raise NotImplementedError
+
+    def examples(self) -> list[Inspection]:
+        """A few validation pairs to draw, as the latest validation saw them."""
+        return []
 
     def torch_threads_on(self, device: str) -> int:
         return self.threads
@@ -68,7 +79,8 @@ class TaskModule(pl.LightningModule):
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.options.seed)
             self.network = self.new_network()
-        self.network.load_state_dict(self.network.state_dict() | self.first_weights)
+        first = {name: torch.tensor(values) for name, values in self.first_weights.items()}
+        self.network.load_state_dict(self.network.state_dict() | first)
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         self.network.use_dropout(self.dropout_share)
@@ -132,7 +144,9 @@ class TaskModule(pl.LightningModule):
         pairs = self.data.prepared.valid.encoded
         lengths = np.maximum(*(pairs.lengths[side][rows] for side in SIDES))
         for batch in batches_by_length(lengths, 2 * self.options.batch_pieces):
-            source, target = (padded(pairs.pieces(side, rows[batch])).to(self.device) for side in SIDES)
+            source, target = (
+                torch.as_tensor(padded(pairs.pieces(side, rows[batch])), device=self.device) for side in SIDES
+            )
             yield rows[batch], source, target
 
     def on_validation_epoch_end(self) -> None:
@@ -171,6 +185,6 @@ class TaskModule(pl.LightningModule):
             data.full_settings,
             data.facts,
             data.prepared.tokenizer,
-            self.network.state_dict(),
+            weights_of(self.network),
             validation,
         )

@@ -1,6 +1,9 @@
 """Keeping the processes of one run in agreement."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from typing import TypeVar
 
 import pytorch_lightning as pl
@@ -8,8 +11,29 @@ import torch
 from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from nmt.errors import NmtError
+from nmt.training.devices import Layout
 
 T = TypeVar("T")
+
+
+@contextmanager
+def first_prepares(layout: Layout) -> Iterator[None]:
+    """The others wait at the end of the block, for as long as the first lives. No timeout runs meanwhile."""
+    environment = layout.environment
+    if isinstance(environment, LightningEnvironment) or environment.world_size() == 1:
+        yield  # Lightning starts any others afterwards
+        return
+    os.environ.update(MASTER_ADDR=environment.main_address, MASTER_PORT=str(environment.main_port))
+    backend = "nccl" if layout.device == "cuda" else "gloo"
+    torch.distributed.init_process_group(
+        backend, rank=environment.global_rank(), world_size=environment.world_size()
+    )
+    waiting = torch.distributed.new_group(backend="gloo", timeout=timedelta(days=20))
+    yield
+    try:
+        torch.distributed.barrier(waiting)
+    except RuntimeError as error:  # the first has gone, and has said why
+        raise SystemExit(2) from error
 
 
 def gathered(trainer: pl.Trainer, value: T) -> list[T]:

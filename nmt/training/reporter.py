@@ -1,7 +1,5 @@
 """What a run shows and logs: a bar or plain lines, a CSV file, TensorBoard, and the learning curve."""
 
-import csv
-import sys
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,40 +7,35 @@ from typing import Any
 
 from tqdm import tqdm
 
-from nmt.data.corpus_cache import SIDES
-from nmt.errors import NmtError
 from nmt.store.folder import Validation
-from nmt.system.messages import say
+from nmt.system.messages import say, shows_bars
+from nmt.training.metrics_file import LEARNING_CURVE, METRICS, MetricsFile
 from nmt.training.module import TaskModule
-from nmt.training.translation_module import TranslationModule
-from nmt.translation.inspection import inspect_pair
 
-METRICS = Path("logs", "metrics.csv")
-LEARNING_CURVE = Path("logs", "learning-curve.png")
 SECONDS_BETWEEN_LINES = 30
-HEATMAPS = 2
+SLOW_START = 5  # seconds
 
 
 class Reporter:
+    """Only the first process has one."""
+
     def __init__(self, module: TaskModule, folder: Path) -> None:
         self.module, self.budget, self.folder = module, module.budget, folder
         self._speed_column, self._score_column = (
             f"{module.data.unit}_per_second",
             f"valid_{module.data.metric}",
         )
-        self.bar: tqdm | None = None
+        columns = self._speed_column, "valid_loss", self._score_column
+        self.metrics = MetricsFile(folder / METRICS, columns, self.budget.step)
         self.board: Any = None
-        self._score = ""
-        self._loss = self._pieces = self._seconds = 0.0
-
-    def open(self) -> None:
-        self._append({})
         if find_spec("tensorboard"):
             from torch.utils.tensorboard import SummaryWriter
 
-            self.board = SummaryWriter(self.folder / "logs" / "tensorboard", purge_step=self.budget.step + 1)
-        if sys.stderr.isatty():
-            self.bar = tqdm(total=1.0, bar_format="{percentage:3.0f}%|{bar}| {desc}", dynamic_ncols=True)
+            self.board = SummaryWriter(folder / "logs" / "tensorboard", purge_step=self.budget.step + 1)
+        layout = "{percentage:3.0f}%|{bar}| {desc}"
+        self.bar = tqdm(total=1.0, bar_format=layout, dynamic_ncols=True) if shows_bars() else None
+        self._score = ""
+        self._loss = self._pieces = self._seconds = 0.0
         self._opened = self._last_step = time.monotonic()
         self._last_line = -float("inf")
         self._first_progress: float | None = None
@@ -55,6 +48,11 @@ class Reporter:
         self._seconds += now - self._last_step
         self._last_step = now
         if self._first_progress is None:  # the first step also loads the kernels
+            if self.budget.settings.minutes and now - self._opened > SLOW_START:
+                say(
+                    f"Compiling and the first step took {now - self._opened:.0f} s of the budget. "
+                    "The next run starts sooner."
+                )
             self._opened, self._first_progress = now, self.budget.progress
         if self.bar is not None:
             self.bar.set_description_str(self._status(), refresh=False)
@@ -87,64 +85,31 @@ class Reporter:
             + (", the best so far" if is_best else "")
         )
         self._log({"valid_loss": result.loss, self._score_column: result.score})
-        settings = self.module.data.settings
-        if self.board and settings.task == "translate" and settings.has_attention:
+        if self.board:
             self._log_heatmaps()
         self._last_step = time.monotonic()  # the speed is that of training alone
 
     def _log(self, values: dict[str, float]) -> None:
-        row = {name: f"{value:.6g}" for name, value in values.items()}
-        self._append({"step": str(self.budget.step), "seconds": f"{self.budget.clock():.2f}", **row})
+        self.metrics.append({"step": self.budget.step, "seconds": self.budget.clock(), **values})
         for name, value in values.items() if self.board else ():
             self.board.add_scalar(name, value, self.budget.step)
 
-    def _append(self, row: dict[str, str]) -> None:
-        path = self.folder / METRICS
-        columns = (
-            "step",
-            "seconds",
-            "loss",
-            "learning_rate",
-            self._speed_column,
-            "valid_loss",
-            self._score_column,
-        )
-        try:
-            path.parent.mkdir(exist_ok=True)
-            with path.open("a" if self.budget.step else "w", encoding="utf-8", newline="") as file:
-                writer = csv.DictWriter(file, columns, lineterminator="\n")
-                if not file.tell():
-                    writer.writeheader()
-                if row:
-                    writer.writerow(row)
-        except OSError as error:
-            raise NmtError(
-                f"Cannot write {path}: {error.strerror}. Free some space, and --resume."
-            ) from error
-
     def _log_heatmaps(self) -> None:
-        from nmt.plots.heatmap import draw_heatmap, heatmap_of
+        for number, inspection in enumerate(self.module.examples(), start=1):
+            from nmt.plots.heatmap import draw_heatmap, heatmap_of
 
-        assert isinstance(self.module, TranslationModule)
-        network, prepared = self.module.network, self.module.data.prepared
-        sides = (prepared.valid.encoded.pieces(side, prepared.valid.rows[:HEATMAPS]) for side in SIDES)
-        was_training = network.training
-        network.eval()
-        for number, pair in enumerate(zip(*sides, strict=True), start=1):
-            source, target = (prepared.tokenizer.locate(pieces.tolist()) for pieces in pair)
-            figure = draw_heatmap(heatmap_of(inspect_pair([network], source, target)))
+            figure = draw_heatmap(heatmap_of(inspection))
             figure.set_dpi(100)
             self.board.add_figure(f"attention/{number}", figure, self.budget.step)
-        network.train(was_training)
+
+    def save_learning_curve(self) -> None:
+        from nmt.plots.curves import draw_learning_curve
+        from nmt.plots.figures import save_figure
+
+        save_figure(draw_learning_curve(self.metrics.rows), self.folder / LEARNING_CURVE)
 
     def close(self) -> None:
         if self.bar is not None:
             self.bar.close()
         if self.board:
             self.board.close()
-
-
-def draw_learning_curve(folder: Path) -> None:
-    from nmt.plots.curves import save_learning_curve
-
-    save_learning_curve(folder / METRICS, folder / LEARNING_CURVE)

@@ -10,21 +10,20 @@ from pathlib import Path
 
 import torch
 
-from nmt.data.prepare import require_corpus
 from nmt.settings.definition import Settings
-from nmt.system.hardware import torch_threads
-from nmt.system.messages import say
+from nmt.system.messages import say, warn
 from nmt.training.budget import Budget
 from nmt.training.checkpoint import Checkpoint, DeferredWriter
 from nmt.training.data_module import TaskData
-from nmt.training.devices import Layout, choose_layout, make_trainer
+from nmt.training.devices import Layout, choose_layout, make_trainer, torch_threads
+from nmt.training.diagnosis import diagnose
+from nmt.training.metrics_file import LEARNING_CURVE
 from nmt.training.module import TaskModule
-from nmt.training.ranks import exit_status
-from nmt.training.reporter import LEARNING_CURVE, draw_learning_curve
-from nmt.training.start import Start, claimed, find_start, require_same_corpus, with_tokenizer_of
+from nmt.training.out_folder import claimed
+from nmt.training.ranks import exit_status, first_prepares
+from nmt.training.start import Start, find_start, require_same_corpus, with_tokenizer_of
 from nmt.training.supervisor import Supervisor
-from nmt.training.translation_data import TranslationData
-from nmt.training.translation_module import TranslationModule
+from nmt.training.tasks import TASKS
 from nmt.training.word_hmm import add_word_hmm
 
 
@@ -39,51 +38,43 @@ def train(
 ) -> None:
     """Train a model into the folder `out`. `seconds_spent` counts against a budget in minutes.
 
-    After Ctrl-C or SIGTERM it saves, and then raises SystemExit.
+    After Ctrl-C, SIGTERM or SIGHUP it saves, and then raises SystemExit.
     """
     folder, clock = Path(out), Budget(settings.training, seconds_spent).clock
     start = find_start(settings, folder, resume, Path(init_from) if init_from else None)
     if tokenizer_from:
         start = with_tokenizer_of(Path(tokenizer_from), start)
-    require_corpus(start.settings)
     layout = choose_layout(start.settings.training)
-    module = _module_for(start.settings)
-    data = module.data
-    data.tokenizer, data.earlier_facts = start.tokenizer, start.corpus
-    module.first_weights, module.threads = start.weights, layout.threads
-    module.budget = Budget(start.settings.training, clock())
+    data_class, module_class = TASKS[start.settings.task].classes(start.settings)
+    data = data_class(start.settings, start.tokenizer, start.corpus)
+    module = module_class(data, start.weights, layout.threads, clock())
+    is_finished = start.checkpoint and _is_finished(start.settings, start.checkpoint)
 
     with ExitStack() as stack:
-        if layout.is_first:
-            stack.enter_context(claimed(folder, resume))
-            data.prepare_data()
-            require_same_corpus(data.prepared.digests, start)
-            if start.checkpoint:
-                start.checkpoint.export_if_best(folder)
-        if start.checkpoint and _is_finished(start.settings, start.checkpoint):
+        stack.callback(_leave_process_group, layout)
+        with first_prepares(layout):
             if layout.is_first:
-                say(f"{folder} is finished, at step {start.checkpoint.step}. A larger budget trains it on.")
-            return
-        if layout.is_first:
-            _announce(data, layout, start, resume)
-            if start.settings.alignment.hmm:
-                add_word_hmm(start.settings, folder, start.checkpoint is not None, layout.threads)
-        _fit(module, folder, layout, start.checkpoint)
+                stack.enter_context(claimed(folder, resume))
+                data.prepare_data()
+                require_same_corpus(data.prepared.digests, start)
+                if start.checkpoint:
+                    start.checkpoint.export_if_best(folder)
+                    if is_finished:
+                        say(
+                            f"{folder} is finished, at step {start.checkpoint.step}. "
+                            "A larger budget trains it on."
+                        )
+            if layout.is_first and not is_finished:
+                _announce(data, layout, start, resume)
+                if start.settings.alignment.hmm:
+                    add_word_hmm(start.settings, folder, start.checkpoint is not None, layout.threads)
+        if not is_finished:
+            _fit(module, folder, layout, start.checkpoint)
 
 
-def _module_for(settings: Settings) -> TaskModule:
-    # Translation need not import the libraries for pictures and sound.
-    if settings.task == "caption":
-        from nmt.training.caption_data import CaptionData
-
-        return TranslationModule(CaptionData(settings))
-    if settings.task == "classify":
-        from nmt.training.classifier_module import ClassifierModule
-        from nmt.training.labelled_data import LabelledData
-        from nmt.training.speech_data import SpeechData
-
-        return ClassifierModule(SpeechData(settings) if settings.audio.features else LabelledData(settings))
-    return TranslationModule(TranslationData(settings))
+def _leave_process_group(layout: Layout) -> None:
+    if layout.nodes * layout.processes > 1 and torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
 
 
 def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:
@@ -109,13 +100,16 @@ def _fit(module: TaskModule, folder: Path, layout: Layout, checkpoint: Checkpoin
             path = checkpoint.path if checkpoint else None
             trainer.fit(module, datamodule=module.data, ckpt_path=path, weights_only=True)
         finally:
-            supervisor.reporter.close()
-            if trainer.world_size > 1 and torch.distributed.is_initialized():
-                torch.distributed.destroy_process_group()
+            if supervisor.reporter:
+                supervisor.reporter.close()
 
-    if layout.is_first:
-        draw_learning_curve(folder)
+    if reporter := supervisor.reporter:
+        reporter.save_learning_curve()
         say(_closing_words(supervisor, folder))
+        if supervisor.best and not supervisor.stopped_by:
+            losses = [row["loss"] for row in reporter.metrics.rows if "loss" in row] or [0.0]
+            if trouble := diagnose(module, supervisor.first_loss, losses[-1], supervisor.best):
+                warn(trouble)
     if supervisor.stopped_by:
         raise SystemExit(exit_status(trainer, 128 + supervisor.stopped_by))
 

@@ -13,7 +13,9 @@ from nmt.features.extraction import CorpusFeatures
 from nmt.formats.media import Media
 from nmt.model.classifier_networks import ClassifierNetwork
 from nmt.settings.definition import Settings
-from nmt.system.hardware import CORES, choose_device
+from nmt.store.folder import CorpusFacts
+from nmt.system.hardware import choose_device
+from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.training.epochs import Epochs
 from nmt.training.labelled_data import LabelledData, Usable
 
@@ -21,10 +23,12 @@ LEAST_DEVIATION = 1e-3  # a band may never change, as in silence
 
 
 class SpeechData(LabelledData):
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings)
+    def __init__(
+        self, settings: Settings, tokenizer: Tokenizer | None = None, earlier_facts: CorpusFacts | None = None
+    ) -> None:
+        super().__init__(settings, tokenizer, earlier_facts)
         extractor = speech_extractor(settings.audio, choose_device(settings.training.device))
-        self._features = CorpusFeatures(extractor, settings.training.threads or CORES, self.say)
+        self._features = CorpusFeatures(extractor, settings.training.threads, self.say)
         self._audio = extractor.settings
         self._segment = round(settings.audio.segment_seconds * extractor.frames_per_second)
 

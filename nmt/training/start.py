@@ -1,19 +1,15 @@
 """Where a run starts: from nothing, from its own checkpoint, or from another model's weights."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-from filelock import FileLock, Timeout
-from torch import Tensor
 
 from nmt.errors import NmtError
 from nmt.settings.config_file import checked, overlay, with_defaults
 from nmt.settings.definition import Settings
-from nmt.store.folder import CONFIG, TOKENIZER, WEIGHTS, CorpusFacts, ModelFolder, load_folder
+from nmt.store.folder import CorpusFacts, ModelFolder, Weights, load_folder
 from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.training.checkpoint import LAST_CHECKPOINT, Checkpoint, read_checkpoint
+from nmt.training.tasks import TASKS
 
 FINE_TUNING_RATE = 0.001
 DROPOUTS = {"dropout", "word_dropout"}
@@ -35,15 +31,16 @@ ENCODER = {
 class Start:
     settings: Settings
     tokenizer: Tokenizer | None = None
-    weights: dict[str, Tensor] = field(default_factory=dict)
+    weights: Weights = field(default_factory=dict)
     checkpoint: Checkpoint | None = None
     corpus: CorpusFacts | None = None
 
 
 def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path | None) -> Start:
+    lender = TASKS[settings.task].encoder_from
     if resume and (folder / LAST_CHECKPOINT).exists():
         checkpoint = read_checkpoint(folder / LAST_CHECKPOINT)
-        if init_from and settings.task == "classify":  # the same command again, whose config has other sizes
+        if init_from and lender:  # the same command again, whose config has other sizes
             settings = _with_encoder_of(checkpoint.settings, settings)
         settings = with_defaults(settings, checkpoint.settings.model_dump(mode="json"))
         _require_same(settings, checkpoint.settings, f"Cannot resume {folder}")
@@ -51,14 +48,14 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
     if init_from is None:
         return Start(settings)
     parent = load_folder(init_from)
-    if (parent.settings.task, settings.task, settings.audio.features) == ("translate", "classify", None):
+    if parent.settings.task == lender and not settings.audio.features:
         return _from_encoder(settings, parent)
     inherited = parent.settings.model_dump(mode="json", include=FIXED)
     inherited["audio"]["network"] = parent.settings.audio.network
     inherited |= parent.settings.model_dump(mode="json", include={"task", "image", "search"})
     settings = with_defaults(settings, inherited | {"training": {"learning_rate": FINE_TUNING_RATE}})
     _require_same(settings, parent.settings, f"Cannot start from {init_from}")
-    return Start(settings, parent.tokenizer, parent.network.state_dict(), corpus=parent.corpus)
+    return Start(settings, parent.tokenizer, parent.weights, corpus=parent.corpus)
 
 
 def with_tokenizer_of(folder: Path, start: Start) -> Start:
@@ -77,7 +74,7 @@ def with_tokenizer_of(folder: Path, start: Start) -> Start:
 
 def _from_encoder(settings: Settings, parent: ModelFolder) -> Start:
     """A text classifier takes the tokenizer, the source embedding and the encoder, and so their sizes too."""
-    weights = parent.network.state_dict()
+    weights = parent.weights
     taken = {name: weights[name] for name in weights if name.startswith("encoder.") or name == "embeddings.0"}
     return Start(_with_encoder_of(parent.settings, settings), parent.tokenizer, taken)
 
@@ -113,43 +110,3 @@ def require_same_corpus(digests: dict[str, str], start: Start) -> None:
                 f"Cannot resume: the {purpose} corpus differs from the one that the run had ({names}). "
                 "Give that one, or use --init-from with a new --out."
             )
-
-
-@contextmanager
-def claimed(folder: Path, resume: bool) -> Iterator[None]:
-    """Keep other runs out of the folder, and refuse to overwrite a model. A failed start leaves no trace."""
-    checkpoints = (folder / LAST_CHECKPOINT).parent
-    made = [path for path in (checkpoints, folder) if not path.exists()]
-    lock = FileLock(checkpoints / ".lock", timeout=0)
-    try:
-        checkpoints.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout as error:
-        raise NmtError(f"{folder} is in use by another run. Wait for it, or give another --out.") from error
-    except OSError as error:
-        raise NmtError(f"Cannot write to {folder}: {error.strerror}. Give another --out.") from error
-    try:
-        _refuse_overwriting(folder, resume)
-        yield
-    finally:
-        lock.release()
-        if made and not (folder / LAST_CHECKPOINT).exists():
-            with suppress(OSError):
-                Path(lock.lock_file).unlink(missing_ok=True)
-                for path in made:
-                    path.rmdir()
-
-
-def _refuse_overwriting(folder: Path, resume: bool) -> None:
-    if (folder / LAST_CHECKPOINT).exists():
-        if not resume:
-            raise NmtError(
-                f"{folder} already holds a model. Give --resume to go on with it, or another --out."
-            )
-    elif (folder / WEIGHTS).exists():
-        raise NmtError(
-            f"{folder} already holds a model, and no checkpoint to resume. "
-            f"Give another --out, with --init-from {folder} to start from its weights."
-        )
-    elif names := [name for name in (CONFIG, TOKENIZER) if (folder / name).exists()]:
-        raise NmtError(f"{folder} already holds {names[0]}, which would be overwritten. Give another --out.")

@@ -3,6 +3,7 @@
 import math
 import signal
 import threading
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import torch
 
 from nmt.errors import NmtError
 from nmt.store.folder import WEIGHTS, Validation
+from nmt.system.signals import ending_signals
 from nmt.training.checkpoint import LAST_CHECKPOINT, SUPERVISOR_KEY, DeferredWriter
 from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
@@ -27,7 +29,8 @@ class Supervisor(pl.Callback):
     def __init__(self, module: TaskModule, folder: Path, writer: DeferredWriter) -> None:
         self.module, self.folder, self.writer = module, folder, writer
         self.options, self.budget = module.options, module.budget
-        self.reporter = Reporter(module, folder)
+        self.reporter: Reporter | None = None  # the first process's, once it knows the step
+        self.first_loss: float | None = None
         self.best: Validation | None = None
         self.stale_validations = 0
         self.stopped_by: int | None = None  # the signal that all processes have heard of
@@ -40,19 +43,27 @@ class Supervisor(pl.Callback):
         return SUPERVISOR_KEY
 
     def state_dict(self) -> dict[str, Any]:
-        return {"best": self.best and asdict(self.best), "stale_validations": self.stale_validations}
+        return {
+            "best": self.best and asdict(self.best),
+            "stale_validations": self.stale_validations,
+            "first_loss": self.first_loss,
+        }
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self.best = state_dict["best"] and Validation(**state_dict["best"])
         self.stale_validations = state_dict["stale_validations"]
+        self.first_loss = state_dict.get("first_loss")
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         trainer.limit_val_batches = 0
         self._tenths_validated = self._tenths  # of a resumed run
         if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):  # Lightning restores the old handlers
+            for number in signal.SIGINT, *ending_signals():  # Lightning restores the old handlers
                 signal.signal(number, lambda number, _: setattr(self, "_signal", number))
-        on_first_rank(trainer, self.reporter.open)
+        on_first_rank(trainer, self._open_reporter)
+
+    def _open_reporter(self) -> None:
+        self.reporter = Reporter(self.module, self.folder)
 
     def on_train_batch_start(
         self, trainer: pl.Trainer, pl_module: pl.LightningModule, batch: Batch, batch_idx: int
@@ -81,12 +92,14 @@ class Supervisor(pl.Callback):
             self.stopped_by = max(gathered(trainer, self._signal))
             trainer.should_stop = True
 
-        if trainer.is_global_zero:
+        if step == 1:
+            self.first_loss = loss
+        if self.reporter:
             self.reporter.count(
                 loss, batch.mean_pieces * trainer.world_size * trainer.accumulate_grad_batches
             )
         if step % REPORT_EVERY == 0 or trainer.should_stop:
-            on_first_rank(trainer, self.reporter.report_training)
+            self._report(trainer, Reporter.report_training)
         if self._validation_is_due(step):
             self._tenths_validated, self._validated_at = self._tenths, self.budget.seconds
             trainer.limit_val_batches = 1.0  # Lightning asks after every batch, and this is the switch
@@ -118,7 +131,10 @@ class Supervisor(pl.Callback):
         if self.out_of_patience:
             trainer.should_stop = True
         self._save(trainer)
-        on_first_rank(trainer, lambda: self.reporter.report_validation(latest, latest is self.best))
+        self._report(trainer, lambda reporter: reporter.report_validation(latest, latest is self.best))
+
+    def _report(self, trainer: pl.Trainer, action: Callable[[Reporter], None]) -> None:
+        on_first_rank(trainer, lambda: action(self.reporter) if self.reporter else None)
 
     @property
     def out_of_patience(self) -> bool:

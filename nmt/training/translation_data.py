@@ -2,50 +2,40 @@
 
 from functools import cached_property
 
-import numpy as np
-
 from nmt.data.prepare import PreparedData, Rows, prepare
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.definition import Settings
 from nmt.store.folder import CorpusFacts
 from nmt.system.hardware import CORES
-from nmt.training.data_module import TaskData
+from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.training.summary import summarize
+from nmt.training.writing_data import WritingData
 
 
-class TranslationData(TaskData):
+class TranslationData(WritingData):
     """Trains the tokenizer, and gives each process its own batches, so it needs no distributed sampler."""
 
-    metric, unit = "bleu", "pieces"
+    flags = "-s", "-t", "--train"
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings)
-        self.scorer = TranslationScorer(str(settings.data.target_lang))
+    def __init__(
+        self, settings: Settings, tokenizer: Tokenizer | None = None, earlier_facts: CorpusFacts | None = None
+    ) -> None:
+        super().__init__(settings, tokenizer, earlier_facts)
+        TranslationScorer(
+            str(settings.data.target_lang)
+        )  # a missing tokeniser is refused before the long work
 
     @cached_property
     def prepared(self) -> PreparedData:
         return prepare(self.settings, self.tokenizer, CORES)
 
     def score(self, rows: Rows, outputs: list[str]) -> float:
-        return self.scorer.bleu(outputs, self.prepared.valid.texts.select(rows).side("target"))
+        references = self.prepared.valid.texts.select(rows).side("target")
+        return TranslationScorer(str(self.settings.data.target_lang), None, references).bleu(
+            outputs, references
+        )
 
     def summary(self) -> str:
         return summarize(
             self.prepared, str(self.settings.data.source_lang), str(self.settings.data.target_lang)
         )
-
-    @cached_property
-    def facts(self) -> CorpusFacts:
-        train = self.prepared.train
-        sources, targets = train.lengths("source"), train.lengths("target")
-        long_source = int(np.quantile(sources, 0.999, method="higher"))
-        ratio = round(float(targets.sum() / sources.sum()), 3)
-        return CorpusFacts(len(train), long_source, ratio).with_unwritten(self._unwritten())
-
-    def _unwritten(self) -> set[int]:
-        if self.settings.tokenizer.sampling:  # it writes pieces that the cache does not hold
-            return set()
-        earlier = (
-            self.earlier_facts.unwritten_pieces if self.earlier_facts else range(len(self.prepared.tokenizer))
-        )
-        return set(earlier) - self.prepared.train.encoded.target_pieces()

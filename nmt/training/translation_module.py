@@ -1,26 +1,36 @@
 """The loss and the validation of a network that writes text, from a sentence or from an image."""
 
-from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from torch import Tensor
 
+from nmt.data.corpus_cache import SIDES
 from nmt.data.prepare import Rows
-from nmt.decoding.batches import Decoding, Precision
+from nmt.decoding.batches import Decoding
+from nmt.model.loading import weights_of
 from nmt.model.network import NO_PENALTIES, Network, Penalties, network_for
-from nmt.search.beam import SearchOptions
+from nmt.search.search_options import SearchOptions
+from nmt.store.folder import StoredModel
 from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
-from nmt.training.translation_data import TranslationData
+from nmt.training.writing_data import WritingData
+from nmt.translation.inspection import inspect_pair
+from nmt.values.results import Inspection
+
+if TYPE_CHECKING:
+    from nmt.training.tuned.shards import ShardedLoss
 
 SHARD_PIECES = 256  # a thread with less of the batch than this spends its time in Python
+EXAMPLES = 2
 
 
 class TranslationModule(TaskModule):
     """Logs `loss`, `valid_loss` and `valid_bleu`, and stops the Trainer when the budget is spent."""
 
-    data: TranslationData
+    data: WritingData
     network: Network
-    _tuned_loss: Callable[[Tensor, Tensor, Penalties], Tensor] | None = None
 
     def new_network(self) -> Network:
         return network_for(self.data.full_settings, len(self.data.prepared.tokenizer))
@@ -31,35 +41,50 @@ class TranslationModule(TaskModule):
         return self.summed_loss(batch.source, batch.target, penalties)
 
     def summed_loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
-        if not self.uses_kernels:
-            return self.network.loss(source, target, penalties)
-        if self._tuned_loss is None:
-            from nmt.training.tuned.shards import ShardedLoss
+        return (self._tuned_loss or self.network.loss)(source, target, penalties)
 
-            shards = max(1, min(self.threads, self.options.batch_pieces // SHARD_PIECES))
-            self._tuned_loss = ShardedLoss(self.network, shards, self.threads // shards)
-        return self._tuned_loss(source, target, penalties)
+    @cached_property
+    def _tuned_loss(self) -> "ShardedLoss | None":
+        if not self.uses_kernels:
+            return None
+        from nmt.training.tuned.self_check import can_be_tuned
+        from nmt.training.tuned.shards import ShardedLoss
+
+        _, source, target = next(self.batches_of(self.data.validation_rows[:EXAMPLES]))
+        if not can_be_tuned(self.network, source, target):
+            return None
+        shards = max(1, min(self.threads, self.options.batch_pieces // SHARD_PIECES))
+        return ShardedLoss(self.network, shards, self.threads // shards)
 
     def torch_threads_on(self, device: str) -> int:
         # The kernels bring their own threads, and torch's would spin beside them.
         return 1 if device == "cpu" and self.options.kernels else self.threads
 
-    def on_validation_epoch_start(self) -> None:
-        super().on_validation_epoch_start()
-        banned, facts = self.data.prepared.tokenizer.unwritable, self.data.facts
-        precision: Precision = "auto" if self.uses_kernels else "float32"
-        self._decoding = Decoding(
-            [self.network], banned, facts, self.data.settings.search, self.threads, precision
-        )
-
     def validate(self, rows: Rows) -> tuple[float, dict[int, str]]:
         prepared = self.data.prepared
         loss = sum(float(self.summed_loss(source, target)) for _, source, target in self.batches_of(rows))
         sources = prepared.valid.encoded.pieces("source", rows)
-        found = self._decoding.search(sources, SearchOptions(self.options.validation_beam))
+        found = self._decoding().search(sources, SearchOptions(self.options.validation_beam))
         texts = [prepared.tokenizer.decode(best.pieces) for [best] in found]
         return loss, dict(zip(rows.tolist(), texts, strict=True))
 
-    def on_validation_epoch_end(self) -> None:
-        del self._decoding
-        super().on_validation_epoch_end()
+    def examples(self) -> list[Inspection]:
+        valid, locate = self.data.prepared.valid, self.data.prepared.tokenizer.locate
+        if "source" not in valid.texts.text_sides or not self.data.settings.has_attention:
+            return []
+        sides, decoding = (
+            (valid.encoded.pieces(side, valid.rows[:EXAMPLES]) for side in SIDES),
+            self._decoding(),
+        )
+        return [
+            inspect_pair(decoding, *(locate(side.tolist()) for side in pair))
+            for pair in zip(*sides, strict=True)
+        ]
+
+    def _decoding(self) -> Decoding:
+        """The present weights, as `nmt translate` would run them."""
+        data = self.data
+        model = StoredModel(
+            Path(), data.full_settings, data.facts, data.prepared.tokenizer, weights_of(self.network), None
+        )
+        return Decoding(model, self.device.type, self.threads, "auto" if self._tuned_loss else "float32")

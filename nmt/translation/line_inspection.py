@@ -4,54 +4,44 @@ The network saw a sentence at a time, without tags, and with stand-ins for prote
 the finished line would show attention that it never paid, so its real runs are joined instead.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from nmt.decoding.batches import Decoding
 from nmt.errors import NmtError
-from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.text.words import word_spans
-from nmt.translation.inspection import inspect_pair
+from nmt.translation.inspection import check_length, inspect_pair
+from nmt.translation.sentence import Sentence
+from nmt.values.links import WordAlignment
 from nmt.values.pieces import END_LABEL, Pieces, Span
 from nmt.values.results import Inspection
 
-if TYPE_CHECKING:
-    from nmt.translation.result import Sentence, Translation
 
-
-def inspect_translation(translation: "Translation") -> Inspection:
-    model, sentences = translation._translator.model, translation._sentences
-    model.require_attention()
+def inspect_line(
+    sentences: list[Sentence], alignment: Callable[[], WordAlignment], decoding: Decoding
+) -> Inspection:
+    tokenizer = decoding.model.tokenizer
+    decoding.model.require_attention()
     if not sentences:
         raise NmtError(
             "The source is blank, or is copied as it stands. Give a sentence with words to translate."
         )
-    if (pieces := sum(len(one.source_ids) - 1 for one in sentences) + 1) > LONGEST_SENTENCE:
-        raise NmtError(
-            f"The source has {pieces:,} pieces, and the limit is {LONGEST_SENTENCE:,}. "
-            "Give one sentence at a time."
-        )
+    check_length(sum(len(one.source_ids) - 1 for one in sentences) + 1, "source")
     runs = [
-        inspect_pair(
-            model.networks,
-            model.tokenizer.pieces_of(one.segment.text if one.segment else translation.source),
-            model.tokenizer.locate(one.hypothesis.pieces),
-        )
+        inspect_pair(decoding, tokenizer.pieces_of(one.segment.text), tokenizer.locate(one.hypothesis.pieces))
         for one in sentences
     ]
-    if sentences[0].segment is None:
+    if not sentences[0].segment.origins:
         return runs[0]
 
-    words = translation.alignment
-    source_spans, target_spans = [], []
+    words, source_spans, target_spans = alignment(), [], []
     for sentence, run in zip(sentences, runs, strict=True):
-        assert sentence.segment
         source_spans += _moved(run.source.spans[:-1], sentence.segment.origins)
         target_spans += _moved(run.target.spans[:-1], _destinations(sentence))
-    source = _joined([run.source for run in runs], translation.source, source_spans, words.source_spans)
-    target = _joined([run.target for run in runs], translation.text, target_spans, words.target_spans)
+    source = _joined([run.source for run in runs], words.source, source_spans, words.source_spans)
+    target = _joined([run.target for run in runs], words.target, target_spans, words.target_spans)
     return _side_by_side(runs, source, target)
 
 
@@ -61,14 +51,14 @@ def _moved(spans: Sequence[Span], places: Sequence[Span]) -> list[Span]:
     return [(starts[start], places[end - 1][1] if end > start else starts[start]) for start, end in spans]
 
 
-def _destinations(sentence: "Sentence") -> list[Span]:
+def _destinations(sentence: Sentence) -> list[Span]:
     """Where each character that the model wrote is in the line. A replaced one spans its replacement."""
     assert sentence.written
     text = sentence.written.text
     kept = [place for start, end in sentence.written.target_spans for place in range(start, end)]
     own = [place for start, end in word_spans(sentence.own_text) for place in range(start, end)]
     # The stand-ins are blanked, so that none can match a letter of the text that replaced it.
-    replaced = {place for filling in sentence.fillings or [] for place in range(*filling.span)}
+    replaced = {place for filling in sentence.fillings for place in range(*filling.span)}
     written = [None if place in replaced else sentence.own_text[place] for place in own]
     matcher = SequenceMatcher(None, written, [text[place] for place in kept], autojunk=False)
 

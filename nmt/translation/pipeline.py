@@ -1,101 +1,82 @@
-"""Lines in, translations out: the one path that the command line, `evaluate` and Python share.
-
-A plain sentence goes straight to the search. Any other line takes the long way, through `documents.py`,
-which is not even imported until then.
-"""
+"""The way of a text: the one path that the command line, `evaluate` and Python share."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from itertools import islice
 
 from nmt.decoding.batches import Decoding
 from nmt.errors import NmtError
 from nmt.formats.lines import MAX_LINE_LENGTH
-from nmt.search.beam import SearchOptions
-from nmt.search.history import Hypothesis
-from nmt.store.folder import StoredModel
-from nmt.text.flags import decoding_flags
+from nmt.search.search_options import SearchOptions
+from nmt.text.joining import gap_between
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
-from nmt.translation.result import Sentence, Translation
+from nmt.text.source import Segment
+from nmt.translation.details import LineDetails
+from nmt.translation.linking import Linker
+from nmt.translation.sentence import Sentence, decode, encode
+from nmt.values.translation import Translation
 
-if TYPE_CHECKING:
-    from nmt.translation.documents import Documents, Source
 
-
-class LineTranslator:
-    def __init__(self, model: StoredModel, decoding: Decoding, options: TextOptions) -> None:
-        if options.glossary:
-            model.require_attention()
-        self.model, self.decoding, self.options = model, decoding, options
+class Pipeline:
+    def __init__(self, decoding: Decoding) -> None:
+        model = decoding.model
+        self.decoding, self.model, self.linker = decoding, model, Linker(decoding)
         self.reader = Reader(model.tokenizer, model.source_lang, model.corpus.long_source)
 
-    @cached_property
-    def _documents(self) -> "Documents":
-        from nmt.translation.documents import Documents
-
-        return Documents(self.model, self.reader, self.decoding)
-
-    def search(self, lines: Sequence[str], options: SearchOptions) -> list[list[Translation]]:
+    def translate(
+        self, lines: Sequence[str], text: TextOptions, search: SearchOptions
+    ) -> list[list[Translation]]:
         """The best translations of each line, best first."""
-        if max(map(len, lines), default=0) > MAX_LINE_LENGTH:
-            raise NmtError(f"A line is longer than the limit of {MAX_LINE_LENGTH:,} characters. Break it up.")
-        lines = [line.removesuffix("\n").removesuffix("\r") for line in lines]  # as a file yields them
-        plain = self._plain_sources(lines)
-        others = {
-            number: self._documents.sources(line, self.options) if line else []
-            for number, line in enumerate(lines)
-            if number not in plain
-        }
-        sources = [source for own in others.values() for source in own]
-        constraints = {n: one.constraints for n, one in enumerate(sources, len(plain)) if one.constraints}
-        pieces = [*plain.values(), *(one.ids for one in sources)]
-        found = self.decoding.search_past_loops(pieces, options, constraints)
-
-        results: list[list[Translation]] = [[] for _ in lines]
-        for (number, ids), hypotheses in zip(plain.items(), found, strict=False):
-            for sentence in self._sentences(None, ids, hypotheses):
-                score = sentence.hypothesis.score
-                results[number].append(
-                    Translation(lines[number], sentence.text, score, sentence.flags, [sentence], self)
-                )
+        lines = list(map(_checked, lines))
+        segments = [self._cut(line, text) for line in lines]
+        sources = [encode(segment, self.model) for own in segments for segment in own]
+        constraints = {number: one.constraints for number, one in enumerate(sources) if one.constraints}
+        found = self.decoding.search_past_loops([one.ids for one in sources], search, constraints)
         choices = [
-            self._sentences(source, source.ids, hypotheses)
-            for source, hypotheses in zip(sources, found[len(plain) :], strict=True)
+            [decode(source, one, self.decoding) for one in own]
+            for source, own in zip(sources, found, strict=True)
         ]
-        if sources:
-            self._documents.restore(sources, choices)
+        self.linker.link([one for own in choices for one in own if one.segment.marks])
         remaining = iter(choices)
-        for number, own in others.items():
-            results[number] = self._joined(lines[number], [next(remaining) for _ in own])
-        return results
+        return [
+            self._join(line, list(islice(remaining, len(own))))
+            for line, own in zip(lines, segments, strict=True)
+        ]
 
-    def link(self, translations: Sequence[Translation]) -> None:
-        """Link the words of many translations at once, which is faster than one by one."""
-        self._documents.link([(one.source, sentence) for one in translations for sentence in one._sentences])
+    def _cut(self, line: str, options: TextOptions) -> list[Segment]:
+        """The sentences of a line, without tags and with stand-ins for protected text."""
+        if self.reader.is_plain(line, options):
+            return [Segment((0, len(line)), line)]
+        from nmt.text.segments import find_segments  # plain lines need not wait for its patterns
 
-    def _plain_sources(self, lines: Sequence[str]) -> dict[int, list[int]]:
-        reader, most = self.reader, self.reader.most_pieces(self.options.split)
-        numbers = [number for number, line in enumerate(lines) if reader.is_plain(line, self.options)]
-        encoded = self.model.tokenizer.encode([lines[number] for number in numbers])
-        return {number: ids for number, ids in zip(numbers, encoded, strict=True) if len(ids) <= most}
+        return find_segments(line, self.reader, options)
 
-    def _sentences(self, source: "Source | None", ids: list[int], found: list[Hypothesis]) -> list[Sentence]:
-        limit, sentences = self.decoding.length_limit(len(ids)), []
-        for one in found:
-            text = self.model.tokenizer.decode(one.pieces)
-            flags = decoding_flags(ids, one.pieces, one.attention, limit, one.after_loop)
-            sentences.append(Sentence(source.segment if source else None, ids, one, text, text, flags))
-        return sentences
-
-    def _joined(self, line: str, choices: list[list[Sentence]]) -> list[Translation]:
-        """The nth translation of a line is made of the nth of each sentence."""
-        if not choices:
-            return [Translation(line, line, 0.0, [], [], self)]
+    def _join(self, line: str, choices: list[list[Sentence]]) -> list[Translation]:
+        """The nth translation of a line is made of the nth of each sentence, and of what stood between."""
         translations = []
-        for rank in range(max(map(len, choices))):
-            text, sentences = self._documents.join(line, [own[min(rank, len(own) - 1)] for own in choices])
-            score = sum(sentence.hypothesis.score for sentence in sentences) / len(sentences)
-            flags = dict.fromkeys(flag for sentence in sentences for flag in sentence.flags)
-            translations.append(Translation(line, text, score, list(flags), sentences, self))
+        for rank in range(max(map(len, choices), default=1)):
+            text, placed, score = "", list[Sentence](), 0.0
+            start = end = 0
+            for sentence in (own[min(rank, len(own) - 1)] for own in choices):
+                gap = line[end : sentence.segment.span[0]]
+                text += (
+                    gap_between(gap, line[start:end], placed[-1].text, self.model.target_lang)
+                    if placed
+                    else gap
+                )
+                placed.append(replace(sentence, offset=len(text)) if text else sentence)
+                text, (start, end) = text + sentence.text, sentence.segment.span
+                score += sentence.hypothesis.score / len(choices)
+            text += line[end:]
+            flags = list(dict.fromkeys(flag for sentence in placed for flag in sentence.flags))
+            translations.append(
+                Translation(line, text, score, flags, LineDetails(line, text, placed, self.linker))
+            )
         return translations
+
+
+def _checked(line: str) -> str:
+    if len(line) > MAX_LINE_LENGTH:
+        raise NmtError(f"A line is longer than the limit of {MAX_LINE_LENGTH:,} characters. Break it up.")
+    return line.removesuffix("\n").removesuffix("\r")  # as a file yields it

@@ -1,47 +1,42 @@
 """Text in, translations out."""
 
+import math
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import chain, islice
+from dataclasses import replace
 from pathlib import Path
 
-from nmt.decoding.batches import Decoding, Precision
-from nmt.search.beam import SearchOptions
-from nmt.store.folder import StoredModel
+from nmt.decoding.batches import Decoding
+from nmt.decoding.paths import Precision
+from nmt.search.search_options import SearchOptions
 from nmt.store.members import Folder, load_ensemble
-from nmt.system.hardware import choose_device, choose_threads
-from nmt.system.workers import map_batches
-from nmt.text.glossary import Glossary
+from nmt.system.workers import chunks_of
+from nmt.text.glossary import DirectionCheck, Glossary
 from nmt.text.options import TextOptions
-from nmt.translation.inspection import check_inspectable, inspect_pair
-from nmt.translation.pair_scores import CHUNK_PAIRS, score_pairs
-from nmt.translation.pipeline import LineTranslator
-from nmt.translation.result import Translation
+from nmt.translation.details import LineDetails
+from nmt.translation.inspection import inspect_pair
+from nmt.translation.pipeline import Pipeline
 from nmt.values.results import Inspection, PairScore
+from nmt.values.translation import Translation
 
-__all__ = ["CHUNK_LINES", "Translation", "Translator"]
+Terms = str | os.PathLike[str] | Mapping[str, str]
+Names = Collection[str]
 
 CHUNK_LINES = 2048  # read ahead and sorted by length
 
 
 class Translator:
-    def __init__(
-        self,
-        model: StoredModel,
-        device: str | None = None,
-        threads: int | None = None,
-        precision: Precision = "auto",
-        text: TextOptions | None = None,
-    ) -> None:
-        self.model = model
-        self.source_lang, self.target_lang = model.source_lang, model.target_lang
-        networks = [network.to(choose_device(device)) for network in model.networks]
-        threads = choose_threads(threads)
-        self._decoding = Decoding(
-            networks, model.tokenizer.unwritable, model.corpus, model.settings.search, threads, precision
-        )
-        self._lines = LineTranslator(model, self._decoding, text or TextOptions())
+    """A translation model, ready for work. Make one with `load`.
+
+    Where a method takes `glossary`, `protect` or `unprotect`, they replace those of `load` for that call.
+    """
+
+    def __init__(self, decoding: Decoding, text: TextOptions | None = None) -> None:
+        self.decoding, self.model, self.text = decoding, decoding.model, text or TextOptions()
+        self.source_lang, self.target_lang = self.model.source_lang, self.model.target_lang
+        self._pipeline = Pipeline(decoding)
+        if self.text.glossary:
+            self.model.require_attention()
 
     @classmethod
     def load(
@@ -51,66 +46,131 @@ class Translator:
         device: str | None = None,
         threads: int | None = None,
         precision: Precision = "auto",
-        glossary: str | os.PathLike[str] | Mapping[str, str] | None = None,
+        glossary: Terms | None = None,
         split: bool = True,
-        protect: Collection[str] = (),
-        unprotect: Collection[str] = (),
+        protect: Names = (),
+        unprotect: Names = (),
     ) -> "Translator":
-        model, terms = load_ensemble(folder), None
-        if isinstance(glossary, Mapping):
-            terms = Glossary(glossary.items())
-        elif glossary is not None:
-            from nmt.formats.glossary_file import read_glossary  # Babel takes a moment to import
+        """Open a model folder, or several as an ensemble. The arguments are the flags of `nmt translate`."""
+        translator = cls(Decoding(load_ensemble(folder), device, threads, precision), TextOptions(split))
+        translator.text = translator._text_with(glossary, protect, unprotect)
+        return translator
 
-            terms = read_glossary(Path(glossary), model.source_lang, model.target_lang)
-        return cls(model, device, threads, precision, TextOptions(split, terms, protect, unprotect))
-
-    def translate(self, text: str, *, beam: int = 5, length_penalty: float | None = None) -> Translation:
-        return self.search([text], SearchOptions(beam, 1, length_penalty))[0][0]
+    def translate(
+        self,
+        text: str,
+        *,
+        beam: int = 5,
+        length_penalty: float | None = None,
+        glossary: Terms | None = None,
+        protect: Names | None = None,
+        unprotect: Names | None = None,
+    ) -> Translation:
+        """The best translation of a sentence or a paragraph."""
+        options = self._text_with(glossary, protect, unprotect)
+        return self.search([text], SearchOptions(beam, 1, length_penalty), options)[0][0]
 
     def translate_all(
-        self, lines: Iterable[str], *, beam: int = 5, length_penalty: float | None = None
+        self,
+        lines: Iterable[str],
+        *,
+        beam: int = 5,
+        length_penalty: float | None = None,
+        glossary: Terms | None = None,
+        protect: Names | None = None,
+        unprotect: Names | None = None,
     ) -> Iterator[Translation]:
         """One translation for each line, in order and in constant memory."""
         if isinstance(lines, str):
             raise TypeError("translate_all takes lines. For one text, call translate.")
-        options, remaining = SearchOptions(beam, 1, length_penalty), iter(lines)
-        chunks = iter(lambda: list(islice(remaining, CHUNK_LINES)), [])
-        return (best for chunk in chunks for best, *_ in self.search(chunk, options))
+        search, text = SearchOptions(beam, 1, length_penalty), self._text_with(glossary, protect, unprotect)
+        return (
+            best for found in self.stream(chunks_of(lines, CHUNK_LINES), search, text) for best, *_ in found
+        )
 
     def n_best(
-        self, text: str, n: int, *, beam: int | None = None, length_penalty: float | None = None
+        self,
+        text: str,
+        n: int,
+        *,
+        beam: int | None = None,
+        length_penalty: float | None = None,
+        glossary: Terms | None = None,
+        protect: Names | None = None,
+        unprotect: Names | None = None,
     ) -> list[Translation]:
         """Up to `n` translations, best first."""
-        return self.search([text], SearchOptions(beam or max(n, 5), n, length_penalty))[0]
+        options = self._text_with(glossary, protect, unprotect)
+        return self.search([text], SearchOptions(beam or max(n, 5), n, length_penalty), options)[0]
+
+    def inspect(
+        self,
+        source: str,
+        target: str | None = None,
+        *,
+        beam: int = 5,
+        length_penalty: float | None = None,
+        glossary: Terms | None = None,
+        protect: Names | None = None,
+        unprotect: Names | None = None,
+    ) -> Inspection:
+        """The attention for the given target, or else for what `translate` gives."""
+        self.model.require_attention()
+        if target is None:
+            options = self._text_with(glossary, protect, unprotect)
+            [[best]] = self.search([source], SearchOptions(beam, 1, length_penalty), options)
+            if best.sentences:
+                return best.details.inspection()
+            target = best.text  # the source is copied as it stands
+        return inspect_pair(self.decoding, *map(self.model.tokenizer.pieces_of, (source, target)))
 
     def score(self, source: str, target: str) -> PairScore:
-        return score_pairs(self.model, [(source, target)])[0]
+        """How probable the model finds `target` as the translation of `source`."""
+        return next(self.score_all([(source, target)]))
 
     def score_all(self, pairs: Iterable[tuple[str, str]]) -> Iterator[PairScore]:
-        """One score for each pair, in order and in constant memory."""
-        work = partial(score_pairs, self.model)
-        return chain.from_iterable(map_batches(work, pairs, CHUNK_PAIRS, self._decoding.threads))
+        """One score for each pair, in order. A pair that is too long for the model scores minus infinity."""
+        for chunk in chunks_of(pairs, CHUNK_LINES):
+            sources, targets = (self.model.tokenizer.encode(side) for side in zip(*chunk, strict=True))
+            for reading, target in zip(self.decoding.read(sources, targets), targets, strict=True):
+                yield PairScore(float(reading.log_probabilities.sum()) if reading else -math.inf, len(target))
 
-    def search(self, lines: Sequence[str], options: SearchOptions) -> list[list[Translation]]:
-        return self._lines.search(lines, options)
+    def search(
+        self, lines: Sequence[str], search: SearchOptions, text: TextOptions | None = None
+    ) -> list[list[Translation]]:
+        """The best translations of each line, best first."""
+        return self._pipeline.translate(lines, text or self.text, search)
+
+    def stream(
+        self, chunks: Iterable[Sequence[str]], search: SearchOptions, text: TextOptions | None = None
+    ) -> Iterator[list[list[Translation]]]:
+        """`search` for each chunk of one long text."""
+        direction = DirectionCheck((text or self.text).glossary)
+        for lines in chunks:
+            direction.read(lines)
+            yield self.search(lines, search, text)
+        direction.warn()
 
     def link(self, translations: Sequence[Translation]) -> None:
         """Work out the `alignment` of many translations at once, which is faster than one by one."""
         self.model.require_attention()
-        self._lines.link(translations)
+        lines = [one.details for one in translations if isinstance(one.details, LineDetails)]
+        self._pipeline.linker.link([sentence for line in lines for sentence in line.runs])
 
-    def inspect(
-        self, source: str, target: str | None = None, *, beam: int = 5, length_penalty: float | None = None
-    ) -> Inspection:
-        """The attention for one sentence, with the given target or else the model's own translation."""
-        self.model.require_attention()
-        tokenizer = self.model.tokenizer
-        source_pieces = tokenizer.pieces_of(source)
-        if target is not None:
-            return inspect_pair(self.model.networks, source_pieces, tokenizer.pieces_of(target))
-        check_inspectable(source_pieces, "source")
-        [[best]] = self._decoding.search_past_loops(
-            [source_pieces.ids], SearchOptions(beam, 1, length_penalty)
-        )
-        return inspect_pair(self.model.networks, source_pieces, tokenizer.locate(best.pieces))
+    def _text_with(
+        self, glossary: Terms | None, protect: Names | None, unprotect: Names | None
+    ) -> TextOptions:
+        options = self.text
+        if glossary is not None:
+            self.model.require_attention()
+            options = replace(options, glossary=self._glossary_of(glossary))
+        if protect is not None:
+            options = replace(options, protect=protect)
+        return options if unprotect is None else replace(options, unprotect=unprotect)
+
+    def _glossary_of(self, terms: Terms) -> Glossary:
+        if isinstance(terms, Mapping):
+            return Glossary(terms.items())
+        from nmt.formats.glossary_file import read_glossary  # Babel takes a moment to import
+
+        return read_glossary(Path(terms), self.source_lang, self.target_lang)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from nmt.values.notebook import Shown
 from nmt.values.pieces import Span
 
 WordPair = tuple[int, int]  # (source word, target word), counted from 0
@@ -23,7 +24,7 @@ class GoldLinks:
 
 
 @dataclass(frozen=True)
-class WordAlignment:
+class WordAlignment(Shown):
     """Word `i` of the source is `source[start:end]` for `source_spans[i]`, and likewise for the target.
 
     Links are sorted by source word and then by target word. A word may have several, or none.
@@ -37,14 +38,17 @@ class WordAlignment:
 
     @property
     def source_words(self) -> list[str]:
+        """The words that `Link.source` counts."""
         return [self.source[start:end] for start, end in self.source_spans]
 
     @property
     def target_words(self) -> list[str]:
+        """The words that `Link.target` counts."""
         return [self.target[start:end] for start, end in self.target_spans]
 
     @property
     def word_pairs(self) -> set[WordPair]:
+        """The links without their confidences."""
         return {(link.source, link.target) for link in self.links}
 
     def pharaoh(self) -> str:
@@ -63,11 +67,6 @@ class WordAlignment:
                 for link in self.links
             ],
         }
-
-    def _repr_html_(self) -> str:
-        from nmt.plots.report import notebook_html  # only a notebook calls this
-
-        return notebook_html(self)
 
 
 def _describe_words(text: str, spans: list[Span]) -> list[dict[str, Any]]:

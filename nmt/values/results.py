@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nmt.values.notebook import Shown
 from nmt.values.pieces import Pieces, Span
 
 
 @dataclass(frozen=True)
-class Inspection:
+class Inspection(Shown):
     """What the model does as it writes `target` for `source`, piece by piece."""
 
     source: Pieces
@@ -18,15 +19,11 @@ class Inspection:
     scores: NDArray[np.float32]  # [T, S], before the softmax
     probabilities: NDArray[np.float32]  # [T], of each target piece
 
-    def _repr_html_(self) -> str:
-        from nmt.plots.entry import Entry  # only a notebook calls this
-        from nmt.plots.report import notebook_html
-
-        return notebook_html(Entry(self))
-
 
 @dataclass(frozen=True, eq=False)
 class Caption:
+    """What a model wrote for one image, and where it looked."""
+
     text: str
     score: float  # log-probability / length ** length_penalty
     words: list[str]
@@ -35,6 +32,8 @@ class Caption:
 
 @dataclass(frozen=True, eq=False)
 class Classification:
+    """The class of one text or clip, and what decided it."""
+
     label: str
     probabilities: dict[str, float]  # of each class
     weights: NDArray[np.float32]  # for each word or moment; they sum to 1, and are empty without attention
@@ -43,9 +42,12 @@ class Classification:
 
 @dataclass(frozen=True)
 class PairScore:
+    """How probable a model finds a given translation."""
+
     log_probability: float  # natural, of the whole target
     pieces: int  # in the target, with the end marker
 
     @property
     def per_piece(self) -> float:
+        """The mean log-probability of a piece, by which targets of different lengths compare."""
         return self.log_probability / self.pieces

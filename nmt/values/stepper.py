@@ -1,13 +1,15 @@
-"""All that the search knows of a model. Tuned kernels and constraints fit behind the same three methods."""
+"""All that the search knows of a model. It speaks in arrays on the host, whatever the model runs on."""
 
 from typing import Any, NamedTuple, Protocol
 
-from torch import Tensor
+import numpy as np
+
+from nmt.values.arrays import Floats, Indices
 
 
 class Candidates(NamedTuple):
-    scores: Tensor  # [R, k], best first
-    pieces: Tensor  # [R, k]
+    scores: Floats  # [R, k], best first
+    pieces: Indices  # [R, k]
 
 
 class Distribution(Protocol):
@@ -15,38 +17,53 @@ class Distribution(Protocol):
 
     def top(self, k: int) -> Candidates: ...
 
-    def of(self, pieces: Tensor) -> Tensor:
+    def of(self, pieces: Indices) -> Floats:
         """The scores of the named pieces. Both are [R, k]."""
 
-    def all(self) -> Tensor:
+    def all(self) -> Floats:
         """[R, V]"""
 
 
 class Step(NamedTuple):
     state: Any
     distribution: Distribution
-    attention: Tensor  # [R, S], or [R, 0] from a model without attention
+    attention: Floats  # [R, S], or [R, 0] from a model without attention
+    scores: Floats  # the same before the softmax
 
 
 class Stepper(Protocol):
-    def start(self, inputs: Tensor) -> Any:
+    def start(self, inputs: np.ndarray) -> Any:
         """A state with one row for each input. For text, `inputs` is [B, S]."""
 
-    def step(self, state: Any, previous: Tensor) -> Step:
+    def step(self, state: Any, previous: Indices) -> Step:
         """Extend each row by its piece in `previous`, [R]."""
 
-    def reorder(self, state: Any, rows: Tensor) -> Any:
+    def reorder(self, state: Any, rows: Indices) -> Any:
         """The state that holds the given rows, [R]. A row may be repeated or left out."""
 
 
+class NetworkStepper(Stepper, Protocol):
+    """One network, of which word links ask one more thing."""
+
+    def narrow(self, state: Any, rows: Indices, positions: Indices) -> Any:
+        """Like `reorder`, but each row can attend only to its own source position."""
+
+
 class DenseDistribution(NamedTuple):
-    scores: Tensor  # [R, V]
+    scores: Floats  # [R, V]
 
     def top(self, k: int) -> Candidates:
-        return Candidates(*self.scores.topk(min(k, self.scores.shape[1])))
+        k = min(k, self.scores.shape[1])
+        pieces = np.argpartition(self.scores, -k, axis=1)[:, -k:]
+        return best_of(self.of(pieces), pieces, k)
 
-    def of(self, pieces: Tensor) -> Tensor:
-        return self.scores.gather(1, pieces)
+    def of(self, pieces: Indices) -> Floats:
+        return np.take_along_axis(self.scores, pieces, axis=1)
 
-    def all(self) -> Tensor:
+    def all(self) -> Floats:
         return self.scores
+
+
+def best_of(scores: Floats, pieces: Indices, k: int) -> Candidates:
+    order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
+    return Candidates(np.take_along_axis(scores, order, axis=1), np.take_along_axis(pieces, order, axis=1))

@@ -8,6 +8,7 @@ from nmt.alignment.aligner import Aligner
 from nmt.alignment.word_model.hmm_file import save_hmm
 from nmt.alignment.word_model.hmm_training import train_hmm
 from nmt.data.toy_grammar import generate_pairs
+from nmt.decoding.batches import Decoding
 from nmt.errors import NmtError
 from nmt.settings.definition import AlignmentSettings
 from nmt.store.folder import load_model
@@ -35,14 +36,14 @@ def test_a_model_with_an_hmm_links_every_word(toy_model, tmp_path):
     model = load_model(toy_model)
     settings = model.settings.model_copy(update={"alignment": AlignmentSettings(hmm=True)})
     save_hmm(train_hmm(generate_pairs(1000, seed=0)), tmp_path)
-    aligner = Aligner(dataclasses.replace(model, folder=tmp_path, settings=settings), device="cpu")
+    aligner = Aligner(Decoding(dataclasses.replace(model, folder=tmp_path, settings=settings)))
     verbs = {("know", "wissen"), ("has", "hat"), ("found", "gefunden")}
     assert linked_words(aligner.align(*PAIR)) >= NOUNS | verbs | {("a", "ein"), ("the", "den")}
 
 
 def test_batched_equals_single(aligner, monkeypatch):
     monkeypatch.setattr(aligner_module, "CHUNK", 7)
-    monkeypatch.setattr(aligner_module, "BATCH_PIECES", 64)
+    monkeypatch.setattr("nmt.decoding.batches.PIECES_PER_ROW", 1)
     pairs = generate_pairs(12, seed=5)
     assert [found.pharaoh() for found in aligner.align_all(pairs)] == [
         aligner.align(*pair).pharaoh() for pair in pairs
@@ -87,7 +88,7 @@ def test_a_reverse_model_reads_the_pair_turned_round(toy_model):
     model = load_model(toy_model)
     data = model.settings.data.model_copy(update={"source_lang": "de", "target_lang": "en"})
     reverse = dataclasses.replace(model, settings=model.settings.model_copy(update={"data": data}))
-    aligner = Aligner(model, reverse, device="cpu")
+    aligner = Aligner(Decoding(model), Decoding(reverse))
     links = aligner.align(*PAIR).word_pairs
     assert links
     assert links == {(s, t) for t, s in aligner.align(*reversed(PAIR)).word_pairs}

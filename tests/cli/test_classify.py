@@ -8,7 +8,8 @@ import soundfile
 import torch
 
 import nmt
-from nmt.store.folder import load_classifier, load_model
+from nmt.model.loading import plain_network
+from nmt.store.folder import load_folder, load_model
 from nmt.training.speech_data import SpeechData
 from tests import cues
 from tests.cues import tiny_settings, write_clips, write_texts
@@ -108,7 +109,7 @@ def test_a_whole_speaker_is_held_out_and_only_the_others_give_statistics_and_wei
     train, valid = data.prepared.train, data.prepared.valid
     assert (len(train), len(valid)) == (48, 12) and "Validation speakers: 0" in data.summary()
     frames = np.concatenate(train.encoded.pieces("source", train.rows)).astype(np.float64)
-    network = load_classifier(speech_model).network
+    network = plain_network(load_folder(speech_model))
     np.testing.assert_allclose([network.mean, network.deviation], [frames.mean(0), frames.std(0)], rtol=1e-5)
     assert data.class_weights.tolist() == pytest.approx([4 / 3, 2 / 3, 4 / 3])
     overlapping = SpeechData(tiny_settings("speech-acrnn", clips, {"data.valid": str(clips)}))
@@ -141,7 +142,8 @@ def test_a_text_classifier_starts_from_a_translation_models_encoder(toy_model, t
     settings = tiny_settings("text-classifier", write_texts(tmp_path / "a.tsv", 20), overrides)
     for resume in False, True:
         nmt.train(settings, tmp_path / "model", init_from=toy_model, resume=resume)
-    ours, parent = load_classifier(tmp_path / "model"), load_model(toy_model)
+    ours, parent = load_folder(tmp_path / "model"), load_model(toy_model)
     assert ours.tokenizer.model == parent.tokenizer.model
-    torch.testing.assert_close(ours.network.encoder.state_dict(), parent.network.encoder.state_dict())
-    torch.testing.assert_close(ours.network.embeddings[0], parent.network.source_embedding)
+    ours, parent = plain_network(ours), plain_network(parent)
+    torch.testing.assert_close(ours.encoder.state_dict(), parent.encoder.state_dict())
+    torch.testing.assert_close(ours.embeddings[0], parent.source_embedding)

@@ -97,15 +97,21 @@ def test_a_line_is_answered_before_the_next_is_sent(toy_model):
     assert process.communicate(timeout=60) == ("", "")
 
 
-def test_translating_loads_no_training_library(toy_model):
+@pytest.mark.parametrize("arguments", [["translate"], ["translate", "--json"], ["info"]])
+def test_translating_loads_no_training_library(toy_model, arguments):
     script = "import sys; from nmt.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
-    command = [sys.executable, "-c", script, "translate", toy_model]
-    result = subprocess.run(command, input=SOURCES[0], capture_output=True, text=True, check=True)
-    assert "torch" in result.stdout.split()
-    assert not {"nmt.translation.documents", "nmt.alignment.aligner", "sentencex", "regex", "babel"} & set(
-        result.stdout.split()
-    )
-    assert not {"pytorch_lightning", "datasets", "matplotlib", "pyarrow"} & set(result.stdout.split())
+    command = [
+        sys.executable,
+        "-c",
+        script,
+        *arguments,
+        toy_model,
+        *["--device=cpu"] * (arguments != ["info"]),
+    ]
+    text = f"{SOURCES[0]}\nThe man sees a <b>red</b> %s."
+    loaded = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout.split()
+    assert "nmt.store.folder" in loaded
+    assert not {"torch", "pytorch_lightning", "datasets", "matplotlib", "pyarrow"} & set(loaded)
 
 
 def test_evaluate_agrees_with_the_sacrebleu_command(command, toy_model, tmp_path):
@@ -128,4 +134,4 @@ def test_evaluate_agrees_with_the_sacrebleu_command(command, toy_model, tmp_path
         assert ours[theirs["name"]]["score"] == pytest.approx(theirs["score"], abs=1e-4)
         assert ours[theirs["name"]]["signature"] == theirs["signature"]
     assert output.read_text() == command("translate", toy_model, f"{test}.en").out
-    assert "also the input" in command("evaluate", toy_model, "--test", test, "-o", f"{test}.de").err
+    assert "also an input" in command("evaluate", toy_model, "--test", test, "-o", f"{test}.de").err

@@ -3,13 +3,17 @@ import pytest
 import torch
 
 import nmt
-from nmt.data.batching import padded
 from nmt.model import convolutions
 from nmt.model.classifier_networks import classifier_for
 from nmt.training.tuned.packed_layers import read_layer
+from nmt.values.arrays import padded
 from nmt.values.pieces import END
 
 LENGTHS = [2, 23, 7, 12]
+
+
+def batch_of(inputs):
+    return torch.from_numpy(padded(inputs))
 
 
 def network_and_inputs(features, pooling="attention", cell="lstm"):
@@ -31,9 +35,9 @@ def network_and_inputs(features, pooling="attention", cell="lstm"):
 def test_padding_changes_no_result_and_every_weight_learns(features, pooling, monkeypatch):
     monkeypatch.setattr(convolutions, "STRETCH", 10)
     network, inputs = network_and_inputs(features, pooling)
-    together = network(padded(inputs))
+    together = network(batch_of(inputs))
     for row, source in enumerate(inputs):
-        alone = network(padded([source]))
+        alone = network(batch_of([source]))
         torch.testing.assert_close(together.logits[row], alone.logits[0])
         torch.testing.assert_close(together.weights[row, : alone.weights.shape[1]], alone.weights[0])
         assert not together.weights[row, alone.weights.shape[1] :].any()
@@ -43,7 +47,7 @@ def test_padding_changes_no_result_and_every_weight_learns(features, pooling, mo
 
 def test_attention_pooling_is_its_three_equations():
     network, inputs = network_and_inputs("pretrained")
-    memory = network.encode(padded(inputs[2:3]))
+    memory = network.encode(batch_of(inputs[2:3]))
     h, w = memory.states[0], network.pooling.score.weight[0]
     a = (h @ w).exp() / (h @ w).exp().sum()
     torch.testing.assert_close(tuple(network.pooling(memory)), (a[None], (a @ h)[None]))
@@ -54,7 +58,9 @@ def test_the_tuned_layer_gives_the_plain_gradient(cell):
     network, inputs = network_and_inputs("log-mel", cell=cell)
 
     def gradients():
-        return torch.autograd.grad(network(padded(inputs)).logits.square().sum(), list(network.parameters()))
+        return torch.autograd.grad(
+            network(batch_of(inputs)).logits.square().sum(), list(network.parameters())
+        )
 
     plain = gradients()
     network.encoder.read_layer = read_layer

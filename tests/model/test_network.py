@@ -60,10 +60,10 @@ def test_stepwise_equals_teacher_forced(shape):
     network = random_network(shape)
     forced = network.logits(network(SOURCE, TARGET).features).log_softmax(dim=-1)
     stepper = PlainStepper(network)
-    state = stepper.start(SOURCE)
+    state = stepper.start(SOURCE.numpy())
     for t, previous in enumerate(shifted(TARGET).unbind(dim=1)):
-        state, distribution, _ = stepper.step(state, previous)
-        torch.testing.assert_close(distribution.all(), forced[:, t], atol=1e-5, rtol=1e-5)
+        state, distribution, *_ = stepper.step(state, previous.numpy())
+        torch.testing.assert_close(distribution.all(), forced[:, t].numpy(), atol=1e-5, rtol=1e-5)
 
 
 @every_shape

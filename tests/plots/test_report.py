@@ -153,7 +153,7 @@ def test_a_narrow_dark_screen_scrolls_the_drawings_and_not_the_page(page, open_r
 
 def test_a_notebook_shows_several_results_each_with_what_it_has(page, entry):
     empty = replace(entry.alignment, target="", target_spans=[], links=[])
-    page.set_content("".join(map(notebook_html, [Entry(entry.inspection), entry.alignment, empty])))
+    page.set_content("".join(map(notebook_html, [entry.inspection, entry.alignment, empty])))
     attention, links, _ = page.frames[1:]
     assert attention.locator("label:visible").all_text_contents() == [
         "Attention",

@@ -2,42 +2,39 @@ import numpy as np
 import pytest
 import torch
 
-from nmt.alignment.posterior import log_probability
 from nmt.model.plain_stepper import PlainStepper
 from nmt.ops.softmax import top_log_probabilities
 from nmt.ops.tiles import HAS_INT8
-from nmt.runtime.frozen_output import Int8LogProbability
-from nmt.runtime.frozen_stepper import TunedStepper
-from nmt.search.beam import SearchOptions, beam_search
-from tests.networks import every_shape, random_grids, random_network, random_sentences
+from nmt.search.beam import beam_search
+from nmt.search.search_options import SearchOptions
+from tests.networks import every_shape, frozen, random_grids, random_network, random_sentences
 
 LENGTHS = [5, 1, 19, 7, 7, 3]
-SOURCE = random_sentences(LENGTHS)
+SOURCE = random_sentences(LENGTHS).numpy()
 BANNED = [0, 1, 2, 17]
 needs_int8 = pytest.mark.skipif(not HAS_INT8, reason="this processor has no int8 kernel")
 
 
-@torch.no_grad()
 def three_steps(stepper, source=SOURCE):
     state, results = stepper.start(source), []
-    for rows in [0, 1, 2, 3, 4, 5], [5, 5, 2, 0, 1, 1, 3], [6, 2]:
-        state = stepper.reorder(state, torch.tensor(rows))
-        state, distribution, attention = stepper.step(state, torch.tensor(rows) + 4)
-        named = distribution.of(torch.tensor([[3, 17]] * len(rows)))
-        results.append((distribution.all(), distribution.top(7).scores, named, attention))
+    for rows in map(np.array, ([0, 1, 2, 3, 4, 5], [5, 5, 2, 0, 1, 1, 3], [6, 2])):
+        state, distribution, attention, scores = stepper.step(stepper.reorder(state, rows), rows + 4)
+        named = distribution.of(np.array([[3, 17]] * len(rows)))
+        best = distribution.top(7).scores, distribution.top(40).scores
+        results.append((distribution.all(), *best, named, attention, scores))
     return results
 
 
 @every_shape
 def test_float_steps_equal_the_plain_ones(shape):
     network = random_network(shape)
-    tuned, plain = TunedStepper(network, BANNED, int8=False), PlainStepper(network, BANNED)
+    tuned, plain = frozen(network, BANNED, int8=False), PlainStepper(network, BANNED)
     torch.testing.assert_close(three_steps(tuned), three_steps(plain), rtol=1e-4, atol=1e-4)
 
 
 def test_gated_steps_over_images_equal_the_plain_ones():
-    network, grids = random_network({"context_gate": True}, for_images=True), random_grids(6)
-    tuned, plain = TunedStepper(network, BANNED, int8=False), PlainStepper(network, BANNED)
+    network, grids = random_network({"context_gate": True}, for_images=True), random_grids(6).numpy()
+    tuned, plain = frozen(network, BANNED, int8=False), PlainStepper(network, BANNED)
     torch.testing.assert_close(three_steps(tuned, grids), three_steps(plain, grids), rtol=1e-4, atol=1e-4)
 
 
@@ -45,13 +42,13 @@ def test_gated_steps_over_images_equal_the_plain_ones():
 @every_shape
 def test_int8_steps_are_near_the_plain_ones(shape):
     network = random_network(shape)
-    tuned, plain = TunedStepper(network, BANNED), PlainStepper(network, BANNED)
+    tuned, plain = frozen(network, BANNED), PlainStepper(network, BANNED)
     torch.testing.assert_close(three_steps(tuned), three_steps(plain), rtol=0, atol=0.15)
 
 
 @every_shape
 def test_a_sentence_is_the_same_alone_and_in_a_batch(shape):
-    stepper, options = TunedStepper(random_network(shape), BANNED), SearchOptions(beam=4, n_best=3)
+    stepper, options = frozen(random_network(shape), BANNED), SearchOptions(beam=4, n_best=3)
     together = beam_search(stepper, SOURCE, [length + 4 for length in LENGTHS], options)
     for row, length in enumerate(LENGTHS):
         [alone] = beam_search(stepper, SOURCE[row : row + 1, :length], [length + 4], options)
@@ -80,18 +77,8 @@ def test_the_best_pieces_are_those_of_log_softmax(kind, k):
 def test_unwritten_pieces_are_never_offered_and_keep_their_share():
     network, unwritten = random_network({}), [0, 5, 9, 10]
     network.output_embedding[unwritten] = network.output_embedding[5].clone()  # so their average is exact
-    tuned = TunedStepper(network, BANNED, unwritten, int8=False)
+    tuned = frozen(network, BANNED, unwritten, int8=False)
     plain = PlainStepper(network, BANNED + unwritten)
     torch.testing.assert_close(three_steps(tuned), three_steps(plain), rtol=1e-4, atol=2e-4)
-    best = [one.step(one.start(SOURCE), torch.full((6,), 2)).distribution.top(5) for one in (tuned, plain)]
+    best = [one.step(one.start(SOURCE), np.full(6, 2)).distribution.top(5) for one in (tuned, plain)]
     assert best[0].pieces.tolist() == best[1].pieces.tolist()
-
-
-@needs_int8
-@torch.no_grad()
-def test_the_int8_probability_of_given_pieces_is_near_the_plain_one():
-    network = random_network({})
-    features = torch.randn(150, network.output_embedding.shape[1])
-    pieces = torch.arange(150) % len(network.output_bias)
-    tuned, plain = Int8LogProbability(network)(features, pieces), log_probability(network, features, pieces)
-    torch.testing.assert_close(tuned, plain, rtol=0, atol=0.15)

@@ -6,11 +6,11 @@ import torch
 
 from nmt.errors import NmtError
 from nmt.model.plain_stepper import PlainStepper
-from nmt.runtime.frozen_stepper import TunedStepper
-from nmt.search.beam import SearchOptions, beam_search
+from nmt.search.beam import beam_search
 from nmt.search.no_repeats import NoRepeatsStepper
+from nmt.search.search_options import SearchOptions
 from nmt.values.pieces import END, PAD, START, UNKNOWN
-from tests.networks import every_shape, random_network, random_sentences
+from tests.networks import every_shape, frozen, random_network, random_sentences
 
 BANNED = [PAD, UNKNOWN, START]
 
@@ -28,7 +28,9 @@ def test_a_wide_beam_equals_exhaustive_search(penalty, seed):
     scores = [log_probability(network, source, pieces) / len(pieces) ** penalty for pieces in every]
     ranked = np.argsort(scores)[::-1][:5]
 
-    [found] = beam_search(PlainStepper(network, BANNED), source[None], [4], SearchOptions(60, 5, penalty))
+    [found] = beam_search(
+        PlainStepper(network, BANNED), source[None].numpy(), [4], SearchOptions(60, 5, penalty)
+    )
     assert [one.pieces for one in found] == [every[index] for index in ranked]
     assert [one.score for one in found] == pytest.approx([scores[index] for index in ranked], abs=1e-4)
 
@@ -38,7 +40,7 @@ def test_without_repeats_a_wide_beam_finds_every_text_that_has_none():
     every = [words for length in range(1, 7) for words in itertools.product([4, 5], repeat=length)]
     allowed = [[*words, END] for words in every if len(set(itertools.pairwise(words))) == len(words) - 1]
     stepper = NoRepeatsStepper(PlainStepper(network, BANNED), 2)
-    [found] = beam_search(stepper, source, [7], SearchOptions(200, 200))
+    [found] = beam_search(stepper, source.numpy(), [7], SearchOptions(200, 200))
     assert sorted(one.pieces for one in found) == sorted(allowed)
 
 
@@ -49,9 +51,9 @@ def ending_network(shape=None):
 
 
 @every_shape
-@pytest.mark.parametrize("make_stepper", [PlainStepper, TunedStepper])
+@pytest.mark.parametrize("make_stepper", [PlainStepper, frozen])
 def test_batched_equals_single(shape, make_stepper):
-    stepper, sources = make_stepper(ending_network(shape), BANNED), random_sentences([9, 2, 5])
+    stepper, sources = make_stepper(ending_network(shape), BANNED), random_sentences([9, 2, 5]).numpy()
     limits, options = [9, 4, 7], SearchOptions(3, 2)
     for source, limit, together in zip(
         sources, limits, beam_search(stepper, sources, limits, options), strict=True
@@ -65,7 +67,7 @@ def test_batched_equals_single(shape, make_stepper):
 @torch.no_grad()
 def test_each_hypothesis_has_its_own_attention():
     network, sources = ending_network(), random_sentences([6, 3, 8])
-    found = beam_search(PlainStepper(network, BANNED), sources, [12] * 3, SearchOptions(5, 5))
+    found = beam_search(PlainStepper(network, BANNED), sources.numpy(), [12] * 3, SearchOptions(5, 5))
     assert len({len(one.pieces) for hypotheses in found for one in hypotheses}) > 1
     for source, hypotheses in zip(sources, found, strict=True):
         for one in hypotheses:
@@ -74,7 +76,7 @@ def test_each_hypothesis_has_its_own_attention():
 
 
 def test_stopping_early_never_loses_the_best():
-    stepper, sources = PlainStepper(ending_network(), BANNED), random_sentences(range(2, 22))
+    stepper, sources = PlainStepper(ending_network(), BANNED), random_sentences(range(2, 22)).numpy()
     pruned, complete = (beam_search(stepper, sources, [15] * 20, SearchOptions(4, n)) for n in (1, 4))
     assert [found[0].pieces for found in pruned] == [found[0].pieces for found in complete]
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import nmt
-from nmt.store.folder import load_model
+from nmt.store.folder import load_model, save_model
 from tests.toy import checkpoint_of
 
-FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 
 
 @pytest.fixture
@@ -81,4 +81,24 @@ def test_a_config_that_cannot_be_used_is_refused(folder, old, new, message):
     config = folder / "config.json"
     config.write_text(config.read_text().replace(old, new))
     with pytest.raises(nmt.NmtError, match=message):
+        nmt.Translator.load(folder)
+
+
+@pytest.mark.parametrize("name", ["pairs", "long_source", "length_ratio", "unwritten"])
+@pytest.mark.parametrize("value", [None, "many", -1, float("nan")])
+def test_a_fact_about_the_corpus_must_be_usable(folder, name, value):
+    config = json.loads((folder / "config.json").read_text())
+    config["corpus"][name] = value
+    (folder / "config.json").write_text(json.dumps(config))
+    with pytest.raises(nmt.NmtError, match=r"config\.json is damaged"):
+        load_model(folder)
+
+
+def test_weights_whose_second_half_is_zeroed_are_refused(folder):
+    model = load_model(folder)
+    save_model(folder, model.settings, model.corpus, model.tokenizer, model.weights)
+    content = (folder / "model.safetensors").read_bytes()
+    assert load_model(folder).weights.keys() == model.weights.keys()
+    (folder / "model.safetensors").write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
+    with pytest.raises(nmt.NmtError, match="checksum"):
         load_model(folder)

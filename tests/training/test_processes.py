@@ -11,6 +11,7 @@ import pytest
 import torch
 
 import nmt
+from nmt.model.loading import plain_network
 from nmt.model.network import Penalties
 from nmt.store.folder import load_model
 from nmt.training.epochs import Epochs
@@ -66,7 +67,7 @@ def test_two_torchrun_nodes_give_the_gradient_and_score_of_one_process(toy_corpu
     both = list(islice(Epochs(nmt.TranslationData(settings).prepared, settings, accumulate=2).batches(), 2))
     pieces = [int(batch.target.count_nonzero()) for batch in both]
     assert pieces[0] != pieces[1]
-    network = model.network.requires_grad_()  # the rate was too small to move it
+    network = plain_network(model).requires_grad_()  # the rate was too small to move it
     (sum(network.loss(batch.source, batch.target, Penalties(0.1)) for batch in both) / sum(pieces)).backward()
     first_moments = checkpoint_of(tmp_path / "two")["optimizer_states"][0]["state"]
     for number, parameter in enumerate(sorted(network.parameters(), key=lambda p: p.dim() <= 1)):
@@ -100,9 +101,8 @@ def test_two_processes_survive_sigterm_and_sigkill_bit_for_bit(toy_corpus, tmp_p
 
 
 def test_slurm_tasks_stop_together_when_the_first_cannot_write(toy_corpus, tmp_path):
-    (tmp_path / "checkpoints").mkdir()
-    (tmp_path / "checkpoints" / ".last.ckpt.partial").symlink_to(tmp_path / "nowhere" / "file")
-    job = {"SLURM_NTASKS": "2", "SLURM_NNODES": "1", "SLURM_NTASKS_PER_NODE": "2", "SLURM_NODEID": "0"}
+    (tmp_path / "logs").write_text("a file in the place of the folder")
+    job = {"SLURM_NTASKS": "2", "SLURM_NNODES": "1", "SLURM_NODEID": "0"}
     address = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": free_port()}
     command = [NMT, *train_arguments(toy_corpus, tmp_path, {"training.minutes": 0.01})]
     tasks = [start(command, **job, **address, SLURM_PROCID=rank, SLURM_LOCALID=rank) for rank in "01"]

@@ -1,6 +1,7 @@
 import csv
 import errno
 import os
+import re
 import signal
 from pathlib import Path
 
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("no_pictures")
 def no_pictures(monkeypatch):
     """They take most of a tiny run's time. tests/cli/test_end_to_end.py looks at them."""
     monkeypatch.setattr("nmt.training.reporter.find_spec", lambda name: None)
-    monkeypatch.setattr("nmt.training.run.draw_learning_curve", lambda folder: None)
+    monkeypatch.setattr("nmt.training.reporter.Reporter.save_learning_curve", lambda self: None)
 
 
 @pytest.fixture
@@ -53,7 +54,7 @@ def crash(*_):
     [
         (2, signal.SIGINT, {}),
         (8, signal.SIGTERM, {"training.threads": 2, "tokenizer.sampling": 0.2}),
-        (7, signal.SIGTERM, {"training.accumulate": 3, "training.kernels": False}),
+        (7, signal.SIGHUP, {"training.accumulate": 3, "training.kernels": False}),
     ],
 )
 def test_a_signal_saves_and_resuming_is_exact(toy_corpus, tmp_path, at_step, capsys, step, number, overrides):
@@ -70,7 +71,7 @@ def test_a_signal_saves_and_resuming_is_exact(toy_corpus, tmp_path, at_step, cap
     assert_same_run(tmp_path / "whole", tmp_path / "cut")
 
 
-@pytest.mark.parametrize("surviving_writes", [0, 1, 3, 4, 5])
+@pytest.mark.parametrize("surviving_writes", [1, 2, 4, 5, 6])
 def test_a_crash_between_any_two_writes_loses_nothing(toy_corpus, tmp_path, monkeypatch, surviving_writes):
     settings = tiny_settings(toy_corpus, SHORT)
     nmt.train(settings, tmp_path / "whole")
@@ -110,13 +111,16 @@ def test_the_folder_keeps_the_best_weights_and_patience_survives(
         toy_corpus, {"training.steps": 99, "training.validate_every": 2, "training.patience": 2}
     )
     weights = {}
-    at_step(5, lambda module: weights.update({k: v.clone() for k, v in module.network.state_dict().items()}))
+    at_step(
+        5,
+        lambda module: weights.update({k: v.clone().numpy() for k, v in module.network.state_dict().items()}),
+    )
     at_step(7, crash)
     with pytest.raises(ZeroDivisionError):
         nmt.train(settings, tmp_path)
     nmt.train(settings, tmp_path, resume=True)
     assert "Out of patience at step 8" in capsys.readouterr().err
-    torch.testing.assert_close(load_model(tmp_path).network.state_dict(), weights)
+    torch.testing.assert_close(load_model(tmp_path).weights, weights)
     with (tmp_path / "logs" / "metrics.csv").open() as file:
         assert [row["valid_bleu"] for row in csv.DictReader(file) if row["valid_bleu"]] == [
             "5",
@@ -173,7 +177,7 @@ def test_fine_tuning_takes_the_weights_tokenizer_and_direction(toy_model, tmp_pa
     nmt.train(nmt.load_settings(None, overrides), tmp_path / "tuned", init_from=toy_model)
     parent, tuned = load_model(toy_model), load_model(tmp_path / "tuned")
     assert (tuned.source_lang, tuned.tokenizer.model) == ("en", parent.tokenizer.model)
-    assert 0 < (tuned.network.output_embedding - parent.network.output_embedding).abs().max() < 0.01
+    assert 0 < abs(tuned.weights["embeddings.0"] - parent.weights["embeddings.0"]).max() < 0.01
     assert tuned.corpus.unwritten_pieces == []  # the parent may write any piece, whatever the new corpus has
     with pytest.raises(nmt.NmtError, match="source_lang is de, but was en"):
         swapped = nmt.load_settings(None, overrides | {"data.source_lang": "de"})
@@ -198,3 +202,24 @@ def test_a_model_lists_the_pieces_that_no_target_held(toy_corpus, tmp_path, samp
     targets = model.tokenizer.encode(Path(f"{toy_corpus}.de").read_text(encoding="utf-8").splitlines())
     missing = set(range(len(model.tokenizer))).difference(*targets)
     assert set(model.corpus.unwritten_pieces) == (set() if sampling else missing)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"training.learning_rate": 3}, "The loss rose from .* training.learning_rate"),
+        ({}, "no better than guessing.* 12 steps are too few"),
+    ],
+)
+def test_a_run_that_learnt_nothing_names_the_likely_cause(toy_corpus, tmp_path, capsys, overrides, message):
+    nmt.train(tiny_settings(toy_corpus, SHORT | overrides), tmp_path)
+    assert re.search(message, capsys.readouterr().err)
+
+
+def test_a_checkpoint_with_zeroed_weights_is_refused(toy_corpus, tmp_path):
+    nmt.train(tiny_settings(toy_corpus, SHORT), tmp_path)
+    path = tmp_path / "checkpoints" / "last.ckpt"
+    weights = checkpoint_of(tmp_path)["state_dict"]["network.output_bias"].numpy().tobytes()
+    path.write_bytes(path.read_bytes().replace(weights, bytes(len(weights))))
+    with pytest.raises(nmt.NmtError, match="damaged"):
+        nmt.train(nmt.load_settings(), tmp_path, resume=True)

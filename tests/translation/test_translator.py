@@ -1,5 +1,6 @@
 import itertools
 import json
+import pickle
 import shutil
 
 import numpy as np
@@ -43,8 +44,8 @@ def test_the_tuned_path_agrees_with_the_plain_one(translator, toy_model):
 def test_a_loop_is_broken_and_still_warned_of(toy_model, tmp_path, precision):
     folder = shutil.copytree(toy_model, tmp_path / "stammering")
     stored = load_model(folder)
-    stored.network.output_bias.data[stored.tokenizer.encode(["König"])[0][0]] += 30
-    save_model(folder, stored.settings, stored.corpus, stored.tokenizer, stored.network.state_dict(), None)
+    stored.weights["output_bias"][stored.tokenizer.encode(["König"])[0][0]] += 30
+    save_model(folder, stored.settings, stored.corpus, stored.tokenizer, stored.weights, None)
     translator = nmt.Translator.load(folder, precision=precision)
     result = translator.translate("The king finds a ball.", beam=1)
     runs = [tuple(result.pieces[first : first + 4]) for first in range(len(result.pieces) - 3)]
@@ -79,3 +80,42 @@ def test_the_models_own_length_penalty_is_the_default(toy_model, tmp_path):
     translator = nmt.Translator.load(tmp_path / "m")
     own, mean = (translator.translate("The dog sleeps.", beam=1, length_penalty=one) for one in (None, 1))
     assert own.score == pytest.approx(mean.score * len(mean.pieces))
+
+
+def test_a_pickled_translation_is_small_and_whole(translator):
+    result = translator.translate("The king finds a <b>ball</b>. The dog sleeps.")
+    copy = pickle.loads(data := pickle.dumps(result))
+    assert len(data) < 5000
+    assert (copy.text, copy.pieces, copy.alignment) == (result.text, result.pieces, result.alignment)
+
+
+def test_a_call_can_have_its_own_glossary_and_protection(toy_model):
+    translator, line = nmt.Translator.load(toy_model, glossary={"key": "Dietrich"}), "The king finds the key."
+    assert translator.translate(line, glossary={"key": "Hut"}).text == "Der König findet den Hut."
+    assert "king" in next(translator.translate_all([line], protect="ki.g")).text
+    assert translator.translate(line).text == "Der König findet den Dietrich."
+
+
+def test_inspecting_takes_the_way_of_translating(toy_model):
+    translator, line = (
+        nmt.Translator.load(toy_model, glossary={"key": "Dietrich"}),
+        "A <b>king</b> finds the key.",
+    )
+    assert translator.inspect(line).target.text == translator.translate(line).text
+    assert translator.inspect("42").target.text == "42"
+
+
+def test_a_backwards_glossary_is_noticed(translator, capsys):
+    list(translator.translate_all(["The king finds the key."], glossary={"Schlüssel": "key"}))
+    assert "backwards" in capsys.readouterr().err
+
+
+def test_public_names_have_docstrings():
+    for name in nmt.__all__:
+        members = (
+            vars(getattr(nmt, name))
+            if name not in ("Settings", "TranslationData", "TranslationModule")
+            else {}
+        )
+        public = [one for key, one in members.items() if key[0] != "_" and hasattr(one, "__get__")]
+        assert all(one.__doc__ for one in [getattr(nmt, name), *public]), name

@@ -55,7 +55,7 @@ def _forward(starts: Indices, spans: Indices, panels: Matrices, x: Values, weigh
             add_product(previous, panels.first_state, x.first_from_state[now])
             update(x.first_from_input[now], x.first_from_state[now], previous, middle)
         add_product(middle, panels.query, x.queries[now])
-        attend(x.queries[now], x.keys, x.memory, x.v, spans, weights[now], x.contexts[now])
+        attend(x.queries[now], x.keys, x.memory, x.v, spans, weights[now], weights[now], x.contexts[now])
         for row in range(now.stop - now.start):
             for j in range(spans[row, 1] - spans[row, 0]):
                 x.totals[spans[row, 0] + j] += weights[now.start + row, j]

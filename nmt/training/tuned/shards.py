@@ -4,14 +4,13 @@ Spreading each small operation over the cores gains little, because they then me
 """
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from nmt.model.network import NO_PENALTIES, Network, Penalties
-from nmt.system.hardware import torch_threads
+from nmt.system.workers import Workers
 from nmt.training.tuned.packed_encoders import PACKED
 
 
@@ -19,8 +18,7 @@ class ShardedLoss:
     """Twin: `Network.loss`."""
 
     def __init__(self, network: Network, shards: int, threads_each: int = 1) -> None:
-        self.network, self.shards, self.threads_each = network, shards, threads_each
-        self.pool = ThreadPoolExecutor(shards, "shard")
+        self.network, self.shards, self.workers = network, shards, Workers(shards, threads_each)
 
     def __call__(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
         shards = min(self.shards, len(source))
@@ -30,18 +28,16 @@ class ShardedLoss:
         with_gradient, mixed = torch.is_grad_enabled(), torch.is_autocast_enabled("cpu")
 
         def work(shard: int) -> tuple[Tensor, Sequence[Tensor]]:
-            torch.set_num_threads(self.threads_each)
             with torch.set_grad_enabled(with_gradient):
                 packed = PACKED[type(self.network)](self.network, seed + shard, bfloat16=mixed)
                 loss = packed.loss(source[shard::shards], target[shard::shards], penalties)
                 return loss.detach(), torch.autograd.grad(loss, parameters) if with_gradient else ()
 
-        with torch_threads(self.threads_each):
-            (loss, gradients), *others = self.pool.map(work, range(shards))
-            for other_loss, other_gradients in others:
-                loss += other_loss
-                for total, gradient in zip(gradients, other_gradients, strict=True):
-                    total.add_(gradient)
+        (loss, gradients), *others = self.workers.map(work, range(shards))
+        for other_loss, other_gradients in others:
+            loss += other_loss
+            for total, gradient in zip(gradients, other_gradients, strict=True):
+                total.add_(gradient)
         return _WithGradients.apply(loss, gradients, *parameters)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from nmt.system.hardware import torch_threads
+from nmt.training.devices import torch_threads
 from nmt.training.tuned.linear import multiply
 
 SHAPES = [(1, 1, 1), (3, 7, 5), (8, 32, 32), (33, 65, 17), (131, 40, 100)]

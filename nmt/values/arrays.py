@@ -1,20 +1,20 @@
-"""Sentences of similar length, grouped into batches of bounded size."""
+"""The two kinds of array, and batches made of them."""
 
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike, NDArray
-from torch import Tensor
 
 from nmt.values.pieces import PAD
 
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int64]
 Input = Sequence[int] | np.ndarray  # a sentence's pieces, or an image's or a clip's features, [S, F]
 
 
 def batches_by_length(
     lengths: ArrayLike, most_pieces: int, most_sentences: int | None = None
-) -> list[NDArray[np.int64]]:
+) -> list[Indices]:
     """Positions in `lengths`, longest first. Padding counts, and a sentence past the bound goes alone."""
     sizes = np.asarray(lengths, np.int64)
     order = np.argsort(-sizes, kind="stable")
@@ -26,11 +26,11 @@ def batches_by_length(
     return batches
 
 
-def padded(inputs: Sequence[Input]) -> Tensor:
+def padded(inputs: Sequence[Input]) -> np.ndarray:
     """[B, S] for pieces, filled up with PAD, and [B, S, F] for features, filled up with NaN."""
     first = np.asarray(inputs[0])
     shape = len(inputs), max(map(len, inputs)), *first.shape[1:]
     rows = np.full(shape, np.nan, first.dtype) if first.ndim > 1 else np.full(shape, PAD, np.int64)
     for row, values in zip(rows, inputs, strict=True):
         row[: len(values)] = values
-    return torch.from_numpy(rows)
+    return rows

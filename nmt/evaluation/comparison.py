@@ -1,25 +1,24 @@
 """The scores of translation systems, as `nmt evaluate` prints them."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from nmt.evaluation.by_length import LengthRange
 from nmt.evaluation.translation_scores import Score
+from nmt.values.evaluation import LengthRange
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Comparison:
     names: Sequence[str]
     scores: Sequence[Sequence[Score]]
     twins: Sequence[int | None]  # the earlier system that has the same translations
     ways: dict[str, dict[str, Any]]  # how each model translated
     ranges: Sequence[LengthRange]
 
-    def as_json(self) -> str:
+    def to_dict(self) -> dict[str, Any]:
         systems = list(map(self._fields, range(len(self.names))))
-        return json.dumps(systems[0] if len(systems) == 1 else {"systems": systems}, ensure_ascii=False)
+        return systems[0] if len(systems) == 1 else {"systems": systems}
 
     def as_text(self) -> str:
         if len(self.names) == 1:

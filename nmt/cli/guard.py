@@ -1,0 +1,57 @@
+"""The one guard of every command: an output never replaces what the command reads."""
+
+import argparse
+import os
+from collections.abc import Iterable
+from itertools import combinations
+from pathlib import Path
+
+from nmt.errors import NmtError
+from nmt.system.messages import warn
+
+OUTPUT_FLAGS = {"output": "-o", "plot": "--plot", "lexicon": "--lexicon"}
+INPUT_FLAGS = "input", "glossary", "gold", "network"
+MODEL_FLAGS = "model", "reverse"
+MODEL_FILES = "config.json", "*.safetensors", "sentencepiece.model", "checkpoints/last.ckpt"
+
+
+def guard_outputs(args: argparse.Namespace, *inputs: str | os.PathLike[str] | None) -> None:
+    """It finds the outputs, the models and the single files in `args`. `inputs` are any others.
+
+    A folder among those stands for the files in it.
+    """
+    from nmt.store.members import members_of
+
+    given = vars(args)
+    outputs = {
+        flag: Path(given[name]) for name, flag in OUTPUT_FLAGS.items() if str(given.get(name) or "-") != "-"
+    }
+    for (flag, path), (other_flag, other) in combinations(outputs.items(), 2):
+        if path.resolve() == other.resolve():
+            raise NmtError(f"{flag} and {other_flag} both name {path}. Give each a file of its own.")
+    if not (existing := {flag: path for flag, path in outputs.items() if os.path.isfile(path)}):  # noqa: PTH113
+        return
+
+    systems = [*given.get("systems", []), *(given[name] for name in MODEL_FLAGS if given.get(name))]
+    members = [Path(member) for system in systems for member in members_of(system)]
+    read = [
+        *members,
+        *(file for member in members for pattern in MODEL_FILES for file in member.glob(pattern)),
+    ]
+    for named in filter(None, (*inputs, *map(given.get, INPUT_FLAGS))):
+        read += Path(named).iterdir() if Path(named).is_dir() else [Path(named)]
+    for flag, path in existing.items():
+        if any(file.exists() and path.samefile(file) for file in read):
+            raise NmtError(f"{path} is also an input, which would be lost. Give {flag} another name.")
+
+
+def warn_of_leftovers(folder: Path, patterns: Iterable[str], written: Iterable[Path]) -> None:
+    """They may be the user's by now, so they are not deleted."""
+    if names := sorted(
+        {file.name for pattern in patterns for file in folder.glob(pattern)} - {file.name for file in written}
+    ):
+        listed = ", ".join(names[:3]) + ", …" * (len(names) > 3)
+        warn(
+            f"{folder} also holds {len(names):,} from an earlier run: {listed}. "
+            "Delete those, or give a new folder."
+        )

@@ -1,0 +1,80 @@
+"""`nmt.evaluate`: the scores that suit a model's task."""
+
+import os
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from nmt.errors import NmtError
+from nmt.evaluation.trial import Trial
+from nmt.formats.corpus import Corpus
+from nmt.formats.encodings import Encodings
+from nmt.search.search_options import SearchOptions
+from nmt.settings.definition import Task
+from nmt.store.folder import load_folder
+from nmt.values.evaluation import Evaluation
+
+if TYPE_CHECKING:
+    from nmt.captioning.captioner import Captioner
+    from nmt.classifying.classifier import Classifier
+    from nmt.translation.translator import Translator
+
+    System = str | os.PathLike[str] | Translator | Captioner | Classifier
+
+
+class Scoring(NamedTuple):
+    outputs: str  # what is scored, which is also the name of the module that scores it
+    model_class: str  # in that module
+
+
+SCORINGS: dict[Task, Scoring] = {
+    "translate": Scoring("translations", "Translator"),
+    "caption": Scoring("captions", "Captioner"),
+    "classify": Scoring("classes", "Classifier"),
+}
+
+
+def evaluate(
+    systems: "System | Sequence[System]",
+    test: str | os.PathLike[str],
+    *,
+    source_lang: str | None = None,
+    target_lang: str | None = None,
+    columns: tuple[str, str] | None = None,
+    encoding: Encodings = None,
+    beam: int = 5,
+    length_penalty: float | None = None,
+    tokenize: str | None = None,
+    confidence: bool = False,
+    by_length: bool = False,
+) -> Evaluation:
+    """Score a model on the corpus `test`, or compare several translation systems, as `nmt evaluate` does.
+
+    A system is a model folder, a loaded model, or a file of translations.
+    """
+    corpus, search = Corpus(os.fspath(test), columns, encoding), SearchOptions(beam, 1, length_penalty)
+    trial = Trial(corpus, search, source_lang, target_lang, tokenize, confidence, by_length)
+    given = systems if isinstance(systems, Sequence) and not isinstance(systems, str) else [systems]
+    names, loaded = [], dict[str, Any]()
+    for number, system in enumerate(given, start=1):
+        if isinstance(system, str | os.PathLike):
+            names.append(os.fspath(system))
+        else:  # two may come from one folder, and differ in their glossaries
+            names.append(f"{system.model.folder}" + f" ({number})" * (len(given) > 1))
+            loaded[names[-1]] = system
+    tasks = {model.model.settings.task for model in loaded.values()}
+    if not names or (len(names) > 1 and tasks - {"translate"}):
+        raise NmtError("Give one model, or several translation systems to compare.")
+    task = tasks.pop() if tasks else task_of(names)
+    return run_trial(task, names, lambda name, model_class: loaded.get(name) or model_class.load(name), trial)
+
+
+def task_of(names: Sequence[str]) -> Task:
+    return load_folder(names[0]).settings.task if len(names) == 1 and Path(names[0]).is_dir() else "translate"
+
+
+def run_trial(task: Task, names: Sequence[str], load: Callable[[str, Any], Any], trial: Trial) -> Evaluation:
+    """`load` gets a system's name, and the class of the task's models."""
+    module = import_module(f"nmt.evaluation.{SCORINGS[task].outputs}")  # each has its own libraries
+    return module.score(names, lambda name: load(name, getattr(module, SCORINGS[task].model_class)), trial)

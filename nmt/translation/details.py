@@ -1,0 +1,43 @@
+"""The parts of a `Translation` that are worked out on first use."""
+
+from typing import NamedTuple
+
+from nmt.translation.linking import Linker
+from nmt.translation.sentence import Sentence
+from nmt.values.links import Link, WordAlignment
+from nmt.values.results import Inspection
+from nmt.values.translation import SentencePieces
+
+
+class LineDetails(NamedTuple):
+    source: str
+    text: str
+    runs: list[Sentence]
+    linker: Linker
+
+    def sentences(self) -> list[SentencePieces]:
+        locate = self.linker.model.tokenizer.locate
+        return [
+            SentencePieces(
+                locate(one.source_ids).labels, locate(one.hypothesis.pieces).labels, one.hypothesis.attention
+            )
+            for one in self.runs
+        ]
+
+    def alignment(self) -> WordAlignment:
+        self.linker.model.require_attention()
+        self.linker.link(self.runs)
+        whole = WordAlignment(self.source, self.text, [], [], [])
+        for sentence in self.runs:
+            written, offset = sentence.written, sentence.offset
+            assert written
+            sources, targets = len(whole.source_spans), len(whole.target_spans)
+            whole.links.extend(Link(sources + s, targets + t, value) for s, t, value in written.links)
+            whole.source_spans.extend(written.source_spans)
+            whole.target_spans.extend((offset + start, offset + end) for start, end in written.target_spans)
+        return whole
+
+    def inspection(self) -> Inspection:
+        from nmt.translation.line_inspection import inspect_line  # only a picture needs it
+
+        return inspect_line(self.runs, self.alignment, self.linker.decoding)

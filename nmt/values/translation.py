@@ -1,0 +1,102 @@
+"""The translation of one line."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Protocol
+
+import numpy as np
+
+from nmt.errors import NmtError
+from nmt.values.arrays import Floats
+from nmt.values.links import WordAlignment
+from nmt.values.notebook import Shown
+from nmt.values.results import Inspection
+
+FlagKind = Literal["cut", "placement", "count", "repetition", "length", "coverage"]
+
+
+class Flag(NamedTuple):
+    kind: FlagKind
+    message: str
+
+
+class SentencePieces(NamedTuple):
+    source_pieces: list[str]
+    pieces: list[str]
+    attention: Floats  # [pieces, source_pieces]
+
+
+class Details(Protocol):
+    """What plain text does not need, and what is therefore worked out on first use."""
+
+    def sentences(self) -> list[SentencePieces]: ...
+
+    def alignment(self) -> WordAlignment: ...
+
+    def inspection(self) -> Inspection: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Translation(Shown):
+    """One line's translation. Pieces and attention are the model's own: with stand-ins, and without tags."""
+
+    source: str = field(repr=False)
+    text: str
+    score: float  # log-probability / length ** length_penalty; the mean over the line's sentences
+    warnings: list[Flag]
+    details: Details = field(repr=False)
+
+    @cached_property
+    def sentences(self) -> list[SentencePieces]:
+        """The pieces and the attention of each run of the model."""
+        return self.details.sentences()
+
+    @cached_property
+    def alignment(self) -> WordAlignment:
+        """Links between the words of `source` and `text`. A term or a protected text is one word."""
+        return self.details.alignment()
+
+    @property
+    def pieces(self) -> list[str]:
+        """What the model wrote."""
+        return [piece for sentence in self.sentences for piece in sentence.pieces]
+
+    @property
+    def source_pieces(self) -> list[str]:
+        """What the model read."""
+        return [piece for sentence in self.sentences for piece in sentence.source_pieces]
+
+    @cached_property
+    def attention(self) -> Floats:
+        """[pieces, source_pieces], with a block on the diagonal for each sentence."""
+        blocks = [sentence.attention for sentence in self.sentences]
+        whole = np.zeros([sum(block.shape[axis] for block in blocks) for axis in (0, 1)], np.float32)
+        row = column = 0
+        for block in blocks:
+            whole[row : row + len(block), column : column + block.shape[1]] = block
+            row, column = row + len(block), column + block.shape[1]
+        return whole
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the details themselves, and not the model that could work them out."""
+        try:
+            settled = _Settled(self.sentences, self.alignment)
+        except NmtError as error:
+            settled = _Settled(self.sentences, str(error))
+        return Translation, (self.source, self.text, self.score, self.warnings, settled)
+
+
+class _Settled(NamedTuple):
+    pieces: list[SentencePieces]
+    links: WordAlignment | str  # or why there are none
+
+    def sentences(self) -> list[SentencePieces]:
+        return self.pieces
+
+    def alignment(self) -> WordAlignment:
+        if isinstance(self.links, str):
+            raise NmtError(self.links)
+        return self.links
+
+    def inspection(self) -> Inspection:
+        raise NmtError("A copied translation has no model. Give its source to Translator.inspect.")

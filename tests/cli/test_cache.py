@@ -1,0 +1,24 @@
+import subprocess
+
+from tests.toy import NMT, train_arguments
+
+
+def test_the_caches_are_shown_and_emptied_and_nothing_else_is(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("NMT_CACHE", str(tmp_path))
+    for name in "corpora", "kernels", "mine":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "file").write_bytes(bytes(300_000))
+    assert "corpora         0.3 MB" in command("cache").out
+    command("cache", "--clear", "corpora")
+    assert sorted(file.parent.name for file in tmp_path.glob("*/*")) == ["kernels", "mine"]
+    command("cache", "--clear")
+    assert [file.parent.name for file in tmp_path.glob("*/*")] == ["mine"]
+
+
+def test_an_unwritable_cache_names_its_variable(toy_corpus, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("NMT_CACHE", str(tmp_path / "file" / "cache"))
+    result = subprocess.run(
+        [NMT, *train_arguments(toy_corpus, tmp_path / "out")], capture_output=True, text=True
+    )
+    assert result.returncode == 2 and "NMT_CACHE" in result.stderr and "Traceback" not in result.stderr

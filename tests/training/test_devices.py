@@ -1,0 +1,58 @@
+import os
+
+import pytest
+import torch
+
+import nmt
+from nmt.settings.definition import TrainingSettings
+from nmt.training.devices import choose_layout
+from tests.networks import random_network, random_sentences
+
+BATCH_SCRIPT = {"JOB_ID": 7, "NTASKS": 4, "NNODES": 1, "PROCID": 0, "LOCALID": 0, "NODEID": 0}
+SRUN = BATCH_SCRIPT | {"STEP_ID": 0}
+
+
+@pytest.fixture
+def layout(monkeypatch):
+    def choose(job, **settings):
+        monkeypatch.setattr(os, "environ", os.environ | {f"SLURM_{name}": str(job[name]) for name in job})
+        return choose_layout(TrainingSettings(**{"device": "cpu", "precision": "float32"} | settings))
+
+    return choose
+
+
+def test_ntasks_alone_is_enough(layout):
+    chosen = layout(SRUN | {"NNODES": 2, "TASKS_PER_NODE": "2(x2)"})
+    assert (chosen.nodes, chosen.processes) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("job", "advice"),
+    [
+        (BATCH_SCRIPT | {"NTASKS_PER_NODE": 4}, "Put srun"),
+        (SRUN | {"NNODES": 2, "TASKS_PER_NODE": "3,1"}, "--ntasks-per-node"),
+    ],
+)
+def test_a_job_that_would_hang_is_refused(layout, job, advice):
+    with pytest.raises(nmt.NmtError, match=advice):
+        layout(job)
+
+
+def test_without_srun_a_job_can_start_its_own_processes(layout):
+    assert layout(BATCH_SCRIPT, devices=2).processes == 2
+
+
+def test_one_visible_gpu_for_each_task_gets_advice_that_works(layout, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    with pytest.raises(nmt.NmtError, match="--gpus-per-node=4"):
+        layout(SRUN, device="cuda")
+
+
+def test_the_encoders_layers_are_never_autocast():
+    network, seen = random_network({"encoder_layers": 2}), []
+    for layer in network.encoder.layers:
+        layer.register_forward_hook(lambda *_: seen.append(torch.is_autocast_enabled("cpu")))
+    with torch.autocast("cpu"):
+        network.encode(random_sentences([3, 5]))
+    assert seen == [False, False]
