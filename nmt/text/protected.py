@@ -16,9 +16,12 @@ BREAK = re.compile(r"[\t\n]+")
 GLUED = re.compile(r"[A-Za-z0-9_]+")
 
 
-def find_stretches(line: str, alphabet: Alphabet, options: TextOptions) -> list[Stretch]:
+def find_stretches(
+    line: str, alphabet: Alphabet, options: TextOptions, given: Iterable[Stretch] = ()
+) -> list[Stretch]:
     """Sorted, and without overlaps: each class is sought in what the earlier ones have left."""
     search, off = _Search(line), options.unprotect
+    search.add(given)
     if "code" not in off and "`" in line:
         tags = [] if "tags" in off else list(find_tags(line))
         search.add(_code_outside(tags, search.rest))

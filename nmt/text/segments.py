@@ -4,6 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from nmt.text.markup import pair_tags
@@ -13,6 +14,7 @@ from nmt.text.reader import Reader
 from nmt.text.sentences import clause_spans, sentence_spans
 from nmt.text.source import Segment, make_segment
 from nmt.text.stretches import SLOTS, Kind, Stretch, masked
+from nmt.text.unit import Unit
 from nmt.values.pieces import Span
 
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -20,15 +22,18 @@ INVISIBLE = {"Zs", "Zl", "Zp", "Cc", "Cf"}
 FILLERS = "\u115f\u1160\u3164\uffa0"  # letters to Unicode, and blank to the eye
 
 
-def find_segments(line: str, reader: Reader, options: TextOptions) -> list[Segment]:
-    """In order. A line with nothing to translate has none."""
-    return list(_Cutter(line, reader, options).segments())
+def find_segments(unit: Unit, reader: Reader, options: TextOptions) -> list[Segment]:
+    """In order. A unit with nothing to translate has none."""
+    if unit.unprotect:
+        options = replace(options, unprotect=(*options.unprotect, *unit.unprotect))
+    return list(_Cutter(unit, reader, options).segments())
 
 
 class _Cutter:
-    def __init__(self, line: str, reader: Reader, options: TextOptions) -> None:
+    def __init__(self, unit: Unit, reader: Reader, options: TextOptions) -> None:
+        line = unit.text
         self.line, self.reader, self.split = line, reader, options.split
-        self.stretches = find_stretches(line, reader.alphabet, options)
+        self.stretches = find_stretches(line, reader.alphabet, options, unit.stretches)
         self.starts = [stretch.start for stretch in self.stretches]
         self.partners = pair_tags(self.stretches)
         self.readable = SURROGATE.sub("x", line.replace("\0", " ").replace("\1", " "))

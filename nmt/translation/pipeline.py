@@ -12,6 +12,7 @@ from nmt.text.joining import gap_between
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
 from nmt.text.source import Segment
+from nmt.text.unit import Unit
 from nmt.translation.details import LineDetails
 from nmt.translation.linking import Linker
 from nmt.translation.sentence import Sentence, decode, encode
@@ -25,11 +26,11 @@ class Pipeline:
         self.reader = Reader(model.tokenizer, model.source_lang, model.corpus.long_source)
 
     def translate(
-        self, lines: Sequence[str], text: TextOptions, search: SearchOptions
+        self, lines: Sequence[str | Unit], text: TextOptions, search: SearchOptions
     ) -> list[list[Translation]]:
         """The best translations of each line, best first."""
-        lines = list(map(_checked, lines))
-        segments = [self._cut(line, text) for line in lines]
+        units = list(map(_checked, lines))
+        segments = [self._cut(unit, text) for unit in units]
         sources = [encode(segment, self.model) for own in segments for segment in own]
         constraints = {number: one.constraints for number, one in enumerate(sources) if one.constraints}
         found = self.decoding.search_past_loops([one.ids for one in sources], search, constraints)
@@ -40,17 +41,17 @@ class Pipeline:
         self.linker.link([one for own in choices for one in own if one.segment.marks])
         remaining = iter(choices)
         return [
-            self._join(line, list(islice(remaining, len(own))))
-            for line, own in zip(lines, segments, strict=True)
+            self._join(unit.text, list(islice(remaining, len(own))))
+            for unit, own in zip(units, segments, strict=True)
         ]
 
-    def _cut(self, line: str, options: TextOptions) -> list[Segment]:
+    def _cut(self, unit: Unit, options: TextOptions) -> list[Segment]:
         """The sentences of a line, without tags and with stand-ins for protected text."""
-        if self.reader.is_plain(line, options):
-            return [Segment((0, len(line)), line)]
+        if not unit.stretches and self.reader.is_plain(unit.text, options):
+            return [Segment((0, len(unit.text)), unit.text)]
         from nmt.text.segments import find_segments  # plain lines need not wait for its patterns
 
-        return find_segments(line, self.reader, options)
+        return find_segments(unit, self.reader, options)
 
     def _join(self, line: str, choices: list[list[Sentence]]) -> list[Translation]:
         """The nth translation of a line is made of the nth of each sentence, and of what stood between."""
@@ -76,7 +77,9 @@ class Pipeline:
         return translations
 
 
-def _checked(line: str) -> str:
-    if len(line) > MAX_LINE_LENGTH:
+def _checked(line: str | Unit) -> Unit:
+    # A file yields its lines with their endings.
+    unit = Unit(line.removesuffix("\n").removesuffix("\r")) if isinstance(line, str) else line
+    if len(unit.text) > MAX_LINE_LENGTH:
         raise NmtError(f"A line is longer than the limit of {MAX_LINE_LENGTH:,} characters. Break it up.")
-    return line.removesuffix("\n").removesuffix("\r")  # as a file yields it
+    return unit

@@ -13,6 +13,7 @@ from nmt.store.members import Folder, load_ensemble
 from nmt.system.workers import chunks_of
 from nmt.text.glossary import DirectionCheck, Glossary
 from nmt.text.options import TextOptions
+from nmt.text.unit import Unit
 from nmt.translation.details import LineDetails
 from nmt.translation.inspection import inspect_pair
 from nmt.translation.pipeline import Pipeline
@@ -136,18 +137,18 @@ class Translator:
                 yield PairScore(float(reading.log_probabilities.sum()) if reading else -math.inf, len(target))
 
     def search(
-        self, lines: Sequence[str], search: SearchOptions, text: TextOptions | None = None
+        self, lines: Sequence[str | Unit], search: SearchOptions, text: TextOptions | None = None
     ) -> list[list[Translation]]:
         """The best translations of each line, best first."""
         return self._pipeline.translate(lines, text or self.text, search)
 
     def stream(
-        self, chunks: Iterable[Sequence[str]], search: SearchOptions, text: TextOptions | None = None
+        self, chunks: Iterable[Sequence[str | Unit]], search: SearchOptions, text: TextOptions | None = None
     ) -> Iterator[list[list[Translation]]]:
         """`search` for each chunk of one long text."""
         direction = DirectionCheck((text or self.text).glossary)
         for lines in chunks:
-            direction.read(lines)
+            direction.read([line if isinstance(line, str) else line.text for line in lines])
             yield self.search(lines, search, text)
         direction.warn()
 
