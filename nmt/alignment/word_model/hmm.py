@@ -7,7 +7,7 @@ import numpy as np
 from nmt.alignment.word_model.blocks import Block, Sentences
 from nmt.alignment.word_model.forward_backward import walk
 from nmt.alignment.word_model.jumps import OTHER_WORDS, UNCOUNTED, JumpCounts, Jumps
-from nmt.alignment.word_model.lexicon import BothWays, Lexicon, Words
+from nmt.alignment.word_model.lexicon import BothWays, Emissions, Lexicon, Words
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,12 @@ class WordHmm:
         block: Block,
         source: Words,
         target: Words,
-        emissions: BothWays,
+        emissions: Emissions,
         counts: tuple[JumpCounts, JumpCounts] = (UNCOUNTED, UNCOUNTED),  # get the jumps of each direction
     ) -> BothWays:
         """The block's ids are places in `source` and `target`."""
-        forward, backward = emissions
+        (forward, backward), source_null, target_null = emissions
         source_rows, target_rows = _jump_rows(block.source, source), _jump_rows(block.target, target)
-        source_null, target_null = source.null[block.source.ids], target.null[block.target.ids]
         return BothWays(
             walk(self.forward, forward, target_null, source_rows, target_rows, True, counts[0]),
             walk(self.backward, backward, source_null, target_rows, source_rows, False, counts[1]),

@@ -23,7 +23,7 @@ ORDERLESS_ROUNDS = 2  # of IBM Model 1, which ignores word order and so cannot s
 ROUNDS = 5
 FEWEST_ROUNDS = 3  # with less time than these need, it is the pairs that are cut
 COUNTING_SHARE = 0.85  # of a round's time; the rest makes a model of the counts
-SMALLEST_SHARE = 5e-4  # of the links of one of its words, which a pair needs to be kept
+SMALLEST_SHARE = 1e-4  # of the links of one of its words, which a pair needs to be kept
 NEIGHBOUR_SHARE = 0.15  # of a link, for one that only lies beside an agreed link
 
 
@@ -102,12 +102,12 @@ class _Learner:
         block, lexicon = self.text.blocks[number], self.hmm.lexicon
         source, target = lexicon.source.known, lexicon.target.known
         jumps = np.zeros((2, 3, ROWS, JUMPS), np.float32)
-        links = lexicon.emissions(block, source, target, self._own_links.pop(number, None))
+        emissions = lexicon.emissions(block, source, target, self._own_links.pop(number, None))
         if use_order:
             counts = JumpCounts(*jumps[0]), JumpCounts(*jumps[1])
-            links = self.hmm.link_probabilities(block, source, target, links, counts)
+            links = self.hmm.link_probabilities(block, source, target, emissions, counts)
         else:
-            ignore_order(block, links)
+            ignore_order(block, links := emissions.cells)
         return _Counts(*agreed_links(block, links, NEIGHBOUR_SHARE if use_order else 0.0), jumps)
 
 

@@ -29,7 +29,7 @@ class Words(NamedTuple):
     keys: Ids  # [LEVELS, words]; those of the first level go by falling frequency
     links: Floats  # [LEVELS, words]: how many the word has, and each of its stems
     shares: Floats  # [LEVELS, words]: the word's share of the occurrences at each level
-    null: Floats  # [words]: its probability from no word
+    unlinked: Floats  # [words]: how often it had no link
     signatures: Signatures
 
 
@@ -38,6 +38,12 @@ class BothWays(NamedTuple):
 
     forward: Floats  # [cells], as the target is written
     backward: Floats  # [cells], as the source is written
+
+
+class Emissions(NamedTuple):
+    cells: BothWays  # p(target word | source word), and the reverse
+    source_null: Floats  # for each source word of a block, its probability from no word
+    target_null: Floats
 
 
 class OwnLinks(NamedTuple):
@@ -69,20 +75,24 @@ class Side:
             np.array([np.bincount(keys, values, size + 1) for keys in vocabulary.keys], np.float32)
             for values in (links, vocabulary.frequencies)
         )
-        unlinked = np.maximum(self._frequencies[0] - self._links[0], 0) + UNLINKED_PRIOR
-        self._null = NULL_SHARE * unlinked / unlinked.sum()
+        self._unlinked = np.maximum(self._frequencies[0] - self._links[0], 0)
+        self._all_unlinked = (self._unlinked + UNLINKED_PRIOR).sum()
         self.known = self._words(vocabulary.keys, vocabulary.signatures)
 
     def describe(self, words: Iterable[str]) -> Words:
         folded = [fold(word) for word in words]
         return self._words(self.vocabulary.keys_of(folded), signatures_of(folded))
 
+    def null(self, unlinked: Floats) -> Floats:
+        """The probability from no word, of words that were unlinked so often."""
+        return (NULL_SHARE * (unlinked.clip(min=0) + UNLINKED_PRIOR) / self._all_unlinked).astype(np.float32)
+
     def _words(self, keys: Ids, signatures: Signatures) -> Words:
         links, frequencies = (
             np.take_along_axis(table, keys, 1) for table in (self._links, self._frequencies)
         )
         frequencies += frequencies[0] == 0  # an unseen word has now been seen once
-        return Words(keys, links, frequencies[0] / frequencies, self._null[keys[0]], signatures)
+        return Words(keys, links, frequencies[0] / frequencies, self._unlinked[keys[0]], signatures)
 
 
 class Lexicon:
@@ -98,18 +108,16 @@ class Lexicon:
 
     def translations(self, least_probability: float = 0.01, least_count: float = 0.1) -> Translations:
         source, target, counts = self.counts
-        forward, backward = (
-            counts / self.source.known.links[0, source],
-            counts / self.target.known.links[0, target],
-        )
+        forward = counts / self.source.known.links[0, source]
+        backward = counts / self.target.known.links[0, target]
         kept = np.flatnonzero((forward >= least_probability) & (counts >= least_count))
         kept = kept[np.lexsort((target[kept], -counts[kept], source[kept]))]
         return Translations(source[kept], target[kept], forward[kept], backward[kept], counts[kept])
 
     def emissions(
         self, block: Block, source: Words, target: Words, without: OwnLinks | None = None
-    ) -> BothWays:
-        """p(target word | source word) and the reverse. The block's ids are places in these words.
+    ) -> Emissions:
+        """The block's ids are places in these words.
 
         In training, a pair is judged `without` its own links. Otherwise a word that occurs once would
         only confirm whatever it was first linked to.
@@ -127,19 +135,25 @@ class Lexicon:
         own.put(cells, amounts)
         source_own = np.bincount(sources.take(cells), amounts, source_size)
         target_own = np.bincount(targets.take(cells), amounts, target_size)
-        emissions = BothWays(*np.empty((2, len(sources)), np.float32))
+        mixed = BothWays(*np.empty((2, len(sources)), np.float32))
         source_terms = _terms(source, block.source, source_own, len(self.target.vocabulary.words))
         target_terms = _terms(target, block.target, target_own, len(self.source.vocabulary.words))
-        _mix(links, own, sources, targets, source_terms, target_terms, emissions)
-        return emissions
+        _mix(links, own, sources, targets, source_terms, target_terms, mixed)
+
+        source_unlinked, target_unlinked = (
+            source.unlinked[block.source.ids],
+            target.unlinked[block.target.ids],
+        )
+        if without:
+            source_unlinked -= (1 - source_own).clip(min=0)
+            target_unlinked -= (1 - target_own).clip(min=0)
+        return Emissions(mixed, self.source.null(source_unlinked), self.target.null(target_unlinked))
 
 
 class _Terms(NamedTuple):
     """For each word of one side of a block."""
 
-    weights: (
-        Floats  # [LEVELS + 1, words]: what a link at each level is worth given this word, and then chance
-    )
+    weights: Floats  # [LEVELS + 1, words]: the worth, given this word, of a link at each level and of chance
     shares: Floats
     signatures: Signatures
 

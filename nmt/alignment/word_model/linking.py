@@ -114,7 +114,7 @@ def link_pairs(
         if hmm:
             emissions = hmm.lexicon.emissions(block, source_words, target_words)
             if factors is not None:
-                emissions = BothWays(emissions.forward * factors, emissions.backward * factors)
+                emissions = emissions._replace(cells=BothWays(*(side * factors for side in emissions.cells)))
             by_unit = hmm.link_probabilities(block, source_words, target_words, emissions)
         else:
             assert factors is not None

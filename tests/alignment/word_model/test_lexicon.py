@@ -22,7 +22,7 @@ def emissions(lexicon, source, target, without=None):
         Sentences(np.arange(len(side), dtype=np.int32), np.array([0, len(side)])) for side in (source, target)
     )
     words = lexicon.source.describe(source), lexicon.target.describe(target)
-    return lexicon.emissions(block_of(*texts), *words, without)
+    return lexicon.emissions(block_of(*texts), *words, without).cells
 
 
 def plain_probability(word, given, links, frequencies):
