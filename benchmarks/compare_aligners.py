@@ -1,134 +1,176 @@
-"""Print the error rates of docs/alignment.md: attention, each part of `nmt align`, and other aligners.
+"""Print the figures of docs/alignment.md: `nmt align` beside eflomal, on the same cores and text.
 
-    python benchmarks/compare_aligners.py MODEL REVERSE --pairs CORPUS --gold FILE [--other NAME ONE OTHER]
+    python benchmarks/compare_aligners.py DATA [--corpora NAME ...]
+    python benchmarks/compare_aligners.py DATA --model MODEL [--reverse MODEL]
 
-The words are what stands between spaces. Another aligner's two files hold 0-based links, source first.
+DATA holds hansards/ and xl-wa/. With --model, it scores a trained English-French network on Hansards instead.
+The words are what stands between spaces.
 """
 
 import argparse
-from collections.abc import Callable, Sequence
+import os
+import resource
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-import torch
+from benchmarking.environments import install
+from benchmarking.processes import Command, run
 
-from nmt.alignment.combine import FLOOR, NULL_EVIDENCE, link_probabilities
-from nmt.alignment.methods import METHODS, Method
-from nmt.alignment.posterior import Evidence, NetworkReader
-from nmt.alignment.symmetrize import choose_links, grow_diag_final_and
-from nmt.alignment.word_model.hmm import WordHmm, load_hmm
-from nmt.decoding.batches import Decoding
+import nmt
+from nmt.alignment.methods import METHODS
+from nmt.alignment.symmetrize import grow_diag_final_and
 from nmt.evaluation.link_scores import AlignmentScore
-from nmt.formats.corpus import Corpus, read_pairs
+from nmt.formats.corpus import Corpus, Pair, read_pairs
 from nmt.formats.gold import GoldFile
-from nmt.model.loading import plain_network
-from nmt.store.folder import StoredModel, load_model
-from nmt.text.by_word import pool_weights, word_shares
-from nmt.text.words import word_spans
+from nmt.plots.weights import weights_of
 from nmt.values.links import GoldLinks, WordPair
-from nmt.values.pieces import Pieces
+
+CORPORA = "es", "hu", "ru", "hansards", "hansards-x10"
+EFLOMAL = ["eflomal==2.0.0"]
+CORES = tuple(sorted(os.sched_getaffinity(0)))
 
 Links = list[set[WordPair]]  # for each pair
-Pairs = Sequence[tuple[str, str]]
 
 
-def attention(model: StoredModel, pairs: Pairs) -> list[Evidence]:
-    evidence, network = [], plain_network(model)
-    for pair in pairs:
-        source, target = map(model.tokenizer.pieces_of, pair)
-        weights = network(torch.tensor([source.ids]), torch.tensor([target.ids])).weights
-        evidence.append(Evidence(source, target, weights[0].numpy()))
-    return evidence
+class Task(NamedTuple):
+    pairs: list[Pair]
+    gold: list[GoldLinks]  # of the first pairs
 
 
-def posterior(model: StoredModel, pairs: Pairs) -> list[Evidence]:
-    return [evidence for evidence in NetworkReader(Decoding(model)).read(pairs) if evidence]
+class Timed(NamedTuple):
+    output: str
+    cells: str  # of the table
 
 
-def no_opinion(evidence: Evidence) -> Evidence:
-    """Evidence that weighs every link like the null, and so leaves the HMM alone."""
-    source, target = (
-        Pieces(side.text, [], [], word_spans(side.text)) for side in (evidence.source, evidence.target)
+def hansards(data: Path, parts: Iterable[str]) -> Task:
+    folder = data / "hansards"
+    pairs = [pair for part in parts for pair in read_pairs(Corpus(str(folder / part)), "en", "fr")]
+    return Task(pairs, read_gold(folder / "gold-test.links", 1, pairs))
+
+
+def task_named(name: str, data: Path) -> Task:
+    if name.startswith("hansards"):
+        pairs, gold = hansards(data, ["gold-test", "gold-dev", "train"])
+        return Task(pairs * (10 if name == "hansards-x10" else 1), gold)
+    folder = data / "xl-wa" / name
+    pairs = list(read_pairs(Corpus(str(folder / f"pairs.en-{name}")), "en", name))
+    return Task(pairs, read_gold(folder / "gold", 0, pairs))
+
+
+def read_gold(path: Path, base: int, pairs: list[Pair]) -> list[GoldLinks]:
+    file, size = GoldFile(path, base), len(path.read_text().splitlines())
+    return [file.links(n, *(len(text.split()) for text in pair)) for n, pair in enumerate(pairs[:size])]
+
+
+def parse_links(text: str, task: Task) -> Links:
+    lines = text.splitlines()
+    assert len(lines) == len(task.pairs), "every pair has a line"
+    return [
+        {(int(source), int(target)) for source, target in (link.split("-") for link in line.split())}
+        for line in lines[: len(task.gold)]
+    ]
+
+
+def scored(links: Iterable[set[WordPair]], gold: list[GoldLinks]) -> str:
+    score = AlignmentScore()
+    for predicted, reference in zip(links, gold, strict=True):
+        score.add(predicted, reference)
+    return f"{score.precision:.1f} | {score.recall:.1f} | {score.error_rate:.2f}"
+
+
+def timed(command: Command) -> Timed:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    finished = run(command, CORES)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu_seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return Timed(
+        finished.output, f"{finished.seconds:.1f} | {cpu_seconds:.1f} | {finished.peak_megabytes:,.0f}"
     )
-    shape = len(target.spans), len(source.spans)
-    return Evidence(source, target, np.full(shape, NULL_EVIDENCE - FLOOR, np.float32))
 
 
-def heaviest(evidence: Evidence) -> set[WordPair]:
-    """Each target word goes to the source word with the most weight."""
-    source, target = (word_shares(side.spans, word_spans(side.text, True)) for side in evidence[:2])
-    best = pool_weights(evidence.weights, target, source).argmax(axis=1).tolist()
-    return {(source_word, target_word) for target_word, source_word in enumerate(best)}
+def our_rows(task: Task, corpus: Path, with_first_run: bool) -> Iterator[str]:
+    command: Command = [sys.executable, "-m", "nmt", "align", "--pairs", corpus, "--tokenized"]
+    for name in ["nmt align, compiling its loops"] * with_first_run + ["nmt align"]:
+        output, cells = timed(command)
+        yield f"{name} | {scored(parse_links(output, task), task.gold)} | {cells}"
 
 
-def walked(
-    hmm: WordHmm | None, forward: Sequence[Evidence], backward: Sequence[Evidence] | None, method: Method
-) -> Links:
-    links = []
-    for n, evidence in enumerate(forward):
-        words = word_spans(evidence.source.text, True), word_spans(evidence.target.text, True)
-        probabilities = link_probabilities(hmm, evidence, backward[n] if backward else None, *words)
-        links.append({link[:2] for link in choose_links(*probabilities, method)})
-    return links
-
-
-def symmetrized(name: str, forward: Links, backward: Links) -> dict[str, Links]:
-    both = list(zip(forward, backward, strict=True))
-    return {
-        f"{name}, one direction": forward,
-        f"{name}, intersection": [one & other for one, other in both],
-        f"{name}, grow-diag-final-and": [grow_diag_final_and(one, other) for one, other in both],
+def eflomal_rows(task: Task, corpus: Path, environment: Path) -> Iterator[str]:
+    """One run gives both directions."""
+    files = corpus.with_suffix(".forward"), corpus.with_suffix(".reverse")
+    program = install(environment, [EFLOMAL], CORES) / "bin/eflomal-align"
+    cells = timed([program, "--overwrite", "-i", corpus, "-f", files[0], "-r", files[1]]).cells
+    forward, reverse = (parse_links(file.read_text(), task) for file in files)
+    rows = {
+        "forward": forward,
+        "reverse": reverse,
+        "intersection": list(map(set.intersection, forward, reverse)),
+        "union": list(map(set.union, forward, reverse)),
+        "grow-diag-final-and": list(map(grow_diag_final_and, forward, reverse)),
     }
+    for name, links in rows.items():
+        yield f"eflomal, {name} | {scored(links, task.gold)} | {cells}"
 
 
-def our_links(model: StoredModel, reverse: StoredModel, pairs: Pairs) -> dict[str, Links]:
-    rows: dict[str, Links] = {}
-    readers: list[Callable[[StoredModel, Pairs], list[Evidence]]] = [attention, posterior]
-    for read in readers:
-        forward, backward = read(model, pairs), read(reverse, [(target, source) for source, target in pairs])
-        turned = [{(source, target) for target, source in heaviest(evidence)} for evidence in backward]
-        rows |= symmetrized(read.__name__, [heaviest(evidence) for evidence in forward], turned)
-    rows["nmt align with no HMM, one model"] = walked(None, forward, None, "mean")
-    rows["nmt align with no HMM, --reverse"] = walked(None, forward, backward, "mean")
-    if model.settings.alignment.hmm:
-        hmm = load_hmm(model.folder)
-        rows["the HMM alone"] = walked(hmm, [no_opinion(evidence) for evidence in forward], None, "mean")
-        rows["nmt align, one model"] = walked(hmm, forward, None, "mean")
-        for method in METHODS:
-            rows[f"nmt align --reverse --method {method}"] = walked(hmm, forward, backward, method)
-    return rows
+def compare(data: Path, names: list[str], environment: Path | None) -> None:
+    print(
+        "| Corpus | Links | Precision | Recall | Error rate | Seconds | CPU seconds | Peak MB |\n"
+        + "|---" * 8
+        + "|"
+    )
+    for name in names:
+        task = task_named(name, data)
+        with tempfile.TemporaryDirectory() as folder:
+            corpus = Path(folder) / "pairs.txt"
+            with corpus.open("w", encoding="utf-8") as file:
+                file.writelines(f"{source} ||| {target}\n" for source, target in task.pairs)
+            rows = list(our_rows(task, corpus, with_first_run=name == names[0]))
+            if environment and name != "hansards-x10":
+                rows += eflomal_rows(task, corpus, environment)
+        print(*(f"| {name} | {row} |" for row in rows), sep="\n", flush=True)
+
+
+def score_network(data: Path, model: str, reverse: str | None) -> None:
+    pairs, gold = hansards(data, ["gold-test"])
+    translator, aligner = nmt.Translator.load(model), nmt.Aligner.load(model, reverse)
+    attention = [weights_of(translator.inspect(*pair), "words", tokenized=True).attention for pair in pairs]
+    # The last row and column are the end markers'.
+    heaviest = [weights[:-1, :-1].argmax(axis=1).tolist() for weights in attention]
+    rows = {
+        "each target word's heaviest attention": [{(s, t) for t, s in enumerate(row)} for row in heaviest]
+    }
+    for method in METHODS:
+        alignments = aligner.align_all(pairs, tokenized=True, method=method)
+        rows[f"nmt align MODEL --method {method}"] = [alignment.word_pairs for alignment in alignments]
+    print("| Links | Precision | Recall | Error rate |\n|---|---|---|---|")
+    for name, links in rows.items():
+        print(f"| {name} | {scored(links, gold)} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("model")
-    parser.add_argument("reverse")
-    parser.add_argument("--pairs", required=True)
-    parser.add_argument("--gold", required=True, type=Path, help="1-based")
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=list(CORPORA))
     parser.add_argument(
-        "--other", nargs=3, action="append", default=[], metavar=("NAME", "FORWARD", "REVERSE")
+        "--eflomal",
+        type=Path,
+        default=Path.home() / ".cache/nmt-benchmark/eflomal",
+        metavar="DIR",
+        help="the virtual environment that eflomal is installed into",
     )
+    parser.add_argument("--no-eflomal", action="store_true", help="measure nmt alone")
+    parser.add_argument("--model")
+    parser.add_argument("--reverse", metavar="MODEL")
     args = parser.parse_args()
-
-    model, reverse = load_model(args.model), load_model(args.reverse)
-    pairs = list(read_pairs(Corpus(args.pairs), model.source_lang, model.target_lang))
-
-    def read_links(path: Path, base: int) -> list[GoldLinks]:
-        file = GoldFile(path, base)
-        file.check_used_up(len(pairs))
-        return [file.links(n, *(len(text.split()) for text in pair)) for n, pair in enumerate(pairs)]
-
-    gold, rows = read_links(args.gold, 1), our_links(model, reverse, pairs)
-    for name, *paths in args.other:
-        forward, backward = ([set(links.sure) for links in read_links(Path(path), 0)] for path in paths)
-        rows |= symmetrized(name, forward, backward)
-
-    print("| Links | Precision | Recall | Error rate |\n|---|---|---|---|")
-    for name, links in rows.items():
-        score = AlignmentScore()
-        for predicted, reference in zip(links, gold, strict=True):
-            score.add(predicted, reference)
-        print(f"| {name} | {score.precision:.1f} | {score.recall:.1f} | {score.error_rate:.1f} |")
+    if args.model:
+        score_network(args.data, args.model, args.reverse)
+        return
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["NMT_CACHE"] = cache  # so that the first run compiles
+        compare(args.data, args.corpora, None if args.no_eflomal else args.eflomal)
 
 
 if __name__ == "__main__":

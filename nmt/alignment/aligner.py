@@ -8,33 +8,42 @@ from nmt.alignment.combine import network_factors
 from nmt.alignment.methods import METHODS, Method
 from nmt.alignment.posterior import NetworkReader
 from nmt.alignment.symmetrize import choose_all_links
-from nmt.alignment.word_model.hmm_file import load_hmm
-from nmt.alignment.word_model.linking import LinkedPairs, link_pairs
+from nmt.alignment.word_model.bulk_links import LinkedPairs, link_pairs
+from nmt.alignment.word_model.hmm import WordHmm
+from nmt.alignment.word_model.hmm_file import WordModel, load_hmm, load_word_model
 from nmt.decoding.batches import Decoding
 from nmt.errors import NmtError
 from nmt.settings.definition import LONGEST_SENTENCE
-from nmt.store.folder import StoredModel, load_model
+from nmt.store.folder import StoredModel, is_word_model, load_model
+from nmt.system.hardware import choose_threads
 from nmt.system.messages import warn
 from nmt.values.links import WordAlignment
 
 CHUNK = 1024  # pairs that are read ahead and sorted by length
+WORD_MODEL_CHUNK = 16_384  # each distinct word of a chunk is cut and looked up once
 CHUNK_AREA = 100_000_000  # source characters times target characters; bounds the memory of long pairs
 
 
 class Aligner:
-    """Any model with attention will do. `reverse` translates the other way, and gives a second opinion."""
+    """A word model will do, or any network with attention. `backward` gives that a second opinion."""
 
-    def __init__(self, forward: Decoding, backward: Decoding | None = None) -> None:
+    def __init__(
+        self, forward: Decoding | WordModel, backward: Decoding | None = None, threads: int | None = None
+    ) -> None:
+        """A network has its own number of threads."""
+        self._forward = self._backward = None
+        self.hmm: WordHmm | None
+        if isinstance(forward, WordModel):
+            self.source_lang, self.target_lang = forward.source_lang, forward.target_lang
+            self.hmm, self._threads = forward.hmm, choose_threads(threads)
+            return
         model = forward.model
+        self.source_lang, self.target_lang = model.source_lang, model.target_lang
+        self._forward, self._threads = NetworkReader(forward), forward.threads
         if backward:
             _check_opposite(model, backward.model)
-        self.source_lang, self.target_lang, self._threads = (
-            model.source_lang,
-            model.target_lang,
-            forward.threads,
-        )
-        self._forward, self._backward = NetworkReader(forward), NetworkReader(backward) if backward else None
-        self._hmm = load_hmm(model.folder) if model.settings.alignment.hmm else None
+            self._backward = NetworkReader(backward)
+        self.hmm = load_hmm(model.folder) if model.settings.alignment.hmm else None
 
     @classmethod
     def load(
@@ -45,9 +54,14 @@ class Aligner:
         device: str | None = None,
         threads: int | None = None,
     ) -> "Aligner":
-        """Open a model folder, and perhaps one that translates the other way."""
+        """Open a word model's folder, or a translation model's and perhaps one for the other direction."""
+        if reverse is None and is_word_model(folder):
+            return cls(load_word_model(folder), threads=threads)
         folders = [folder] if reverse is None else [folder, reverse]
-        return cls(*(Decoding(load_model(one), device, threads) for one in folders))
+        for one in filter(is_word_model, folders):
+            raise NmtError(f"{one} is a word model, which has both directions already. Leave out --reverse.")
+        forward, *backward = (Decoding(load_model(one), device, threads) for one in folders)
+        return cls(forward, backward[0] if backward else None)
 
     def align(
         self, source: str, target: str, *, tokenized: bool = False, method: Method = "mean"
@@ -62,7 +76,7 @@ class Aligner:
         if method not in METHODS:
             raise NmtError(f"There is no method '{method}'. Choose from {', '.join(METHODS)}.")
         done = 0
-        for chunk in _chunks(pairs):
+        for chunk in _chunks(pairs, CHUNK if self._forward else WORD_MODEL_CHUNK):
             linked, too_long = self._link(chunk, tokenized)
             source_words, target_words = linked.source.as_lists(), linked.target.as_lists()
             for n, links in enumerate(choose_all_links(linked, method)):
@@ -77,19 +91,22 @@ class Aligner:
 
     def _link(self, pairs: list[tuple[str, str]], tokenized: bool) -> tuple[LinkedPairs, list[bool]]:
         """Also says which pairs are too long."""
+        if self._forward is None:
+            linked = link_pairs(self.hmm, pairs, tokenized=tokenized, threads=self._threads)
+            return linked, linked.too_long.tolist()
         forward = self._forward.read(pairs)
         backward = self._backward.read([(t, s) for s, t in pairs]) if self._backward else None
         evidence = partial(network_factors, forward, backward)
-        linked = link_pairs(self._hmm, pairs, tokenized=tokenized, threads=self._threads, evidence=evidence)
+        linked = link_pairs(self.hmm, pairs, tokenized=tokenized, threads=self._threads, evidence=evidence)
         return linked, (linked.too_long | [one_way is None for one_way in forward]).tolist()
 
 
-def _chunks(pairs: Iterable[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
+def _chunks(pairs: Iterable[tuple[str, str]], size: int) -> Iterator[list[tuple[str, str]]]:
     chunk, area = [], 0
     for source, target in pairs:
         chunk.append((source, target))
         area += len(source) * len(target)
-        if len(chunk) == CHUNK or area > CHUNK_AREA:
+        if len(chunk) == size or area > CHUNK_AREA:
             yield chunk
             chunk, area = [], 0
     if chunk:

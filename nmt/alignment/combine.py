@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from nmt.alignment.posterior import Evidence
-from nmt.ops.compiler import Floats, Indices
 from nmt.text.by_word import pool_weights, word_shares
+from nmt.values.arrays import Floats, Indices
 
 FLOOR = 0.03  # added to the network's posterior, so that it can doubt a link but not forbid it
 NULL_EVIDENCE = 0.2  # stands for the posterior of the null, which the network lacks

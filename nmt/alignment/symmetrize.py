@@ -6,8 +6,8 @@ from itertools import islice, pairwise
 import numpy as np
 
 from nmt.alignment.methods import Method
-from nmt.alignment.word_model.linking import LinkedPairs
-from nmt.ops.compiler import Floats
+from nmt.alignment.word_model.bulk_links import LinkedPairs
+from nmt.values.arrays import Floats
 from nmt.values.links import Link, WordPair
 
 _NEIGHBOURS = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]

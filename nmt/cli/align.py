@@ -2,29 +2,45 @@
 
 import argparse
 import json
+import sys
 from collections import Counter
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from nmt.cli.alignment_options import add_alignment_options, gold_from
-from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.cli.corpus_options import add_corpus_options
 from nmt.cli.decoding_options import add_device_options
+from nmt.cli.guard import guard_outputs
+from nmt.cli.language_options import Languages, add_language_options, pairs_from
 from nmt.cli.start_up import quick_start
-from nmt.system.messages import report_skipped
+from nmt.errors import NmtError
+from nmt.system.messages import progress, report_skipped, say
 
 if TYPE_CHECKING:
+    from nmt.alignment.aligner import Aligner
     from nmt.formats.gold import GoldFile
     from nmt.values.links import WordAlignment
 
+Item = TypeVar("Item")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="the --out folder of nmt train")
+    parser.add_argument(
+        "model",
+        nargs="?",
+        metavar="MODEL",
+        help="the --out folder of nmt align or of nmt train (default: learn from the pairs themselves)",
+    )
     parser.add_argument(
         "--pairs",
         required=True,
         metavar="CORPUS",
-        help="a prefix, one file with both sides (such as source ||| target), or hf:NAME:SPLIT",
+        help="a prefix, one file with both sides (such as source ||| target; - is stdin), or hf:NAME:SPLIT",
     )
+    add_language_options(parser)
+    parser.add_argument("--out", type=Path, metavar="DIR", help="keep the word model that is learnt")
+    parser.add_argument("--lexicon", type=Path, metavar="FILE", help="write each word's likely translations")
     add_alignment_options(parser)
     parser.add_argument("--json", action="store_true", help="add the words, their offsets and confidences")
     add_corpus_options(parser)
@@ -32,21 +48,96 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    _check_flags(args)
     with quick_start():
         from nmt.alignment.aligner import Aligner
-        from nmt.formats.corpus import read_pairs
 
     gold = gold_from(args)
-    aligner = Aligner.load(args.model, args.reverse, device=args.device, threads=args.threads)
     skipped: Counter[str] = Counter()
-    pairs = read_pairs(corpus_from(args.pairs, args), aligner.source_lang, aligner.target_lang, skipped)
-    alignments = aligner.align_all(pairs, tokenized=args.tokenized, method=args.method)
-    if gold:
-        _print_score(alignments, gold, args.json)
-    else:
-        for alignment in alignments:
-            print(json.dumps(alignment.to_dict(), ensure_ascii=False) if args.json else alignment.pharaoh())
+    aligner = None
+    if args.model is not None:
+        aligner = Aligner.load(args.model, args.reverse, device=args.device, threads=args.threads)
+    given = pairs_from(args, (aligner.source_lang, aligner.target_lang) if aligner else (None, None), skipped)
+    guard_outputs(args, *given.files)
+    pairs: Iterable[tuple[str, str]] = given.pairs
+    total = None
+    if aligner is None:
+        _check_outputs(args)
+        with progress("Reading", "pairs") as advance:
+            pairs = list(_counted(pairs, advance))  # a pipe can be read only once
+        aligner, total = _learn(args, pairs, given.languages), len(pairs)
+    if args.lexicon:
+        _write_lexicon(aligner, args)
+
+    # On a terminal, the links themselves show the progress.
+    with progress("Linking", "pairs", total, hidden=sys.stdout.isatty() and not gold) as advance:
+        alignments = _counted(aligner.align_all(pairs, tokenized=args.tokenized, method=args.method), advance)
+        if gold:
+            _print_score(alignments, gold, args.json)
+        else:
+            for one in alignments:
+                print(json.dumps(one.to_dict(), ensure_ascii=False) if args.json else one.pharaoh())
     report_skipped(skipped)
+
+
+def _check_flags(args: argparse.Namespace) -> None:
+    if args.model is not None and args.out:
+        raise NmtError(
+            f"--out keeps a new word model, and with {args.model} none is learnt. Leave one of them out."
+        )
+    if args.model is None and args.reverse:
+        raise NmtError(
+            "--reverse is a second network, and there is no first. Give MODEL too, or leave it out."
+        )
+    if str(args.lexicon) == "-" or str(args.out) == "-":
+        raise NmtError(
+            "Standard output is for the links. Give --lexicon a file's name, and --out a folder's."
+        )
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    """Before the learning, which a refusal afterwards would waste."""
+    from nmt.alignment.word_model.hmm_file import check_folder
+    from nmt.store.folder import WORDS_FILE
+
+    if args.lexicon and args.lexicon.is_dir():
+        raise NmtError(f"{args.lexicon} is a folder. Give --lexicon a file's name.")
+    if args.out:
+        check_folder(args.out)
+        if args.lexicon and args.lexicon.resolve() in (args.out.resolve(), (args.out / WORDS_FILE).resolve()):
+            raise NmtError(
+                f"--out and --lexicon would both write {args.lexicon}. Give --lexicon another name."
+            )
+
+
+def _learn(args: argparse.Namespace, pairs: list[tuple[str, str]], languages: Languages) -> "Aligner":
+    from nmt.alignment.aligner import Aligner
+    from nmt.alignment.word_model.hmm_file import WordModel, save_word_model
+    from nmt.alignment.word_model.hmm_training import train_hmm
+    from nmt.system.hardware import choose_threads
+
+    model = WordModel(train_hmm(pairs, threads=choose_threads(args.threads)), *languages)
+    if args.out:
+        save_word_model(model, args.out)
+        say(f"Wrote {args.out}")
+    return Aligner(model, threads=args.threads)
+
+
+def _write_lexicon(aligner: "Aligner", args: argparse.Namespace) -> None:
+    from nmt.alignment.lexicon_table import save_lexicon
+
+    if aligner.hmm is None:
+        raise NmtError(
+            f"{args.model} has no word model, and so no lexicon. Leave it out, to learn one from the pairs."
+        )
+    save_lexicon(aligner.hmm.lexicon, args.lexicon)
+    say(f"Wrote {args.lexicon}")
+
+
+def _counted(items: Iterable[Item], advance: Callable[[int], object]) -> Iterator[Item]:
+    for item in items:
+        yield item
+        advance(1)
 
 
 def _print_score(alignments: Iterable["WordAlignment"], gold: "GoldFile", as_json: bool) -> None:

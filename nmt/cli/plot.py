@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt.cli.alignment_options import add_alignment_options, gold_from
-from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.cli.corpus_options import add_corpus_options
 from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from, translator_from
 from nmt.cli.guard import guard_outputs, warn_of_leftovers
+from nmt.cli.language_options import Languages, add_language_options, pairs_from
 from nmt.cli.text_options import add_text_options
 from nmt.errors import NmtError
 from nmt.system.messages import progress, report_skipped, say, warn
 
 if TYPE_CHECKING:
-    from nmt.plots.entry import Entry
+    from nmt.plots.link_entry import AnyEntry
     from nmt.translation.translator import Translator
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
@@ -43,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the weights, the scores before softmax, or word links over the weights (default: attention)",
     )
     parser.add_argument("--pieces", action="store_true", help="label the model's pieces instead of words")
+    add_language_options(parser)
     add_alignment_options(parser)
     add_corpus_options(parser)
     add_text_options(parser)
@@ -52,15 +54,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     _check_input(args)
     kind, output = _kind_of_output(args), Path(args.output)
-    translator = translator_from(args, args.model)
-    translator.model.require_attention()
 
     from nmt.plots.export import save_weights
     from nmt.plots.report import save_report
+    from nmt.store.folder import is_word_model
 
-    entries = _entries(args, translator, with_links=args.show == "links" or kind in ("html", "json"))
+    if is_word_model(args.model):
+        entries, languages = _link_entries(args)
+    else:
+        translator = translator_from(args, args.model)
+        translator.model.require_attention()
+        entries = _entries(args, translator, with_links=args.show == "links" or kind in ("html", "json"))
+        languages = translator.source_lang, translator.target_lang
     if kind == "html":
-        title = f"{output.stem}: {translator.source_lang} → {translator.target_lang}"
+        title = f"{output.stem}: {languages[0]} → {languages[1]}" if all(languages) else output.stem
         save_report(entries, output, title, args.show, "pieces" if args.pieces else "words")
     elif kind == "json":
         save_weights(entries, output)
@@ -113,9 +120,8 @@ def _kind_of_output(args: argparse.Namespace) -> str:
     return suffix
 
 
-def _entries(args: argparse.Namespace, translator: "Translator", with_links: bool) -> Iterator["Entry"]:
+def _entries(args: argparse.Namespace, translator: "Translator", with_links: bool) -> Iterator["AnyEntry"]:
     from nmt.cli.streams import input_chunks
-    from nmt.formats.corpus import corpus_files, read_pairs
     from nmt.plots.entry_maker import CHUNK, EntryMaker, Linking
     from nmt.store.folder import load_model
 
@@ -125,9 +131,8 @@ def _entries(args: argparse.Namespace, translator: "Translator", with_links: boo
     skipped: Counter[str] = Counter()
     inputs: list[Path] = []
     if args.pairs is not None:
-        corpus, languages = corpus_from(args.pairs, args), (translator.source_lang, translator.target_lang)
-        inputs += corpus_files(corpus, *languages)
-        results = maker.of_pairs(read_pairs(corpus, *languages, skipped), gold_from(args))
+        pairs, _, inputs = pairs_from(args, (translator.source_lang, translator.target_lang), skipped)
+        results = maker.of_pairs(pairs, gold_from(args))
     elif args.target is not None:
         results = maker.of_pairs([(args.sentence, args.target)], gold_from(args))
     else:
@@ -138,9 +143,28 @@ def _entries(args: argparse.Namespace, translator: "Translator", with_links: boo
     return _drawable(results, args, skipped)
 
 
+def _link_entries(args: argparse.Namespace) -> tuple[Iterator["AnyEntry"], Languages]:
+    from nmt.alignment.word_model.hmm_file import load_word_model
+    from nmt.plots.link_entry import link_entries
+
+    if args.pairs is None and args.target is None:
+        raise NmtError(f"{args.model} is a word model, which cannot translate. Give --pairs, or --target.")
+    if args.reverse or args.pieces or args.show == "scores":
+        raise NmtError(f"{args.model} is a word model. Leave out --reverse, --pieces and --show scores.")
+    model = load_word_model(args.model)
+    skipped: Counter[str] = Counter()
+    pairs: Iterable[tuple[str, str]] = [(args.sentence, args.target)]
+    languages, inputs = (model.source_lang, model.target_lang), list[Path]()
+    if args.pairs is not None:
+        pairs, languages, inputs = pairs_from(args, languages, skipped)
+    guard_outputs(args, *inputs)
+    results = link_entries(model.hmm, pairs, args.tokenized, args.method, gold_from(args))
+    return _drawable(results, args, skipped), languages
+
+
 def _drawable(
-    results: Iterable["Entry | NmtError | None"], args: argparse.Namespace, skipped: Counter[str]
-) -> Iterator["Entry"]:
+    results: Iterable["AnyEntry | NmtError | None"], args: argparse.Namespace, skipped: Counter[str]
+) -> Iterator["AnyEntry"]:
     """In a file, one sentence that cannot be drawn does not stop the others."""
 
     drawn = 0
@@ -159,9 +183,13 @@ def _drawable(
         raise NmtError(f"{args.input or args.pairs or 'The text'} holds nothing to draw. Give a sentence.")
 
 
-def _save_figure(entry: "Entry", path: Path, args: argparse.Namespace) -> None:
-    from nmt.plots.heatmap import heatmap_of, save_heatmap
+def _save_figure(entry: "AnyEntry", path: Path, args: argparse.Namespace) -> None:
+    from nmt.plots.heatmap import heatmap_of, link_heatmap, save_heatmap
+    from nmt.plots.link_entry import LinkEntry
 
+    if isinstance(entry, LinkEntry):
+        save_heatmap(link_heatmap(entry), path)
+        return
     heatmap = heatmap_of(
         entry.inspection,
         "scores" if args.show == "scores" else "attention",

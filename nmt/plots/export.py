@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nmt.plots.entry import Entry
+from nmt.plots.link_entry import AnyEntry, LinkEntry
 from nmt.plots.weights import Weights
 from nmt.system.files import replacing
 from nmt.text.by_word import Matrix
@@ -15,7 +15,7 @@ from nmt.text.by_word import Matrix
 DECIMALS = 6
 
 
-def save_weights(entries: Iterable[Entry], path: Path) -> None:
+def save_weights(entries: Iterable[AnyEntry], path: Path) -> None:
     """Write a list with an object for each entry, holding one entry in memory at a time."""
     with replacing(path) as partial, partial.open("w", encoding="utf-8") as file:
         file.write("[")
@@ -24,15 +24,24 @@ def save_weights(entries: Iterable[Entry], path: Path) -> None:
         file.write("\n]\n")
 
 
-def _describe(entry: Entry) -> dict[str, Any]:
-    described = {
-        "number": entry.number,
-        "source": entry.inspection.source.text,
-        "target": entry.inspection.target.text,
-        "confidence": round(entry.confidence, DECIMALS),
-        "uncovered": round(entry.uncovered_share, DECIMALS),
-        **{str(unit): _describe_weights(weights) for unit, weights in entry.weights.items()},
-    }
+def _describe(entry: AnyEntry) -> dict[str, Any]:
+    described: dict[str, Any] = {"number": entry.number}
+    if isinstance(entry, LinkEntry):
+        found = entry.alignment
+        words = {
+            "source": found.source_words,
+            "target": found.target_words,
+            "link_probabilities": _rounded(entry.probabilities),
+        }
+        described |= {"source": found.source, "target": found.target, "words": words}
+    else:
+        described |= {
+            "source": entry.inspection.source.text,
+            "target": entry.inspection.target.text,
+            "confidence": round(entry.confidence, DECIMALS),
+            "uncovered": round(entry.uncovered_share, DECIMALS),
+            **{str(unit): _describe_weights(weights) for unit, weights in entry.weights.items()},
+        }
     if entry.alignment is not None:
         described["links"] = entry.alignment.to_dict()["links"]
     if entry.gold is not None:

@@ -16,20 +16,21 @@ from matplotlib.ticker import MaxNLocator
 
 from nmt.plots.figures import DOTS_PER_INCH, save_figure
 from nmt.plots.fonts import fonts_for, shortened
+from nmt.plots.link_entry import LinkEntry
 from nmt.plots.weights import Cell, Unit, weights_of
 from nmt.text.by_word import Matrix
 from nmt.values.links import GoldLinks, WordPair
 from nmt.values.pieces import END_LABEL
 from nmt.values.results import Inspection
 
-Kind = Literal["attention", "scores"]
+Kind = Literal["attention", "scores", "links"]
 
 # From white to dark, so that it also reads in a grey print.
 COLOURS = LinearSegmentedColormap.from_list("nmt", ["#ffffff", "#a9cbe8", "#3f83c0", "#0b2f66"])
 LINK_COLOUR = "#f07800"
 GOLD_COLOUR = "#0c9463"
 FRAME_COLOUR = "#9aa3ad"
-SCALE_LABELS = {"attention": "attention", "scores": "score"}
+SCALE_LABELS = {"attention": "attention", "scores": "score", "links": "link probability"}
 
 # In inches. Cells shrink until 60 words fit across a page; after that the figure grows instead.
 GRID_SIDE = 5.8
@@ -71,6 +72,14 @@ def heatmap_of(
     return Heatmap(weights.source.labels, weights.target.labels, values, show, linked, judged)
 
 
+def link_heatmap(entry: LinkEntry) -> Heatmap:
+    found, gold = entry.alignment, entry.gold
+    judged = {link: link in gold.sure for link in gold.possible} if gold else {}
+    return Heatmap(
+        found.source_words, found.target_words, entry.probabilities, "links", found.word_pairs, judged
+    )
+
+
 def save_heatmap(heatmap: Heatmap, path: Path) -> None:
     """Write PNG, SVG or PDF, as the suffix says."""
     save_figure(draw_heatmap(heatmap), path)
@@ -103,7 +112,7 @@ def _draw_cells(grid: Axes, heatmap: Heatmap) -> QuadMesh:
     # A mesh stays sharp in a PDF, where some viewers blur an image. Edges hide the seams between cells.
     mesh = grid.pcolormesh(heatmap.values, cmap=COLOURS, edgecolors="face", linewidth=0.1)
     mesh.set_rasterized(heatmap.values.size > MOST_VECTOR_CELLS)
-    if heatmap.kind == "attention":
+    if heatmap.kind != "scores":
         mesh.set_clim(0, 1)
     grid.invert_yaxis()
     grid.spines[:].set(color=FRAME_COLOUR, linewidth=0.5)
@@ -159,7 +168,7 @@ def _draw_labels(grid: Axes, heatmap: Heatmap, cell: float, font_size: float) ->
 
 
 def _draw_scale(figure: Figure, scale: Axes, mesh: QuadMesh, kind: Kind, font_size: float) -> None:
-    bar = figure.colorbar(mesh, cax=scale, ticks=[0, 0.5, 1] if kind == "attention" else MaxNLocator(4))
+    bar = figure.colorbar(mesh, cax=scale, ticks=[0, 0.5, 1] if kind != "scores" else MaxNLocator(4))
     bar.set_label(SCALE_LABELS[kind], fontsize=min(font_size, 8))
     scale.tick_params(labelsize=min(font_size, 7), length=2, width=0.5, color=FRAME_COLOUR, pad=2)
     scale.spines["outline"].set(edgecolor=FRAME_COLOUR, linewidth=0.5)

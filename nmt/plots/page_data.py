@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from nmt.plots.entry import Entry
+from nmt.plots.link_entry import AnyEntry, LinkEntry
 from nmt.plots.weights import Weights
 from nmt.text.by_word import Matrix
 from nmt.values.links import WordAlignment
@@ -18,7 +19,9 @@ Sentence = dict[str, Any]
 _STEPS = np.iinfo(np.uint16).max
 
 
-def describe_entry(entry: Entry) -> Sentence:
+def describe_entry(entry: AnyEntry) -> Sentence:
+    if isinstance(entry, LinkEntry):
+        return _describe_link_entry(entry)
     return {
         "number": entry.number,
         "source": describe_text(entry.inspection.source.text),
@@ -39,6 +42,20 @@ def describe_alignment(alignment: WordAlignment) -> Sentence:
         "units": {
             "words": {"source": alignment.source_words, "target": alignment.target_words, "links": links}
         },
+    }
+
+
+def _describe_link_entry(entry: LinkEntry) -> Sentence:
+    sentence, links = describe_alignment(entry.alignment), entry.alignment.links
+    words = sentence["units"]["words"]
+    words["linkProbabilities"] = packed(entry.probabilities)
+    words["uncovered"] = sorted(set(range(len(words["source"]))) - {link.source for link in links})
+    if entry.gold is not None:
+        words["gold"] = [[*link, link in entry.gold.sure] for link in sorted(entry.gold.possible)]
+    return sentence | {
+        "number": entry.number,
+        "confidence": round(sum(link.confidence for link in links) / max(len(links), 1), 6),
+        "uncovered": round(len(words["uncovered"]) / len(words["source"]), 6),
     }
 
 

@@ -10,6 +10,7 @@ from typing import Literal
 
 from nmt.errors import NmtError
 from nmt.plots.entry import Entry
+from nmt.plots.link_entry import AnyEntry
 from nmt.plots.page_data import Sentence, describe_alignment, describe_entry
 from nmt.plots.weights import Unit
 from nmt.system.files import replacing
@@ -24,7 +25,7 @@ SCRIPTS = ["model.js", "svg.js", "heatmap.js", "lines.js", "list.js", "sentence.
 
 
 def save_report(
-    entries: Iterable[Entry], path: Path, title: str, show: Show = "attention", unit: Unit = "words"
+    entries: Iterable[AnyEntry], path: Path, title: str, show: Show = "attention", unit: Unit = "words"
 ) -> None:
     """`show` and `unit` say how the page opens. One entry is in memory at a time."""
     save_page(_page(map(describe_entry, entries), title, show, unit), path)

@@ -22,6 +22,7 @@ FORMAT_VERSION = 1
 WEIGHTS = "model.safetensors"
 CONFIG = "config.json"
 TOKENIZER = "sentencepiece.model"
+WORDS_FILE = "words.safetensors"  # all that the --out folder of nmt align holds
 
 Weights = Mapping[str, Floats]  # under the names of the network's `state_dict`
 
@@ -136,11 +137,21 @@ def load_model(
     return StoredModel(**vars(load_folder(location, task)))
 
 
+def is_word_model(location: str | os.PathLike[str]) -> bool:
+    """A network that was later trained into the same folder comes first."""
+    has_words, has_config = (os.path.exists(Path(location) / name) for name in (WORDS_FILE, CONFIG))  # noqa: PTH110
+    return has_words and not has_config
+
+
 def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> ModelFolder:
     """A model for another task than the given one is refused."""
     folder = Path(location)
     if not folder.is_dir():
         raise NmtError(f"There is no model folder {folder}. Give the --out folder of nmt train.")
+    if is_word_model(folder):
+        raise NmtError(
+            f"{folder} is a word model, for nmt align and nmt plot. Give the --out folder of nmt train."
+        )
     reading = CONFIG
     try:
         config = json.loads((folder / CONFIG).read_bytes())

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from nmt.alignment.symmetrize import choose_all_links, grow_diag_final_and
+from nmt.alignment.word_model.bulk_links import LinkedPairs
 from nmt.alignment.word_model.lexicon import BothWays
-from nmt.alignment.word_model.linking import LinkedPairs
 from nmt.alignment.word_model.tokens import Spans
 from nmt.values.links import Link
 

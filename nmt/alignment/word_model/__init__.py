@@ -5,7 +5,7 @@
     jumps, forward_backward         word order, and the probability of each link
     hmm, hmm_file                   the model, and its file
     training_text, link_counts      what is learnt from, and what is counted
-    hmm_training, linking           the two ways in: `train_hmm` and `link_pairs`
+    hmm_training, bulk_links        the two ways in: `train_hmm` and `link_pairs`
 
 In this folder, S and T count the units of a pair's source and target.
 """

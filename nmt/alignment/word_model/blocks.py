@@ -4,19 +4,15 @@ A *cell* is one source unit with one target unit of the same pair. An array of [
 [S, T] matrix, one after another.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.ops.compiler import Indices, kernel
+from nmt.ops.compiler import kernel
+from nmt.values.arrays import Indices
 
 Ids = NDArray[np.int32]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 BLOCK_CELLS = 200_000  # a block's arrays then stay in a core's cache
 
@@ -88,15 +84,3 @@ def runs(firsts: Indices, lengths: Indices) -> Indices:
     """`range(first, first + length)` for each of them, joined."""
     starts = starts_of(lengths)
     return np.repeat(firsts - starts[:-1], lengths) + np.arange(starts[-1])
-
-
-def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
-    """Only a little ahead of the caller, who gets the same results whatever the number of threads."""
-    waiting: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for item in items:
-            waiting.append(pool.submit(work, item))
-            if len(waiting) > 2 * threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()

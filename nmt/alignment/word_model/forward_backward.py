@@ -14,8 +14,9 @@ import numpy as np
 
 from nmt.alignment.word_model.blocks import Ids, Sentences
 from nmt.alignment.word_model.jumps import JUMPS, REACH, START, UNCOUNTED, JumpCounts, Jumps
-from nmt.ops.compiler import Floats, inlined, kernel
+from nmt.ops.compiler import inlined, kernel
 from nmt.ops.vectors import LANES, filled, lane_sum, load, store
+from nmt.values.arrays import Floats
 
 NEGLIGIBLE = 1e-3  # an origin less probable than this is left out of the jump counts
 

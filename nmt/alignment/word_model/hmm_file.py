@@ -18,11 +18,10 @@ from nmt.alignment.word_model.lexicon import Lexicon
 from nmt.alignment.word_model.pair_table import PairCounts
 from nmt.alignment.word_model.vocabulary import Vocabulary
 from nmt.errors import NmtError
-from nmt.store.folder import CONFIG
+from nmt.store.folder import CONFIG, WORDS_FILE
 from nmt.system.files import replacing
 
-HMM_FILE = "alignment.safetensors"  # beside a network
-WORDS_FILE = "words.safetensors"  # alone
+HMM_FILE = "alignment.safetensors"  # beside a network; alone, it is WORDS_FILE
 FORMAT_VERSION = 2  # the first has no version, languages or checksum
 
 Arrays = dict[str, NDArray[Any]]
@@ -53,9 +52,17 @@ def load_word_model(folder: str | os.PathLike[str]) -> WordModel:
     return _load(Path(folder) / WORDS_FILE)
 
 
-def is_word_model(folder: str | os.PathLike[str]) -> bool:
-    """A network that was later trained into the same folder comes first."""
-    return os.path.exists(Path(folder) / WORDS_FILE) and not os.path.exists(Path(folder) / CONFIG)  # noqa: PTH110
+def check_folder(folder: Path) -> None:
+    """Refuse a bad place for a word model. Being one file, it can replace only an earlier word model."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise NmtError(f"{nearest} is a file, and a folder is needed. Give --out another name.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise NmtError(f"Cannot write in {nearest}. Give --out another folder.")
+    if (folder / CONFIG).exists():
+        raise NmtError(
+            f"{folder} holds a {CONFIG}, as another model's folder does. Give --out a folder of its own."
+        )
 
 
 def _save(model: WordModel, path: Path) -> None:

@@ -3,25 +3,25 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from nmt.alignment.word_model.allowance import Allowance
-from nmt.alignment.word_model.blocks import map_in_order
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.jumps import JUMPS, ROWS, JumpCounts, estimate_jumps, plain_jumps
 from nmt.alignment.word_model.lexicon import Lexicon, OwnLinks
 from nmt.alignment.word_model.link_counts import agreed_links, ignore_order
 from nmt.alignment.word_model.pair_table import PairCounts, PairTable
 from nmt.alignment.word_model.training_text import TrainingText, read_text
-from nmt.ops.compiler import Floats
 from nmt.system.messages import progress
+from nmt.system.workers import Workers
+from nmt.values.arrays import Floats
 
 ORDERLESS_ROUNDS = 2  # of IBM Model 1, which ignores word order and so cannot start off wrong
 ROUNDS = 5
-FEWEST_ROUNDS = 3  # with less time than these need, it is the pairs that are cut
+# The rounds that are always run, if need be on fewer pairs. The last makes the lexicon that is kept.
+TIME_SHARES = 1, 1, 2, 2, 3
 COUNTING_SHARE = 0.85  # of a round's time; the rest makes a model of the counts
 SMALLEST_SHARE = 1e-4  # of the links of one of its words, which a pair needs to be kept
 NEIGHBOUR_SHARE = 0.15  # of a link, for one that only lies beside an agreed link
@@ -55,12 +55,12 @@ def train_hmm(
     allowance = Allowance(seconds)
     learner = _Learner(read_text(pairs, max_pairs, seed, allowance), threads)
     blocks = range(len(learner.text.blocks))
-    needed, round_seconds = ORDERLESS_ROUNDS + min(rounds, FEWEST_ROUNDS), 0.0
+    shares, round_seconds = TIME_SHARES[: ORDERLESS_ROUNDS + rounds], 0.0
     with progress("Learning", "blocks", (ORDERLESS_ROUNDS + rounds) * len(blocks)) as advance:
         for finished in range(ORDERLESS_ROUNDS + rounds):
             numbers: Iterable[int] = blocks
-            if finished < needed:
-                numbers = allowance.within(blocks, COUNTING_SHARE / (needed - finished))
+            if finished < len(shares):
+                numbers = allowance.within(blocks, COUNTING_SHARE * shares[finished] / sum(shares[finished:]))
             elif round_seconds > COUNTING_SHARE * allowance.left:
                 break  # a round over fewer pairs would forget more than it learns
             started = time.monotonic()
@@ -71,7 +71,7 @@ def train_hmm(
 
 class _Learner:
     def __init__(self, text: TrainingText, threads: int) -> None:
-        self.text, self._threads = text, threads
+        self.text, self._workers = text, Workers(threads)
         self.hmm = WordHmm(
             Lexicon(text.source, text.target, PairTable().counts()), plain_jumps(), plain_jumps()
         )
@@ -81,7 +81,8 @@ class _Learner:
         """One round: make a new model of the counts that this one expects. Returns the blocks counted."""
         links, jumps = PairTable(len(self.hmm.lexicon.counts.amounts)), np.zeros((2, 3, ROWS, JUMPS))
         own_links = []
-        for counts in map_in_order(partial(self._count, use_order), numbers, self._threads):
+        # The counts are added in the blocks' order, so the number of threads changes no sum.
+        for counts in self._workers.stream(lambda one: self._count(one[0], use_order), numbers, 1):
             links.add(counts.links)
             jumps += counts.jumps
             # In the first round every cell has a share, which would be much to keep and is little to gain.
@@ -98,7 +99,7 @@ class _Learner:
             self.hmm = replace(self.hmm, lexicon=lexicon)
         return len(counted)
 
-    def _count(self, use_order: bool, number: int) -> _Counts:
+    def _count(self, number: int, use_order: bool) -> _Counts:
         block, lexicon = self.text.blocks[number], self.hmm.lexicon
         source, target = lexicon.source.known, lexicon.target.known
         jumps = np.zeros((2, 3, ROWS, JUMPS), np.float32)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.ops.compiler import Floats
+from nmt.values.arrays import Floats
 
 REACH = 8  # jumps of this many words or more, in one direction, share one weight
 JUMPS = 2 * REACH + 1  # from -REACH to REACH

@@ -13,7 +13,8 @@ from nmt.alignment.word_model.blocks import Block, Ids, Sentences
 from nmt.alignment.word_model.pair_table import PairCounts, PairTable
 from nmt.alignment.word_model.spelling import Signatures, likeness, signatures_of
 from nmt.alignment.word_model.vocabulary import LEVELS, Vocabulary, fold
-from nmt.ops.compiler import Floats, kernel
+from nmt.ops.compiler import kernel
+from nmt.values.arrays import Floats
 
 PRIOR = (
     10.0  # each level gives the next shorter stem the say of this many links, and the last gives it to chance
@@ -133,8 +134,8 @@ class Lexicon:
         cells, amounts = without or (np.zeros(0, np.int32), np.zeros(0, np.float32))
         own = np.zeros(len(sources), np.float32)
         own.put(cells, amounts)
-        source_own = np.bincount(sources.take(cells), amounts, source_size)
-        target_own = np.bincount(targets.take(cells), amounts, target_size)
+        source_own = np.bincount(sources.take(cells), amounts, source_size).astype(np.float32)
+        target_own = np.bincount(targets.take(cells), amounts, target_size).astype(np.float32)
         mixed = BothWays(*np.empty((2, len(sources)), np.float32))
         source_terms = _terms(source, block.source, source_own, len(self.target.vocabulary.words))
         target_terms = _terms(target, block.target, target_own, len(self.source.vocabulary.words))
@@ -159,7 +160,7 @@ class _Terms(NamedTuple):
 
 
 def _terms(words: Words, text: Sentences, own_links: Floats, other_words: int) -> _Terms:
-    links = np.maximum(words.links.take(text.ids, axis=1) - own_links.astype(np.float32), 0)
+    links = np.maximum(words.links.take(text.ids, axis=1) - own_links, 0)
     weights = np.empty((LEVELS + 1, len(text.ids)), np.float32)
     say = np.float32(1)
     for level in range(LEVELS):

@@ -9,7 +9,8 @@ import numpy as np
 from nmt.alignment.word_model.blocks import Block, Ids
 from nmt.alignment.word_model.lexicon import BothWays, OwnLinks
 from nmt.alignment.word_model.pair_table import PairCounts
-from nmt.ops.compiler import Floats, inlined, kernel
+from nmt.ops.compiler import inlined, kernel
+from nmt.values.arrays import Floats
 
 TRACE = 0.1  # of the amount that each cell would have if nothing were known
 

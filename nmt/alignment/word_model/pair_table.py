@@ -12,8 +12,9 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from nmt.alignment.word_model.blocks import Ids
-from nmt.ops.compiler import Floats, inlined, kernel
+from nmt.ops.compiler import inlined, kernel
 from nmt.ops.vectors import INT32, call_llvm
+from nmt.values.arrays import Floats
 
 Slots = NDArray[np.void]  # a power of two of them
 
@@ -80,7 +81,7 @@ def _key(pairs: PairCounts, index: int) -> np.int64:
 
 
 @inlined
-def _home(slots: Slots, key: np.int64) -> int:
+def _home(slots: Slots, key: np.int64) -> np.int64:
     """The product's top bits, which depend on all of the key's."""
     return np.int64(
         (np.uint64(key) * _GOLDEN_RATIO >> np.uint64(32)) * np.uint64(len(slots)) >> np.uint64(32)

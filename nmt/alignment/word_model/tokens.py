@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nmt.alignment.word_model.blocks import Sentences, runs, starts_of
-from nmt.ops.compiler import Indices
+from nmt.values.arrays import Indices
 from nmt.values.pieces import Span
 
 
@@ -72,7 +72,8 @@ class Cutter:
         return runs(starts_of(self._sizes)[texts.ids], sizes), starts_of(sizes)[texts.starts]
 
     def _cut(self, tokens: list[str]) -> None:
-        rows, sizes = [], []
+        rows: list[int] = []
+        sizes = []
         for token in tokens:
             spans = [(0, len(token))] if token.isascii() and token.isalnum() else self._spans_of(token)
             sizes.append(len(spans))

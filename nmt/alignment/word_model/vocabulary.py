@@ -11,7 +11,7 @@ import numpy as np
 
 from nmt.alignment.word_model.blocks import Ids, Sentences, frequencies_in
 from nmt.alignment.word_model.spelling import letters_of, signatures_of
-from nmt.ops.compiler import Indices
+from nmt.values.arrays import Indices
 
 STEM_LENGTHS = 5, 3
 LEVELS = 1 + len(STEM_LENGTHS)

@@ -25,7 +25,8 @@ function pictureOf(sentence, show, unitName) {
 
   const [low, high] = show === "scores" ? [unit.scores.low, unit.scores.high] : [0, 1];
   const withStrength = (cell) => ({ ...cell, strength: (cell.value - low) / (high - low || 1) });
-  const shaded = show === "scores" ? unpack(unit.scores, columns) : unit.attention ? attention : links;
+  const values = show === "scores" ? unit.scores : (unit.attention ?? unit.linkProbabilities);
+  const shaded = values ? unpack(values, columns) : links;
   const cells = shaded.map(withStrength);
   // A score means little alone, so the attention that it wins decides whether it gets a line.
   const attended = (_, position) => attention[position].value >= LEAST_ATTENTION;

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from nmt.alignment.word_model import hmm_file
+from nmt.alignment.word_model.bulk_links import link_pairs
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_hmm, save_hmm
-from nmt.alignment.word_model.linking import link_pairs
 from nmt.errors import NmtError
 
 

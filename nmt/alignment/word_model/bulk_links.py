@@ -12,23 +12,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.alignment.word_model.blocks import (
-    Block,
-    Sentences,
-    block_of,
-    in_blocks,
-    map_in_order,
-    starts_of,
-)
+from nmt.alignment.word_model.blocks import Block, Sentences, block_of, in_blocks, starts_of
 from nmt.alignment.word_model.forward_backward import walk
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.jumps import plain_jumps
 from nmt.alignment.word_model.lexicon import BothWays
 from nmt.alignment.word_model.tokens import Cutter, Numbering, Spans, number_tokens
 from nmt.alignment.word_model.units import unit_spans
-from nmt.ops.compiler import Floats, Indices, kernel
+from nmt.ops.compiler import kernel
 from nmt.settings.definition import LONGEST_SENTENCE
+from nmt.system.workers import Workers
 from nmt.text.words import word_spans
+from nmt.values.arrays import Floats, Indices
 
 THRESHOLD = 0.5
 NULL_ALONE = 0.05  # the null's emission where there is no HMM
@@ -69,12 +64,17 @@ class LinkedPairs:
         return BulkLinks(source, target, mean[cells].clip(max=1), starts)
 
 
+class _Layout(NamedTuple):
+    units: Spans
+    words: Spans
+    first_units: Indices  # for each word, the first unit that it overlaps
+    end_units: Indices  # and the one after the last
+
+
 class _Side(NamedTuple):
     units: Sentences
     names: Numbering  # of the distinct units
-    unit_spans: Spans
-    words: Spans
-    units_of_word: Indices  # [words, 2]: the first that it overlaps, and the one after the last
+    layout: _Layout
 
 
 def link_pairs(
@@ -89,16 +89,15 @@ def link_pairs(
 
     With no `hmm`, the `evidence` alone gives the emissions, and the jumps are plain ones.
     """
-    compounds = (
-        [side.vocabulary.compounds for side in (hmm.lexicon.source, hmm.lexicon.target)] if hmm else [{}, {}]
-    )
-    source, target = (_cut([pair[side] for pair in pairs], compounds[side], tokenized) for side in (0, 1))
-    lengths = np.array(
-        [np.diff(part.starts) for side in (source, target) for part in (side.units, side.words)]
-    )
+    sources, targets = zip(*pairs, strict=True)
+    source = _cut(sources, hmm.lexicon.source.vocabulary.compounds if hmm else {}, tokenized)
+    target = _cut(targets, hmm.lexicon.target.vocabulary.compounds if hmm else {}, tokenized)
+    source_units, target_units = source.units.lengths, target.units.lengths
+    source_sizes, target_sizes = np.diff(source.layout.words.starts), np.diff(target.layout.words.starts)
+    lengths = np.array([source_units, target_units, source_sizes, target_sizes])
     filled, too_long = lengths.min(axis=0) > 0, lengths.max(axis=0) > LONGEST_SENTENCE
     usable = filled & ~too_long
-    cells = starts_of(usable * lengths[1] * lengths[3])
+    cells = starts_of(usable * source_sizes * target_sizes)
     by_word = BothWays(*np.empty((2, cells[-1]), np.float32))
     if hmm:
         source_words = hmm.lexicon.source.describe(source.names)
@@ -108,7 +107,7 @@ def link_pairs(
         block, factors = block_of(source.units.take(numbers), target.units.take(numbers)), None
         if evidence:
             matrices = [
-                evidence(n, source.unit_spans.of(n), target.unit_spans.of(n)) for n in numbers.tolist()
+                evidence(n, source.layout.units.of(n), target.layout.units.of(n)) for n in numbers.tolist()
             ]
             factors = np.concatenate([matrix.ravel() for matrix in matrices], dtype=np.float32)
         if hmm:
@@ -119,14 +118,14 @@ def link_pairs(
         else:
             assert factors is not None
             by_unit = _plain_walks(block, factors)
-        _pool(by_unit, numbers, _overlaps(source), _overlaps(target), cells[numbers[0]], by_word)
+        _pool(by_unit, numbers, source.layout, target.layout, cells[numbers[0]], by_word)
 
     numbers = np.flatnonzero(usable)
-    list(map_in_order(link, in_blocks(numbers, (lengths[0] * lengths[2])[numbers]), threads))
-    return LinkedPairs(source.words, target.words, cells, filled & too_long, by_word)
+    Workers(threads).map(link, in_blocks(numbers, (source_units * target_units)[numbers]))
+    return LinkedPairs(source.layout.words, target.layout.words, cells, filled & too_long, by_word)
 
 
-def _cut(texts: list[str], compounds: dict[str, int], tokenized: bool) -> _Side:
+def _cut(texts: Sequence[str], compounds: dict[str, int], tokenized: bool) -> _Side:
     numbers = Numbering()
     tokens = number_tokens(texts, numbers)
     cutter = Cutter(numbers, partial(unit_spans, compounds=compounds))
@@ -140,7 +139,7 @@ def _cut(texts: list[str], compounds: dict[str, int], tokenized: bool) -> _Side:
     )
     firsts = np.searchsorted(unit_places[:, 1], word_places[:, 0], side="right")
     ends = np.searchsorted(unit_places[:, 0], word_places[:, 1])
-    return _Side(cutter.ids(tokens), cutter.parts, units, words, np.stack([firsts, ends], axis=1))
+    return _Side(cutter.ids(tokens), cutter.parts, _Layout(units, words, firsts, ends))
 
 
 def _plain_walks(block: Block, emissions: Floats) -> BothWays:
@@ -154,36 +153,24 @@ def _plain_walks(block: Block, emissions: Floats) -> BothWays:
     )
 
 
-class _Overlaps(NamedTuple):
-    units: Spans
-    word_starts: Indices
-    units_of_word: Indices
-
-
-def _overlaps(side: _Side) -> _Overlaps:
-    return _Overlaps(side.unit_spans, side.words.starts, side.units_of_word)
-
-
 @kernel
 def _pool(
-    by_unit: BothWays, numbers: Indices, source: _Overlaps, target: _Overlaps, cell: int, by_word: BothWays
+    by_unit: BothWays, numbers: Indices, source: _Layout, target: _Layout, cell: int, by_word: BothWays
 ) -> None:
     """Each word of a compound has all its links. Of a written word's units, the long ones count most."""
     first = 0
     for n in numbers:
         first_source, first_target = source.units.starts[n], target.units.starts[n]
         width = target.units.starts[n + 1] - first_target
-        for source_word in range(source.word_starts[n], source.word_starts[n + 1]):
-            for target_word in range(target.word_starts[n], target.word_starts[n + 1]):
+        for row in range(source.words.starts[n], source.words.starts[n + 1]):
+            for column in range(target.words.starts[n], target.words.starts[n + 1]):
                 forward = backward = 0.0
                 source_length = target_length = 0
-                for s in range(source.units_of_word[source_word, 0], source.units_of_word[source_word, 1]):
+                for s in range(source.first_units[row], source.end_units[row]):
                     source_weight = source.units.places[s, 1] - source.units.places[s, 0]
                     source_length += source_weight
                     target_length = 0
-                    for t in range(
-                        target.units_of_word[target_word, 0], target.units_of_word[target_word, 1]
-                    ):
+                    for t in range(target.first_units[column], target.end_units[column]):
                         target_weight = target.units.places[t, 1] - target.units.places[t, 0]
                         target_length += target_weight
                         place = first + (s - first_source) * width + t - first_target

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from nmt.alignment.word_model import blocks
+from nmt.alignment.word_model.bulk_links import link_pairs
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_training import train_hmm
 from nmt.alignment.word_model.jumps import plain_jumps
-from nmt.alignment.word_model.linking import link_pairs
 from nmt.data.toy_grammar import generate_pairs
 
 
