@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from nmt.plots.entry import Entry
+from nmt.plots.link_entry import LinkEntry
 from nmt.plots.report import notebook_html, save_report
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -165,3 +166,11 @@ def test_a_notebook_shows_several_results_each_with_what_it_has(page, entry):
     words(links, "source").nth(1).hover()
     expect(links.locator("#readout")).to_have_text("snowman · links: Schneemann 0.75")
     assert attention.evaluate("document.documentElement.scrollHeight <= innerHeight")
+
+
+def test_a_word_models_heatmap_is_its_link_probabilities(page, open_report, entry):
+    probabilities = np.linspace(0.1, 1, 12, dtype=np.float32).reshape(3, 4)
+    open_report([LinkEntry(entry.alignment, probabilities, entry.gold, number) for number in (2, 5)])
+    assert shades(page) == pytest.approx(probabilities.ravel(), abs=0.01)
+    assert listed(page) == [2, 5]
+    expect(page.get_by_label("Links", exact=True)).to_be_checked()
