@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
     total = None
     if aligner is None:
         _check_outputs(args)
-        with progress("Reading", "pairs") as advance:
+        with quick_start(), progress("Reading", "pairs") as advance:
             pairs = list(_counted(pairs, advance))  # a pipe can be read only once
         aligner, total = _learn(args, pairs, given.languages), len(pairs)
     if args.lexicon:

@@ -102,8 +102,9 @@ class Lexicon:
         self.counts = counts
         self.source = Side(source, counts.first, counts.amounts)
         self.target = Side(target, counts.second, counts.amounts)
-        # With room to spare, because look-ups that miss are the slow ones.
-        self._tables = [PairTable(2 * len(counts.amounts)) for _ in range(LEVELS)]
+        # Room to spare makes look-ups that miss quicker, but a large table cannot afford much.
+        room = len(counts.amounts) + min(len(counts.amounts), 250_000)
+        self._tables = [PairTable(room) for _ in range(LEVELS)]
         for table, source_keys, target_keys in zip(self._tables, source.keys, target.keys, strict=True):
             table.add(PairCounts(source_keys[counts.first], target_keys[counts.second], counts.amounts))
 

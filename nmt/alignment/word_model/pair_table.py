@@ -18,7 +18,8 @@ from nmt.values.arrays import Floats
 
 Slots = NDArray[np.void]  # a power of two of them
 
-MAX_PAIRS = 20_000_000  # bounds memory; a table with more forgets the half with the smallest counts
+MAX_PAIRS = 10_000_000  # bounds memory; a table with more forgets the half with the smallest counts
+MAX_LOAD = 0.7
 _SLOT = np.dtype([("key", np.int64), ("amount", np.float64)])
 _EMPTY = 0
 _AHEAD = 32
@@ -42,9 +43,9 @@ class PairTable:
         self._clear(room)
 
     def add(self, counts: PairCounts) -> None:
-        if self._size + len(counts.amounts) > 0.7 * len(self._slots):
+        if self._size + len(counts.amounts) > MAX_LOAD * len(self._slots):
             kept = self.counts()
-            if self._size > MAX_PAIRS:
+            if self._size + len(counts.amounts) > MAX_PAIRS and self._size:
                 kept = kept.where(kept.amounts > np.median(kept.amounts))
             self._clear(len(kept.amounts) + len(counts.amounts))
             self._size += _add_all(self._slots, kept)
@@ -60,7 +61,7 @@ class PairTable:
         return PairCounts((keys >> 32).astype(np.int32), keys.astype(np.int32), amounts)
 
     def _clear(self, room: int) -> None:
-        self._slots: Slots = np.zeros(1 << (room * 3 // 2 + 1).bit_length(), _SLOT)
+        self._slots: Slots = np.zeros(1 << int(room / MAX_LOAD + 1).bit_length(), _SLOT)
         self._size = 0
 
 
