@@ -157,9 +157,9 @@ def main() -> None:
     parser.add_argument(
         "--eflomal",
         type=Path,
-        default=Path.home() / ".cache/nmt-benchmark/eflomal",
+        default=Path(__file__).parent.parent / ".benchmark" / "eflomal",
         metavar="DIR",
-        help="the virtual environment that eflomal is installed into",
+        help="the virtual environment that eflomal is installed into (default: .benchmark/eflomal)",
     )
     parser.add_argument("--no-eflomal", action="store_true", help="measure nmt alone")
     parser.add_argument("--model")

@@ -3,8 +3,9 @@
 A *token* is what stands between two plain spaces, and may be empty. Its *parts* are its words or its units.
 """
 
+from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -45,14 +46,24 @@ def number_tokens(texts: Sequence[str], numbers: Numbering) -> Sentences:
 
 
 class Cutter:
-    """Cuts the tokens of a numbering, which may go on growing, and numbers the distinct parts."""
+    """Cuts the distinct tokens, in the order of their numbers, and numbers the distinct parts."""
 
-    def __init__(self, tokens: Numbering, spans_of: Callable[[str], list[Span]]) -> None:
+    def __init__(self, tokens: Iterable[str], spans_of: Callable[[str], list[Span]]) -> None:
         self.parts = Numbering()
-        self._tokens, self._spans_of = tokens, spans_of
-        self._widths = np.zeros(0, np.int64)  # of each token with its space
-        self._sizes = np.zeros(0, np.int64)  # how many parts it has
-        self._rows = np.zeros((0, 3), np.int32)  # for each of those, its number, start and end
+        rows, widths, sizes = array("i"), array("q"), array("q")
+        for token in tokens:
+            spans = [(0, len(token))] if token.isascii() and token.isalnum() else spans_of(token)
+            widths.append(len(token) + 1)  # with its space
+            sizes.append(len(spans))
+            for start, end in spans:
+                rows.extend((self.parts[token[start:end]], start, end))
+        self._rows = np.array(rows, np.int32).reshape(-1, 3)
+        self._widths, self._sizes = np.array(widths, np.int64), np.array(sizes, np.int64)
+        self._first_rows = starts_of(self._sizes)
+
+    def knows(self, texts: Sentences) -> bool:
+        """Whether it was given all of their tokens."""
+        return bool(texts.ids.max() < len(self._sizes))
 
     def ids(self, texts: Sentences) -> Sentences:
         """The numbers of the parts of each text."""
@@ -66,19 +77,5 @@ class Cutter:
         return Spans(self._rows[rows, 1:] + np.repeat(offsets, self._sizes[texts.ids])[:, None], starts)
 
     def _rows_of(self, texts: Sentences) -> tuple[Indices, Indices]:
-        if new := list(islice(self._tokens, len(self._sizes), max(len(self._sizes), texts.ids.max() + 1))):
-            self._cut(new)
         sizes = self._sizes[texts.ids]
-        return runs(starts_of(self._sizes)[texts.ids], sizes), starts_of(sizes)[texts.starts]
-
-    def _cut(self, tokens: list[str]) -> None:
-        rows: list[int] = []
-        sizes = []
-        for token in tokens:
-            spans = [(0, len(token))] if token.isascii() and token.isalnum() else self._spans_of(token)
-            sizes.append(len(spans))
-            for start, end in spans:
-                rows += self.parts[token[start:end]], start, end
-        self._widths = np.concatenate([self._widths, [len(token) + 1 for token in tokens]])
-        self._sizes = np.concatenate([self._sizes, sizes])
-        self._rows = np.concatenate([self._rows, np.array(rows, np.int32).reshape(-1, 3)])
+        return runs(self._first_rows[texts.ids], sizes), starts_of(sizes)[texts.starts]

@@ -36,25 +36,22 @@ def read_text(
         for chunk in allowance.within(chunks, 0.12)
     ]
     del sample, chunks
-    compounds, cutters = [], []
-    for side, numbers in enumerate(tokens):
-        counts = zip(
-            numbers, frequencies_in([chunk[side] for chunk in texts], len(numbers)).tolist(), strict=True
-        )
-        compounds.append(find_compounds(allowance.within(counts, 0.06)))
-        cutters.append(Cutter(numbers, partial(unit_spans, compounds=compounds[side])))
+    (source_cutter, source_compounds), (target_cutter, target_compounds) = (
+        _cutter([chunk[side] for chunk in texts], numbers, allowance) for side, numbers in enumerate(tokens)
+    )
     blocks = [
         block
-        for source, target in allowance.within(texts, 0.15)
-        for block in _blocks(cutters[0].ids(source), cutters[1].ids(target))
+        for source, target in allowance.within(texts, 0.1)
+        if source_cutter.knows(source) and target_cutter.knows(target)
+        for block in _blocks(source_cutter.ids(source), target_cutter.ids(target))
     ]
     if not blocks:
         raise NoUsablePairs(
             f"No pair has from 1 to {MAX_WORDS} words a side, as the word model needs. "
             "Split the text into sentences."
         )
-    source_words = _vocabulary([block.source for block in blocks], cutters[0], compounds[0])
-    target_words = _vocabulary([block.target for block in blocks], cutters[1], compounds[1])
+    source_words = _vocabulary([block.source for block in blocks], source_cutter, source_compounds)
+    target_words = _vocabulary([block.target for block in blocks], target_cutter, target_compounds)
     return TrainingText(source_words, target_words, blocks)
 
 
@@ -72,6 +69,16 @@ def _sample(pairs: Iterable[tuple[str, str]], size: int | None, seed: int) -> li
         elif (place := generator.randrange(seen + 1)) < size:
             kept[place] = pair
     return [kept[place] for place in np.random.default_rng(generator.getrandbits(64)).permutation(len(kept))]
+
+
+def _cutter(texts: list[Sentences], tokens: Numbering, allowance: Allowance) -> tuple[Cutter, dict[str, int]]:
+    """For one language, with the compounds that it cuts out."""
+    counts = zip(tokens, frequencies_in(texts, len(tokens)).tolist(), strict=True)
+    compounds = find_compounds(allowance.within(counts, 0.06))
+    in_first_chunk = int(texts[0].ids.max()) + 1 if texts else 0
+    return Cutter(
+        allowance.within(tokens, 0.1, in_first_chunk), partial(unit_spans, compounds=compounds)
+    ), compounds
 
 
 def _blocks(source: Sentences, target: Sentences) -> list[Block]:

@@ -3,7 +3,7 @@
 Training for agreement favours links of one unit to one unit, so "rebuilt" would keep 再 and lose 建.
 Characters that often stand together are therefore a *compound*, which is one unit.
 
-A *token* is what stands between two spaces. No unit reaches over a space.
+No unit reaches over a space.
 """
 
 import unicodedata

@@ -19,9 +19,8 @@ TEXTS = [
 @pytest.mark.parametrize("tokenized", [False, True])
 def test_cutting_in_bulk_equals_cutting_each_text(tokenized):
     numbers = Numbering()
+    tokens, expected = number_tokens(TEXTS, numbers), [word_spans(text, tokenized) for text in TEXTS]
     cutter = Cutter(numbers, partial(word_spans, tokenized=tokenized))
-    for texts in (TEXTS[:2], TEXTS, TEXTS[1:3]):
-        tokens, expected = number_tokens(texts, numbers), [word_spans(text, tokenized) for text in texts]
-        assert list(cutter.spans(tokens).as_lists()) == expected
-        parts = [text[start:end] for text, spans in zip(texts, expected, strict=True) for start, end in spans]
-        assert [list(cutter.parts)[number] for number in cutter.ids(tokens).ids] == parts
+    assert list(cutter.spans(tokens).as_lists()) == expected
+    parts = [text[start:end] for text, spans in zip(TEXTS, expected, strict=True) for start, end in spans]
+    assert [list(cutter.parts)[number] for number in cutter.ids(tokens).ids] == parts
