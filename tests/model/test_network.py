@@ -63,7 +63,7 @@ def test_stepwise_equals_teacher_forced(shape):
     state = stepper.start(SOURCE.numpy())
     for t, previous in enumerate(shifted(TARGET).unbind(dim=1)):
         state, distribution, *_ = stepper.step(state, previous.numpy())
-        torch.testing.assert_close(distribution.all(), forced[:, t].numpy(), atol=1e-5, rtol=1e-5)
+        torch.testing.assert_close(distribution.all(), forced[:, t].detach().numpy(), atol=1e-5, rtol=1e-5)
 
 
 @every_shape
