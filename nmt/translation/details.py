@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from nmt.translation.linking import Linker
+from nmt.translation.linker import Linker
 from nmt.translation.sentence import Sentence
 from nmt.values.links import Link, WordAlignment
 from nmt.values.results import Inspection

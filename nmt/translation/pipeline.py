@@ -14,7 +14,7 @@ from nmt.text.reader import Reader
 from nmt.text.source import Segment
 from nmt.text.unit import Unit
 from nmt.translation.details import LineDetails
-from nmt.translation.linking import Linker
+from nmt.translation.linker import Linker
 from nmt.translation.sentence import Sentence, decode, encode
 from nmt.values.translation import Translation
 
