@@ -20,6 +20,8 @@ from nmt.values.arrays import Floats
 
 ORDERLESS_ROUNDS = 2  # of IBM Model 1, which ignores word order and so cannot start off wrong
 ROUNDS = 5
+# The first rounds only learn the common words and jumps, for which a part of a large corpus is enough.
+EARLY_ROUNDS, EARLY_BLOCKS = 4, 500
 # The rounds that are always run, if need be on fewer pairs. The last makes the lexicon that is kept.
 TIME_SHARES = 1, 1, 2, 2, 3
 COUNTING_SHARE = 0.85  # of a round's time; the rest makes a model of the counts
@@ -54,18 +56,22 @@ def train_hmm(
         seconds = max(seconds - (time.monotonic() - started), seconds / 2)
     allowance = Allowance(seconds)
     learner = _Learner(read_text(pairs, max_pairs, seed, allowance), threads)
-    blocks = range(len(learner.text.blocks))
-    shares, round_seconds = TIME_SHARES[: ORDERLESS_ROUNDS + rounds], 0.0
-    with progress("Learning", "blocks", (ORDERLESS_ROUNDS + rounds) * len(blocks)) as advance:
-        for finished in range(ORDERLESS_ROUNDS + rounds):
-            numbers: Iterable[int] = blocks
+    everything, all_rounds = len(learner.text.blocks), ORDERLESS_ROUNDS + rounds
+    sizes = [min(everything, EARLY_BLOCKS) if n < EARLY_ROUNDS else everything for n in range(all_rounds)]
+    sizes[-1] = everything
+    shares, block_seconds = TIME_SHARES[:all_rounds], 0.0
+    with progress("Learning", "blocks", sum(sizes)) as advance:
+        for finished, size in enumerate(sizes):
+            numbers: Iterable[int] = range(size)
             if finished < len(shares):
-                numbers = allowance.within(blocks, COUNTING_SHARE * shares[finished] / sum(shares[finished:]))
-            elif round_seconds > COUNTING_SHARE * allowance.left:
+                numbers = allowance.within(
+                    numbers, COUNTING_SHARE * shares[finished] / sum(shares[finished:])
+                )
+            elif size * block_seconds > COUNTING_SHARE * allowance.left:
                 break  # a round over fewer pairs would forget more than it learns
             started = time.monotonic()
             counted = learner.improve(numbers, finished >= ORDERLESS_ROUNDS, advance)
-            round_seconds = (time.monotonic() - started) * len(blocks) / counted
+            block_seconds = (time.monotonic() - started) / counted
     return learner.hmm
 
 

@@ -57,6 +57,13 @@ def test_an_allowance_ends_an_endless_corpus_in_time(monkeypatch):
     assert best_translation(hmm, "key") == "schlüssel"
 
 
+def test_the_last_rounds_learn_the_words_that_the_early_ones_never_saw(monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_CELLS", 500)
+    monkeypatch.setattr(hmm_training, "EARLY_BLOCKS", 5)
+    hmm = train_hmm([*generate_pairs(500, seed=0), *[("A quokka sleeps.", "Ein Beuteltier schläft.")] * 2])
+    assert (best_translation(hmm, "key"), best_translation(hmm, "quokka")) == ("schlüssel", "beuteltier")
+
+
 def test_no_time_at_all_still_gives_a_model():
     assert best_translation(train_hmm(generate_pairs(500, seed=0), seconds=0), "key") == "schlüssel"
 
