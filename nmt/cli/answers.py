@@ -23,26 +23,31 @@ class Answer(Generic[Shown]):
 def print_answers(
     answers: Iterable[Answer[Shown]],
     bar: AbstractContextManager[Callable[[int], object]],
-    plot: Callable[[Iterator[Shown]], None] | None,
+    plot: Callable[[Iterator[Shown], list[str]], None] | None,
 ) -> None:
-    """`plot` gets each result as it is printed, so that none is kept. A failure exits with 2 at the end."""
-    failed = False
+    """`plot` gets each result as it is printed, so that none is kept, and a list of what is left out.
+
+    A failure exits with 2 at the end.
+    """
+    failed, left_out = False, list[str]()
 
     def printed() -> Iterator[Shown]:
         nonlocal failed
         with bar as advance:
-            for answer in answers:
+            for number, answer in enumerate(answers, start=1):
                 line = answer.line
                 print(line if isinstance(line, str) else json.dumps(line, ensure_ascii=False), flush=True)
                 advance(1)
                 if answer.failure:
                     warn(f"nmt: {answer.failure}")
                     failed = True
-                elif answer.shown is not None:
+                if answer.shown is not None:
                     yield answer.shown
+                elif plot:
+                    left_out.append(answer.failure or f"Line {number} is blank.")
 
     if plot:
-        plot(printed())
+        plot(printed(), left_out)
     else:
         deque(printed(), maxlen=0)
     if failed:

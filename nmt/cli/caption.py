@@ -70,7 +70,7 @@ def _answer(index: int, file: Path, result: "Caption | NmtError", as_json: bool)
     return Answer(fields, (index, result))
 
 
-def _plot(captions: Iterator[Numbered], files: Sequence[Path], output: Path) -> None:
+def _plot(captions: Iterator[Numbered], left_out: list[str], files: Sequence[Path], output: Path) -> None:
     from nmt.captioning.images import read_image
     from nmt.formats.media import media_at
     from nmt.plots.overlays import PHOTO_SIDE, save_overlays
@@ -85,5 +85,5 @@ def _plot(captions: Iterator[Numbered], files: Sequence[Path], output: Path) -> 
                 save_overlays(image, caption, names.next_for(files[index].stem))
             yield Photo(index + 1, files[index].name, image, caption)
 
-    save_photo_report(photos(), names.report)
+    save_photo_report(photos(), names.report, left_out)
     names.announce()

@@ -104,7 +104,7 @@ def _fields(result: "Classification") -> dict[str, Any]:
     }
 
 
-def _plot(results: Iterator[Numbered], names: FigureNames) -> None:
+def _plot(results: Iterator[Numbered], left_out: list[str], names: FigureNames) -> None:
     from nmt.classifying.audio import read_clip
     from nmt.formats.media import media_at
     from nmt.plots.class_report import Decision, save_class_report
@@ -121,5 +121,5 @@ def _plot(results: Iterator[Numbered], names: FigureNames) -> None:
             save_figure(draw_clip(spectrogram, result), names.next_for(source.stem))
         return Decision(number, source.name, result, spectrogram)
 
-    save_class_report((decision(*one) for one in results), names.report)
+    save_class_report((decision(*one) for one in results), names.report, left_out)
     names.announce()

@@ -59,16 +59,17 @@ def run(args: argparse.Namespace) -> None:
     from nmt.plots.report import save_report
     from nmt.store.folder import is_word_model
 
+    left_out: list[str] = []
     if is_word_model(args.model):
-        entries, languages = _link_entries(args)
+        entries, languages = _link_entries(args, left_out)
     else:
         translator = translator_from(args, args.model)
         translator.model.require_attention()
-        entries = _entries(args, translator, with_links=args.show == "links" or kind in ("html", "json"))
+        entries = _entries(args, translator, args.show == "links" or kind in ("html", "json"), left_out)
         languages = translator.source_lang, translator.target_lang
     if kind == "html":
         title = f"{output.stem}: {languages[0]} → {languages[1]}" if all(languages) else output.stem
-        save_report(entries, output, title, args.show, "pieces" if args.pieces else "words")
+        save_report(entries, output, title, args.show, "pieces" if args.pieces else "words", left_out)
     elif kind == "json":
         save_weights(entries, output)
     elif kind == "folder":
@@ -120,7 +121,9 @@ def _kind_of_output(args: argparse.Namespace) -> str:
     return suffix
 
 
-def _entries(args: argparse.Namespace, translator: "Translator", with_links: bool) -> Iterator["AnyEntry"]:
+def _entries(
+    args: argparse.Namespace, translator: "Translator", with_links: bool, left_out: list[str]
+) -> Iterator["AnyEntry"]:
     from nmt.cli.streams import input_chunks
     from nmt.plots.entry_maker import CHUNK, EntryMaker, Linking
     from nmt.store.folder import load_model
@@ -140,10 +143,10 @@ def _entries(args: argparse.Namespace, translator: "Translator", with_links: boo
         results = maker.of_lines(chain.from_iterable(chunks), search_options_from(args))
 
     guard_outputs(args, *inputs)
-    return _drawable(results, args, skipped)
+    return _drawable(results, args, skipped, left_out)
 
 
-def _link_entries(args: argparse.Namespace) -> tuple[Iterator["AnyEntry"], Languages]:
+def _link_entries(args: argparse.Namespace, left_out: list[str]) -> tuple[Iterator["AnyEntry"], Languages]:
     from nmt.alignment.word_model.hmm_file import load_word_model
     from nmt.plots.link_entry import link_entries
 
@@ -159,26 +162,32 @@ def _link_entries(args: argparse.Namespace) -> tuple[Iterator["AnyEntry"], Langu
         pairs, languages, inputs = pairs_from(args, languages, skipped)
     guard_outputs(args, *inputs)
     results = link_entries(model.hmm, pairs, args.tokenized, args.method, gold_from(args))
-    return _drawable(results, args, skipped), languages
+    return _drawable(results, args, skipped, left_out), languages
 
 
 def _drawable(
-    results: Iterable["AnyEntry | NmtError | None"], args: argparse.Namespace, skipped: Counter[str]
+    results: Iterable["AnyEntry | NmtError | None"],
+    args: argparse.Namespace,
+    skipped: Counter[str],
+    left_out: list[str],
 ) -> Iterator["AnyEntry"]:
-    """In a file, one sentence that cannot be drawn does not stop the others."""
-
-    drawn = 0
+    """In a file, one sentence that cannot be drawn does not stop the others. `left_out` gets the reasons."""
+    drawn, noun = 0, "Line" if args.input else "Pair"
     with progress("Drawing", "sentences") as advance:
         for number, result in enumerate(results, start=1):
             if isinstance(result, NmtError):
                 if args.sentence is not None:
                     raise result
-                warn(f"{'Line' if args.input else 'Pair'} {number} is left out. {result}")
-            elif result is not None:
+                left_out.append(f"{noun} {number} is left out. {result}")
+                warn(left_out[-1])
+            elif result is None:
+                left_out.append(f"{noun} {number} is blank.")
+            else:
                 yield result
                 drawn += 1
             advance(1)
     report_skipped(skipped)
+    left_out += [f"Skipped {count:,} in the corpus: {reason}." for reason, count in skipped.items() if count]
     if not drawn:
         raise NmtError(f"{args.input or args.pairs or 'The text'} holds nothing to draw. Give a sentence.")
 

@@ -1,6 +1,6 @@
 """The HTML report for a classifier. page/classes.js is the other end."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,11 +8,12 @@ from PIL import Image
 
 from nmt.plots.decisions import Spectrogram, thinned
 from nmt.plots.heatmap import COLOURS
-from nmt.plots.page_data import Sentence, describe_text, jpeg_address
+from nmt.plots.page_data import Sentence, describe_text
+from nmt.plots.photo_report import jpeg_address
 from nmt.plots.report import page_parts, save_page
 from nmt.values.results import Classification
 
-SCRIPTS = ["model.js", "svg.js", "list.js", "classes.js"]
+SCRIPTS = ["model.js", "elements.js", "pointing.js", "list.js", "classes.js"]
 MOST_CLASSES = 10  # the likeliest are shown
 
 
@@ -23,8 +24,9 @@ class Decision(NamedTuple):
     spectrogram: Spectrogram | None = None
 
 
-def save_class_report(decisions: Iterable[Decision], path: Path) -> None:
-    save_page(page_parts("classes.html", SCRIPTS, map(_describe, decisions), {"title": "Classes"}), path)
+def save_class_report(decisions: Iterable[Decision], path: Path, left_out: Sequence[str] = ()) -> None:
+    parts = page_parts("classes.html", SCRIPTS, map(_describe, decisions), {"title": "Classes"}, left_out)
+    save_page(parts, path)
 
 
 def _describe(decision: Decision) -> Sentence:

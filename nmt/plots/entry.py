@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nmt.plots.weights import Unit, Weights, weights_of
+from nmt.plots.weights import weights_of
 from nmt.values.links import GoldLinks, WordAlignment
 from nmt.values.results import Inspection
 
@@ -23,26 +23,27 @@ class Entry:
     tokenized: bool = False
     number: int = 1  # of the line or the pair in the user's file
 
-    @cached_property
-    def weights(self) -> dict[Unit, Weights]:
-        units: list[Unit] = ["words", "pieces"]
-        return {unit: weights_of(self.inspection, unit, self.tokenized) for unit in units}
-
     @property
     def confidence(self) -> float:
         """The geometric mean of the target pieces' probabilities, so length does not count against it."""
         probabilities = self.inspection.probabilities.clip(min=np.finfo(np.float32).tiny)
         return float(np.exp(np.log(probabilities).mean()))
 
-    @property
+    @cached_property
     def uncovered_words(self) -> list[int]:
         """The source words with no link or, where there is no alignment, with hardly any attention."""
-        received = self.weights["words"].attention[:-1, :-1].sum(axis=0)
         if self.alignment is None:
-            return np.flatnonzero(received < LEAST_COVERAGE).tolist()
-        return sorted(set(range(len(received))) - {link.source for link in self.alignment.links})
+            return [word for word, received in self._attention_received.items() if received < LEAST_COVERAGE]
+        return sorted(self._attention_received.keys() - {link.source for link in self.alignment.links})
 
     @property
     def uncovered_share(self) -> float:
-        words = len(self.weights["words"].source.positions_of_word)
-        return len(self.uncovered_words) / max(words, 1)
+        return len(self.uncovered_words) / max(len(self._attention_received), 1)
+
+    @cached_property
+    def _attention_received(self) -> dict[int, float]:
+        """By each source word that the model read, from all target words together."""
+        weights = weights_of(self.inspection, "words", self.tokenized)
+        received, unseen = weights.attention[:-1].sum(axis=0), weights.source.unseen
+        columns = weights.source.positions_of_word
+        return {word: received[column] for word, [column] in columns.items() if column not in unseen}

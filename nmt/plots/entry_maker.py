@@ -55,9 +55,7 @@ class EntryMaker:
                 except NmtError as error:
                     yield error
                     continue
-                if self._has_plain_words:
-                    inspection = _with_plain_words(inspection)
-                yield Entry(inspection, alignment, None, self.tokenized, number)
+                yield Entry(_with_words_of(alignment, inspection), alignment, None, self.tokenized, number)
 
     def of_pairs(self, pairs: Iterable[tuple[str, str]], gold: GoldFile | None) -> Results:
         number = 0
@@ -74,17 +72,15 @@ class EntryMaker:
                 except NmtError as error:
                     yield error
                     continue
-                yield Entry(inspection, alignment, reference, self.tokenized, number)
+                yield Entry(
+                    _with_words_of(alignment, inspection), alignment, reference, self.tokenized, number
+                )
         if gold:
             gold.check_used_up(number)
 
-    @property
-    def _has_plain_words(self) -> bool:
-        """A translation's own links know one direction, and take a term or a protected text for one word."""
-        return self.tokenized or bool(self.linking and self.linking.reverse)
-
     def _own_links(self, translations: list[Translation]) -> Iterable[WordAlignment | None]:
-        if self._has_plain_words or not self.linking:
+        # A translation's own links know one direction, and take a term or a protected text for one word.
+        if self.tokenized or not self.linking or self.linking.reverse:
             return self._links([(one.source, one.text) for one in translations])
         self.translator.link(translations)
         return [one.alignment for one in translations]
@@ -103,6 +99,9 @@ class EntryMaker:
         return Aligner(forward, Decoding(reverse, forward.device, forward.threads) if reverse else None)
 
 
-def _with_plain_words(inspection: Inspection) -> Inspection:
-    source, target = (replace(side, words=None) for side in (inspection.source, inspection.target))
-    return replace(inspection, source=source, target=target)
+def _with_words_of(alignment: WordAlignment | None, inspection: Inspection) -> Inspection:
+    """A picture with links must have the words that the links count."""
+    if alignment is None:
+        return inspection
+    source = replace(inspection.source, words=alignment.source_spans)
+    return replace(inspection, source=source, target=replace(inspection.target, words=alignment.target_spans))

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from nmt.plots.entry import Entry
 from nmt.plots.link_entry import AnyEntry, LinkEntry
-from nmt.plots.weights import Weights
+from nmt.plots.sides import UNITS
+from nmt.plots.weights import Weights, describe_training, weights_by_sentence, weights_of
 from nmt.system.files import replacing
 from nmt.text.by_word import Matrix
 
@@ -25,34 +27,72 @@ def save_weights(entries: Iterable[AnyEntry], path: Path) -> None:
 
 
 def _describe(entry: AnyEntry) -> dict[str, Any]:
-    described: dict[str, Any] = {"number": entry.number}
-    if isinstance(entry, LinkEntry):
-        found = entry.alignment
-        words = {
+    return _describe_link_entry(entry) if isinstance(entry, LinkEntry) else _describe_entry(entry)
+
+
+def _describe_link_entry(entry: LinkEntry) -> dict[str, Any]:
+    found = entry.alignment
+    described = {
+        "number": entry.number,
+        "source": found.source,
+        "target": found.target,
+        "words": {
             "source": found.source_words,
             "target": found.target_words,
             "link_probabilities": _rounded(entry.probabilities),
-        }
-        described |= {"source": found.source, "target": found.target, "words": words}
-    else:
-        described |= {
-            "source": entry.inspection.source.text,
-            "target": entry.inspection.target.text,
-            "confidence": round(entry.confidence, DECIMALS),
-            "uncovered": round(entry.uncovered_share, DECIMALS),
-            **{str(unit): _describe_weights(weights) for unit, weights in entry.weights.items()},
-        }
-    if entry.alignment is not None:
-        described["links"] = entry.alignment.to_dict()["links"]
+        },
+        "links": found.to_dict()["links"],
+    }
     if entry.gold is not None:
         described["gold"] = {"sure": sorted(entry.gold.sure), "possible": sorted(entry.gold.possible)}
     return described
 
 
+def _describe_entry(entry: Entry) -> dict[str, Any]:
+    inspection = entry.inspection
+    words, pieces = (weights_of(inspection, unit, entry.tokenized) for unit in UNITS)
+    described = {
+        "number": entry.number,
+        "source": inspection.source.text,
+        "target": inspection.target.text,
+        "confidence": round(entry.confidence, DECIMALS),
+        "uncovered": round(entry.uncovered_share, DECIMALS),
+        "guided": inspection.guided,
+        "note": describe_training(inspection.guided),
+        **_describe_units(entry, words, pieces),
+    }
+    if inspection.sentences:
+        by_unit = (weights_by_sentence(inspection, unit, entry.tokenized) for unit in UNITS)
+        described["sentences"] = [
+            {"source": words.source.text, "target": words.target.text} | _describe_units(entry, words, pieces)
+            for words, pieces in zip(*by_unit, strict=True)
+        ]
+    return described
+
+
+def _describe_units(entry: Entry, words: Weights, pieces: Weights) -> dict[str, Any]:
+    """Links count the labels of the `words` that stand beside them."""
+    described: dict[str, Any] = {"words": _describe_weights(words), "pieces": _describe_weights(pieces)}
+    if entry.alignment is not None:
+        described["links"] = [
+            {"source": source, "target": target, "confidence": round(link.confidence, 4)}
+            for link in entry.alignment.links
+            for source, target in words.cells((link.source, link.target))
+        ]
+    if entry.gold is not None:
+        described["gold"] = {
+            kind: sorted(cell for link in links for cell in words.cells(link))
+            for kind, links in [("sure", entry.gold.sure), ("possible", entry.gold.possible)]
+        }
+    return described
+
+
 def _describe_weights(weights: Weights) -> dict[str, Any]:
     return {
-        "source": weights.source.labels,
-        "target": weights.target.labels,
+        "source": [label.text for label in weights.source.labels],
+        "target": [label.text for label in weights.target.labels],
+        "source_spans": [label.span for label in weights.source.labels],
+        "target_spans": [label.span for label in weights.target.labels],
         "attention": _rounded(weights.attention),
         "scores": _rounded(weights.scores),
         "probabilities": _rounded(weights.probabilities),
@@ -60,4 +100,7 @@ def _describe_weights(weights: Weights) -> dict[str, Any]:
 
 
 def _rounded(values: Matrix) -> list[Any]:
-    return values.astype(np.float64).round(DECIMALS).tolist()
+    """With null for a number that was never computed, since JSON has no infinity."""
+    rounded = values.astype(np.float64).round(DECIMALS).astype(object)
+    rounded[~np.isfinite(values)] = None
+    return rounded.tolist()

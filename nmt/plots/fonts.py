@@ -28,7 +28,8 @@ class Fonts:
 
 
 def shortened(label: str, longest: int = 28) -> str:
-    return label if len(label) <= longest else f"{label[: longest - 1]}…"
+    """The end stays, since it tells two addresses apart, and two pieces of one."""
+    return label if len(label) <= longest else f"{label[: longest - 5]}…{label[-4:]}"
 
 
 def fonts_for(labels: Iterable[str]) -> Fonts:

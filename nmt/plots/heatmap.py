@@ -1,5 +1,6 @@
 """Heatmaps for papers: the source across the top, and a row for each target word."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,11 +14,13 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox
 
 from nmt.plots.figures import DOTS_PER_INCH, save_figure
 from nmt.plots.fonts import fonts_for, shortened
-from nmt.plots.link_entry import LinkEntry
-from nmt.plots.weights import Cell, Unit, weights_of
+from nmt.plots.link_entry import LINK_NOTE, LinkEntry
+from nmt.plots.sides import WORD_START, Unit
+from nmt.plots.weights import Cell, describe_training, weights_by_sentence
 from nmt.text.by_word import Matrix
 from nmt.values.links import GoldLinks, WordPair
 from nmt.values.pieces import END_LABEL
@@ -27,6 +30,8 @@ Kind = Literal["attention", "scores", "links"]
 
 # From white to dark, so that it also reads in a grey print.
 COLOURS = LinearSegmentedColormap.from_list("nmt", ["#ffffff", "#a9cbe8", "#3f83c0", "#0b2f66"])
+NO_NUMBER_COLOUR = "#e2e2e2"
+QUIET_COLOUR = "#6b7480"
 LINK_COLOUR = "#f07800"
 GOLD_COLOUR = "#0c9463"
 FRAME_COLOUR = "#9aa3ad"
@@ -37,6 +42,7 @@ GRID_SIDE = 5.8
 LARGEST_CELL = 0.28
 SMALLEST_CELL = 0.095
 MARGIN = 0.05
+PANEL_GAP = 0.2
 POINTS_PER_INCH = 72
 LARGEST_FONT = 9
 MOST_CELLS_WITHOUT_GUIDES = 20
@@ -45,13 +51,21 @@ MOST_VECTOR_CELLS = 10_000
 
 
 @dataclass(frozen=True)
-class Heatmap:
+class Panel:
+    """One sentence."""
+
     source: list[str]
     target: list[str]
-    values: Matrix  # [T, S]
-    kind: Kind = "attention"
+    values: Matrix  # [T, S]; not finite where the model computed none
     links: set[Cell] = field(default_factory=set)
     gold: dict[Cell, bool] = field(default_factory=dict)  # whether each gold link is sure
+
+
+@dataclass(frozen=True)
+class Heatmap:
+    panels: list[Panel]
+    kind: Kind = "attention"
+    note: str = ""  # on where the numbers come from
 
 
 def heatmap_of(
@@ -63,21 +77,22 @@ def heatmap_of(
     tokenized: bool = False,
 ) -> Heatmap:
     """`links` and `gold` count words, whatever the `unit`. With `tokenized`, spaces divide the words."""
-    weights = weights_of(inspection, unit, tokenized)
-    values = weights.scores if show == "scores" else weights.attention
-    linked = {cell for link in links for cell in weights.cells(link)}
-    judged = (
-        {cell: link in gold.sure for link in gold.possible for cell in weights.cells(link)} if gold else {}
-    )
-    return Heatmap(weights.source.labels, weights.target.labels, values, show, linked, judged)
+    panels, gold = [], gold or GoldLinks(frozenset(), frozenset())
+    for weights in weights_by_sentence(inspection, unit, tokenized):
+        attention = np.where(np.isfinite(weights.scores), weights.attention, np.nan)
+        values = weights.scores if show == "scores" else attention
+        linked = {cell for link in links for cell in weights.cells(link)}
+        judged = {cell: link in gold.sure for link in gold.possible for cell in weights.cells(link)}
+        source, target = weights.source.marked_labels, weights.target.marked_labels
+        panels.append(Panel(source, target, values, linked, judged))
+    return Heatmap(panels, show, describe_training(inspection.guided))
 
 
 def link_heatmap(entry: LinkEntry) -> Heatmap:
     found, gold = entry.alignment, entry.gold
     judged = {link: link in gold.sure for link in gold.possible} if gold else {}
-    return Heatmap(
-        found.source_words, found.target_words, entry.probabilities, "links", found.word_pairs, judged
-    )
+    panel = Panel(found.source_words, found.target_words, entry.probabilities, found.word_pairs, judged)
+    return Heatmap([panel], "links", LINK_NOTE)
 
 
 def save_heatmap(heatmap: Heatmap, path: Path) -> None:
@@ -87,32 +102,71 @@ def save_heatmap(heatmap: Heatmap, path: Path) -> None:
 
 def draw_heatmap(heatmap: Heatmap) -> Figure:
     """A figure at the size for print, cropped to its labels."""
-    rows, columns = heatmap.values.shape
-    cell = float(np.clip(GRID_SIDE / max(rows, columns), SMALLEST_CELL, LARGEST_CELL))
-    font_size = min(LARGEST_FONT, 0.88 * cell * POINTS_PER_INCH)
+    longest = max(max(panel.values.shape) for panel in heatmap.panels)
+    cell = float(np.clip(GRID_SIDE / longest, SMALLEST_CELL, LARGEST_CELL))
 
     # A figure of one square inch, so that the boxes are given in inches. `_crop` sizes it afterwards.
     # It has the file's resolution, because small text measures narrower at a coarser one.
     figure = Figure(figsize=(1, 1), dpi=DOTS_PER_INCH, facecolor="white")
-    grid = figure.add_axes((0, 0, columns * cell, rows * cell))
-    scale_height = float(np.clip(rows * cell, 0.8, 2))
-    scale = figure.add_axes((columns * cell + 0.1, rows * cell - scale_height, 0.08, scale_height))
-
-    mesh = _draw_cells(grid, heatmap)
-    _draw_guides(grid, rows, columns)
-    _draw_links(grid, heatmap.links, cell)
-    _draw_gold(grid, heatmap.gold)
-    _draw_labels(grid, heatmap, cell, font_size)
-    _draw_scale(figure, scale, mesh, heatmap.kind, font_size)
+    FigureCanvasAgg(figure)
+    _arrange([_draw_panel(figure, panel, heatmap.kind, cell) for panel in heatmap.panels])
+    drawn = figure.get_tightbbox()
+    legend = "\n".join(_legend(heatmap))
+    figure.text(drawn.x0, drawn.y0 - 0.1, legend, va="top", fontsize=7, color=QUIET_COLOUR, linespacing=1.4)
     _crop(figure)
     return figure
 
 
-def _draw_cells(grid: Axes, heatmap: Heatmap) -> QuadMesh:
+def _draw_panel(figure: Figure, panel: Panel, kind: Kind, cell: float) -> list[Axes]:
+    """The grid, with its top left corner at the origin, and its scale."""
+    rows, columns = panel.values.shape
+    font_size = min(LARGEST_FONT, 0.88 * cell * POINTS_PER_INCH)
+    grid = figure.add_axes((0, -rows * cell, columns * cell, rows * cell))
+    scale_height = float(np.clip(rows * cell, 0.8, 2))
+    scale = figure.add_axes((columns * cell + 0.1, -scale_height, 0.08, scale_height))
+
+    mesh = _draw_cells(grid, panel.values, kind)
+    _draw_guides(grid, rows, columns)
+    _draw_links(grid, panel.links, cell)
+    _draw_gold(grid, panel.gold)
+    _draw_labels(grid, panel, cell, font_size)
+    _draw_scale(figure, scale, mesh, kind, font_size)
+    return [grid, scale]
+
+
+def _arrange(panels: list[list[Axes]]) -> None:
+    """A few sentences stand under each other, and many in rows, so that the figure is no endless strip."""
+    across = round(math.sqrt(len(panels) / 2))
+    in_dots = [Bbox.union([box for axes in panel if (box := axes.get_tightbbox())]) for panel in panels]
+    boxes = [Bbox(box.get_points() / DOTS_PER_INCH) for box in in_dots]
+    width, top = Bbox.union(boxes).width + PANEL_GAP, 0.0
+    for first in range(0, len(panels), across):
+        row = Bbox.union(boxes[first : first + across])
+        for column, panel in enumerate(panels[first : first + across]):
+            for axes in panel:
+                axes.set_position(axes.get_position().translated(column * width, top - row.y1))
+        top -= row.height + PANEL_GAP
+
+
+def _legend(heatmap: Heatmap) -> list[str]:
+    panels = heatmap.panels
+    needs = {
+        heatmap.note: bool(heatmap.note),
+        f"{END_LABEL} ends a sentence.": panels[0].source[-1:] == [END_LABEL],
+        f"{WORD_START} is the space before a word.": any(WORD_START in one for one in panels[0].source),
+        "Grey: copied without the model.": not all(np.isfinite(panel.values).all() for panel in panels),
+        "A square is a word link.": any(panel.links for panel in panels),
+        "A dot is a sure gold link, and a ring a possible one.": any(panel.gold for panel in panels),
+    }
+    return [line for line, is_needed in needs.items() if is_needed]
+
+
+def _draw_cells(grid: Axes, values: Matrix, kind: Kind) -> QuadMesh:
     # A mesh stays sharp in a PDF, where some viewers blur an image. Edges hide the seams between cells.
-    mesh = grid.pcolormesh(heatmap.values, cmap=COLOURS, edgecolors="face", linewidth=0.1)
-    mesh.set_rasterized(heatmap.values.size > MOST_VECTOR_CELLS)
-    if heatmap.kind != "scores":
+    colours = COLOURS.with_extremes(bad=NO_NUMBER_COLOUR)
+    mesh = grid.pcolormesh(values, cmap=colours, edgecolors="face", linewidth=0.1)
+    mesh.set_rasterized(values.size > MOST_VECTOR_CELLS)
+    if kind != "scores":
         mesh.set_clim(0, 1)
     grid.invert_yaxis()
     grid.spines[:].set(color=FRAME_COLOUR, linewidth=0.5)
@@ -140,11 +194,11 @@ def _draw_gold(grid: Axes, gold: dict[Cell, bool]) -> None:
         grid.add_artist(Circle(centre, radius, facecolor=face, edgecolor=edge, linewidth=0.5))
 
 
-def _draw_labels(grid: Axes, heatmap: Heatmap, cell: float, font_size: float) -> None:
-    fonts = fonts_for(heatmap.source + heatmap.target)
+def _draw_labels(grid: Axes, panel: Panel, cell: float, font_size: float) -> None:
+    fonts = fonts_for(panel.source + panel.target)
     grid.xaxis.tick_top()
     grid.tick_params(length=0, pad=3)
-    for axis, labels in [(grid.xaxis, heatmap.source), (grid.yaxis, heatmap.target)]:
+    for axis, labels in [(grid.xaxis, panel.source), (grid.yaxis, panel.target)]:
         axis.set_ticks(
             np.arange(len(labels)) + 0.5,
             [fonts.drawable(shortened(label)) for label in labels],
@@ -154,11 +208,11 @@ def _draw_labels(grid: Axes, heatmap: Heatmap, cell: float, font_size: float) ->
             usetex=False,
         )
         if labels[-1] == END_LABEL:
-            axis.get_ticklabels()[-1].set_color("#6b7480")
+            axis.get_ticklabels()[-1].set_color(QUIET_COLOUR)
 
     # Slanted words are easier to read, but need more room between them. Single characters stand upright.
     slanted = cell * POINTS_PER_INCH > 1.6 * font_size
-    upright = all(len(label) == 1 for label in heatmap.source[:-1])
+    upright = all(len(label.removeprefix(WORD_START)) <= 1 for label in panel.source[:-1])
     for label in grid.get_xticklabels():
         if upright and len(label.get_text()) == 1:
             continue
@@ -176,10 +230,12 @@ def _draw_scale(figure: Figure, scale: Axes, mesh: QuadMesh, kind: Kind, font_si
 
 def _crop(figure: Figure) -> None:
     """Make a one-inch figure just large enough for what is drawn around it, moving nothing apart."""
-    drawn = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer()).padded(MARGIN)
+    drawn = figure.get_tightbbox().padded(MARGIN)
     for axes in figure.axes:
         left, bottom, width, height = axes.get_position().translated(-drawn.x0, -drawn.y0).bounds
         axes.set_position(
             (left / drawn.width, bottom / drawn.height, width / drawn.width, height / drawn.height)
         )
+    for text in figure.texts:
+        text.set_position(tuple((text.get_position() - drawn.p0) / drawn.size))
     figure.set_size_inches(drawn.width, drawn.height)

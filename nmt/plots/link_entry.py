@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from nmt.alignment.word_model.hmm import WordHmm
 
 CHUNK = 256
+LINK_NOTE = "Links of a word model, which has no attention."
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import html
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -12,7 +12,7 @@ from nmt.errors import NmtError
 from nmt.plots.entry import Entry
 from nmt.plots.link_entry import AnyEntry
 from nmt.plots.page_data import Sentence, describe_alignment, describe_entry
-from nmt.plots.weights import Unit
+from nmt.plots.sides import Unit
 from nmt.system.files import replacing
 from nmt.values.links import WordAlignment
 from nmt.values.results import Inspection
@@ -21,14 +21,24 @@ from nmt.values.translation import Translation
 Show = Literal["attention", "scores", "links"]
 
 # Joined into one module, in this order, so each may use the names of those before it.
-SCRIPTS = ["model.js", "svg.js", "heatmap.js", "lines.js", "list.js", "sentence.js", "main.js"]
+# The first list is all that another page needs to draw what `describe_entry` gives, with a `LineView`.
+DRAWING_SCRIPTS = [
+    *("model.js", "elements.js", "pointing.js", "words.js", "heatmap.js", "lines.js", "legend.js"),
+    *("saving.js", "readout.js", "keyboard.js", "view.js"),
+]
+SCRIPTS = [*DRAWING_SCRIPTS, "list.js", "main.js"]
 
 
 def save_report(
-    entries: Iterable[AnyEntry], path: Path, title: str, show: Show = "attention", unit: Unit = "words"
+    entries: Iterable[AnyEntry],
+    path: Path,
+    title: str,
+    show: Show = "attention",
+    unit: Unit = "words",
+    left_out: Sequence[str] = (),
 ) -> None:
     """`show` and `unit` say how the page opens. One entry is in memory at a time."""
-    save_page(_page(map(describe_entry, entries), title, show, unit), path)
+    save_page(_page(map(describe_entry, entries), title, show, unit, left_out), path)
 
 
 def save_page(parts: Iterable[str], path: Path) -> None:
@@ -56,21 +66,28 @@ def notebook_html(result: Translation | Inspection | WordAlignment) -> str | Non
     return f'<iframe title="nmt" style="{style}" srcdoc="{html.escape("".join(page))}"></iframe>'
 
 
-def _page(sentences: Iterable[Sentence], title: str, show: Show, unit: Unit) -> Iterator[str]:
-    return page_parts("report.html", SCRIPTS, sentences, {"title": title, "show": show, "unit": unit})
+def _page(
+    sentences: Iterable[Sentence], title: str, show: Show, unit: Unit, left_out: Sequence[str] = ()
+) -> Iterator[str]:
+    texts = {"title": title, "show": show, "unit": unit}
+    return page_parts("report.html", SCRIPTS, sentences, texts, left_out)
 
 
 def page_parts(
-    main: str, scripts: list[str], sentences: Iterable[Sentence], texts: dict[str, str]
+    main: str, scripts: list[str], inputs: Iterable[Sentence], texts: dict[str, str], left_out: Sequence[str]
 ) -> Iterator[str]:
-    head, tail = _asset("frame.html").replace("$main", _asset(main)).split("$sentences")
+    """`left_out` says which inputs are missing, and why. It is read last, so it may grow as `inputs` run."""
+    head, tail = _asset("frame.html").replace("$main", _asset(main)).split("$inputs")
     escaped = {name: html.escape(text) for name, text in texts.items()}
     yield Template(head).substitute(escaped, css=_asset("report.css"))
-    for index, sentence in enumerate(sentences):
-        # With no "<" in the data, no text can end its script element or open a comment in it.
-        data = json.dumps(sentence, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-        yield f",\n{data}" if index else data
-    yield Template(tail).substitute(script="\n".join(map(_asset, scripts)))
+    for index, described in enumerate(inputs):
+        yield (",\n" if index else "") + _embedded(described)
+    yield Template(tail).substitute(left_out=_embedded(left_out), script="\n".join(map(_asset, scripts)))
+
+
+def _embedded(data: object) -> str:
+    """With no "<" in the data, no text can end its script element or open a comment in it."""
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def _asset(name: str) -> str:

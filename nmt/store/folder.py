@@ -81,6 +81,11 @@ class ModelFolder:
     def has_attention(self) -> bool:
         return self.settings.has_attention
 
+    @property
+    def is_guided(self) -> bool:
+        """Whether word links guided the attention in training."""
+        return bool(getattr(self.settings.alignment, "guidance", 0))
+
     def require_attention(self) -> None:
         if not self.has_attention:
             key = "pooling" if self.settings.task == "classify" else "decoder"

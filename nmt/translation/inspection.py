@@ -14,7 +14,8 @@ def inspect_pair(decoding: Decoding, source: Pieces, target: Pieces) -> Inspecti
     check_length(len(target.ids), "target")
     [reading] = decoding.read([source.ids], [target.ids])
     assert reading
-    return Inspection(source, target, reading.attention, reading.scores, np.exp(reading.log_probabilities))
+    probabilities, guided = np.exp(reading.log_probabilities), decoding.model.is_guided
+    return Inspection(source, target, reading.attention, reading.scores, probabilities, guided)
 
 
 def check_length(pieces: int, side: str) -> None:

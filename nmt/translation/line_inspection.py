@@ -5,17 +5,17 @@ the finished line would show attention that it never paid, so its real runs are 
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 import numpy as np
 
 from nmt.decoding.batches import Decoding
 from nmt.errors import NmtError
-from nmt.text.words import word_spans
 from nmt.translation.inspection import check_length, inspect_pair
 from nmt.translation.sentence import Sentence
 from nmt.values.links import WordAlignment
-from nmt.values.pieces import END_LABEL, Pieces, Span
+from nmt.values.pieces import Pieces, Span
 from nmt.values.results import Inspection
 
 
@@ -36,37 +36,46 @@ def inspect_line(
     if not sentences[0].segment.origins:
         return runs[0]
 
-    words, source_spans, target_spans = alignment(), [], []
+    words, placed = alignment(), []
     for sentence, run in zip(sentences, runs, strict=True):
-        source_spans += _moved(run.source.spans[:-1], sentence.segment.origins)
-        target_spans += _moved(run.target.spans[:-1], _destinations(sentence))
-    source = _joined([run.source for run in runs], words.source, source_spans, words.source_spans)
-    target = _joined([run.target for run in runs], words.target, target_spans, words.target_spans)
-    return _side_by_side(runs, source, target)
+        source = _in_line(run.source, words.source, sentence.segment.origins, sentence.segment.span[0])
+        target = _in_line(run.target, words.target, _destinations(sentence), sentence.offset)
+        placed.append(replace(run, source=source, target=target))
+    source = _joined([run.source for run in placed], words.source_spans)
+    target = _joined([run.target for run in placed], words.target_spans)
+    return _side_by_side(placed, source, target)
 
 
-def _moved(spans: Sequence[Span], places: Sequence[Span]) -> list[Span]:
-    """`places` says where each character of the spans' text went."""
-    starts = [start for start, _ in places] + [places[-1][1] if places else 0]
-    return [(starts[start], places[end - 1][1] if end > start else starts[start]) for start, end in spans]
+def _in_line(pieces: Pieces, line: str, places: Sequence[Span], offset: int) -> Pieces:
+    """`places` says where each character of the pieces' text is in the line. An empty text is at `offset`."""
+    starts = [start for start, _ in places] + [places[-1][1] if places else offset]
+    spans = [
+        (starts[start], places[end - 1][1] if end > start else starts[start]) for start, end in pieces.spans
+    ]
+    return Pieces(line, pieces.ids, pieces.labels, spans)
 
 
 def _destinations(sentence: Sentence) -> list[Span]:
     """Where each character that the model wrote is in the line. A replaced one spans its replacement."""
     assert sentence.written
     text = sentence.written.text
-    kept = [place for start, end in sentence.written.target_spans for place in range(start, end)]
-    own = [place for start, end in word_spans(sentence.own_text) for place in range(start, end)]
-    # The stand-ins are blanked, so that none can match a letter of the text that replaced it.
+    words = sentence.written.target_spans
+    kept = [place for span in words for place in range(*span) if not text[place].isspace()]
+    # What the model wrote, with each stand-in replaced, is nearly the line's text. Each character
+    # of it comes with the stretch of the model's own text that it stands for.
     replaced = {place for filling in sentence.fillings for place in range(*filling.span)}
-    written = [None if place in replaced else sentence.own_text[place] for place in own]
-    matcher = SequenceMatcher(None, written, [text[place] for place in kept], autojunk=False)
+    parts = [(filling.span, filling.slot.output) for filling in sentence.fillings]
+    parts += [((at, at + 1), own) for at, own in enumerate(sentence.own_text) if at not in replaced]
+    expected = [(span, one) for span, part in sorted(parts) for one in part if not one.isspace()]
+    matcher = SequenceMatcher(None, [one for _, one in expected], [text[at] for at in kept], autojunk=False)
 
     found: dict[int, Span] = {}
     for change, first, last, start, end in matcher.get_opcodes():
-        for step, place in enumerate(own[first:last] if start < end else []):
+        for step, (span, _) in enumerate(expected[first:last] if start < end else []):
             left, right = (start + step, start + step) if change == "equal" else (start, end - 1)
-            found[place] = (sentence.offset + kept[left], sentence.offset + kept[right] + 1)
+            for place in range(*span):
+                begin = found[place][0] if place in found else sentence.offset + kept[left]
+                found[place] = (begin, sentence.offset + kept[right] + 1)
     places, end = [], sentence.offset
     for place in range(len(sentence.own_text)):
         places.append(found.get(place, (end, end)))
@@ -74,18 +83,20 @@ def _destinations(sentence: Sentence) -> list[Span]:
     return places
 
 
-def _joined(sides: list[Pieces], text: str, spans: list[Span], words: list[Span]) -> Pieces:
+def _joined(sides: list[Pieces], words: list[Span]) -> Pieces:
     """With one end marker. The labels stay the model's own."""
-    ids = [piece for side in sides for piece in side.ids[:-1]] + sides[-1].ids[-1:]
-    labels = [label for side in sides for label in side.labels[:-1]] + [END_LABEL]
-    return Pieces(text, ids, labels, [*spans, (len(text), len(text))], words)
+    last = sides[-1]
+    ids = [piece for side in sides for piece in side.ids[:-1]] + last.ids[-1:]
+    labels = [label for side in sides for label in side.labels[:-1]] + last.labels[-1:]
+    spans = [span for side in sides for span in side.spans[:-1]] + [(len(last.text), len(last.text))]
+    return Pieces(last.text, ids, labels, spans, words)
 
 
 def _side_by_side(runs: list[Inspection], source: Pieces, target: Pieces) -> Inspection:
-    """A block for each run. Words of different runs never met: they get no attention and the lowest score."""
+    """A block for each run. Words of different runs never met, so they have no attention and no score."""
     shape = len(target.ids), len(source.ids)
     attention, probabilities = np.zeros(shape, np.float32), np.zeros(shape[0], np.float32)
-    scores = np.full(shape, min(run.scores.min() for run in runs), np.float32)
+    scores = np.full(shape, -np.inf, np.float32)
     row = column = 0
     for run in runs:
         height, width = len(run.target.ids) - (run is not runs[-1]), len(run.source.ids) - 1
@@ -93,4 +104,5 @@ def _side_by_side(runs: list[Inspection], source: Pieces, target: Pieces) -> Ins
         attention[rows, columns], scores[rows, columns] = run.attention[:height], run.scores[:height]
         probabilities[rows] = run.probabilities[:height]
         row, column = row + height, column + width
-    return Inspection(source, target, attention, scores, probabilities)
+    sentences = tuple(runs) if len(runs) > 1 else ()
+    return Inspection(source, target, attention, scores, probabilities, runs[0].guided, sentences)

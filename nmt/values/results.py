@@ -16,8 +16,11 @@ class Inspection(Shown):
     source: Pieces
     target: Pieces
     attention: NDArray[np.float32]  # [T, S], each row sums to 1
-    scores: NDArray[np.float32]  # [T, S], before the softmax
+    scores: NDArray[np.float32]  # [T, S], before the softmax; minus infinity between two sentences
     probabilities: NDArray[np.float32]  # [T], of each target piece
+    guided: bool = False  # whether word links guided the attention in training
+    # Only for a line of several. Each has its own end markers, and its text and spans are the line's.
+    sentences: tuple["Inspection", ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

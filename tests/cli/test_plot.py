@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -38,6 +40,35 @@ def test_protected_text_is_labelled_as_it_was_written(command, toy_model, tmp_pa
     assert words["source"][:5] == ["The", "king", "finds", "{name}", "."]
     assert "{name}" in words["target"]
     np.testing.assert_allclose(np.sum(words["attention"], axis=1), 1, atol=1e-3)
+
+
+def test_neighbouring_stand_ins_keep_their_own_labels(command, toy_model, tmp_path):
+    [entry] = exported(command, toy_model, tmp_path, "The king 🐕 finds {name} and {other}.")
+    for side in "source", "target":
+        labels = {label.split()[0] for label in entry["pieces"][side]}
+        assert {"🐕", "{name}", "{other}"} <= labels
+
+
+def test_a_paragraph_has_scores_only_within_its_sentences(toy_model):
+    translator = nmt.Translator.load(toy_model, precision="float32")
+    whole, alone = translator.inspect(f"The king finds a ball. {SOURCE}"), translator.inspect(SOURCE)
+    np.testing.assert_allclose(whole.sentences[1].scores, alone.scores, atol=1e-4)
+    rows, columns = alone.scores.shape
+    assert np.isneginf(whole.scores[-rows:, :-columns]).all()
+    np.testing.assert_allclose(whole.scores[-rows:, -columns:], alone.scores, atol=1e-4)
+
+
+def test_a_report_names_what_it_leaves_out_and_needs_no_library_for_pictures(toy_model, tmp_path):
+    lines = tmp_path / "in.txt"
+    lines.write_text(f"{SOURCE}\n\nhttps://example.com\n")
+    script = f"""
+import sys
+from nmt.cli.main import main
+for name in "/a.html", "/a.json":
+    main(["plot", {str(toy_model)!r}, "--input", {str(lines)!r}, "-o", {str(tmp_path)!r} + name])
+print(sorted({{"matplotlib", "PIL", "torch"}} & sys.modules.keys()))"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+    assert '["Line 2 is blank.","Line 3 is left out. ' in (tmp_path / "a.html").read_text(encoding="utf-8")
 
 
 def test_given_pairs_carry_their_gold_links(command, toy_model, tmp_path):

@@ -1,11 +1,14 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
 from nmt.plots.entry import Entry
+from nmt.plots.report import save_report
 from nmt.text.words import word_spans
+from nmt.translation.line_inspection import _joined, _side_by_side
 from nmt.values.links import GoldLinks, Link, WordAlignment
 from nmt.values.pieces import END_LABEL, Pieces
 from nmt.values.results import Inspection
@@ -50,6 +53,30 @@ def entry():
     return Entry(inspection, alignment, gold, number=7)
 
 
+@pytest.fixture
+def paragraph():
+    """Two sentences, with an emoji and a tag that the model never saw."""
+    source, target = "Dogs 🐕 run. <b>Cats</b> too.", "Hunde 🐕 rennen. Katzen auch."
+
+    def placed(pieces, line, start):
+        spans = []
+        for label in pieces.labels[:-1]:
+            start = line.index(label, start) + len(label)
+            spans.append((start - len(label), start))
+        return replace(pieces, text=line, spans=[*spans, (start, start)])
+
+    runs = [
+        replace(run, source=placed(run.source, source, start), target=placed(run.target, target, start))
+        for run, start in [
+            (make_inspection("Dogs run|.", "Hunde rennen|."), 0),
+            (make_inspection("Cats too|.", "Katzen auch|."), 15),
+        ]
+    ]
+    sides = [run.source for run in runs], [run.target for run in runs]
+    whole = (_joined(side, [span for one in side for span in one.spans[:-1]]) for side in sides)
+    return _side_by_side(runs, *whole)
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -60,9 +87,9 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """A page that must neither fail nor fetch anything."""
-    page = browser.new_page(offline=True)
+def page(browser, request):
+    """A page that must neither fail nor fetch anything. A test's parameter may make it a phone's."""
+    page = browser.new_page(offline=True, **getattr(request, "param", {}))
     faults = []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: faults.append(message.text))
@@ -70,3 +97,12 @@ def page(browser):
     yield page
     page.close()
     assert not faults
+
+
+@pytest.fixture
+def open_report(page, tmp_path):
+    def open_report(entries, title="A report", show="attention", unit="words", left_out=()):
+        save_report(entries, tmp_path / "report.html", title, show, unit, left_out)
+        page.goto((tmp_path / "report.html").as_uri())
+
+    return open_report

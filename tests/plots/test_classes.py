@@ -8,6 +8,7 @@ from nmt.plots.decisions import Spectrogram, draw_clip, draw_words
 from nmt.text.words import word_spans
 from nmt.values.confusion import Confusion
 from nmt.values.results import Classification
+from tests.plots.browsing import on_a_phone
 
 LABEL, TEXT = "$\\x$ </script><b>", "so <b>good"
 PROBABILITIES = {"bad": 0.25, LABEL: 0.75}
@@ -50,3 +51,19 @@ def test_the_report_reads_out_a_words_weight_and_a_moments_time(page, tmp_path):
     page.locator("#weights image").hover()
     expect(page.locator("#readout")).to_contain_text("300.")
     expect(page.locator("#weights text").nth(6)).to_have_text("600")
+
+
+@on_a_phone
+def test_a_tapped_word_or_moment_stays_and_the_keys_move_it(page, tmp_path):
+    clip = Classification(LABEL, PROBABILITIES, np.array([0.1, 0.6, 0.3], np.float32), [])
+    decisions = [Decision(1, TEXT, WORDS), Decision(3, "a.wav", clip, SPECTROGRAM)]
+    save_class_report(decisions, tmp_path / "report.html", ["Line 2 is blank."])
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator("#left-out li")).to_have_text("Line 2 is blank.")
+    page.locator("#words button").first.tap()
+    expect(page.locator("#readout")).to_have_text("so: weight 0.1")
+    page.locator("#list button").last.tap()
+    page.locator("#weights image").tap()
+    expect(page.locator("#readout")).to_have_text("300.00 s: weight 0.6")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#readout")).to_have_text("500.00 s: weight 0.3")

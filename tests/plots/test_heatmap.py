@@ -6,7 +6,7 @@ import pytest
 
 from nmt.errors import NmtError
 from nmt.plots import fonts
-from nmt.plots.heatmap import COLOURS, Heatmap, draw_heatmap, heatmap_of, save_heatmap
+from nmt.plots.heatmap import COLOURS, Heatmap, Panel, draw_heatmap, heatmap_of, save_heatmap
 
 # Matplotlib reports a glyph that it cannot draw as a warning.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -18,7 +18,7 @@ def heatmap(inspection_of):
 
 
 def labelled(source, target):
-    return Heatmap(source, target, np.full((len(target), len(source)), 0.5, np.float32))
+    return Heatmap([Panel(source, target, np.full((len(target), len(source)), 0.5, np.float32))])
 
 
 @pytest.mark.parametrize(("name", "start"), [("a.PNG", b"\x89PNG"), ("a.svg", b"<?xml"), ("a.pdf", b"%PDF")])
@@ -38,7 +38,8 @@ def test_an_unknown_suffix_is_refused(heatmap, tmp_path):
 
 
 def test_each_cell_has_its_colour_beside_its_labels(tmp_path):
-    heatmap = Heatmap(["a", "b", "c"], ["x", "y"], np.array([[0, 0.25, 0.75], [1, 0, 0]], np.float32))
+    values = np.array([[0, 0.25, 0.75], [1, 0, 0]], np.float32)
+    heatmap = Heatmap([Panel(["a", "b", "c"], ["x", "y"], values)])
     save_heatmap(heatmap, tmp_path / "a.png")
     pixels = matplotlib.image.imread(tmp_path / "a.png")
     figure = draw_heatmap(heatmap)
@@ -46,7 +47,7 @@ def test_each_cell_has_its_colour_beside_its_labels(tmp_path):
     for column, across in enumerate(grid.get_xticks()):
         for row, down in enumerate(grid.get_yticks()):
             x, y = grid.transData.transform((across, down))
-            expected = COLOURS(heatmap.values[row, column])
+            expected = COLOURS(values[row, column])
             np.testing.assert_allclose(pixels[-round(y), round(x)], expected, atol=0.01)
     assert grid.yaxis_inverted()
 
@@ -86,6 +87,18 @@ def test_scores_and_links_are_drawn_on_request(inspection_of):
     mesh, squares = draw_heatmap(heatmap).axes[0].collections
     np.testing.assert_allclose(mesh.get_array(), inspection.scores, atol=1e-5)
     assert [tuple(path.vertices[0].astype(int)) for path in squares.get_paths()] == [(1, 1), (1, 2)]
+
+
+def test_each_sentence_has_a_panel_and_the_figure_says_what_it_shows(paragraph):
+    figure = draw_heatmap(heatmap_of(paragraph, "scores"))
+    first, second = figure.axes[::2]
+    assert [label.get_text() for label in second.get_xticklabels()] == ["Cats", "too", ".", "</s>"]
+    np.testing.assert_allclose(second.collections[0].get_array(), paragraph.sentences[1].scores, atol=1e-5)
+    assert first.collections[0].get_array().mask.all(axis=0).tolist() == [False, True, False, False, False]
+    [legend] = figure.texts
+    assert legend.get_text().startswith("Attention learnt alone")
+    boxes = [part.get_tightbbox() for part in (first, second, legend)]
+    assert all(upper.y0 > lower.y1 > lower.y0 > 0 for upper, lower in pairwise(boxes))
 
 
 def test_dollar_signs_are_not_mathematics(tmp_path):

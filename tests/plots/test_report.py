@@ -1,6 +1,7 @@
 """The report, in a real browser with no network."""
 
 from dataclasses import replace
+from importlib.resources import files
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,30 +10,16 @@ from playwright.sync_api import expect
 
 from nmt.plots.entry import Entry
 from nmt.plots.link_entry import LinkEntry
-from nmt.plots.report import notebook_html, save_report
+from nmt.plots.page_data import describe_entry
+from nmt.plots.report import DRAWING_SCRIPTS, notebook_html
+from nmt.plots.weights import weights_of
+from tests.plots.browsing import cell, listed, readout, words
 
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-@pytest.fixture
-def open_report(page, tmp_path):
-    def open_report(entries, title="A report", show="attention", unit="words"):
-        save_report(entries, tmp_path / "report.html", title, show, unit)
-        page.goto((tmp_path / "report.html").as_uri())
-
-    return open_report
-
-
-def words(page, side, view="lines"):
-    return page.locator(f"#{view} .word[data-side={side}]")
-
-
 def shades(page):
-    return page.locator("[data-cell]").evaluate_all("all => all.map(c => +c.getAttribute('fill-opacity'))")
-
-
-def listed(page):
-    return [int(text.split()[0][1:]) for text in page.locator("#list .measures").all_text_contents()]
+    return page.locator(".cell").evaluate_all("all => all.map(c => +c.getAttribute('fill-opacity'))")
 
 
 def saved_svg(page, view):
@@ -44,29 +31,35 @@ def saved_svg(page, view):
 def test_the_switches_show_the_models_numbers(page, open_report, entry):
     open_report([entry])
     assert words(page, "target").all_text_contents() == ["Ein", "Schneemann", "schmilzt", "</s>"]
-    assert page.locator("#lines .number").all_text_contents() == ["0.80", "0.64", "0.80", "0.80"]
-    np.testing.assert_allclose(shades(page), entry.weights["words"].attention.ravel(), atol=1e-3)
+    assert page.locator(".lines .number").all_text_contents() == ["0.80", "0.64", "0.80", "0.80"]
+    np.testing.assert_allclose(shades(page), weights_of(entry.inspection).attention.ravel(), atol=1e-3)
 
     page.get_by_label("Pieces").check()
-    assert words(page, "target", "heatmap").all_text_contents() == entry.inspection.target.labels
+    assert words(page, "target", "heatmap").all_text_contents() == [
+        "▁Ein",
+        "▁Schnee",
+        "mann",
+        "▁schmilzt",
+        "</s>",
+    ]
     np.testing.assert_allclose(shades(page), entry.inspection.attention.ravel(), atol=1e-3)
 
     page.get_by_label("Scores").check()
     scores = entry.inspection.scores
     np.testing.assert_allclose(shades(page), (scores - scores.min()).ravel() / np.ptp(scores), atol=1e-3)
-    page.locator("[data-cell='1']").hover()
-    expect(page.locator("#readout")).to_have_text(f"Ein and snow: score {scores[0, 1]:.2f}")
+    cell(page, 1, 0).hover()
+    expect(readout(page)).to_have_text(f"▁Ein and ▁snow: score {scores[0, 1]:.2f}")
 
 
 def test_pointing_lights_up_the_partners_in_both_views(page, open_report, entry):
     open_report([entry])
     words(page, "target").nth(1).hover()
-    row = entry.weights["words"].attention[1]
-    partners = [entry.weights["words"].source.labels[column] for column in np.flatnonzero(row >= 0.05)]
+    row = weights_of(entry.inspection).attention[1]
+    partners = [["A", "snowman", "melts"][column] for column in np.flatnonzero(row >= 0.05)]
     assert page.locator(".partner").all_text_contents() == partners * 2
-    assert page.locator("#lines .line:not(.dimmed)").count() == len(partners)
+    assert page.locator(".lines .line:not(.dimmed)").count() == len(partners)
     assert page.locator(".weight").first.text_content() == f"{row.max():.2f}"
-    expect(page.locator("#readout")).to_contain_text(f"probability 0.64 · attention: snowman {row[1]:.2f}")
+    expect(readout(page)).to_contain_text(f"probability 0.64 · attention: snowman {row[1]:.2f}")
 
     page.mouse.move(0, 0)
     expect(page.locator(".partner, .active, .dimmed")).to_have_count(0)
@@ -75,18 +68,18 @@ def test_pointing_lights_up_the_partners_in_both_views(page, open_report, entry)
 def test_the_keyboard_reaches_words_with_their_links_and_gold_links(page, open_report, entry):
     open_report([entry], show="links")
     page.get_by_label("Save the lines as SVG").focus()
-    for key, readout in [
+    for key, expected in [
         ("Tab", "A · links: Ein 0.90 · gold: none"),
         ("ArrowRight", "snowman · links: Schneemann 0.75 · gold: Schneemann"),
         ("Tab", "Ein · probability 0.80 · links: A 0.90 · gold: none"),
         ("Shift+Tab", "snowman · links: Schneemann 0.75 · gold: Schneemann"),
-        ("End", "</s> · links: none · gold: none"),
-        ("ArrowLeft", "here · links: none · gold: schmilzt (possible)"),
+        ("End", "</s> · end of the sentence · links: none · gold: none"),
+        ("ArrowLeft", "here · uncovered · links: none · gold: schmilzt (possible)"),
     ]:
         page.keyboard.press(key)
-        expect(page.locator("#readout")).to_have_text(readout)
-    assert page.locator("#lines .uncovered").all_text_contents() == ["here"]
-    marks = ["#heatmap .link", "#lines .link", "#heatmap .gold", "#heatmap .gold.sure"]
+        expect(readout(page)).to_have_text(expected)
+    assert page.locator(".lines .uncovered").all_text_contents() == ["here"]
+    marks = [".heatmap .link", ".lines .link", ".heatmap .gold", ".heatmap .gold.sure"]
     assert [page.locator(mark).count() for mark in marks] == [3, 3, 2, 1]
 
 
@@ -95,7 +88,7 @@ def test_a_thousand_sentences_are_searched_sorted_and_drawn_one_at_a_time(page, 
     entries[499] = Entry(inspection_of("A cat", "Ein KÄTZCHEN", probability=0.1), number=500)
     entries[899] = Entry(inspection_of("A cat is left out of this one", "Katze"), number=900)
     open_report(entries)
-    assert (page.locator("svg").count(), listed(page)) == (2, list(range(1, 201)))
+    assert (page.locator(".heatmap").count(), listed(page)) == (1, list(range(1, 201)))
     page.get_by_text("Show more").click()
     assert listed(page) == list(range(1, 401))
 
@@ -110,22 +103,71 @@ def test_a_thousand_sentences_are_searched_sorted_and_drawn_one_at_a_time(page, 
         page.locator("#search").fill(search)
         assert listed(page) == found
     expect(page.locator("#sentence")).to_be_hidden()
+    expect(page.locator("#no-match")).to_have_text("Nothing in this report matches “.*”.")
+    page.locator("#search").fill("#777")
+    expect(page.locator("#source")).to_have_text("Dog 777")
+    page.locator("#search").fill("")
+    expect(page.locator("#list [aria-current=true]")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("view", ["lines", "heatmap"])
-def test_a_saved_view_is_svg_that_needs_no_style_sheet(page, open_report, entry, view):
+def test_a_saved_view_is_a_figure_for_a_paper_even_in_the_dark(page, open_report, entry, view):
+    page.emulate_media(color_scheme="dark")
     open_report([entry], show="links")
+    words(page, "target").nth(1).click()
     svg = saved_svg(page, view)
-    assert {"snowman", "Schneemann"} <= {text.text for text in svg.iter(f"{SVG}text")}
+    texts = {text.text: text.get("fill") for text in svg.iter(f"{SVG}text")}
+    assert texts["snowman"] == texts["Schneemann"] == "rgb(27, 36, 48)"
+    assert svg[0].get("fill") == "rgb(255, 255, 255)"
+    legend = {"word link", "sure gold link", "probability of the target word", "uncovered source word"}
+    assert legend | {"Attention learnt alone, without word links."} <= texts.keys()
     links = [element for element in svg.iter() if "link" in element.get("class", "")]
-    assert [(link.get("fill"), link.get("stroke")) for link in links] == [("none", "rgb(217, 101, 0)")] * 3
+    assert [(link.get("fill"), link.get("stroke")) for link in links] == [("none", "rgb(217, 101, 0)")] * 4
+    [[box, label]] = [group for group in svg.iter() if group.get("class") == "word active"]
+    assert (label.text, box.get("fill"), box.get("fill-opacity")) == ("Schneemann", "rgb(255, 215, 94)", "1")
+
+
+def test_the_page_says_what_is_left_out_and_what_its_terms_mean(page, open_report, entry):
+    open_report(
+        [replace(entry, inspection=replace(entry.inspection, guided=True))], left_out=["Line 2 is blank."]
+    )
+    page.get_by_text("Left out of this report (1)").click()
+    expect(page.get_by_text("Line 2 is blank.")).to_be_visible()
+    expect(page.locator("#note")).to_have_text("Attention guided by word links in training.")
+    page.get_by_text("What do these mean?").click()
+    assert page.locator("#help b:visible").all_text_contents()[:3] == ["Confidence", "Uncovered", "</s>"]
+    expect(page.locator("#help li").first).to_be_in_viewport()
+
+
+def test_each_sentence_of_a_line_has_its_own_drawings(page, open_report, paragraph):
+    open_report([Entry(paragraph)], show="scores")
+    first, second = page.locator("section").all()
+    assert words(first, "source", "heatmap").all_text_contents() == ["Dogs", "🐕", "run", ".", "</s>"]
+    assert words(second, "target", "heatmap").all_text_contents() == ["Katzen", "auch", ".", "</s>"]
+    assert first.locator(".cell").count() == 4 * 4
+    cell(second, 0, 1).click()
+    expect(readout(page)).to_have_text(f"auch and Cats: score {paragraph.sentences[1].scores[1, 0]:.2f}")
+    words(first, "source").nth(1).click()
+    expect(readout(page)).to_have_text("🐕 · copied without the model, so it has no numbers")
+    cell(first, 0, 0).press("ArrowRight")
+    expect(cell(first, 2, 0)).to_be_focused()
+
+
+def test_another_page_can_draw_one_line_without_the_list(page, entry):
+    folder = files("nmt.plots") / "page"
+    page.add_style_tag(content=(folder / "report.css").read_text("utf-8"))
+    page.add_script_tag(content="\n".join((folder / name).read_text("utf-8") for name in DRAWING_SCRIPTS))
+    draw = "line => new LineView(add(document.body, 'main')).show(line, 'links', 'words')"
+    page.evaluate(draw, describe_entry(entry))
+    words(page, "source").nth(1).click()
+    expect(readout(page)).to_have_text("snowman · links: Schneemann 0.75 · gold: Schneemann")
 
 
 def test_markup_in_a_sentence_or_the_title_stays_text(page, open_report, inspection_of):
     source, target = "</script> <!--<script> $script", '<img/src/onerror=alert(1)> "&amp; \x01'
     entry = Entry(inspection_of(source, target), tokenized=True)
-    open_report([entry, entry], title="</title><img> $sentences")
-    assert page.title() == "</title><img> $sentences"
+    open_report([entry, entry], title="</title><img> $inputs", left_out=[f"{source} {target}"])
+    assert page.title() == "</title><img> $inputs"
     assert page.locator(".text").all_text_contents() == [source, target]
     assert words(page, "source").all_text_contents()[:-1] == source.split()
     assert page.locator("img").count() == 0
@@ -164,7 +206,7 @@ def test_a_notebook_shows_several_results_each_with_what_it_has(page, entry):
     ]
     assert links.locator("label:visible").all_text_contents() == ["Links", "Words"]
     words(links, "source").nth(1).hover()
-    expect(links.locator("#readout")).to_have_text("snowman · links: Schneemann 0.75")
+    expect(readout(links)).to_have_text("snowman · links: Schneemann 0.75")
     assert attention.evaluate("document.documentElement.scrollHeight <= innerHeight")
 
 

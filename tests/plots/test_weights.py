@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from nmt.plots.weights import weights_of
+from nmt.plots.weights import weights_by_sentence, weights_of
+from nmt.values.pieces import Pieces
+from nmt.values.results import Inspection
 
 
 @pytest.fixture
@@ -11,8 +13,8 @@ def inspection(inspection_of):
 
 def test_words_sum_source_pieces_and_average_target_pieces(inspection):
     weights = weights_of(inspection)
-    assert weights.source.labels == ["A", "snowman", "melts", ".", "</s>"]
-    assert weights.target.labels == ["Ein", "Schneemann", "schmilzt", ".", "</s>"]
+    assert weights.source.marked_labels == ["A", "snowman", "melts", ".", "</s>"]
+    assert weights.target.marked_labels == ["Ein", "Schneemann", "schmilzt", ".", "</s>"]
     assert weights.attention[1, 1] == pytest.approx(inspection.attention[1:3, 1:3].sum() / 2)
     np.testing.assert_allclose(weights.attention.sum(axis=1), 1, rtol=1e-5)
     np.testing.assert_allclose(weights.probabilities, [0.8, 0.64, 0.64, 0.8, 0.8], rtol=1e-5)
@@ -20,7 +22,7 @@ def test_words_sum_source_pieces_and_average_target_pieces(inspection):
 
 def test_pieces_keep_the_models_numbers(inspection):
     weights = weights_of(inspection, "pieces")
-    assert weights.source.labels == inspection.source.labels
+    assert weights.source.marked_labels == ["▁A", "▁snow", "man", "▁melts", ".", "</s>"]
     np.testing.assert_allclose(weights.attention, inspection.attention, atol=1e-6)
     np.testing.assert_allclose(weights.scores, inspection.scores, atol=1e-5)
 
@@ -31,10 +33,26 @@ def test_a_link_covers_every_piece_of_its_words(inspection):
 
 
 def test_tokenized_words_keep_their_punctuation(inspection):
-    assert weights_of(inspection, tokenized=True).source.labels == ["A", "snowman", "melts.", "</s>"]
+    assert weights_of(inspection, tokenized=True).source.marked_labels == ["A", "snowman", "melts.", "</s>"]
 
 
 def test_an_empty_translation_is_one_row(inspection_of):
     weights = weights_of(inspection_of("A dog", ""))
-    assert weights.target.labels == ["</s>"]
+    assert weights.target.marked_labels == ["</s>"]
     assert weights.attention.shape == (1, 3)
+
+
+def test_pieces_are_labelled_from_the_text_and_none_is_blank():
+    labels = ["<upper>", "the", "", "X", "", "", "</s>"]
+    spans = [(1, 1), (1, 4), (5, 5), (5, 11), (12, 13), (12, 13), (14, 14)]
+    side = Pieces('"The {name} 犬"', list(range(7)), labels, spans)
+    even = np.full((7, 7), 1 / 7, np.float32)
+    weights = weights_of(Inspection(side, side, even, even, even[0]), "pieces")
+    expected = ['"', "<upper>", "▁The", "▁", "{name}", "▁犬 1/2", "犬 2/2", '"', "</s>"]
+    assert (weights.source.marked_labels, weights.source.unseen) == (expected, [0, 7])
+
+
+def test_a_link_is_drawn_in_its_own_sentence(paragraph):
+    first, second = weights_by_sentence(paragraph, "words")
+    assert (first.source.text, second.source.text) == ("Dogs 🐕 run.", "<b>Cats</b> too.")
+    assert [first.cells((1, 1)), second.cells((1, 1)), second.cells((3, 4))] == [[(2, 2)], [], [(0, 1)]]

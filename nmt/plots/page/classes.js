@@ -1,29 +1,29 @@
 // The text or clip on show: its weights over the words or the spectrogram, and each class's probability.
 
-const CLIP = { width: 800, margin: 16, curve: 90, picture: 180, axis: 40 };
+const CLIP = { widest: 800, margin: 16, curve: 90, picture: 180, axis: 40 };
 
-const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const highestOf = (weights) => weights.reduce((a, b) => Math.max(a, b), 0);
+
+let decision; // the one on show; a place in it is the index of a weight
 
 function showWords({ words, weights, source }) {
   const highest = highestOf(weights);
-  const line = byId("weights").appendChild(element("p", { id: "words", className: "text", dir: source.direction }));
-  words.forEach((word, index) => {
-    const button = line.appendChild(element("button", { type: "button", textContent: word }));
+  const line = add(byId("weights"), "p", { id: "words", className: "text", dir: source.direction });
+  addWordButtons(line, words).forEach((button, index) => {
     button.style.setProperty("--strength", weights[index] / highest);
-    const read = () => byId("readout").replaceChildren(element("bdi", { textContent: word }), `: weight ${weights[index]}`);
-    for (const event of ["pointerenter", "focus"]) button.addEventListener(event, read);
   });
 }
 
 function showClip({ picture, seconds, weights }) {
-  const { width, margin, curve, axis } = CLIP;
+  const { margin, curve, axis } = CLIP;
+  const width = Math.min(CLIP.widest, byId("weights").clientWidth - 2 * margin);
   const [highest, step, bottom] = [highestOf(weights), width / weights.length, curve + CLIP.picture];
-  const svg = drawPaper(byId("weights"), width + 2 * margin, bottom + axis);
+  const svg = drawSheet(byId("weights"), width + 2 * margin, bottom + axis);
+  svg.tabIndex = 0;
   const plot = draw(svg, "g", { transform: `translate(${margin})` });
   const stairs = weights.map((weight, index) => `V${curve * (1 - weight / highest)}H${(index + 1) * step}`);
   draw(plot, "path", { class: "curve", d: `M0 ${curve}${stairs.join("")}V${curve}Z` });
-  const image = draw(plot, "image", { href: picture, y: curve, width, height: CLIP.picture, preserveAspectRatio: "none" });
+  draw(plot, "image", { href: picture, y: curve, width, height: CLIP.picture, preserveAspectRatio: "none" });
 
   const power = 10 ** Math.floor(Math.log10((seconds || 1) / 4));
   const tick = power * [1, 2, 5].find((factor) => seconds / (power * factor) <= 10);
@@ -34,27 +34,50 @@ function showClip({ picture, seconds, weights }) {
   }
   draw(plot, "text", { class: "number", x: width / 2, y: bottom + 30, "text-anchor": "middle" }, "seconds");
 
-  svg.addEventListener("pointermove", ({ clientX }) => {
-    const box = image.getBoundingClientRect();
-    const share = (clientX - box.left) / box.width;
-    const weight = weights[Math.floor(share * weights.length)];
-    if (weight !== undefined) byId("readout").textContent = `${(share * seconds).toFixed(2)} s: weight ${weight}`;
+  draw(plot, "rect", { id: "moment", class: "band", width: step, height: bottom });
+
+  svg.addEventListener("keydown", (event) => {
+    const move = { ArrowRight: 1, ArrowLeft: -1, Home: -Infinity, End: Infinity }[event.key];
+    if (!move || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    pointing.choose(Math.max(0, Math.min(weights.length - 1, (pointing.chosen ?? -1) + move)));
   });
 }
 
-function showDecision(decision) {
-  byId("sentence").hidden = !decision;
-  if (!decision) return;
+function momentAt({ target, clientX }) {
+  const box = target.closest("svg")?.querySelector("image").getBoundingClientRect();
+  const index = box && Math.floor(((clientX - box.left) / box.width) * decision.weights.length);
+  return decision.weights[index] === undefined ? undefined : index;
+}
+
+function lightUp(index) {
+  const { words, weights, seconds } = decision;
+  const moment = byId("moment");
+  markWordButton(index);
+  moment?.setAttribute("visibility", index === undefined ? "hidden" : "visible");
+  if (index === undefined) {
+    byId("readout").textContent = `Point at a ${words ? "word" : "moment"} or tap it, to read its weight.`;
+    return;
+  }
+  moment?.setAttribute("x", index * moment.getAttribute("width"));
+  const name = words ? isolated(words[index]) : `${(((index + 0.5) / weights.length) * seconds).toFixed(2)} s`;
+  byId("readout").replaceChildren(name, `: weight ${weights[index]}`);
+}
+
+const pointing = new Pointing(byId("weights"), (event) => wordButtonAt(event) ?? momentAt(event), lightUp);
+
+function showDecision(selected) {
+  decision = selected;
   for (const side of SIDES) fillText(byId(side), decision[side]);
   byId("measures").textContent = measuresOf(decision);
-  byId("readout").textContent = `Point at a ${decision.words ? "word" : "moment"} to read its weight.`;
   byId("weights").replaceChildren();
   (decision.words ? showWords : showClip)(decision);
+  pointing.choose(undefined);
   byId("classes").replaceChildren();
   for (const [label, value] of decision.classes) {
-    const parts = [element("meter", { value }), ` ${(100 * value).toFixed(1)}% `, element("bdi", { textContent: label })];
-    byId("classes").appendChild(element("li")).append(...parts);
+    const item = add(byId("classes"), "li");
+    add(item, "meter", { value }).after(` ${(100 * value).toFixed(1)}% `, isolated(label));
   }
 }
 
-new SentenceList(JSON.parse(byId("data").textContent), showDecision, "inputs").refresh();
+new InputList(showDecision, "inputs");

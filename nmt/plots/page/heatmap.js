@@ -1,56 +1,76 @@
 // The heatmap: the source across the top, a row for each target word, and its probability on the right.
+// The two rows of labels and the cells are three sheets of one drawing, so the labels can stay in view.
 
 const LARGEST_CELL = 28;
 const SMALLEST_CELL = 15;
 const PROBABILITY_WIDTH = 72;
 const SCALE_HEIGHT = 34;
-const SCALE_WIDTH = 190;
+const SCALE_WIDTH = 220;
 
-/** Returns a function that marks the row or column of each word given. */
-function drawHeatmap(container, picture) {
-  const grid = layOutGrid(picture, container.clientWidth);
+/** `room` is the width to fit, if the cells can. Returns a function that marks a place. */
+function drawHeatmap(container, picture, room) {
+  const grid = layOutGrid(picture, room);
   const { cell, left, top, right, bottom, x, y } = grid;
-  const width = Math.max(right + PROBABILITY_WIDTH, left + SCALE_WIDTH);
-  const svg = drawPaper(container, width, bottom + SCALE_HEIGHT);
-  svg.style.fontSize = `${grid.fontSize}px`;
+  const width = Math.max(right - left + PROBABILITY_WIDTH, SCALE_WIDTH);
+  const height = bottom - top + SCALE_HEIGHT;
+  container.style.setProperty("--label-size", `${grid.fontSize}px`);
+  const [columns, rows, body] = ["columns", "rows", "cells"].map((className) => (
+    add(container, "div", { className, tabIndex: -1 })
+  ));
+  drawColumnLabels(drawSheet(columns, width, top, left, 0), picture, grid);
+  drawRowLabels(drawSheet(rows, left, height, 0, top), picture, grid);
+  const svg = drawSheet(body, width, height, left, top);
+  scrollTogether(columns, body);
+  if (picture.direction.source === "rtl") columns.scrollLeft = body.scrollLeft = width;
 
-  const cells = draw(svg, "g", { "shape-rendering": "crispEdges" });
-  picture.cells.forEach(({ source, target, strength }, position) => {
-    const box = { x: x(source), y: y(target), width: cell, height: cell };
-    draw(cells, "rect", { class: "cell", ...box, "fill-opacity": strength.toFixed(3), "data-cell": position });
+  const boxOf = ({ source, target }, inset = 0) => ({
+    x: (source === undefined ? left : x(source)) + inset,
+    y: (target === undefined ? top : y(target)) + inset,
+    width: Math.max(0, (source === undefined ? right - left : cell) - 2 * inset),
+    height: Math.max(0, (target === undefined ? bottom - top : cell) - 2 * inset),
   });
-  draw(svg, "rect", { class: "frame", x: left, y: top, width: right - left, height: bottom - top });
-  for (const { source, target } of picture.links) {
-    draw(svg, "rect", { class: "link", x: x(source) + 2, y: y(target) + 2, width: cell - 4, height: cell - 4 });
+  const cells = draw(svg, "g", { "shape-rendering": "crispEdges" });
+  picture.cells.forEach((each, position) => {
+    const place = { "data-source": each.source, "data-target": each.target, tabindex: position ? -1 : 0 };
+    draw(cells, "rect", { class: "cell", ...boxOf(each), "fill-opacity": each.strength.toFixed(3), ...place });
+  });
+  for (const side of SIDES) {
+    for (const index of picture.unseen[side]) draw(cells, "rect", { class: "void", ...boxOf({ [side]: index }) });
   }
+  draw(svg, "rect", { class: "frame", ...boxOf({}, 0.5) });
+  for (const link of picture.links) draw(svg, "rect", { class: "link", ...boxOf(link, 2) });
   for (const { source, target, sure } of picture.gold) {
     const centre = { cx: x(source) + cell / 2, cy: y(target) + cell / 2 };
     draw(svg, "circle", { class: sure ? "gold sure" : "gold", ...centre, r: cell / (sure ? 5 : 7) });
   }
-  drawAxes(svg, picture, grid);
-  drawRowProbabilities(svg, picture, grid);
+  for (const [row, probability] of writtenOf(picture)) {
+    drawProbabilityBar(svg, right + 8, y(row) + cell / 2 - 2, 28, probability);
+    draw(svg, "text", { class: "number", x: right + 41, y: y(row) + cell / 2 }, probability.toFixed(2));
+  }
   drawScale(svg, picture.scale, left, bottom + 12);
 
   const bands = draw(svg, "g");
-  return (words) => {
+  return (place) => {
+    markWords(container, picture, place);
     bands.replaceChildren();
-    for (const { side, index } of words) {
-      const column = { x: x(index), y: top, width: cell, height: bottom - top };
-      const row = { x: left, y: y(index), width: right - left, height: cell };
-      draw(bands, "rect", { class: "band", ...(side === "source" ? column : row) });
-    }
+    const sides = sidesOf(place);
+    for (const side of sides) draw(bands, "rect", { class: "band", ...boxOf({ [side]: place[side] }, 0.5) });
+    if (sides.length === 2) draw(bands, "rect", { class: "band cursor", ...boxOf(place, 1) });
   };
 }
 
 function layOutGrid({ labels, direction }, room) {
   const columns = labels.source.length;
-  const roomForCells = room - PROBABILITY_WIDTH - Math.max(...widthsOf(labels.target, 14)) - 12;
+  // The labels never leave the screen, so on a small one they must leave room for the cells.
+  const widest = Math.min(WIDEST_LABEL, Math.max(80, Math.min(room / 3, screen.height / 4)));
+  const margin = (texts) => Math.max(0, ...texts.map(({ width }) => width)) + 12;
+  const roomForCells = room - PROBABILITY_WIDTH - margin(fitted(labels.target, 14, widest));
   const cell = Math.max(SMALLEST_CELL, Math.min(LARGEST_CELL, Math.floor(roomForCells / columns)));
   const fontSize = Math.min(14, cell - 3);
-  const left = Math.max(0, ...widthsOf(labels.target, fontSize)) + 12;
-  const top = Math.max(0, ...widthsOf(labels.source, fontSize)) + 12;
+  const texts = bySide((side) => fitted(labels[side], fontSize, widest));
+  const [left, top] = [margin(texts.target), margin(texts.source)];
   return {
-    cell, fontSize, left, top,
+    cell, fontSize, texts, left, top,
     right: left + columns * cell,
     bottom: top + labels.target.length * cell,
     x: (column) => left + cell * (direction.source === "rtl" ? columns - 1 - column : column),
@@ -58,37 +78,43 @@ function layOutGrid({ labels, direction }, room) {
   };
 }
 
-function drawAxes(svg, picture, { cell, left, top, x, y }) {
-  picture.labels.source.forEach((_, index) => {
+function drawColumnLabels(svg, picture, { cell, texts, top, right, x }) {
+  texts.source.forEach(({ text }, index) => {
     const transform = `translate(${x(index) + cell / 2} ${top - 2}) rotate(-90)`;
-    drawWord(svg, picture, { side: "source", index }, { transform, width: top - 3, height: cell, anchor: "start" });
+    drawWord(svg, picture, "source", index, { text, transform, width: top - 3, height: cell, anchor: "start" });
   });
-  picture.labels.target.forEach((_, index) => {
+  if (picture.probabilities.length) draw(svg, "text", { class: "number", x: right + 8, y: top - 9 }, "probability");
+}
+
+function drawRowLabels(svg, picture, { cell, texts, left, y }) {
+  texts.target.forEach(({ text }, index) => {
     const transform = `translate(1 ${y(index) + cell / 2})`;
-    drawWord(svg, picture, { side: "target", index }, { transform, width: left - 3, height: cell, anchor: "end" });
+    drawWord(svg, picture, "target", index, { text, transform, width: left - 3, height: cell, anchor: "end" });
   });
-}
-
-function drawRowProbabilities(svg, picture, { cell, right, y }) {
-  picture.probabilities.forEach((probability, row) => {
-    const middle = y(row) + cell / 2;
-    drawProbabilityBar(svg, right + 8, middle - 2, 28, probability);
-    draw(svg, "text", { class: "number", x: right + 41, y: middle }, probability.toFixed(2));
-  });
-}
-
-function drawProbabilityBar(svg, x, y, width, probability) {
-  draw(svg, "rect", { class: "track", x, y, width, height: 4 });
-  draw(svg, "rect", { class: "probability", x, y, width: width * probability, height: 4 });
 }
 
 function drawScale(svg, { low, high, name }, x, y) {
   const digits = name === "score" ? 1 : 0;
-  const start = x + widthsOf([low.toFixed(digits)], 11)[0] + 5;
+  const start = x + widthOf(low.toFixed(digits), 11) + 5;
   draw(svg, "text", { class: "number", x, y: y + 5 }, low.toFixed(digits));
+  const steps = draw(svg, "g", { class: "scale", "shape-rendering": "crispEdges" });
   for (let step = 0; step <= 10; step++) {
-    draw(svg, "rect", { class: "cell", x: start + 7 * step, y, width: 7, height: 10, "fill-opacity": step / 10 });
+    draw(steps, "rect", { x: start + 7 * step, y, width: 7, height: 10, "fill-opacity": step / 10 });
   }
   draw(svg, "rect", { class: "frame", x: start, y, width: 77, height: 10 });
   draw(svg, "text", { class: "number", x: start + 82, y: y + 5 }, `${high.toFixed(digits)} ${name}`);
+}
+
+function scrollTogether(...pair) {
+  // The follower's own scroll event comes late, and must not pull back a leader that is still gliding.
+  const movedTo = new Map();
+  for (const [leader, follower] of [pair, [...pair].reverse()]) {
+    leader.addEventListener("scroll", () => {
+      const isEcho = movedTo.get(leader) === leader.scrollLeft;
+      movedTo.delete(leader);
+      if (isEcho || follower.scrollLeft === leader.scrollLeft) return;
+      follower.scrollLeft = leader.scrollLeft;
+      movedTo.set(follower, follower.scrollLeft);
+    });
+  }
 }

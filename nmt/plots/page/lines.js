@@ -7,10 +7,10 @@ const ROW_Y = { source: 28, target: 148 };
 const WEIGHT_Y = { source: 8, target: 190 };
 const LINES_HEIGHT = 200;
 
-/** Returns a function that brings out the lines of the words given, and writes their weights. */
+/** Returns a function that brings out the lines of a place, and writes their weights. */
 function drawLines(container, picture) {
   const { rows, width } = layOutRows(picture);
-  const svg = drawPaper(container, width, LINES_HEIGHT);
+  const svg = drawSheet(container, width, LINES_HEIGHT);
   const middle = (side, index) => rows[side][index].x + rows[side][index].width / 2;
 
   const lines = [];
@@ -35,25 +35,25 @@ function drawLines(container, picture) {
   for (const side of SIDES) {
     rows[side].forEach((box, index) => {
       const transform = `translate(${box.x} ${ROW_Y[side]})`;
-      drawWord(svg, picture, { side, index }, { transform, width: box.width, height: WORD_HEIGHT, anchor: "middle" });
+      drawWord(svg, picture, side, index, { ...box, transform, height: WORD_HEIGHT, anchor: "middle" });
     });
   }
   const drawNumber = (parent, kind, x, y, value) =>
     draw(parent, "text", { class: kind, x, y, "text-anchor": "middle" }, value.toFixed(2));
-  picture.probabilities.forEach((probability, index) => {
+  for (const [index, probability] of writtenOf(picture)) {
     drawProbabilityBar(svg, middle("target", index) - 13, ROW_Y.target + 15, 26, probability);
     drawNumber(svg, "number", middle("target", index), ROW_Y.target + 28, probability);
-  });
+  }
   container.scrollLeft = picture.direction.source === "rtl" ? width : 0;
 
   const weights = draw(svg, "g");
-  return (words) => {
-    const isLit = (cell) => words.every(({ side, index }) => cell[side] === index);
-    for (const { cell, path } of lines) path.classList.toggle("dimmed", !isLit(cell));
+  return (place) => {
+    markWords(container, picture, place);
+    for (const { cell, path } of lines) path.classList.toggle("dimmed", !liesAt(cell, place));
     weights.replaceChildren();
-    if (words.length !== 1) return;
-    const side = otherSide(words[0].side);
-    for (const cell of partnersOf(picture, words[0])) {
+    if (sidesOf(place).length !== 1) return;
+    const side = otherSide(sidesOf(place)[0]);
+    for (const cell of partnersOf(picture, place)) {
       drawNumber(weights, "number weight", middle(side, cell[side]), WEIGHT_Y[side], cell.value);
     }
   };
@@ -61,7 +61,8 @@ function drawLines(container, picture) {
 
 /** Each row runs in its own text's direction. The shorter is spread out, so that lines stay short. */
 function layOutRows({ labels, direction }) {
-  const boxWidths = (side) => widthsOf(labels[side], 14).map((width) => Math.max(width + 10, NARROWEST_WORD));
+  const texts = bySide((side) => fitted(labels[side], 14));
+  const boxWidths = (side) => texts[side].map(({ width }) => Math.max(width + 10, NARROWEST_WORD));
   const length = (widths) => widths.reduce((sum, width) => sum + width + WORD_GAP, 0);
   const total = Math.max(...SIDES.map((side) => length(boxWidths(side))));
 
@@ -69,11 +70,11 @@ function layOutRows({ labels, direction }) {
     const widths = boxWidths(side);
     const gap = WORD_GAP + (total - length(widths)) / widths.length;
     let next = gap / 2;
-    return widths.map((width) => {
+    return widths.map((width, index) => {
       const start = next;
       next += width + gap;
-      return { x: direction[side] === "rtl" ? total - start - width : start, width };
+      return { x: direction[side] === "rtl" ? total - start - width : start, width, text: texts[side][index].text };
     });
   };
-  return { rows: { source: layOutRow("source"), target: layOutRow("target") }, width: total };
+  return { rows: bySide(layOutRow), width: total };
 }

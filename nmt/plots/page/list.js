@@ -1,4 +1,4 @@
-// The list of sentences, searched and sorted. It grows a page at a time, so a long report opens at once.
+// The list of inputs, searched and sorted. It grows a page at a time, so a long report opens at once.
 
 const PAGE_SIZE = 200;
 const ORDERS = {
@@ -11,62 +11,94 @@ const searchable = (text) => text.normalize("NFKC").toLowerCase();
 
 const byId = (id) => document.getElementById(id);
 
-function fillText(element, { text, direction }) {
-  element.textContent = text;
-  element.dir = direction;
-  return element;
+/** What the reader has set is kept in the browser's history, so Back and Reload bring all of it back. */
+function remember(state) {
+  try {
+    history.replaceState({ ...history.state, ...state }, "");
+  } catch {
+    // Safari refuses when a held key asks too often, and a later call makes up for it.
+  }
 }
 
-class SentenceList {
-  constructor(sentences, onSelect, noun = "sentences") {
-    this.noun = noun;
-    this.sentences = sentences;
-    this.onSelect = onSelect;
-    this.list = byId("list");
-    byId("browser").hidden = sentences.length === 1;
-    if (sentences[0]?.uncovered === undefined) byId("sort").querySelector("[value=uncovered]").remove();
-    byId("search").addEventListener("input", () => this.refresh());
+class InputList {
+  /** `onSelect` is called with each input that comes on show. */
+  constructor(onSelect, noun) {
+    Object.assign(this, { onSelect, noun, inputs: JSON.parse(byId("data").textContent), list: byId("list") });
+    const leftOut = JSON.parse(byId("left-out-data").textContent);
+    for (const textContent of leftOut) add(byId("left-out").lastElementChild, "li", { textContent });
+    byId("left-out").firstElementChild.append(` (${leftOut.length})`);
+    byId("left-out").hidden = leftOut.length === 0;
+    byId("browser").hidden = this.inputs.length === 1 && leftOut.length === 0;
+    if (this.inputs[0]?.uncovered === undefined) byId("sort").querySelector("[value=uncovered]").remove();
+
+    byId("search").addEventListener("input", () => this.refresh(this.current, this.picked));
     byId("sort").addEventListener("change", () => this.refresh());
     byId("more").addEventListener("click", () => this.grow());
+    byId("help").hidden = window !== window.parent; // a notebook would repeat it under every result
+    byId("explain").addEventListener("click", () => Object.assign(byId("help"), { hidden: false }).scrollIntoView());
     this.list.addEventListener("keydown", (event) => this.moveSelection(event));
+
+    const { search = "", sort, number } = history.state ?? {};
+    byId("search").value = byId("browser").hidden ? "" : search;
+    byId("sort").selectedIndex = Math.max(0, [...byId("sort").options].findIndex(({ value }) => value === sort));
+    this.picked = this.inputs.find((input) => input.number === number);
+    this.refresh(this.picked);
   }
 
-  refresh() {
-    const terms = searchable(byId("search").value).split(/\s+/);
-    this.found = this.sentences.filter(({ source, target }) => {
+  /** Show the first of `wanted` that the search finds, or else the first that it finds. */
+  refresh(...wanted) {
+    const [search, sort] = [byId("search").value, byId("sort").value];
+    const terms = searchable(search).split(/\s+/);
+    this.found = this.inputs.filter(({ number, source, target }) => {
       const text = searchable(`${source.text}\n${target.text}`);
-      return terms.every((term) => text.includes(term));
+      return terms.every((term) => text.includes(term) || term === `#${number}`);
     });
-    this.found.sort(ORDERS[byId("sort").value]);
-    byId("count").textContent = `${this.found.length} of ${this.sentences.length} ${this.noun}`;
+    this.found.sort(ORDERS[sort]);
+    byId("count").textContent = `${this.found.length} of ${this.inputs.length} ${this.noun}`;
+    byId("no-match").textContent = search ? `Nothing in this report matches “${search}”.` : "This report is empty.";
     this.list.replaceChildren();
-    this.list.parentElement.scrollTop = 0;
     this.grow();
-    this.select(0);
+    remember({ search, sort });
+
+    // With nothing to show, the page gets short and forgets how far it was scrolled.
+    const [main, before] = [byId("sentence"), this.shown];
+    if (!main.hidden) this.scrollY = window.scrollY;
+    main.hidden = !(byId("no-match").hidden = this.found.length > 0);
+    this.select(wanted.find((input) => this.found.includes(input)) ?? this.found[0]);
+    if (before && this.current === before) window.scrollTo(0, this.scrollY);
+    if (!wanted.length) this.picked = this.current;
   }
 
   grow() {
     const start = this.list.children.length;
-    this.found.slice(start, start + PAGE_SIZE).forEach((sentence, offset) => {
-      const button = this.list.appendChild(document.createElement("li")).appendChild(document.createElement("button"));
-      const measures = Object.assign(document.createElement("span"), { className: "measures" });
-      measures.textContent = measuresOf(sentence);
-      button.append(measures, ...SIDES.map((side) => fillText(document.createElement("span"), sentence[side])));
-      button.tabIndex = -1;
-      button.addEventListener("click", () => this.select(start + offset));
-    });
+    for (const input of this.found.slice(start, start + PAGE_SIZE)) {
+      const button = add(add(this.list, "li"), "button", { tabIndex: -1 });
+      add(button, "span", { className: "measures", textContent: measuresOf(input) });
+      for (const side of SIDES) fillText(add(button, "span"), input[side]);
+      button.addEventListener("click", () => this.select((this.picked = input)));
+    }
     byId("more").hidden = this.list.children.length === this.found.length;
   }
 
-  select(position) {
+  select(input) {
     this.mark(false);
-    this.position = position;
+    this.current = input;
+    if (!input) return;
+    while (!this.button) this.grow();
     this.mark(true);
-    this.onSelect(this.found[position]);
+    // Only the list scrolls: on a narrow screen, the page would otherwise jump up to it.
+    const scroller = this.list.parentElement;
+    const [box, frame] = [this.button, scroller].map((element) => element.getBoundingClientRect());
+    scroller.scrollTop += Math.min(box.top - frame.top, Math.max(0, box.bottom - frame.bottom));
+    remember({ number: input.number });
+    if (input === this.shown) return;
+    if (this.shown) window.scrollBy(0, Math.min(0, byId("sentence").getBoundingClientRect().top));
+    this.shown = input;
+    this.onSelect(input);
   }
 
   get button() {
-    return this.list.children[this.position]?.firstChild;
+    return this.list.children[this.found.indexOf(this.current)]?.firstChild;
   }
 
   mark(isCurrent) {
@@ -75,11 +107,10 @@ class SentenceList {
   }
 
   moveSelection(event) {
-    const next = this.position + { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!this.found[next]) return;
+    const next = this.found[this.found.indexOf(this.current) + { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+    if (!next) return;
     event.preventDefault();
-    if (next === this.list.children.length) this.grow();
-    this.select(next);
+    this.select((this.picked = next));
     this.button.focus();
   }
 }

@@ -18,24 +18,23 @@ function drawVeil(side, weights) {
   veil.getContext("2d").putImageData(pixels, 0, 0);
 }
 
+let grids = []; // the weights of each word of the caption on show
+
+const pointing = new Pointing(byId("sentence"), wordButtonAt, (index) => {
+  markWordButton(index);
+  drawVeil(Math.sqrt(grids[0]?.length ?? 1), grids[index] ?? []);
+});
+
 function showPhoto(photo) {
-  byId("sentence").hidden = !photo;
-  if (!photo) return;
   fillText(byId("source"), photo.source);
   byId("measures").textContent = measuresOf(photo);
   Object.assign(picture, { src: photo.picture, alt: photo.target.text });
   const cells = unpack(photo.attention, photo.side ** 2);
-  const lightUp = (word) => drawVeil(photo.side, cells.filter((cell) => cell.target === word).map((cell) => cell.value));
-  const buttons = photo.words.map((word, index) => {
-    const button = Object.assign(document.createElement("button"), { type: "button", textContent: word });
-    for (const event of ["pointerenter", "focus"]) button.addEventListener(event, () => lightUp(index));
-    return button;
-  });
-  const words = byId("words");
-  words.dir = photo.target.direction;
-  words.replaceChildren(...buttons);
-  words.onpointerleave = () => lightUp(buttons.indexOf(document.activeElement));
-  lightUp(-1);
+  grids = photo.words.map((_, word) => cells.filter((cell) => cell.target === word).map((cell) => cell.value));
+  byId("words").dir = photo.target.direction;
+  byId("words").replaceChildren();
+  addWordButtons(byId("words"), photo.words);
+  pointing.choose(undefined);
 }
 
-new SentenceList(JSON.parse(byId("data").textContent), showPhoto, "photos").refresh();
+new InputList(showPhoto, "photos");

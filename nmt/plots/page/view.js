@@ -1,0 +1,129 @@
+// One line of text and its translation: two drawings for each sentence, and the readout under them.
+// It needs only an empty element and report.css:  new LineView(element).show(line, "attention", "words")
+
+const HINT = "Point at a word or a cell, or reach it with Tab and the arrow keys. A click or a tap holds it.";
+const VIEW_NAMES = { lines: "Lines", heatmap: "Heatmap" };
+
+class LineView {
+  /** `onChoice` is called when the chosen place may have changed. */
+  constructor(root, onChoice = () => {}) {
+    this.root = root;
+    this.body = add(root, "div");
+    this.readout = add(add(root, "div", { className: "readout" }), "p", { role: "status" });
+    this.drawings = [];
+    this.pointing = new Pointing(this.body, ({ target }) => this.placeAt(target), (place) => this.lightUp(place));
+    for (const type of ["click", "focusin", "keyup"]) root.addEventListener(type, onChoice);
+    // A long readout must not cover what was tapped.
+    this.body.addEventListener("click", ({ target }) => {
+      const covered = target.getBoundingClientRect().bottom - this.readout.getBoundingClientRect().top;
+      if (placeOf(target) && covered > 0) window.scrollBy(0, covered + 4);
+    });
+  }
+
+  /** `line` is what `describe_entry` gives. Showing the same one again keeps the reader's place in it. */
+  show(line, show, unit, chosen = line === this.line ? this.pointing.chosen : undefined) {
+    const returnToPlace = line === this.line ? this.markPlace() : undefined;
+    Object.assign(this, { line, unit, drawings: [] });
+    this.body.replaceChildren();
+    line.sentences.forEach((sentence, number) => this.drawSentence(pictureOf(sentence, show, unit), number));
+    this.pointing.choose(this.holds(chosen) ? chosen : undefined);
+    returnToPlace?.();
+  }
+
+  drawSentence(picture, number) {
+    const { sentences, note } = this.line;
+    const section = add(this.body, "section");
+    if (sentences.length > 1) {
+      add(section, "h2", { textContent: `Sentence ${number + 1} of ${sentences.length}` });
+      for (const side of SIDES) fillText(add(section, "p", { className: side }), sentences[number][side]);
+    }
+    for (const [view, textContent] of Object.entries(VIEW_NAMES)) {
+      const ariaLabel = `Save the ${view} as SVG`;
+      const save = add(add(section, "h3", { textContent }), "button", { textContent: "Save SVG", ariaLabel });
+      const container = add(section, "div", { className: `view ${view}`, tabIndex: -1 });
+      const room = container.clientWidth;
+      const drawing = { picture, number, container, mark: DRAWERS[view](container, picture, room) };
+      this.drawings.push(drawing);
+      drawLegend(add(section, "div", { className: "legend" }), picture, view, room);
+
+      container.addEventListener("keydown", (event) => moveFocus(container, picture, view, event));
+      container.addEventListener("focusin", ({ target }) => {
+        if (!placeOf(target)) return;
+        keepTabStop(container, target);
+        if (target.matches(":focus-visible")) reveal(target, ...this.clearPart);
+      });
+      const name = [this.line.number, sentences.length > 1 && number + 1, picture.show, this.unit, view];
+      save.addEventListener("click", () => {
+        const place = this.placeIn(drawing, this.pointing.chosen);
+        saveFigure(picture, view, place, note, `${name.filter(Boolean).join("-")}.svg`);
+      });
+    }
+  }
+
+  /** The top and the bottom of the part of the window that no bar covers. */
+  get clearPart() {
+    const top = parseFloat(getComputedStyle(this.root).getPropertyValue("--bar-height")) || 0;
+    return [top, window.innerHeight - this.readout.offsetHeight];
+  }
+
+  /** A place here also knows its sentence, and the unit whose labels it counts. */
+  placeAt(element) {
+    const place = placeOf(element);
+    const drawing = place && this.drawings.find(({ container }) => container.contains(element));
+    return drawing && { ...place, sentence: drawing.number, unit: this.unit };
+  }
+
+  /** A remembered place may be from an earlier report in the same file. */
+  holds(place) {
+    const unit = place && this.line.sentences[place.sentence]?.units[place.unit];
+    return unit && sidesOf(place).every((side) => place[side] < unit[side].labels.length);
+  }
+
+  placeIn({ number, picture }, place) {
+    if (place?.sentence !== number) return undefined;
+    const { [this.unit]: to, [place.unit]: from } = this.line.sentences[number].units;
+    const found = bySide((side) => (place[side] === undefined ? undefined : indexIn(to[side], from[side], place[side])));
+    return sidesOf(found).length === 1 || picture.cells.some((cell) => liesAt(cell, found)) ? found : undefined;
+  }
+
+  lightUp(place) {
+    this.readout.replaceChildren(HINT);
+    for (const drawing of this.drawings) {
+      const own = this.placeIn(drawing, place);
+      if (own || drawing.isLit) drawing.mark(own);
+      if (own) this.readout.replaceChildren(...describePlace(drawing.picture, own));
+      drawing.isLit = Boolean(own);
+    }
+  }
+
+  /** Returns a function that scrolls new drawings, which may be of another size, to where the old ones are. */
+  markPlace() {
+    const [top, bottom] = this.clearPart;
+    const isInSight = (element) => {
+      const [box, frame] = [element, element.closest("div")].map((each) => each.getBoundingClientRect());
+      return box.bottom > top && box.top < bottom && box.right > frame.left && box.left < frame.right;
+    };
+    const chosenElements = () => this.drawings.map((drawing) => {
+      const place = this.placeIn(drawing, this.pointing.chosen);
+      return place && elementAt(drawing.container, place);
+    });
+    const scrollers = () => [...this.body.querySelectorAll(".lines, .columns, .cells")];
+    const range = (scroller) => scroller.scrollWidth - scroller.clientWidth;
+    const boxes = () => this.drawings.map(({ container }) => container.getBoundingClientRect());
+
+    const shares = scrollers().map((scroller) => (range(scroller) ? scroller.scrollLeft / range(scroller) : null));
+    const followed = chosenElements().map((element) => element && isInSight(element));
+    const first = boxes().findIndex((box) => box.bottom > top);
+    const [old, { scrollY }] = [boxes()[first], window];
+    return () => {
+      scrollers().forEach((each, index) => shares[index] === null || (each.scrollLeft = shares[index] * range(each)));
+      if (old?.height) {
+        const [box, hiddenShare] = [boxes()[first], Math.max(0, top - old.top) / old.height];
+        window.scrollBy(0, box.top - old.top + hiddenShare * (box.height - old.height));
+      } else window.scrollTo(0, scrollY);
+      chosenElements().forEach((element, index) => {
+        if (followed[index] && element && !isInSight(element)) reveal(element, ...this.clearPart);
+      });
+    };
+  }
+}
