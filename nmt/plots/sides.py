@@ -57,9 +57,8 @@ def words_of(pieces: Pieces, tokenized: bool) -> list[Span]:
 def side_of(pieces: Pieces, words: list[Span], extent: Span, unit: Unit) -> Side:
     """`words` are the whole line's, and `extent` is the part of the line that `pieces` stand for."""
     text = pieces.text
-    own = {number: span for number, span in enumerate(words) if _overlap(span, extent)}
+    own = {number: span for number, span in enumerate(words) if span[0] < extent[1] and span[1] > extent[0]}
     shares = word_shares(pieces.spans, list(own.values()))
-    others = [span for span in _between_words(text, words) if _overlap(span, extent)]
     if unit == "words":
         labels = [Label(text[slice(*span)], span) for span in own.values()]
         members = [[index] for index in range(len(own))]
@@ -68,10 +67,10 @@ def side_of(pieces: Pieces, words: list[Span], extent: Span, unit: Unit) -> Side
         shares = np.vstack([shares, ~shares.any(axis=0)])
     else:
         labels, members = _piece_labels(pieces), [np.flatnonzero(row).tolist() for row in shares]
-        others += [span for span, indices in zip(own.values(), members, strict=True) if not indices]
         shares = np.eye(len(pieces.ids), dtype=np.float32)
 
     # What the model never saw is put in its place in the text, with no share of any piece.
+    others = _visible_between(text, [label.span for label in labels], extent)
     starts = [*accumulate((label.span[0] for label in labels), max), len(text) + 1]
     order = np.argsort([*starts, *(start for start, _ in others)], kind="stable")
     labels.append(Label(END_LABEL, (extent[1], extent[1])))
@@ -86,22 +85,18 @@ def side_of(pieces: Pieces, words: list[Span], extent: Span, unit: Unit) -> Side
 
 
 def extents_of(sentences: list[Pieces]) -> list[Span]:
-    """The line cut between its sentences, at a space where there is one, so a closing quote stays behind."""
+    """The line cut between its sentences, at a space outside a tag, so a closing quote stays behind."""
     text, cuts = sentences[0].text, []
     for before, after in pairwise(sentences):
         end, start = before.spans[-1][1], after.spans[0][0]
-        space = text.find(" ", end, start)
-        cuts.append(start if space < 0 else space)
+        space = _TAG.sub(lambda tag: "_" * len(tag[0]), text[end:start]).find(" ")
+        cuts.append(start if space < 0 else end + space)
     return list(pairwise([0, *cuts, len(text)]))
 
 
-def _overlap(span: Span, extent: Span) -> bool:
-    return span[0] < extent[1] and span[1] > extent[0]
-
-
-def _between_words(text: str, words: list[Span]) -> list[Span]:
-    """What a reader sees although it is no word of the model's. Tags are not seen."""
-    edges = [0, *(edge for span in words for edge in span), len(text)]
+def _visible_between(text: str, spans: list[Span], extent: Span) -> list[Span]:
+    """What a reader sees outside the spans, which are in order. Tags are not seen."""
+    edges = list(accumulate([extent[0], *(edge for span in spans for edge in span), extent[1]], max))
     return [
         match.span()
         for start, end in zip(edges[::2], edges[1::2], strict=True)

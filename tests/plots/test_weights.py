@@ -52,6 +52,13 @@ def test_pieces_are_labelled_from_the_text_and_none_is_blank():
     assert (weights.source.marked_labels, weights.source.unseen) == (expected, [0, 7])
 
 
+def test_an_emoji_within_a_token_still_stands_among_the_pieces():
+    side = Pieces("run🐕.", [4, 5, 3], ["run", ".", "</s>"], [(0, 3), (4, 5), (5, 5)])
+    even = np.full((3, 3), 1 / 3, np.float32)
+    weights = weights_of(Inspection(side, side, even, even, even[0]), "pieces", tokenized=True)
+    assert weights.source.marked_labels == ["▁run", "🐕", ".", "</s>"]
+
+
 def test_a_link_is_drawn_in_its_own_sentence(paragraph):
     first, second = weights_by_sentence(paragraph, "words")
     assert (first.source.text, second.source.text) == ("Dogs 🐕 run.", "<b>Cats</b> too.")
