@@ -23,9 +23,9 @@ Show = Literal["attention", "scores", "links"]
 # Joined into one module, in this order, so each may use the names of those before it.
 # The first list is all that another page needs to draw what `describe_entry` gives, with a `LineView`.
 DRAWING_SCRIPTS = [
-    *("model.js", "elements.js", "pointing.js", "words.js", "heatmap.js", "lines.js", "legend.js"),
-    *("saving.js", "readout.js", "keyboard.js", "view.js"),
-]
+    "model.js", "elements.js", "pointing.js", "words.js", "heatmap.js", "lines.js", "legend.js",
+    "saving.js", "readout.js", "keyboard.js", "view.js",
+]  # fmt: skip
 SCRIPTS = [*DRAWING_SCRIPTS, "list.js", "main.js"]
 
 

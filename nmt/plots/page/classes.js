@@ -30,7 +30,8 @@ function showClip({ picture, seconds, weights }) {
   for (let count = 0; count * tick <= seconds && seconds; count++) {
     const x = (width * count * tick) / seconds;
     draw(plot, "path", { class: "line", d: `M${x} ${bottom}v5` });
-    draw(plot, "text", { class: "number", x, y: bottom + 14, "text-anchor": "middle" }, +(count * tick).toPrecision(3));
+    const label = Number((count * tick).toPrecision(3));
+    draw(plot, "text", { class: "number", x, y: bottom + 14, "text-anchor": "middle" }, label);
   }
   draw(plot, "text", { class: "number", x: width / 2, y: bottom + 30, "text-anchor": "middle" }, "seconds");
 
@@ -60,7 +61,8 @@ function lightUp(index) {
     return;
   }
   moment?.setAttribute("x", index * moment.getAttribute("width"));
-  const name = words ? isolated(words[index]) : `${(((index + 0.5) / weights.length) * seconds).toFixed(2)} s`;
+  const share = (index + 0.5) / weights.length;
+  const name = words ? isolated(words[index]) : `${(share * seconds).toFixed(2)} s`;
   byId("readout").replaceChildren(name, `: weight ${weights[index]}`);
 }
 

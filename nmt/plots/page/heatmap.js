@@ -32,10 +32,13 @@ function drawHeatmap(container, picture, room) {
   const cells = draw(svg, "g", { "shape-rendering": "crispEdges" });
   picture.cells.forEach((each, position) => {
     const place = { "data-source": each.source, "data-target": each.target, tabindex: position ? -1 : 0 };
-    draw(cells, "rect", { class: "cell", ...boxOf(each), "fill-opacity": each.strength.toFixed(3), ...place });
+    const shade = each.strength.toFixed(3);
+    draw(cells, "rect", { class: "cell", ...boxOf(each), "fill-opacity": shade, ...place });
   });
   for (const side of SIDES) {
-    for (const index of picture.unseen[side]) draw(cells, "rect", { class: "void", ...boxOf({ [side]: index }) });
+    for (const index of picture.unseen[side]) {
+      draw(cells, "rect", { class: "void", ...boxOf({ [side]: index }) });
+    }
   }
   draw(svg, "rect", { class: "frame", ...boxOf({}, 0.5) });
   for (const link of picture.links) draw(svg, "rect", { class: "link", ...boxOf(link, 2) });
@@ -81,15 +84,19 @@ function layOutGrid({ labels, direction }, room) {
 function drawColumnLabels(svg, picture, { cell, texts, top, right, x }) {
   texts.source.forEach(({ text }, index) => {
     const transform = `translate(${x(index) + cell / 2} ${top - 2}) rotate(-90)`;
-    drawWord(svg, picture, "source", index, { text, transform, width: top - 3, height: cell, anchor: "start" });
+    const box = { transform, width: top - 3, height: cell };
+    drawWord(svg, picture, "source", index, { ...box, text, anchor: "start" });
   });
-  if (picture.probabilities.length) draw(svg, "text", { class: "number", x: right + 8, y: top - 9 }, "probability");
+  if (picture.probabilities.length) {
+    draw(svg, "text", { class: "number", x: right + 8, y: top - 9 }, "probability");
+  }
 }
 
 function drawRowLabels(svg, picture, { cell, texts, left, y }) {
   texts.target.forEach(({ text }, index) => {
     const transform = `translate(1 ${y(index) + cell / 2})`;
-    drawWord(svg, picture, "target", index, { text, transform, width: left - 3, height: cell, anchor: "end" });
+    const box = { transform, width: left - 3, height: cell };
+    drawWord(svg, picture, "target", index, { ...box, text, anchor: "end" });
   });
 }
 

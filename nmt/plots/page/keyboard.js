@@ -17,7 +17,9 @@ function moveFocus(container, picture, view, event) {
 }
 
 /** Home and End go by the text, and the arrows by the screen. */
-const along = (picture, side, step) => (picture.direction[side] === "rtl" && Number.isFinite(step) ? -step : step);
+function along(picture, side, step) {
+  return picture.direction[side] === "rtl" && Number.isFinite(step) ? -step : step;
+}
 
 /** Up and down lead to the strongest partner in the other row. */
 function nextInLines(container, picture, word, across, down) {

@@ -27,7 +27,7 @@ function drawLines(container, picture) {
       "stroke-opacity": (0.15 + 0.85 * cell.strength).toFixed(2),
     });
   }
-  // Gold links are drawn beside the links that they judge. Among the attention's lines they would be a thicket.
+  // Gold links are drawn beside the links that they judge. Beside the attention they would be a thicket.
   for (const cell of picture.show === "links" ? picture.gold : []) {
     drawLine(cell, { class: cell.sure ? "gold sure" : "gold", transform: "translate(4 0)" });
   }
@@ -73,7 +73,8 @@ function layOutRows({ labels, direction }) {
     return widths.map((width, index) => {
       const start = next;
       next += width + gap;
-      return { x: direction[side] === "rtl" ? total - start - width : start, width, text: texts[side][index].text };
+      const x = direction[side] === "rtl" ? total - start - width : start;
+      return { x, width, text: texts[side][index].text };
     });
   };
   return { rows: bySide(layOutRow), width: total };

@@ -35,12 +35,16 @@ class InputList {
     byId("sort").addEventListener("change", () => this.refresh());
     byId("more").addEventListener("click", () => this.grow());
     byId("help").hidden = window !== window.parent; // a notebook would repeat it under every result
-    byId("explain").addEventListener("click", () => Object.assign(byId("help"), { hidden: false }).scrollIntoView());
+    byId("explain").addEventListener("click", () => {
+      byId("help").hidden = false;
+      byId("help").scrollIntoView();
+    });
     this.list.addEventListener("keydown", (event) => this.moveSelection(event));
 
     const { search = "", sort, number } = history.state ?? {};
     byId("search").value = byId("browser").hidden ? "" : search;
-    byId("sort").selectedIndex = Math.max(0, [...byId("sort").options].findIndex(({ value }) => value === sort));
+    byId("sort").value = sort;
+    byId("sort").value ||= "number"; // on a first visit, no order has that name
     this.picked = this.inputs.find((input) => input.number === number);
     this.refresh(this.picked);
   }
@@ -55,7 +59,7 @@ class InputList {
     });
     this.found.sort(ORDERS[sort]);
     byId("count").textContent = `${this.found.length} of ${this.inputs.length} ${this.noun}`;
-    byId("no-match").textContent = search ? `Nothing in this report matches “${search}”.` : "This report is empty.";
+    byId("no-match").textContent = `Nothing in this report${search ? ` matches “${search}”` : ""}.`;
     this.list.replaceChildren();
     this.grow();
     remember({ search, sort });
@@ -63,7 +67,8 @@ class InputList {
     // With nothing to show, the page gets short and forgets how far it was scrolled.
     const [main, before] = [byId("sentence"), this.shown];
     if (!main.hidden) this.scrollY = window.scrollY;
-    main.hidden = !(byId("no-match").hidden = this.found.length > 0);
+    main.hidden = this.found.length === 0;
+    byId("no-match").hidden = !main.hidden;
     this.select(wanted.find((input) => this.found.includes(input)) ?? this.found[0]);
     if (before && this.current === before) window.scrollTo(0, this.scrollY);
     if (!wanted.length) this.picked = this.current;

@@ -1,6 +1,7 @@
 // Starts the page, and joins the list and the switches to the line on show.
 
-const TALLEST_FRAME = 900; // in a notebook; a taller page scrolls, so that its labels and readout stay in view
+// In a notebook, a taller page scrolls within its frame, so that its labels and readout stay in view.
+const TALLEST_FRAME = 900;
 
 const main = byId("sentence");
 const wanted = { ...main.dataset, ...history.state?.wanted }; // what to show, and in which unit

@@ -39,13 +39,14 @@ function pictureOf(sentence, show, unitName) {
   // A score means little alone, so the attention that it wins decides on its line.
   const attention = unit.attention && unpack(unit.attention, columns);
   const byAttention = (cell) => ({ ...cell, strength: attention[cell.target * columns + cell.source].value });
+  const isAttended = (cell) => cell.strength >= LEAST_ATTENTION;
 
   return {
     labels: bySide((side) => unit[side].labels),
     direction: bySide((side) => sentence[side].direction),
     scale: { low, high, name: show === "scores" ? "score" : attention ? "attention" : "link probability" },
     cells,
-    partners: show === "links" ? links : cells.map(byAttention).filter((cell) => cell.strength >= LEAST_ATTENTION),
+    partners: show === "links" ? links : cells.map(byAttention).filter(isAttended),
     links,
     gold: (unit.gold ?? []).map(([source, target, sure]) => ({ source, target, sure })),
     probabilities: unit.probabilities ?? [],

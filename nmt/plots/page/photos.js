@@ -30,7 +30,8 @@ function showPhoto(photo) {
   byId("measures").textContent = measuresOf(photo);
   Object.assign(picture, { src: photo.picture, alt: photo.target.text });
   const cells = unpack(photo.attention, photo.side ** 2);
-  grids = photo.words.map((_, word) => cells.filter((cell) => cell.target === word).map((cell) => cell.value));
+  const gridOf = (word) => cells.filter((cell) => cell.target === word).map((cell) => cell.value);
+  grids = [...photo.words.keys()].map(gridOf);
   byId("words").dir = photo.target.direction;
   byId("words").replaceChildren();
   addWordButtons(byId("words"), photo.words);

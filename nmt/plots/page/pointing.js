@@ -2,12 +2,16 @@
 // A moving mouse shows another for the moment, but a resting one never wins over the keyboard.
 
 class Pointing {
-  /** `placeAt` gives the place of an event in `root`, if it has one. `onChange` gets the place to light up. */
+  /** `placeAt` gives an event's place, if it has one. `onChange` gets the place to light up. */
   constructor(root, placeAt, onChange) {
     this.onChange = onChange;
-    root.addEventListener("pointermove", (event) => event.pointerType === "touch" || this.light(placeAt(event)));
+    root.addEventListener("pointermove", (event) => {
+      if (event.pointerType !== "touch") this.light(placeAt(event));
+    });
     root.addEventListener("pointerleave", () => this.light());
-    root.addEventListener("focusin", (event) => placeAt(event) === undefined || this.choose(placeAt(event)));
+    root.addEventListener("focusin", (event) => {
+      if (placeAt(event) !== undefined) this.choose(placeAt(event));
+    });
     root.addEventListener("click", (event) => {
       // A click on an empty part of a drawing lets go, and one on a button does not.
       const place = placeAt(event);

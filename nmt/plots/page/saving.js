@@ -3,7 +3,8 @@
 const PAPER_WIDTH = 900; // a longer sentence makes a wider figure
 const PAPER_MARGIN = 8;
 const SAVED_STYLES = [
-  "fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray", "stroke-linecap", "opacity",
+  "fill", "fill-opacity", "opacity",
+  "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray", "stroke-linecap",
 ];
 const SAVED_TEXT_STYLES = ["fill", "font-family", "font-size", "font-style", "font-weight"];
 const DRAWERS = { lines: drawLines, heatmap: drawHeatmap };

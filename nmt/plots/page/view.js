@@ -11,7 +11,8 @@ class LineView {
     this.body = add(root, "div");
     this.readout = add(add(root, "div", { className: "readout" }), "p", { role: "status" });
     this.drawings = [];
-    this.pointing = new Pointing(this.body, ({ target }) => this.placeAt(target), (place) => this.lightUp(place));
+    const placeAt = ({ target }) => this.placeAt(target);
+    this.pointing = new Pointing(this.body, placeAt, (place) => this.lightUp(place));
     for (const type of ["click", "focusin", "keyup"]) root.addEventListener(type, onChoice);
     // A long readout must not cover what was tapped.
     this.body.addEventListener("click", ({ target }) => {
@@ -82,8 +83,10 @@ class LineView {
   placeIn({ number, picture }, place) {
     if (place?.sentence !== number) return undefined;
     const { [this.unit]: to, [place.unit]: from } = this.line.sentences[number].units;
-    const found = bySide((side) => (place[side] === undefined ? undefined : indexIn(to[side], from[side], place[side])));
-    return sidesOf(found).length === 1 || picture.cells.some((cell) => liesAt(cell, found)) ? found : undefined;
+    const found = {};
+    for (const side of sidesOf(place)) found[side] = indexIn(to[side], from[side], place[side]);
+    const isDrawn = sidesOf(found).length === 1 || picture.cells.some((cell) => liesAt(cell, found));
+    return isDrawn ? found : undefined;
   }
 
   lightUp(place) {
@@ -96,7 +99,7 @@ class LineView {
     }
   }
 
-  /** Returns a function that scrolls new drawings, which may be of another size, to where the old ones are. */
+  /** Returns a function that scrolls new drawings, whatever their size, to where the old ones are. */
   markPlace() {
     const [top, bottom] = this.clearPart;
     const isInSight = (element) => {
@@ -111,12 +114,14 @@ class LineView {
     const range = (scroller) => scroller.scrollWidth - scroller.clientWidth;
     const boxes = () => this.drawings.map(({ container }) => container.getBoundingClientRect());
 
-    const shares = scrollers().map((scroller) => (range(scroller) ? scroller.scrollLeft / range(scroller) : null));
+    const shares = scrollers().map((each) => (range(each) ? each.scrollLeft / range(each) : null));
     const followed = chosenElements().map((element) => element && isInSight(element));
     const first = boxes().findIndex((box) => box.bottom > top);
     const [old, { scrollY }] = [boxes()[first], window];
     return () => {
-      scrollers().forEach((each, index) => shares[index] === null || (each.scrollLeft = shares[index] * range(each)));
+      scrollers().forEach((each, index) => {
+        if (shares[index] !== null) each.scrollLeft = shares[index] * range(each);
+      });
       if (old?.height) {
         const [box, hiddenShare] = [boxes()[first], Math.max(0, top - old.top) / old.height];
         window.scrollBy(0, box.top - old.top + hiddenShare * (box.height - old.height));

@@ -45,7 +45,9 @@ function drawWord(svg, picture, side, index, { text, transform, width, height, a
 
 /** The label or the cell that stands for a place. */
 function elementAt(container, place) {
-  const has = (side) => (place[side] === undefined ? `:not([data-${side}])` : `[data-${side}="${place[side]}"]`);
+  const has = (side) => (
+    place[side] === undefined ? `:not([data-${side}])` : `[data-${side}="${place[side]}"]`
+  );
   return container.querySelector(SIDES.map(has).join(""));
 }
 
