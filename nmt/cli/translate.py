@@ -1,4 +1,4 @@
-"""`nmt translate`: one line out for each line in."""
+"""`nmt translate`: one line out for each line in, or a whole file with only its text changed."""
 
 import argparse
 import json
@@ -10,7 +10,9 @@ from nmt.cli.corpus_options import add_encoding_option
 from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from, translator_from
 from nmt.cli.guard import guard_outputs
 from nmt.cli.text_options import add_text_options
-from nmt.system.messages import progress, warn
+from nmt.errors import NmtError
+from nmt.formats.documents.known_formats import FORMATS, LINES, format_called, format_of
+from nmt.system.messages import progress, say, warn
 
 if TYPE_CHECKING:
     from nmt.values.translation import Translation
@@ -18,8 +20,20 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help=MODELS_HELP)
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: standard input")
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="or a folder; default: standard input"
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="or a folder; default: standard output"
+    )
+    parser.add_argument(
+        "--format",
+        metavar="NAME",
+        help=f"{', '.join(FORMATS)} (default: by the ending, if -o has the same one, and otherwise lines)",
+    )
+    parser.add_argument(
+        "--retranslate", action="store_true", help="also replace fuzzy translations in PO and XLIFF"
+    )
     add_encoding_option(parser)
     parser.add_argument(
         "--n-best", type=int, metavar="N", help="the N best translations of each line, separated by tabs"
@@ -27,13 +41,70 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", help="an object for each line, with warnings, word links and attention"
     )
-    parser.add_argument("--strict", action="store_true", help="exit with status 1 if any line has a warning")
+    parser.add_argument("--strict", action="store_true", help="exit with status 1 if anything has a warning")
     add_text_options(parser)
     add_decoding_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     guard_outputs(args)  # the output may replace the text that it translates
+    if _is_read_by_format(args):
+        _translate_files(args)
+    else:
+        _translate_lines(args)
+
+
+def _is_read_by_format(args: argparse.Namespace) -> bool:
+    if args.file and args.file.is_dir():
+        return True
+    if args.format:
+        return format_called(args.format) != LINES
+    known = format_of(args.file)
+    if known and known != format_of(args.output):
+        warn(
+            f"{args.file} is translated line by line, markup and all. To change only its text, "
+            f"add --format {known}, or give -o the same ending."
+        )
+    return known is not None and known == format_of(args.output)
+
+
+def _translate_files(args: argparse.Namespace) -> None:
+    if args.json or args.n_best is not None:
+        raise NmtError(
+            f"{'--json' if args.json else '--n-best'} is for lines, and has no place in a document. "
+            "Leave it out, or add --format lines."
+        )
+    from nmt.translation.file_jobs import plan_for
+
+    source, output = args.file or Path("-"), args.output or Path("-")
+    if source.is_dir():
+        for job in plan_for(source, output, args.format).jobs:
+            guard_outputs(argparse.Namespace(**vars(args) | {"output": job.output}))
+    report = translator_from(args, args.model).translate_file(
+        source,
+        output,
+        format=args.format,
+        retranslate=args.retranslate,
+        encoding=args.encoding,
+        beam=args.beam,
+        length_penalty=args.length_penalty,
+    )
+    summary = f"Units: {report.translated:,} translated, {report.kept:,} kept, {report.flagged:,} flagged."
+    if source.is_dir():
+        summary = (
+            f"Files: {len(report.written):,} written, {len(report.failures):,} failed, "
+            f"{len(report.left_out):,} left out.\n{summary}"
+        )
+    say(summary)
+    if report.failures:
+        sys.exit(2)
+    if args.strict and report.flagged:
+        sys.exit(1)
+
+
+def _translate_lines(args: argparse.Namespace) -> None:
+    if args.retranslate:
+        raise NmtError("--retranslate is for PO and XLIFF files. Give -o the file's ending, or add --format.")
     translator = translator_from(args, args.model)
     options = search_options_from(args, 1 if args.n_best is None else args.n_best)
 

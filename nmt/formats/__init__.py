@@ -1,1 +1,1 @@
-"""Reading the files that people have: corpora, tables, glossaries and reference links."""
+"""Reading the files that people have: corpora, tables, glossaries, reference links and documents."""

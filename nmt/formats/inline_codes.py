@@ -27,16 +27,30 @@ def plain_text(element: Element | None, originals: Mapping[str, str] | None = No
             parts.append(_text_of_code(child, originals or {}))
         elif child.tag == "cp":  # a character that XML forbids, and so a control character
             parts.append(" ")
-        elif child.get("mtype") != "x-sdl-deleted" and child.get("tctype") != "del":  # tracked changes
+        elif not is_deleted(child):
             parts.append(plain_text(child, originals))
         parts.append(child.tail or "")
     return "".join(parts)
 
 
+def original_markup(code: Element, originals: Mapping[str, str]) -> str:
+    """What a code stands for in the document that the text came from, where the file says so."""
+    return code.text or originals.get(code.get("id" if code.tag == "x" else "dataRef", ""), "")
+
+
+def is_break(code: Element, original: str) -> bool:
+    return any(BREAK.fullmatch(label.strip()) for label in (original, *code.attrib.values()))
+
+
+def is_deleted(element: Element) -> bool:
+    """By a tracked change."""
+    return element.get("mtype") == "x-sdl-deleted" or element.get("tctype") == "del"
+
+
 def _text_of_code(code: Element, originals: Mapping[str, str]) -> str:
     """Most codes stand for nothing, but dropping a line break or an apostrophe would join two words."""
-    original = code.text or originals.get(code.get("id" if code.tag == "x" else "dataRef", ""), "")
-    if any(BREAK.fullmatch(label.strip()) for label in (original, *code.attrib.values())):
+    original = original_markup(code, originals)
+    if is_break(code, original):
         return " "
     for text in (code.get("equiv-text") or code.get("equiv") or "", original):
         if text.isspace():

@@ -61,7 +61,14 @@ def refuse_carriage_returns(only_line: str, name: str) -> None:
 def read_text(source: Path | BinaryIO, encodings: Encodings = None, name: str | None = None) -> Iterator[str]:
     """Yield the text in blocks, without its byte-order mark."""
     path = source if isinstance(source, Path) else STANDARD_INPUT
-    blocks, start = read_blocks(source, name), b""
+    return decode_blocks(read_blocks(source, name), path, encodings, name)
+
+
+def decode_blocks(
+    blocks: Iterator[bytes], path: Path, encodings: Encodings = None, name: str | None = None
+) -> Iterator[str]:
+    """`read_text`, for bytes that came from `path`."""
+    start = b""
     for block in blocks:
         start += block
         if not any(mark.startswith(start) for mark in BYTE_ORDER_MARKS):  # a pipe may give half of one

@@ -1,13 +1,12 @@
 """The pairs of a gettext catalogue."""
 
-import gettext
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nmt.formats.direction import Direction, OtherLanguages, direction_of
-from nmt.formats.po_parser import Catalogue, Entry
+from nmt.formats.po_parser import Catalogue, Entry, plural_rule
 from nmt.formats.request import Pair, Request
 from nmt.system.messages import warn
 from nmt.text.languages import primary_language
@@ -19,7 +18,8 @@ MANY = 25  # past the numbers that have forms of their own, and not ending in on
 def read_catalogue(path: Path, request: Request) -> Iterator[Pair]:
     catalogue = Catalogue(path, request.encoding)
     reverse = _is_reversed(catalogue, request)
-    forms = _forms_for_one_and_many(catalogue)
+    rule = plural_rule(catalogue.header("Plural-Forms"))
+    forms = (rule.form_for(1), rule.form_for(MANY)) if rule else None
     if obsolete := catalogue.count_obsolete():
         request.skipped["obsolete"] += obsolete
     for entry in catalogue.entries():
@@ -35,7 +35,7 @@ def read_catalogue(path: Path, request: Request) -> Iterator[Pair]:
         for original, translation in _pairs(entry, forms):
             if not translation.strip():
                 request.skipped["untranslated"] += 1
-            elif "msgid_plural" in entry.parts and _placeholders(original) != _placeholders(translation):
+            elif "msgid_plural" in entry.parts and placeholders_in(original) != placeholders_in(translation):
                 request.skipped["plural forms with other placeholders"] += 1
             else:
                 yield Pair(translation, original) if reverse else Pair(original, translation)
@@ -46,7 +46,7 @@ def foreign_catalogues(paths: Sequence[Path], request: Request) -> set[Path]:
 
     Taken alone, the one for en_GB would pass for a translation from the other language that was asked for.
     """
-    languages = {path: _language(Catalogue(path, request.encoding)) for path in paths}
+    languages = {path: Catalogue(path, request.encoding).language() for path in paths}
     counts = Counter(primary_language(language) for language in languages.values() if language)
     if len(counts) < 2:
         return set()
@@ -60,15 +60,8 @@ def foreign_catalogues(paths: Sequence[Path], request: Request) -> set[Path]:
     }
 
 
-def _language(catalogue: Catalogue) -> str | None:
-    """The header's, or that of the folder in gettext's layout: de/LC_MESSAGES/app.po."""
-    folder = catalogue.path.parent
-    declared = catalogue.header("Language") or (folder.parent.name if folder.name == "LC_MESSAGES" else "")
-    return re.split(r"[^\w-]", declared)[0] or None  # sr_RS of sr_RS.UTF-8@latin
-
-
 def _is_reversed(catalogue: Catalogue, request: Request) -> bool:
-    if not (language := _language(catalogue)):
+    if not (language := catalogue.language()):
         # Nothing is declared, but by gettext's custom a msgid is English.
         return primary_language(request.target_lang) == "en" != primary_language(request.source_lang)
     direction = direction_of(None, language, request.source_lang, request.target_lang)
@@ -78,15 +71,6 @@ def _is_reversed(catalogue: Catalogue, request: Request) -> bool:
             f"nor {request.target_lang}. Check -s and -t, or correct the file's Language header."
         )
     return direction is Direction.REVERSED
-
-
-def _forms_for_one_and_many(catalogue: Catalogue) -> tuple[int, int] | None:
-    """None if the header has no rule that works, as in a template."""
-    try:
-        rule = gettext.c2py(re.findall(r"\bplural\s*=([^;]*)", catalogue.header("Plural-Forms"))[0])
-        return rule(1), rule(MANY)
-    except (IndexError, ValueError, SyntaxError, ArithmeticError):
-        return None
 
 
 def _pairs(entry: Entry, forms: tuple[int, int] | None) -> list[Pair]:
@@ -99,6 +83,6 @@ def _pairs(entry: Entry, forms: tuple[int, int] | None) -> list[Pair]:
     return [Pair(text, by_number.get(number, "")) for text, number in zip(originals, numbers, strict=False)]
 
 
-def _placeholders(text: str) -> list[str]:
+def placeholders_in(text: str) -> list[str]:
     """A translation may number them to change their order: %2$s is %s."""
     return sorted(re.sub(r"^%\d+\$", "%", found) for found in PLACEHOLDER.findall(text))

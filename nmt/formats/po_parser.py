@@ -1,7 +1,8 @@
 """The syntax of gettext's PO files. Entries keep their places, so that a file can be changed by splicing."""
 
+import gettext
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ TOKEN = re.compile(
 ESCAPE = re.compile(r"\\(?:(?P<octal>[0-7]{1,3})|x(?P<hex>[0-9A-Fa-f]+)|(?P<letter>\r?\n|.))")
 LETTERS = dict(zip('ntrabfv"\\', '\n\t\r\a\b\f\v"\\', strict=True)) | {"\n": "", "\r\n": ""}
 OBSOLETE = re.compile(r'#~\s*msgid\s*(?:"|$)')
+MOST_FORMS = 99
 # The keywords that may follow each one. An entry may end where nothing, "", may follow.
 FIRST = ("msgctxt", "msgid", "domain", "")
 FOLLOWERS = {
@@ -65,8 +67,8 @@ class Entry:
 class Catalogue:
     """`text.encode(encoding, "surrogateescape")` gives the file's bytes back."""
 
-    def __init__(self, path: Path, encodings: Encodings = None) -> None:
-        data = b"".join(read_blocks(path))
+    def __init__(self, path: Path, encodings: Encodings = None, data: bytes | None = None) -> None:
+        data = b"".join(read_blocks(path)) if data is None else data
         self.path = path
         self.encoding = marked_encoding(data) or encoding_of(path, encodings) or self._declared_charset(data)
         try:
@@ -113,6 +115,11 @@ class Catalogue:
         match = re.search(rf"^[ \t]*{field}[ \t]*:(.*)", text, re.MULTILINE | re.IGNORECASE)
         return match[1].strip() if match else ""
 
+    def language(self) -> str | None:
+        """The header's, or that of the file's folder."""
+        declared = self.header("Language") or language_of_folder(self.path)
+        return re.split(r"[^\w-]", declared)[0] or None  # sr_RS of sr_RS.UTF-8@latin
+
     def count_obsolete(self) -> int:
         return sum(bool(OBSOLETE.match(line.strip())) for line in self.text.split("\n"))
 
@@ -155,6 +162,27 @@ class Catalogue:
 
     def _error(self, offset: int, message: str) -> NmtError:
         return NmtError(f"{self.path}, line {self.line_of(offset)}: {message}")
+
+
+def language_of_folder(path: Path) -> str:
+    """In gettext's layout, de/LC_MESSAGES/app.po. Otherwise nothing."""
+    return path.parent.parent.name if path.parent.name == "LC_MESSAGES" else ""
+
+
+class PluralRule(NamedTuple):
+    forms: int
+    form_for: Callable[[int], int]
+
+
+def plural_rule(plural_forms: str) -> PluralRule | None:
+    """None if the header's field has no rule that works, as in a template."""
+    try:
+        rule = gettext.c2py(re.findall(r"\bplural\s*=([^;]*)", plural_forms)[0])
+        reached = 1 + max(map(rule, range(200)))
+    except (IndexError, ValueError, SyntaxError, ArithmeticError):
+        return None
+    declared = re.search(r"\bnplurals\s*=\s*([1-9]\d?)\b", plural_forms)
+    return PluralRule(int(declared[1]) if declared else min(reached, MOST_FORMS), rule)
 
 
 def _unescaped(escape: re.Match[str]) -> str:

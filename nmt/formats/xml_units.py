@@ -1,6 +1,6 @@
-"""What TMX and XLIFF share: streaming the units of an XML file within limits."""
+"""What TMX, XLIFF and DOCX share: streaming the units of an XML file within limits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -13,28 +13,22 @@ from nmt.formats.lines import MAX_LINE_LENGTH, read_blocks, read_text
 MAX_DEPTH = 100
 
 
-class Unit(NamedTuple):
+class XmlUnit(NamedTuple):
     line: int
     element: Element  # names have no namespace prefix: xml:lang is lang
     inherited: dict[str, str]  # the attributes of the elements around it; the nearest wins
 
 
-def read_units(path: Path, root: str, tags: set[str], encodings: Encodings) -> Iterator[Unit]:
+def read_units(path: Path, root: str, tags: set[str], encodings: Encodings) -> Iterator[XmlUnit]:
     """Yield each element named in `tags`, and keep nothing else. The file's own encoding is the default."""
     encoding = encoding_of(path, encodings)
     collector = UnitCollector(path, root, tags, "utf-8" if encoding else None)
     blocks = (text.encode() for text in read_text(path, encoding) if text) if encoding else read_blocks(path)
-    try:
-        for block in blocks:
-            yield from collector.feed(block)
-        yield from collector.feed(b"")
-    except (expat.ExpatError, LookupError, ValueError) as error:
-        cause = expat.ErrorString(error.code) if isinstance(error, expat.ExpatError) else error
-        raise collector.refusal(
-            f"cannot be read as XML: {cause}",
-            "Mend the markup there, unless the text is not in the encoding that it declares, or that one is "
-            f"not supported. In that case: {encoding_advice(path, encoding)}",
-        ) from error
+    return collector.read(
+        blocks,
+        "Mend the markup there, unless the text is not in the encoding that it declares, or that one is "
+        f"not supported. In that case: {encoding_advice(path, encoding)}",
+    )
 
 
 class UnitCollector:
@@ -55,9 +49,19 @@ class UnitCollector:
         self.builder: TreeBuilder | None = None
         self.unit_line = 0
         self.unit_size = 0
-        self.finished: list[Unit] = []
+        self.finished: list[XmlUnit] = []
 
-    def feed(self, block: bytes) -> list[Unit]:
+    def read(self, blocks: Iterable[bytes], remedy: str) -> Iterator[XmlUnit]:
+        """The units of a whole file. `remedy` is for one that is not XML."""
+        try:
+            for block in blocks:
+                yield from self.feed(block)
+            yield from self.feed(b"")
+        except (expat.ExpatError, LookupError, ValueError) as error:
+            cause = expat.ErrorString(error.code) if isinstance(error, expat.ExpatError) else error
+            raise self.refusal(f"cannot be read as XML: {cause}", remedy) from error
+
+    def feed(self, block: bytes) -> list[XmlUnit]:
         """Parse a block, where an empty one ends the file, and return the units that it completes."""
         self.parser.Parse(block, not block)
         self.bytes_fed += len(block)
@@ -69,6 +73,12 @@ class UnitCollector:
 
     def refusal(self, problem: str, remedy: str) -> NmtError:
         return NmtError(f"{self.path}, line {self.parser.CurrentLineNumber}: {problem}. {remedy}")
+
+    def began(self, element: Element, name: str) -> None:
+        """For a reader that needs places: the parser stands at this start tag. `name` has its prefix."""
+
+    def ended(self) -> None:
+        """Likewise at an end tag."""
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         tag = _local(name)
@@ -82,18 +92,20 @@ class UnitCollector:
             self.builder, self.unit_line, self.unit_size = TreeBuilder(), self.parser.CurrentLineNumber, 0
         if self.builder is None:
             self.inherited.append(self.inherited[-1] | attributes)
+            self.began(Element(tag, attributes), name)
         else:
             self._grow(len(name) + sum(map(len, attributes.values())))
-            self.builder.start(tag, attributes)
+            self.began(self.builder.start(tag, attributes), name)
 
     def _end(self, name: str) -> None:
+        self.ended()
         self.depth -= 1
         if self.builder is None:
             self.inherited.pop()
             return
         element = self.builder.end(_local(name))
         if self.depth < len(self.inherited):
-            self.finished.append(Unit(self.unit_line, element, self.inherited[-1]))
+            self.finished.append(XmlUnit(self.unit_line, element, self.inherited[-1]))
             self.builder = None
 
     def _text(self, text: str) -> None:

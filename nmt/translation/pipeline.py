@@ -15,6 +15,7 @@ from nmt.text.source import Segment
 from nmt.text.unit import Unit
 from nmt.translation.details import LineDetails
 from nmt.translation.linker import Linker
+from nmt.translation.reordering import with_placeholders_in_order
 from nmt.translation.sentence import Sentence, decode, encode
 from nmt.values.translation import Translation
 
@@ -74,7 +75,7 @@ class Pipeline:
             translations.append(
                 Translation(line, text, score, flags, LineDetails(line, text, placed, self.linker))
             )
-        return translations
+        return list(map(with_placeholders_in_order, translations))
 
 
 def _checked(line: str | Unit) -> Unit:

@@ -17,6 +17,7 @@ from nmt.text.unit import Unit
 from nmt.translation.details import LineDetails
 from nmt.translation.inspection import inspect_pair
 from nmt.translation.pipeline import Pipeline
+from nmt.values.file_report import FileReport
 from nmt.values.results import Inspection, PairScore
 from nmt.values.translation import Translation
 
@@ -88,6 +89,34 @@ class Translator:
         return (
             best for found in self.stream(chunks_of(lines, CHUNK_LINES), search, text) for best, *_ in found
         )
+
+    def translate_file(
+        self,
+        source: str | os.PathLike[str],
+        output: str | os.PathLike[str],
+        *,
+        format: str | None = None,
+        retranslate: bool = False,
+        encoding: str | Sequence[str] | None = None,
+        beam: int = 5,
+        length_penalty: float | None = None,
+        glossary: Terms | None = None,
+        protect: Names | None = None,
+        unprotect: Names | None = None,
+    ) -> FileReport:
+        """Translate a file or a folder, and change only its text. The source's ending says the format."""
+        # Lines need not wait for these.
+        from nmt.translation.file_jobs import plan_for
+        from nmt.translation.file_translation import FileTranslation
+
+        search, text = SearchOptions(beam, 1, length_penalty), self._text_with(glossary, protect, unprotect)
+
+        def translate_units(units: Sequence[Unit]) -> Iterator[Translation]:
+            chunks = self.stream(chunks_of(units, CHUNK_LINES), search, text)
+            return (best for found in chunks for best, *_ in found)
+
+        run = FileTranslation(translate_units, self.source_lang, self.target_lang, retranslate, encoding)
+        return run.run(plan_for(Path(source), Path(output), format))
 
     def n_best(
         self,

@@ -1,0 +1,178 @@
+"""XLIFF 1.2 and 2, with Trados Studio's and memoQ's additions: a target for each segment that has none."""
+
+import re
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from nmt.formats.direction import Direction, OtherLanguages, direction_of
+from nmt.formats.documents.document import Original
+from nmt.formats.documents.message import Message, message_of
+from nmt.formats.documents.splicing import Splicer
+from nmt.formats.documents.tag_attributes import attributes_of, with_attributes
+from nmt.formats.documents.xliff_codes import source_pieces
+from nmt.formats.documents.xml_document import XmlDocument
+from nmt.formats.inline_codes import plain_text
+from nmt.formats.xliff_parser import TAGS, TO_REVIEW, XliffSegment, XliffUnit, xliff_units
+
+LOCKED = {"true", "yes", "locked", "1"}
+CLOSED_STATES = {"reviewed", "signed-off", "final"}
+# Version 1.2 has one state for all of a unit's segments, so this says that a person translated some.
+PARTLY_OURS = "x-partly-mt-suggestion"
+
+
+class _Task(NamedTuple):
+    segment: XliffSegment
+    source: Element
+    message: Message
+
+
+class XliffDocument(XmlDocument):
+    def __init__(self, original: Original) -> None:
+        super().__init__(original)
+        self._tasks: list[tuple[XliffUnit, list[_Task]]] = []
+        others, matched = set[str](), False
+        for unit in xliff_units(self.units("xliff", TAGS, "Mend the markup there.")):
+            languages = unit.source_lang, unit.target_lang
+            if direction_of(*languages, original.source_lang, original.target_lang) is Direction.SAME:
+                matched = True
+                self._add(unit)
+            else:
+                others.add(" to ".join(language or "?" for language in languages))
+                self.kept += 1
+        if others and not matched:
+            raise OtherLanguages(
+                f"{original.path} translates {', '.join(sorted(others))}, and the model "
+                f"{original.source_lang} to {original.target_lang}. Use another model, or correct the file."
+            )
+
+    def to_bytes(self) -> bytes:
+        self._declare_language()
+        for unit, tasks in self._tasks:
+            self._write_target(unit, tasks, self._mark(unit, tasks))
+        return self.encoded("xmlcharrefreplace")
+
+    def _add(self, unit: XliffUnit) -> None:
+        tasks, segments = list[_Task](), unit.segments()
+        name = (
+            unit.element.get("id", "") if unit.element.tag == "trans-unit" else unit.inherited.get("id", "")
+        )
+        for segment in segments:
+            source, target = segment.source, plain_text(segment.target).strip()
+            if source is None or not (len(source) or (source.text or "").strip()):
+                continue
+            doubt = unit.doubt() or unit.doubt_about(segment)
+            is_mixed = unit.of_target("state-qualifier") == PARTLY_OURS
+            if target and (not doubt or is_mixed):
+                self.confirmed.add((name, segment.key, target))
+            if _is_closed(unit, segment) or not self._is_wanted(segment, None if is_mixed else doubt):
+                self.kept += bool(plain_text(source).strip())
+                continue
+            keeps_space = (
+                source.get("space", unit.element.get("space", unit.inherited.get("space"))) == "preserve"
+            )
+            pieces = source_pieces(self, source, unit.originals, keeps_space)
+            address = f"{self.original.path}, line {unit.line}, unit {name}"
+            tasks.append(
+                _Task(segment, source, message_of(pieces, address, unit.element.get("resname", name)))
+            )
+        if tasks:
+            self._tasks.append((unit, tasks))
+            self.passages += [task.message for task in tasks]
+
+    def _is_wanted(self, segment: XliffSegment, doubt: str | None) -> bool:
+        source, target = (plain_text(side).strip() for side in (segment.source, segment.target))
+        if not target:  # but codes alone may be the translation of codes alone
+            return bool(source) or segment.target is None or not len(segment.target)
+        # Some tools fill an untranslated unit's target with a copy of its source.
+        return (doubt == "untranslated" and target == source) or bool(doubt and self.original.retranslate)
+
+    def _declare_language(self) -> None:
+        """Version 2 must name the language of its targets, and in version 1.2 tools ask for it."""
+        unnamed = {unit.element.tag for unit, _ in self._tasks if not unit.target_lang}
+        tag, name = ("xliff", "trgLang") if "segment" in unnamed else ("file", "target-language")
+        for element in self.places if unnamed else ():
+            if element.tag == tag and not element.get(name):
+                source = element.get("source-language")
+                if direction_of(source, None, self.original.source_lang, "") is Direction.SAME:
+                    self.set_attributes(element, {name: self.original.target_lang.replace("_", "-")})
+
+    def _mark(self, unit: XliffUnit, tasks: list[_Task]) -> dict[str, str]:
+        """Say that a machine translated these. The result is what the target itself must say."""
+        if unit.element.tag == "segment":
+            self.set_attributes(unit.element, {"state": "translated", "subState": TO_REVIEW})
+            return {}
+        if statuses := [task.segment.status for task in tasks if task.segment.status is not None]:
+            for status in statuses:
+                self.set_attributes(status, {"conf": "Draft", "origin": "mt", "origin-system": "nmt"})
+            return {}
+        if "mq:status" in attributes_of(self.start_tag(unit.element)):
+            self.set_attributes(unit.element, {"mq:status": "MachineTranslated"})
+        ours = {task.segment.key for task in tasks}
+        is_mixed = any(one.key not in ours and plain_text(one.target).strip() for one in unit.segments())
+        is_mixed &= not unit.doubt() or unit.of_target("state-qualifier") == PARTLY_OURS
+        return {
+            "state": "needs-review-translation",
+            "state-qualifier": PARTLY_OURS if is_mixed else "mt-suggestion",
+        }
+
+    def _write_target(self, unit: XliffUnit, tasks: list[_Task], state: dict[str, str]) -> None:
+        target = unit.element.find("target")
+        if (
+            target is not None
+            and target.find(".//mrk[@mtype='seg']") is not None
+            and tasks[0].source.tag == "mrk"
+        ):
+            self.set_attributes(target, state)
+            for task in tasks:
+                if task.segment.target is not None:
+                    self.fill(task.segment.target, self._content(task), {})
+                else:
+                    self._insert_segment(unit, task, self.places[target].content_end)
+            return
+        model = unit.element.find("seg-source") if tasks[0].source.tag == "mrk" else tasks[0].source
+        assert model is not None
+        content = (
+            self._segmented(unit, model, tasks) if model.tag == "seg-source" else self._content(tasks[0])
+        )
+        if target is not None:
+            self.fill(target, content, state)
+            return
+        last = self.places[[one for one in unit.element if one.tag in ("source", "seg-source")][-1]]
+        margin = re.search(r"(?:\r\n?|\n)[ \t]*\Z|\Z", self.text[max(0, last.start - 200) : last.start])
+        space = {"xml:space": model.attrib["space"]} if model.get("space") in ("preserve", "default") else {}
+        tag = with_attributes(f"<{last.prefix}target>", space | state)
+        self.splicer.insert(last.end, f"{margin[0] if margin else ''}{tag}{content}</{last.prefix}target>")
+
+    def _segmented(self, unit: XliffUnit, model: Element, tasks: list[_Task]) -> str:
+        """A copy of the segmented source. A segment that is locked stays empty."""
+        whole, contents = self.places[model], {task.source: self._content(task) for task in tasks}
+        copy, shift = Splicer(self.text[whole.content_start : whole.content_end]), whole.content_start
+        for source in (segment.source for segment in unit.segments() if segment.source is not None):
+            place = self.places[source]
+            copy.replace(place.content_start - shift, place.content_end - shift, contents.get(source, ""))
+        return copy.result()
+
+    def _insert_segment(self, unit: XliffUnit, task: _Task, end_of_target: int) -> None:
+        """The target lacks the segment's marker, so it goes before the next one that is there."""
+        place = self.places[task.source]
+        markup = f"{self.start_tag(task.source)}{self._content(task)}</{place.name}>"
+        segments = unit.segments()
+        later = [one.target for one in segments[segments.index(task.segment) :] if one.target is not None]
+        if later:
+            self.splicer.insert(self.places[later[0]].start, markup + " ")
+        else:
+            self.splicer.insert(end_of_target, " " + markup)
+
+    def _content(self, task: _Task) -> str:
+        if task.message.is_changed:
+            return "".join(map(self.written, task.message.pieces()))
+        return self.text[self.places[task.source].content_start : self.places[task.source].content_end]
+
+
+def _is_closed(unit: XliffUnit, segment: XliffSegment) -> bool:
+    locks = [
+        element.get("locked", "").lower() for element in (unit.element, segment.status) if element is not None
+    ]
+    is_approved = unit.element.get("approved") == "yes" or unit.state in CLOSED_STATES
+    is_refused = segment.source is not None and segment.source.get("translate") == "no"
+    return not unit.is_for_translation or is_refused or is_approved or not LOCKED.isdisjoint(locks)

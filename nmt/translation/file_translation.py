@@ -1,0 +1,160 @@
+"""The way of a file: its passages are translated with those of other files, and spliced back into it."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from nmt.errors import NmtError
+from nmt.formats.direction import OtherLanguages
+from nmt.formats.documents.document import MAX_FILE_SIZE, Document, Original
+from nmt.formats.documents.known_formats import read_document
+from nmt.formats.encodings import STANDARD_INPUT, Encodings
+from nmt.formats.lines import read_blocks
+from nmt.system.messages import progress, warn
+from nmt.system.text_output import text_output
+from nmt.text.unit import Unit
+from nmt.translation.file_jobs import FileJob, Plan
+from nmt.values.file_report import FileReport
+from nmt.values.translation import Translation
+
+# Gives the translations of the units in their order, as they become ready.
+TranslateUnits = Callable[[Sequence[Unit]], Iterable[Translation]]
+
+BYTES_AT_ONCE = 30_000_000  # of the files that are open together
+
+
+class _Result(NamedTuple):
+    """All that is kept of a translation, whose attention is large."""
+
+    text: str
+    warnings: list[str]
+
+
+@dataclass
+class FileTranslation:
+    """One run over a file or a folder."""
+
+    translate_units: TranslateUnits
+    source_lang: str
+    target_lang: str
+    retranslate: bool = False
+    encodings: Encodings = None
+    report: FileReport = field(default_factory=FileReport, init=False)
+    _results: dict[Unit, _Result] = field(default_factory=dict, init=False)
+    _for_other_languages: list[OtherLanguages] = field(default_factory=list, init=False)
+
+    def run(self, plan: Plan) -> FileReport:
+        self.report.left_out += plan.left_out
+        waiting: dict[FileJob, Document] = {}
+        size = 0
+        for job in plan.jobs:
+            with self._noting_failure(job, plan):
+                waiting[job] = self._read(job)
+                size += len(waiting[job].original.data)
+            if size >= BYTES_AT_ONCE or job is plan.jobs[-1]:
+                for ready, document in zip(waiting, self.translated(list(waiting.values())), strict=True):
+                    with self._noting_failure(ready, plan):
+                        self._write(ready, document)
+                waiting, size = {}, 0
+        if others := self._for_other_languages:
+            if len(others) == len(plan.jobs):
+                raise others[0]
+            warn(
+                f"Left out {len(others):,} for other languages. The first: {others[0]}"
+            )  # a header may be wrong
+        return self.report
+
+    def translated(self, documents: Sequence[Document]) -> Iterator[Document]:
+        """Each document, as soon as its passages have their translations. Equal units are translated once."""
+        families = [[member for passage in one.passages for member in passage.family()] for one in documents]
+        units = dict.fromkeys(passage.unit for own in families for passage in own)
+        new = [unit for unit in units if unit not in self._results]
+        with progress("Translating", "units", len(new)) as advance:
+            translations = zip(new, self.translate_units(new), strict=True)
+            for document, passages in zip(documents, families, strict=True):
+                for passage in passages:
+                    if passage.unit not in self._results:
+                        unit, found = next(translations)
+                        self._results[unit] = _Result(found.text, [flag.message for flag in found.warnings])
+                        advance(1)
+                    passage.accept(*self._results[passage.unit])
+                yield document
+            next(translations, None)  # the translator may have a last word, about the glossary
+
+    @contextmanager
+    def _noting_failure(self, job: FileJob, plan: Plan) -> Iterator[None]:
+        try:
+            yield
+        except NmtError as error:
+            if not plan.is_folder:
+                raise
+            if isinstance(error, OtherLanguages):
+                self.report.left_out.append(job.source)
+                self._for_other_languages.append(error.with_traceback(None))
+            else:
+                self.report.failures.append(str(error))
+                warn(f"nmt: {error}")
+
+    def _read(self, job: FileJob) -> Document:
+        original = Original(
+            job.source,
+            _bytes_of(job.source),
+            self.source_lang,
+            self.target_lang,
+            self.retranslate,
+            self.encodings,
+            job.output,
+        )
+        document = read_document(original, job.format_name)
+        if job.format_name in ("po", "xliff") and job.output.is_file():
+            _refuse_to_lose_translations(document, job.output, job.format_name)
+        return document
+
+    def _write(self, job: FileJob, document: Document) -> None:
+        data = document.to_bytes()
+        with text_output(job.output) as output:
+            output.buffer.write(data)
+        report = self.report
+        report.written.append(job.output)
+        report.translated += len(document.passages)
+        report.kept += document.kept
+        for passage in document.passages:
+            problems = dict.fromkeys(problem for member in passage.family() for problem in member.problems)
+            report.flagged += bool(problems)
+            for problem in problems:
+                report.warnings.append(f"{passage.address}: {problem}.")
+                warn(report.warnings[-1])
+
+
+def _bytes_of(path: Path) -> bytes:
+    """Reading stops just past the limit on size."""
+    data = bytearray()
+    for block in read_blocks(sys.stdin.buffer if path == STANDARD_INPUT else path):
+        data += block
+        if len(data) > MAX_FILE_SIZE:
+            break
+    return bytes(data)
+
+
+def _refuse_to_lose_translations(document: Document, output: Path, format_name: str) -> None:
+    """A person may have gone through an earlier run's output since."""
+    data = _bytes_of(output)
+    try:
+        earlier = read_document(replace(document.original, path=output, data=data), format_name)
+        if not (lost := earlier.confirmed - document.confirmed):
+            return
+        reason = f"has {len(lost):,} confirmed by a person that {document.original.path} lacks"
+    except OtherLanguages:
+        reason = "is for other languages"
+    except NmtError as error:
+        if not re.search(rb"msgstr|target>", data):
+            return
+        reason = f"cannot be read ({error})"
+    raise NmtError(
+        f"{output} is not replaced, since translations would be lost: it {reason}. "
+        "Translate that file itself, or name another output."
+    )
