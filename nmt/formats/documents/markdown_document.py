@@ -12,12 +12,11 @@ from nmt.errors import NmtError
 from nmt.formats.documents.document import Original, TextDocument
 from nmt.formats.documents.html_fragment import HtmlFragment
 from nmt.formats.documents.html_syntax import OpenElements
-from nmt.formats.documents.markdown_inline import EMPHASIS, inline_pieces, markdown_parser
+from nmt.formats.documents.markdown_inline import EMPHASIS, MAX_NESTING, inline_pieces, markdown_parser
 from nmt.formats.documents.markdown_spelling import spaced_out, spellings, tidied
 from nmt.formats.documents.passage import LETTER, Code, Passage, Piece, flattened, joined
 from nmt.formats.documents.splicing import LINE_END, Splicer
 from nmt.formats.documents.superscripts import with_superscripts_attached
-from nmt.formats.xml_units import MAX_DEPTH
 from nmt.values.pieces import Span
 
 # YAML or TOML: between two fences, and beginning with a key, a table or a comment.
@@ -59,10 +58,10 @@ class MarkdownDocument(TextDocument):
         for before, token in pairwise(
             [Token("", "", 0), *markdown_parser().parse(body, {"references": self._references})]
         ):
-            if token.map and token.level >= MAX_DEPTH - 1:  # the parser passes over what lies deeper
+            if token.map and token.level >= MAX_NESTING - 1:  # the parser passes over what lies deeper
                 raise NmtError(
-                    f"{original.path}, line {token.map[0] + 1}: nested deeper than the limit of {MAX_DEPTH} "
-                    "levels. Flatten the lists and quotations."
+                    f"{original.path}, line {token.map[0] + 1}: nested deeper than the limit of "
+                    f"{MAX_NESTING} levels. Flatten the lists and quotations."
                 )
             if token.type == "html_block":
                 self._add_html(token)

@@ -10,10 +10,11 @@ from markdown_it.token import Token
 
 from nmt.formats.documents import html_syntax
 from nmt.formats.documents.passage import Code, Passage, Piece, flattened
-from nmt.formats.xml_units import MAX_DEPTH
 from nmt.text.stretches import Kind
 
 Rule = Callable[[StateInline, bool], bool]
+
+MAX_NESTING = 40  # a list takes two levels; the time for a row of open brackets grows with it
 
 # What common dialects add to CommonMark, and would not survive being translated or joined to the next line.
 _OWN_LINE = (
@@ -33,7 +34,7 @@ EMPHASIS = {"em", "strong", "s"}
 @cache
 def markdown_parser() -> MarkdownIt:
     """CommonMark with GitHub's tables and strikethrough."""
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
     parser.disable("text_join")  # which would forget how a character was escaped
     parser.inline.ruler.before("text", "extension", _extension)
     spelt = {name: getattr(rules_inline, name) for name in ("link", "image", "autolink", "escape")}

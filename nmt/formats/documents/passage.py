@@ -129,7 +129,7 @@ class Passage:
         return "".join(escape(piece) if isinstance(piece, str) else piece.markup for piece in self.pieces())
 
     def _mended(self, text: str) -> str:
-        return re.sub(r"[ \t]*+[\r\n]\s*+", " ", text)
+        return re.sub(r"(?<![ \t])[ \t]*+[\r\n]\s*+", " ", text)
 
     def _encode(self) -> None:
         parts, stretches, length = list[str](), list[Stretch](), 0
