@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nmt.training.translation_module import TranslationModule as TranslationModule
     from nmt.translation.translator import Translator as Translator
     from nmt.values.evaluation import Evaluation as Evaluation
+    from nmt.values.file_report import FileReport as FileReport
     from nmt.values.links import WordAlignment as WordAlignment
     from nmt.values.results import Caption as Caption
     from nmt.values.results import Classification as Classification
@@ -33,6 +34,7 @@ _MODULE_OF = {
     "Classification": "values.results",
     "Classifier": "classifying.classifier",
     "Evaluation": "values.evaluation",
+    "FileReport": "values.file_report",
     "Inspection": "values.results",
     "NmtError": "errors",
     "PairScore": "values.results",

@@ -70,7 +70,9 @@ class Catalogue:
     def __init__(self, path: Path, encodings: Encodings = None, data: bytes | None = None) -> None:
         data = b"".join(read_blocks(path)) if data is None else data
         self.path = path
+        self._header: str | None = None
         self.encoding = marked_encoding(data) or encoding_of(path, encodings) or self._declared_charset(data)
+        self._header = None  # it may have been read in the wrong encoding
         try:
             # Like msgfmt, mind bad bytes in a string and not in a comment.
             self.text = data.decode(self.encoding, "surrogateescape")
@@ -111,8 +113,9 @@ class Catalogue:
 
     def header(self, field: str) -> str:
         """The value of a field such as `Language`, or nothing."""
-        text = next((entry.translations[0] for entry in self.entries() if entry.is_header), "")
-        match = re.search(rf"^[ \t]*{field}[ \t]*:(.*)", text, re.MULTILINE | re.IGNORECASE)
+        if self._header is None:
+            self._header = next((entry.translations[0] for entry in self.entries() if entry.is_header), "")
+        match = re.search(rf"^[ \t]*{field}[ \t]*:(.*)", self._header, re.MULTILINE | re.IGNORECASE)
         return match[1].strip() if match else ""
 
     def language(self) -> str | None:

@@ -78,11 +78,11 @@ class PoDocument(Document):
         original, language = self.original, self._catalogue.language()
         if language and not (is_language_code(language) or language_called(language, [])):
             language = None
-        if language and best_matches(original.target_lang, [language]):
+        if language and best_matches(original.target_lang, [language, po_header.with_script(language)]):
             return not has_translations and not self._catalogue.header("Language")
         if language and not has_translations and best_matches(original.source_lang, [language]):
             folder = language_of_folder(original.destination) if original.destination else ""
-            language = None if not folder or best_matches(original.target_lang, [folder]) else language
+            language = language if folder and best_matches(original.source_lang, [folder]) else None
         if language:
             raise OtherLanguages(
                 f"{original.path} is a catalogue for {language}, and the model translates into "

@@ -2,7 +2,7 @@
 
 import re
 
-from babel import UnknownLocaleError
+from babel import Locale, UnknownLocaleError
 from babel.messages.plurals import get_plural
 
 from nmt.formats.documents.splicing import Splicer
@@ -13,6 +13,14 @@ TWO_FORMS = "nplurals=2; plural=(n != 1);"
 UTF_8 = {"Content-Type": "text/plain; charset=UTF-8"}
 # What a template has in the place of a value.
 BLANK = re.compile(r"|YEAR-MO-DA.*|FULL NAME.*|LANGUAGE <.*|ENCODING")
+
+
+def with_script(language: str) -> str:
+    """zh_Hans_CN for zh_CN, which catalogues use in the sense of zh_Hans."""
+    try:
+        return str(Locale.parse(language.replace("-", "_")))
+    except (UnknownLocaleError, ValueError):
+        return language
 
 
 def plural_forms_of(language: str) -> str:

@@ -153,6 +153,7 @@ def test_a_catalogue_for_another_language_is_refused_but_the_source_s_own_is_a_t
     entry = 'msgid "a"\nmsgstr ""\n'
     with pytest.raises(NmtError, match=r"a\.po is a catalogue for de, and the model translates into es"):
         read("a.po", HEADER + entry, target="es")
+    assert read("a.po", HEADER.replace(": de", ": zh_CN") + entry, target="zh-Hans").passages
     english = HEADER.replace(": de", ": en") + entry
     assert '"Language: de\\n"' in translate("a.po", english, destination=tmp_path / "de/LC_MESSAGES/a.po")
     with pytest.raises(NmtError, match="a catalogue for en"):
