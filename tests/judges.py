@@ -11,7 +11,17 @@ import html5lib
 from babel.messages.pofile import read_po
 from markdown_it import MarkdownIt
 
-TRANSLATED_ATTRIBUTES = {"alt", "title", "placeholder", "aria-label", "content", "value", "lang", "dir"}
+TRANSLATED_ATTRIBUTES = {
+    "xml:lang",
+    "alt",
+    "title",
+    "placeholder",
+    "aria-label",
+    "content",
+    "value",
+    "lang",
+    "dir",
+}
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 

@@ -44,13 +44,18 @@ class HtmlFragment:
         self._attributes: dict[Token, dict[str, Passage]] = {}
         self._runs: list[_Run] = []
         run: list[_Seen] = []
+        guests: list[str] = []  # the open elements that are inline only here
         for token in html_syntax.tokens_of(splicer.text):
             element = self._follow(token, around)
-            if token.name and token.name not in html_syntax.INLINE and not element.is_drawn:
+            if token.kind == "start" and _is_in_sentence(token, run):
+                guests.append(token.name)
+            elif token.kind == "end" and guests[-1:] == [token.name]:
+                guests.pop()
+            elif token.name and token.name not in html_syntax.INLINE and not element.is_drawn:
                 self._add_run(run)
-                run = []
-            else:
-                run.append(_Seen(token, element.is_translated, len(around.path)))
+                run, guests = [], []
+                continue
+            run.append(_Seen(token, element.is_translated, len(around.path)))
         self._add_run(run)
 
     def splice(self) -> None:
@@ -158,6 +163,12 @@ class HtmlFragment:
         """The characters that the file spells as entities, such as &nbsp;, are spelt so again."""
         found = {html.unescape(entity): entity for entity in re.findall(r"&#?\w{1,31};", self.splicer.text)}
         return {ord(one): entity for one, entity in found.items() if len(one) == 1 and not one.isascii()}
+
+
+def _is_in_sentence(tag: Token, run: list[_Seen]) -> bool:
+    """A button or a custom element, such as <router-link>, may be a block, but not one space after a word."""
+    is_either = "-" in tag.name or tag.name in ("button", "label")
+    return is_either and bool(run and re.fullmatch(r"[\w,] ", run[-1].token.text[-2:]))
 
 
 def _piece(token: Token) -> Piece:

@@ -8,7 +8,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from nmt.formats.documents.passage import PRIVATE, Code, Passage, Piece, hidden, joined
+from nmt.formats.documents.passage import (
+    LINE_BREAK,
+    PRIVATE,
+    Code,
+    Passage,
+    Piece,
+    hidden,
+    joined,
+    with_codes,
+)
 from nmt.text.patterns import PLACEHOLDER
 from nmt.text.stretches import Kind
 
@@ -19,6 +28,8 @@ END_OF_CHOICE = re.compile(r"\s*+\}")
 SYNTAX = re.compile(r"''|'[{}](?:[^']|'')*+'|[{}#\0]")
 BRACES = re.compile(rf"{PLACEHOLDER.pattern}|[{{}}]")
 NAMED = re.compile(r"\{[\w.]*+\}")
+# A long line that goes on in the next, as in a program's help.
+WRAPPED = re.compile(r"(\n(?<=[^\n]{39}(?:[^\W\d]|[ ,])\n)(?=[^\W\d_A-Z]))")
 MAX_CHOICE_DEPTH = 20
 
 
@@ -57,7 +68,7 @@ class _IcuText(Message):
 
 def message_of(pieces: Iterable[Piece], address: str, context: str = "") -> Message:
     """A string that only looks like ICU's is an ordinary message."""
-    pieces = joined(pieces)
+    pieces = joined(with_codes(pieces, WRAPPED, lambda end: Code(Kind.BREAK, end, LINE_BREAK, content=[end])))
     text = "".join(piece if isinstance(piece, str) else "\0" for piece in pieces)
     codes = [piece for piece in pieces if isinstance(piece, Code)]
     if CHOICE.search(text) and text.count("\0") == len(codes):

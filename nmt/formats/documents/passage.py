@@ -73,7 +73,7 @@ class Passage:
 
     def __init__(self, pieces: Iterable[Piece], address: str, context: str = "") -> None:
         self.address, self.context = address, context
-        self.source = joined(with_codes(joined(pieces), self._kept_from_model))
+        self.source = _with_empty_pairs_whole(joined(with_codes(joined(pieces), self._kept_from_model)))
         self.translation = self.source
         self.problems: list[str] = []
         self._codes = [piece for piece in self.source if isinstance(piece, Code)]
@@ -102,21 +102,14 @@ class Passage:
     def accept(self, text: str, warnings: Iterable[str] = ()) -> None:
         """Take the translation of `unit`. Whatever that holds, each code comes out once, properly nested."""
         self.problems += [TOKEN_IN_WARNING.sub(self._shown, warning) for warning in warnings]
-        if text == self.unit.text:
+        if text == self.unit.text or not self.unit.text:
             return
         parts = TOKEN.split(self._mended(text).strip())
         parts[::2] = [UNPRINTABLE.sub(self._if_in_source, part) for part in parts[::2]]
         if LETTER.search(self.unit.text) and not any(part.strip() for part in parts[::2]):
             self.problems.append("the translation is empty, so the source was kept")
         elif self._is_intact(parts[1::2]):
-            for index in range(2, len(parts), 2):
-                if (
-                    self._tokens[parts[index - 1]].name == LINE_BREAK
-                    and f"{parts[index - 1]} " not in self.unit.text
-                ):
-                    parts[index] = parts[index].lstrip(" ")  # which would indent the line
-            pieces = (self._tokens[part] if index % 2 else part for index, part in enumerate(parts))
-            self.translation = joined([self._before, *pieces, self._after])
+            self.translation = joined([self._before, parts[0], *self._decoded(parts[1:]), self._after])
         else:
             self.problems.append("the markup was lost in translation, and its place is a guess")
             self.translation = self._around("".join(parts[::2]).strip())
@@ -149,18 +142,23 @@ class Passage:
         moved = tuple(one._replace(start=one.start - start, end=one.end - start) for one in stretches)
         self.unit = Unit(text.strip(), moved, self.unprotect)
 
+    def _decoded(self, parts: list[str]) -> Iterator[Piece]:
+        """`parts` are tokens, each with the text after it."""
+        for token, text in zip(parts[::2], parts[1::2], strict=True):
+            code = self._tokens[token]
+            would_indent = code.name == LINE_BREAK and f"{token} " not in self.unit.text
+            yield from (code, text.lstrip(" ") if would_indent else text)
+
     def _roles(self) -> Iterator[tuple[Kind, str]]:
         """What each code is to the translator. A tag with no partner becomes a break, which never moves."""
         partners = pair_tags([Stretch(0, 0, code.kind, code.name) for code in self._codes])
         following = dict(zip(self.source, self.source[1:], strict=False))
         for number, code in enumerate(self._codes):
             after = following.get(code)
-            if code.kind in (Kind.OPENING, Kind.CLOSING):
-                yield (
-                    (code.kind, str(min(number, partners[number])))
-                    if number in partners
-                    else (Kind.BREAK, "")
-                )
+            if number in partners:
+                yield code.kind, str(min(number, partners[number]))
+            elif code.kind in (Kind.OPENING, Kind.CLOSING):
+                yield Kind.BREAK, ""
             elif code.name == LINE_BREAK and isinstance(after, str) and after.lstrip()[:1].islower():
                 yield Kind.POINT, ""
             else:
@@ -195,6 +193,22 @@ class Passage:
         after = self.source[self.source.index(code) :] if code.kind is Kind.OPENING else []
         words = next((piece for piece in after if isinstance(piece, str)), "")
         return "".join(re.sub(r"(?<=^.{30}).+", "…", " ".join(part.split())) for part in (code.markup, words))
+
+
+def _with_empty_pairs_whole(pieces: list[Piece]) -> list[Piece]:
+    """An icon or a bookmark wraps no words, and is one point."""
+    result: list[Piece] = []
+    for piece in pieces:
+        last = result[-1] if result else ""
+        if isinstance(last, Code) and isinstance(piece, Code) and are_partners(last, piece):
+            result[-1] = Code(Kind.POINT, last.markup, INSIDE_WORD, content=(last, piece))
+        else:
+            result.append(piece)
+    return result
+
+
+def are_partners(opening: Code, closing: Code) -> bool:
+    return (opening.kind, closing.kind, opening.name) == (Kind.OPENING, Kind.CLOSING, closing.name)
 
 
 def flattened(parts: Iterable[Piece | Passage]) -> Iterator[Piece]:

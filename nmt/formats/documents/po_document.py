@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from nmt.formats.direction import OtherLanguages
 from nmt.formats.documents import po_header
+from nmt.formats.documents.access_keys import marks_in
 from nmt.formats.documents.document import Document, Original
-from nmt.formats.documents.format_strings import FormatString
+from nmt.formats.documents.po_string import PoString
 from nmt.formats.documents.splicing import Splicer
 from nmt.formats.encodings import marked_encoding
 from nmt.formats.po import placeholders_in
@@ -22,7 +23,7 @@ CREDITS = {"translator-credits", "translator_credits", "Your names", "Your email
 
 class _Task(NamedTuple):
     entry: Entry
-    forms: dict[str, FormatString]  # by keyword
+    forms: dict[str, PoString]  # by keyword
 
 
 class PoDocument(Document):
@@ -38,6 +39,7 @@ class PoDocument(Document):
             po_header.new_fields(self._catalogue, original.target_lang) if self._is_template else {}
         )
         self._find_plural_rule([entry for entry in entries if "msgid_plural" in entry.parts])
+        self._key_marks = marks_in(entry.parts["msgid"].text for entry in entries)
         self._tasks: list[_Task] = []
         for entry in entries:
             self._add(entry)
@@ -125,7 +127,8 @@ class PoDocument(Document):
             self.kept += 1
             return
         strings = {
-            text: FormatString(text, flags, address, context) for text in dict.fromkeys(wanted.values())
+            text: PoString(text, flags, self._key_marks, address, context)
+            for text in dict.fromkeys(wanted.values())
         }
         self._tasks.append(_Task(entry, {keyword: strings[text] for keyword, text in wanted.items()}))
         self.passages += [string.message for string in strings.values()]
@@ -154,7 +157,7 @@ class PoDocument(Document):
         previous = [comment for comment in entry.comments if comment.text.startswith("#|")]
         self._splicer.insert([*previous, *entry.parts.values()][0].start, "#, fuzzy" + self._splicer.newline)
 
-    def _write(self, entry: Entry, forms: dict[str, FormatString]) -> None:
+    def _write(self, entry: Entry, forms: dict[str, PoString]) -> None:
         newline, old = (
             self._splicer.newline,
             {key: part for key, part in entry.parts.items() if "msgstr" in key},

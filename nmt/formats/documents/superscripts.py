@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from nmt.formats.documents.passage import Code, Piece, joined
+from nmt.formats.documents.passage import Code, Piece, are_partners, joined
 from nmt.text.stretches import Kind
 
 NUMBER = re.compile(r"[\[(]?[-+−]?\d[\d ,–-]{0,10}[+\])]?|[*†‡®™]")
@@ -46,9 +46,7 @@ def _number_at(pieces: list[Piece]) -> list[Piece]:
     if not depth or len(found) <= 2 * depth or not NUMBER.fullmatch(str(found[depth])):
         return []
     is_paired = all(
-        isinstance(opening, Code)
-        and isinstance(closing, Code)
-        and (closing.kind, closing.name) == (Kind.CLOSING, opening.name)
+        isinstance(opening, Code) and isinstance(closing, Code) and are_partners(opening, closing)
         for opening, closing in zip(found[:depth], found[:depth:-1], strict=True)
     )
     return found if is_paired else []

@@ -38,6 +38,9 @@ def test_what_the_translator_reads(page, expected):
     [
         ("a<br>b", ["POINT"]),
         ("a<br>B", ["BREAK"]),
+        ("a <i></i> b", ["POINT"]),
+        ("a <my-link>b</my-link> c", ["OPENING", "CLOSING"]),
+        ("<my-card>a</my-card> <my-card>b</my-card>", []),
         ("<a>a</a> | <a>b</a>", ["BREAK"] * 4),
         ("<span>Name</span><span>Price</span>", ["OPENING", "CLOSING", "BREAK", "OPENING", "CLOSING"]),
         ("<b>a <i>b</b> c</i>", ["OPENING", "BREAK", "CLOSING", "BREAK"]),

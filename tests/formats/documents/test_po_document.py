@@ -163,3 +163,26 @@ def test_a_catalogue_for_another_language_is_refused_but_the_source_s_own_is_a_t
 def test_credits_and_broken_entries_are_left_alone():
     entries = 'msgid "translator-credits"\nmsgstr ""\n\nmsgid Open"\nmsgstr ""\n'
     assert units("a.po", HEADER + entries) == []
+
+
+@pytest.mark.parametrize(
+    ("label", "read_as", "said", "written"),
+    [
+        ("E&xit", "Exit", "Beenden", "&Beenden"),
+        ("Save &As %s", "Save As %s", "%s speichern als", "%s speichern &als"),
+        ("Pre_ferences…", "Preferences…", "設定…", "設定(_F)…"),
+        ("R&D in file_name", "R&D in file_name", "a", "a"),
+        ("Q&A", "Q&A", "a", "a"),
+    ],
+)
+def test_an_access_key_is_lifted_out_and_put_back(label, read_as, said, written):
+    entries = f'msgid "&Open"\nmsgstr "x"\nmsgid "_Open"\nmsgstr "x"\nmsgid "{label}"\nmsgstr ""\n'
+    assert units("a.po", HEADER + entries) == [read_as]
+    assert body(entries, saying(said)).endswith(f'msgstr "{written}"\n')
+
+
+def test_a_sentence_runs_across_a_wrapped_line_whose_end_never_becomes_the_last_character():
+    entry = 'msgid "A man in a blue shirt and a hat is standing\\non a ladder."\nmsgstr ""\n'
+    assert units("a.po", HEADER + entry) == ["A man in a blue shirt and a hat is standing[0]on a ladder."]
+    assert body(entry, saying("a[0] b")).endswith('msgstr ""\n"a\\n"\n"b"\n')
+    assert body(entry, saying("a b[0]")).endswith('msgstr "a b"\n')
