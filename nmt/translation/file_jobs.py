@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nmt.errors import NmtError
-from nmt.formats.documents.known_formats import LINES, format_called, format_of
+from nmt.formats.documents.known_formats import BILINGUAL, LINES, format_called, format_of
 
 
 class FileJob(NamedTuple):
@@ -30,18 +30,21 @@ def plan_for(source: Path, output: Path, format_name: str | None) -> Plan:
         raise NmtError(f"{source} is a folder, so its translation is one too. Name a folder with -o.")
     if format_name == LINES:
         raise NmtError(f"{source} is a folder, whose files are read by their formats. Leave out --format.")
+    in_place = output.resolve() == source.resolve()
     jobs, left_out = [], []
     for file in _visible_files(source, output.resolve()):
-        if (found := format_of(file)) and format_name in (None, found) and not _is_special(file):
+        found = format_of(file)
+        # In place, only a bilingual file still holds its source afterwards, and a template must stay one.
+        is_safe = not in_place or (found in BILINGUAL and file.suffix.lower() != ".pot")
+        if found and (found == format_name if format_name else is_safe) and not _is_special(file):
             jobs.append(FileJob(file, output / file.relative_to(source), found))
         else:
             left_out.append(file)
     if not jobs:
-        raise NmtError(
-            f"{source} holds no file in {format_name or 'a format that can be translated'}. "
-            "Check the folder, or name one file to translate it line by line."
-        )
-    _refuse_overlap(jobs, in_place=output.resolve() == source.resolve())
+        wanted = format_name or ("PO or XLIFF" if in_place else "a format that can be translated")
+        raise NmtError(f"{source} holds no file in {wanted}. Check the folder, and the one given to -o.")
+    if not in_place:
+        _refuse_overlap(jobs)
     return Plan(jobs, left_out, True)
 
 
@@ -61,8 +64,8 @@ def _is_special(file: Path) -> bool:
     return file.exists() and not file.is_file()
 
 
-def _refuse_overlap(jobs: list[FileJob], in_place: bool) -> None:
+def _refuse_overlap(jobs: list[FileJob]) -> None:
     sources = {os.path.realpath(job.source) for job in jobs}
     for job in jobs:
-        if not in_place and os.path.realpath(job.output) in sources:
+        if os.path.realpath(job.output) in sources:
             raise NmtError(f"{job.output} is also an input, which would be lost. Give -o another folder.")

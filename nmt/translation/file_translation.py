@@ -11,7 +11,7 @@ from typing import NamedTuple
 from nmt.errors import NmtError
 from nmt.formats.direction import OtherLanguages
 from nmt.formats.documents.document import MAX_FILE_SIZE, Document, Original
-from nmt.formats.documents.known_formats import read_document
+from nmt.formats.documents.known_formats import BILINGUAL, read_document
 from nmt.formats.encodings import STANDARD_INPUT, Encodings
 from nmt.formats.lines import read_blocks
 from nmt.system.messages import progress, warn
@@ -110,7 +110,7 @@ class FileTranslation:
             job.output,
         )
         document = read_document(original, job.format_name)
-        if job.format_name in ("po", "xliff") and job.output.is_file():
+        if job.format_name in BILINGUAL and job.output.is_file():
             _refuse_to_lose_translations(document, job.output, job.format_name)
         return document
 

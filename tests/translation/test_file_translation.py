@@ -66,6 +66,15 @@ def test_units_of_all_files_share_a_batch_and_equal_ones_are_translated_once(
     assert translator.translate_file(tmp_path, tmp_path / "out").translated == 9  # and not its own output
 
 
+def test_in_place_only_files_that_keep_their_source_are_translated(translator, folder):
+    (folder / "a.pot").write_text(f'msgid "{ONE}"\nmsgstr ""\n')
+    report = translator.translate_file(folder, folder)
+    assert [path.name for path in report.written] == ["a.po", "a.xlf", "b.xliff"]
+    assert [path.name for path in translator.translate_file(folder, folder, format="srt").written] == [
+        "a.srt"
+    ]
+
+
 def test_python_translates_any_other_file_line_by_line(translator, tmp_path):
     (tmp_path / "a.txt").write_bytes(f"  {ONE}\r\n\r\n<p>{ONE}".encode())
     translator.translate_file(str(tmp_path / "a.txt"), str(tmp_path / "b.txt"))

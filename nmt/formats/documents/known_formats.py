@@ -17,6 +17,7 @@ class Format(NamedTuple):
 
 
 LINES = "lines"
+BILINGUAL = "po", "xliff"
 FORMATS = {
     "po": Format((".po", ".pot"), "po_document", "PoDocument"),
     "xliff": Format((".xliff", ".xlf", ".sdlxliff", ".mqxliff"), "xliff_document", "XliffDocument"),

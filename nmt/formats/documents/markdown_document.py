@@ -19,9 +19,10 @@ from nmt.formats.documents.splicing import LINE_END, Splicer
 from nmt.formats.documents.superscripts import with_superscripts_attached
 from nmt.values.pieces import Span
 
-# YAML or TOML: between two fences, and beginning with a key, a table or a comment.
+# YAML or TOML between two fences. Dashes are also a rule, so YAML must begin with a key.
 FRONT_MATTER = re.compile(
-    r"(?:\A---[ \t]*\n(?=\s*+(?:#|[^\n:]++:)).*?^(?:---|\.\.\.)|\A\+\+\+[ \t]*\n.*?^\+\+\+)[ \t]*$",
+    r"(?:\A---[ \t]*\n(?=\s*+(?:#[^\n]*+\s*+)*+[^\n:]++:\s).*?^(?:---|\.\.\.)"
+    r"|\A\+\+\+[ \t]*\n.*?^\+\+\+)[ \t]*$",
     re.DOTALL | re.MULTILINE,
 )
 PLAIN = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;?!'’\"()-])*+")  # needs no escape in any block

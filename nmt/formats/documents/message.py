@@ -25,7 +25,7 @@ CHOICE = re.compile(r"\{\s*+[\w.-]++\s*+,\s*+(plural|selectordinal|select)\s*+,"
 SELECTOR = re.compile(r"\s*+(?:offset:\s*+\d++\s*+)?+[^\s{}]++\s*+\{")
 END_OF_CHOICE = re.compile(r"\s*+\}")
 # An apostrophe before a brace begins a quotation, and two stand for one.
-SYNTAX = re.compile(r"''|'[{}](?:[^']|'')*+'|[{}#\0]")
+SYNTAX = re.compile(r"''|'[{}#](?:[^']|'')*+'|[{}#\0]")
 BRACES = re.compile(rf"{PLACEHOLDER.pattern}|[{{}}]")
 NAMED = re.compile(r"\{[\w.]*+\}")
 # A long line that goes on in the next, as in a program's help.

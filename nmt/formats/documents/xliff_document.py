@@ -52,29 +52,23 @@ class XliffDocument(XmlDocument):
         return self.encoded("xmlcharrefreplace")
 
     def _add(self, unit: XliffUnit) -> None:
-        tasks, segments = list[_Task](), unit.segments()
-        name = (
-            unit.element.get("id", "") if unit.element.tag == "trans-unit" else unit.inherited.get("id", "")
-        )
-        for segment in segments:
-            source, target = segment.source, plain_text(segment.target).strip()
+        attributes = unit.inherited | unit.element.attrib
+        name = (unit.inherited if unit.element.tag == "segment" else attributes).get("id", "")
+        address = f"{self.original.path}, line {unit.line}, unit {name}"
+        unit_doubt, is_mixed = unit.doubt(), unit.of_target("state-qualifier") == PARTLY_OURS
+        tasks = []
+        for segment in unit.segments():
+            source, doubt = segment.source, unit_doubt or unit.doubt_about(segment)
             if source is None or not (len(source) or (source.text or "").strip()):
                 continue
-            doubt = unit.doubt() or unit.doubt_about(segment)
-            is_mixed = unit.of_target("state-qualifier") == PARTLY_OURS
-            if target and (not doubt or is_mixed):
+            if not doubt and (target := plain_text(segment.target).strip()):
                 self.confirmed.add((name, segment.key, target))
             if _is_closed(unit, segment) or not self._is_wanted(segment, None if is_mixed else doubt):
                 self.kept += bool(plain_text(source).strip())
                 continue
-            keeps_space = (
-                source.get("space", unit.element.get("space", unit.inherited.get("space"))) == "preserve"
-            )
+            keeps_space = source.get("space", attributes.get("space")) == "preserve"
             pieces = source_pieces(self, source, unit.originals, keeps_space)
-            address = f"{self.original.path}, line {unit.line}, unit {name}"
-            tasks.append(
-                _Task(segment, source, message_of(pieces, address, unit.element.get("resname", name)))
-            )
+            tasks.append(_Task(segment, source, message_of(pieces, address, attributes.get("resname", name))))
         if tasks:
             self._tasks.append((unit, tasks))
             self.passages += [task.message for task in tasks]
@@ -116,24 +110,16 @@ class XliffDocument(XmlDocument):
         }
 
     def _write_target(self, unit: XliffUnit, tasks: list[_Task], state: dict[str, str]) -> None:
-        target = unit.element.find("target")
-        if (
-            target is not None
-            and target.find(".//mrk[@mtype='seg']") is not None
-            and tasks[0].source.tag == "mrk"
-        ):
+        target, model = unit.element.find("target"), tasks[0].source
+        if model.tag == "source":
+            content = self._content(tasks[0])
+        elif target is not None and target.find(".//mrk[@mtype='seg']") is not None:
             self.set_attributes(target, state)
-            for task in tasks:
-                if task.segment.target is not None:
-                    self.fill(task.segment.target, self._content(task), {})
-                else:
-                    self._insert_segment(unit, task, self.places[target].content_end)
+            self._fill_segments(unit, target, tasks)
             return
-        model = unit.element.find("seg-source") if tasks[0].source.tag == "mrk" else tasks[0].source
-        assert model is not None
-        content = (
-            self._segmented(unit, model, tasks) if model.tag == "seg-source" else self._content(tasks[0])
-        )
+        else:
+            model = unit.element.findall("seg-source")[0]
+            content = self._segmented(unit, model, tasks)
         if target is not None:
             self.fill(target, content, state)
             return
@@ -152,16 +138,18 @@ class XliffDocument(XmlDocument):
             copy.replace(place.content_start - shift, place.content_end - shift, contents.get(source, ""))
         return copy.result()
 
-    def _insert_segment(self, unit: XliffUnit, task: _Task, end_of_target: int) -> None:
-        """The target lacks the segment's marker, so it goes before the next one that is there."""
-        place = self.places[task.source]
-        markup = f"{self.start_tag(task.source)}{self._content(task)}</{place.name}>"
-        segments = unit.segments()
-        later = [one.target for one in segments[segments.index(task.segment) :] if one.target is not None]
-        if later:
-            self.splicer.insert(self.places[later[0]].start, markup + " ")
-        else:
-            self.splicer.insert(end_of_target, " " + markup)
+    def _fill_segments(self, unit: XliffUnit, target: Element, tasks: list[_Task]) -> None:
+        """A segment whose marker the target lacks goes after the last one before it that is there."""
+        contents = {task.source: self._content(task) for task in tasks}
+        start = end = self.places[target].content_start
+        for _, source, marker, _ in unit.segments():
+            if marker is not None:
+                end = self.places[marker].end
+                if source in contents:
+                    self.fill(marker, contents[source], {})
+            elif source is not None and source in contents:
+                markup = f"{self.start_tag(source)}{contents[source]}</{self.places[source].name}>"
+                self.splicer.insert(end, f"{markup} " if end == start else f" {markup}")
 
     def _content(self, task: _Task) -> str:
         if task.message.is_changed:

@@ -107,6 +107,9 @@ def test_a_person_s_segment_beside_a_new_one_is_never_taken_for_fuzzy():
     source = f"<source>a b</source><seg-source>{segmented('a', 'b')}</seg-source>"
     result = translate("a.xlf", one(f"{source}<target>{segmented('x')}</target>"))
     assert segmented("x", "B") in result
+    second = '<target><mrk mtype="seg" mid="2">x</mrk></target>'
+    assert segmented("A", "x") in translate("a.xlf", one(source + second))
+    assert read("a.xlf", result).confirmed == set()
     assert translate("a.xlf", result, saying("y"), retranslate=True) == result
 
 
