@@ -21,8 +21,8 @@ from nmt.translation.file_jobs import FileJob, Plan
 from nmt.values.file_report import FileReport
 from nmt.values.translation import Translation
 
-# Gives the translations of the units in their order, as they become ready.
-TranslateUnits = Callable[[Sequence[Unit]], Iterable[Translation]]
+# Gives the translations of the units in their order, a chunk at a time.
+TranslateUnits = Callable[[Sequence[Unit]], Iterable[Sequence[Translation]]]
 
 BYTES_AT_ONCE = 30_000_000  # of the files that are open together
 
@@ -74,16 +74,19 @@ class FileTranslation:
         units = dict.fromkeys(passage.unit for own in families for passage in own)
         new = [unit for unit in units if unit not in self._results]
         with progress("Translating", "units", len(new)) as advance:
-            translations = zip(new, self.translate_units(new), strict=True)
+            waiting, chunks = iter(new), iter(self.translate_units(new))
             for document, passages in zip(documents, families, strict=True):
                 for passage in passages:
                     if passage.unit not in self._results:
-                        unit, found = next(translations)
-                        self._results[unit] = _Result(found.text, [flag.message for flag in found.warnings])
-                        advance(1)
+                        advance(self._keep(waiting, next(chunks)))
                     passage.accept(*self._results[passage.unit])
                 yield document
-            next(translations, None)  # the translator may have a last word, about the glossary
+            next(chunks, None)  # the translator may have a last word, about the glossary
+
+    def _keep(self, units: Iterator[Unit], translations: Sequence[Translation]) -> int:
+        for found, unit in zip(translations, units, strict=False):
+            self._results[unit] = _Result(found.text, [flag.message for flag in found.warnings])
+        return len(translations)
 
     @contextmanager
     def _noting_failure(self, job: FileJob, plan: Plan) -> Iterator[None]:

@@ -111,9 +111,9 @@ class Translator:
 
         search, text = SearchOptions(beam, 1, length_penalty), self._text_with(glossary, protect, unprotect)
 
-        def translate_units(units: Sequence[Unit]) -> Iterator[Translation]:
+        def translate_units(units: Sequence[Unit]) -> Iterator[list[Translation]]:
             chunks = self.stream(chunks_of(units, CHUNK_LINES), search, text)
-            return (best for found in chunks for best, *_ in found)
+            return ([best for best, *_ in found] for found in chunks)
 
         run = FileTranslation(translate_units, self.source_lang, self.target_lang, retranslate, encoding)
         return run.run(plan_for(Path(source), Path(output), format))
