@@ -115,7 +115,7 @@ class Check:
         tokenizer, references = self.model.tokenizer, [pair.target for pair in self.pairs]
         decoding = Decoding(self.model, "cpu", 1)
 
-        def bare() -> list[str]:
+        def bare() -> object:
             found = decoding.search(tokenizer.encode(self.sources), SearchOptions())
             return [tokenizer.decode(best.pieces) for best, *_ in found]
 
@@ -123,7 +123,6 @@ class Check:
         return {
             "lines": len(results),
             "BLEU": round(self.scorer.bleu([one.text for one in results], references), 2),
-            "BLEU of the bare search": round(self.scorer.bleu(bare(), references), 2),
             "time / the bare search's": self.time_ratio(lambda: self.translate(self.sources), bare),
             "flagged %": percent([one.warnings for one in results]),
         }

@@ -1,5 +1,4 @@
-# A model for `nmt align`: a word HMM, then the network, in under 15 minutes.
-# Train one for each direction. docs/alignment.md has the figures.
+# A model for `nmt align MODEL`, in under 15 minutes. `nmt align --pairs CORPUS` needs no model at all.
 alignment:
   hmm: true
 training:

@@ -63,10 +63,16 @@ def toy_corpus(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def toy_model(tmp_path_factory):
-    """The folder of a model that has learnt most of the demo's grammar. `python -m tests.toy` made it."""
+    """The folder of a model that has learnt most of the demo's grammar. It is of format 1."""
     return shutil.copytree(
         Path(__file__).parent / "fixtures" / "toy-model", tmp_path_factory.mktemp("toy") / "model"
     )
+
+
+@pytest.fixture(scope="session")
+def taught_model():
+    """The same in format 2, which was taught placeholders, terms and case. Do not change the folder."""
+    return Path(__file__).parent / "fixtures" / "format-2"
 
 
 @pytest.fixture

@@ -29,6 +29,7 @@ every_shape = pytest.mark.parametrize(
                 "encoder_layers": layers,
                 "decoder_layers": layers,
                 "tie_embeddings": layers == 1,
+                "lexicon": decoder != "no-attention" and cell == "gru",
                 "maxout_size": 17 if layers > 1 and cell == "gru" else None,
             },
             id=f"{decoder}-{cell}-{layers}",
@@ -50,6 +51,9 @@ def random_network(shape=None, vocab_size=53, seed=0, for_images=False):
     with torch.no_grad():
         for parameter in network.parameters():  # so that no bias is zero and no gain is one
             parameter.add_(0.1 * torch.randn_like(parameter))
+        if network.lexicon:
+            network.lexicon.pieces.random_(vocab_size)
+            network.lexicon.probabilities.uniform_(0, 0.1)
     return network.eval()
 
 

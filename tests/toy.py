@@ -1,12 +1,9 @@
 """A small corpus from the demo's grammar, and settings that train on it in seconds."""
 
 import os
-import shutil
 import subprocess
 import sys
-from contextlib import chdir
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import torch
 from safetensors.torch import load_file
@@ -75,24 +72,3 @@ def assert_same_run(first, second):
     torch.testing.assert_close(one["state_dict"], other["state_dict"], rtol=0, atol=0)
     best = [load_file(Path(folder, "model.safetensors")) for folder in (first, second)]
     torch.testing.assert_close(*best, rtol=0, atol=0)
-
-
-def train_toy_model(folder):
-    """It is kept as a fixture, because training gives other weights on another processor."""
-    sizes = {"embedding_size": 48, "encoder_size": 24, "decoder_size": 48, "attention_size": 32}
-    overrides = {f"model.{name}": size for name, size in sizes.items()} | {
-        "model.dropout": 0.15,
-        "tokenizer.vocab_size": 900,
-        "training.steps": 2500,
-        "training.validate_every": 2500,
-        "training.learning_rate": 0.008,
-    }
-    folder.mkdir(exist_ok=True)
-    with TemporaryDirectory() as scratch, chdir(scratch):
-        nmt.train(tiny_settings(write_corpus("toy", toy_pairs(8000)), overrides), "model")
-        for file in Path("model").glob("*.*"):
-            shutil.copy(file, folder)
-
-
-if __name__ == "__main__":
-    train_toy_model(Path(__file__).resolve().parent / "fixtures" / "toy-model")

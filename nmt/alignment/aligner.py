@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import tee
 
 from nmt.alignment.combine import network_factors
 from nmt.alignment.methods import METHODS, Method
@@ -17,6 +18,8 @@ from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.store.folder import StoredModel, is_word_model, load_model
 from nmt.system.hardware import choose_threads
 from nmt.system.messages import warn
+from nmt.text.reader import Reader
+from nmt.text.words import word_spans
 from nmt.values.links import WordAlignment
 
 CHUNK = 1024  # pairs that are read ahead and sorted by length
@@ -31,7 +34,7 @@ class Aligner:
         self, forward: Decoding | WordModel, backward: Decoding | None = None, threads: int | None = None
     ) -> None:
         """A network has its own number of threads."""
-        self._forward = self._backward = None
+        self._forward = self._backward = self._reader = None
         self.hmm: WordHmm | None
         if isinstance(forward, WordModel):
             self.source_lang, self.target_lang = forward.source_lang, forward.target_lang
@@ -40,6 +43,7 @@ class Aligner:
         model = forward.model
         self.source_lang, self.target_lang = model.source_lang, model.target_lang
         self._forward, self._threads = NetworkReader(forward), forward.threads
+        self._reader = Reader.of(model)
         if backward:
             _check_opposite(model, backward.model)
             self._backward = NetworkReader(backward)
@@ -73,6 +77,31 @@ class Aligner:
         self, pairs: Iterable[tuple[str, str]], *, tokenized: bool = False, method: Method = "mean"
     ) -> Iterator[WordAlignment]:
         """One result for each pair, in order. It reads only a little ahead, so `pairs` may be endless."""
+        if not (reader := self._reader):
+            yield from self.align_as_read(pairs, tokenized, method)
+            return
+        from nmt.text.pairs import read_whole  # translating has read its text already, and starts sooner
+
+        given, ahead = tee((pair, read_whole(*pair, reader, tokenized)) for pair in pairs)
+        texts = (
+            _same_tokens(pair, (a.text, b.text)) if tokenized else (a.text, b.text) for pair, (a, b) in ahead
+        )
+        for (pair, (ours, theirs)), found in zip(
+            given, self.align_as_read(texts, tokenized, method), strict=True
+        ):
+            if tokenized:
+                spans = word_spans(pair[0], True), word_spans(pair[1], True)
+            else:
+                spans = (
+                    list(map(ours.in_line, found.source_spans)),
+                    list(map(theirs.in_line, found.target_spans)),
+                )
+            yield WordAlignment(*pair, *spans, found.links)
+
+    def align_as_read(
+        self, pairs: Iterable[tuple[str, str]], tokenized: bool = False, method: Method = "mean"
+    ) -> Iterator[WordAlignment]:
+        """The same for texts that are already as the model reads and writes them."""
         if method not in METHODS:
             raise NmtError(f"There is no method '{method}'. Choose from {', '.join(METHODS)}.")
         done = 0
@@ -99,6 +128,11 @@ class Aligner:
         evidence = partial(network_factors, forward, backward)
         linked = link_pairs(self.hmm, pairs, tokenized=tokenized, threads=self._threads, evidence=evidence)
         return linked, (linked.too_long | [one_way is None for one_way in forward]).tolist()
+
+
+def _same_tokens(given: tuple[str, str], read: tuple[str, str]) -> tuple[str, str]:
+    """What the model reads, unless that has lost a token, such as a list's marker."""
+    return read if all(len(a.split()) == len(b.split()) for a, b in zip(given, read, strict=True)) else given
 
 
 def _chunks(pairs: Iterable[tuple[str, str]], size: int) -> Iterator[list[tuple[str, str]]]:

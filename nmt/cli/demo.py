@@ -42,6 +42,7 @@ OWN_NAMES = [
     "config.json",
     "model.safetensors",
     "sentencepiece.model",
+    "usage.json",
     "report.html",
 ]
 

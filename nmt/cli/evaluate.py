@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 TRANSLATION_FLAGS = "source_lang", "target_lang", "tokenize", "confidence", "by_length"
 TASKS_OF_FLAG: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys((*TRANSLATION_FLAGS, "glossary", "no_split", "protect", "unprotect"), ("translate",)),
+    **dict.fromkeys(
+        (*TRANSLATION_FLAGS, "glossary", "inflect", "no_split", "protect", "unprotect"), ("translate",)
+    ),
     "network": ("caption", "classify"),
     "plot": ("translate", "classify"),
 }

@@ -12,7 +12,7 @@ from nmt.system.messages import warn
 OUTPUT_FLAGS = {"output": "-o", "plot": "--plot", "lexicon": "--lexicon"}
 INPUT_FLAGS = "input", "glossary", "gold", "network"
 MODEL_FLAGS = "model", "reverse"
-MODEL_FILES = "config.json", "*.safetensors", "sentencepiece.model", "checkpoints/last.ckpt"
+MODEL_FILES = "config.json", "usage.json", "*.safetensors", "sentencepiece.model", "checkpoints/last.ckpt"
 
 
 def guard_outputs(args: argparse.Namespace, *inputs: str | os.PathLike[str] | None) -> None:

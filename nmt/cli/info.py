@@ -8,7 +8,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from nmt.settings.definition import Settings
 
-NOT_LEARNT = ("mean", "deviation")  # of a speech classifier's training frames
+NOT_LEARNT = (
+    "mean",
+    "deviation",
+    "lexicon.pieces",
+    "lexicon.probabilities",
+)  # these are counted from the corpus
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -16,6 +16,7 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
         "--glossary", type=Path, metavar="FILE", help="terms and their translations, TSV or CSV"
     )
     group.add_argument("--glossary-encoding", metavar="NAME", help="the glossary's encoding (default: UTF-8)")
+    group.add_argument("--inflect", action="store_true", help="let the model change the ending of a term")
     group.add_argument("--no-split", action="store_true", help="take each line for one sentence")
     group.add_argument(
         "--protect",
@@ -42,4 +43,4 @@ def text_options_from(args: argparse.Namespace, model: "StoredModel") -> TextOpt
         encoding = own_encoding(args.glossary, args.encoding) or args.glossary_encoding
         glossary = read_glossary(args.glossary, model.source_lang, model.target_lang, encoding)
     classes = [name.strip() for names in args.unprotect for name in names.split(",")]
-    return TextOptions(not args.no_split, glossary, args.protect, classes)
+    return TextOptions(not args.no_split, glossary, args.protect, classes, args.inflect)

@@ -53,7 +53,7 @@ class Texts:
     @classmethod
     def of(cls, pairs: list[tuple[str, str]], skipped: Counter[str], text_sides: tuple[str, ...]) -> "Texts":
         return cls(
-            pa.Table.from_batches([_text_block(pairs)] if pairs else [], TEXT_SCHEMA), skipped, text_sides
+            pa.Table.from_batches([text_block(pairs)] if pairs else [], TEXT_SCHEMA), skipped, text_sides
         )
 
     def select(self, rows: NDArray[np.int64]) -> "Texts":
@@ -141,16 +141,16 @@ def _cached_corpus(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
         pairs = _normalized_pairs(corpus, source_lang, target_lang, skipped)
         with pa.ipc.new_file(str(path), TEXT_SCHEMA) as writer:
             while block := list(islice(pairs, BLOCK_PAIRS)):
-                writer.write_batch(_text_block(block))
+                writer.write_batch(text_block(block))
             nothing = pa.record_batch([[]] * len(TEXT_SCHEMA), TEXT_SCHEMA)
             writer.write_batch(nothing, custom_metadata={"skipped": json.dumps(skipped)})
 
-    reader = _open(cached("text.arrow", fingerprint(corpus, source_lang, target_lang), write))
+    reader = open_cached(cached("text.arrow", fingerprint(corpus, source_lang, target_lang), write))
     _, metadata = reader.get_batch_with_custom_metadata(reader.num_record_batches - 1)
     return Texts(reader.read_all(), Counter(json.loads(metadata[b"skipped"])))
 
 
-def _text_block(pairs: list[tuple[str, str]]) -> pa.RecordBatch:
+def text_block(pairs: list[tuple[str, str]]) -> pa.RecordBatch:
     sides = list(zip(*pairs, strict=True))
     return pa.record_batch([*sides, *map(_hashes, sides)], TEXT_SCHEMA)
 
@@ -162,16 +162,16 @@ def cached_pieces(texts: Texts, tokenizer: Tokenizer, threads: int) -> EncodedPa
         with bar as advance, pa.ipc.new_file(str(path), schema) as writer:
             for block in texts.table.to_batches():
                 sides = [
-                    _list_array(tokenizer.encode(block[side].to_pylist(), threads)) for side in schema.names
+                    list_array(tokenizer.encode(block[side].to_pylist(), threads)) for side in schema.names
                 ]
                 writer.write_batch(pa.record_batch(sides, schema))
                 advance(len(block))
 
     key = (texts.digest, texts.text_sides, hashlib.sha256(tokenizer.model).hexdigest())
-    return EncodedPairs(_open(cached("pieces.arrow", key, write)).read_all())
+    return EncodedPairs(open_cached(cached("pieces.arrow", key, write)).read_all())
 
 
-def _open(path: Path) -> pa.ipc.RecordBatchFileReader:
+def open_cached(path: Path) -> pa.ipc.RecordBatchFileReader:
     try:
         return pa.ipc.open_file(pa.memory_map(str(path)))
     except (OSError, pa.ArrowInvalid) as error:
@@ -196,6 +196,6 @@ def _hashes(texts: tuple[str, ...]) -> NDArray[np.uint64]:
     return np.frombuffer(b"".join(digests), "<u8")
 
 
-def _list_array(sentences: list[list[int]]) -> pa.LargeListArray:
+def list_array(sentences: list[list[int]]) -> pa.LargeListArray:
     offsets = np.cumsum([0, *map(len, sentences)])
     return pa.LargeListArray.from_arrays(offsets, np.fromiter(chain.from_iterable(sentences), np.int32))

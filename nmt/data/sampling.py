@@ -11,7 +11,11 @@ class PieceSplitter:
 
     def __init__(self, tokenizer: Tokenizer, rate: float) -> None:
         self.rate = rate
-        numbers = {name: piece for piece, name in enumerate(tokenizer.names) if piece >= RESERVED_PIECES}
+        numbers = {
+            name: piece
+            for piece, name in enumerate(tokenizer.names)
+            if piece >= RESERVED_PIECES and piece not in tokenizer.special
+        }
         self.halves: dict[int, list[tuple[int, int]]] = {}
         for name, piece in numbers.items():
             cuts = [(name[:cut], name[cut:]) for cut in range(1, len(name))]
@@ -19,8 +23,13 @@ class PieceSplitter:
                 self.halves[piece] = halves
 
     def __call__(self, pieces: NDArray[np.int32], random: np.random.Generator) -> NDArray[np.int32]:
-        result = pieces.tolist()
+        return self.split(pieces, random)[0]
+
+    def split(self, pieces: np.ndarray, random: np.random.Generator) -> tuple[NDArray[np.int32], np.ndarray]:
+        """Also gives how many pieces each has become."""
+        result, counts = pieces.tolist(), np.ones(len(pieces), int)
         for place in np.flatnonzero(random.random(len(pieces)) < self.rate)[::-1]:
             if halves := self.halves.get(result[place]):
                 result[place : place + 1] = halves[random.integers(len(halves))]
-        return np.array(result, np.int32)
+                counts[place] = 2
+        return np.array(result, np.int32), counts

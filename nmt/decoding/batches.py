@@ -1,11 +1,10 @@
 """A stored model at work: the batches that its inputs form, and the threads that take them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import TypeVar
-
-import numpy as np
 
 from nmt.decoding.forced import Reading, read_targets
 from nmt.decoding.paths import Paths, Precision
@@ -19,7 +18,7 @@ from nmt.store.folder import StoredModel
 from nmt.system.hardware import choose_device, choose_threads
 from nmt.system.workers import Workers
 from nmt.text.flags import repeats_itself
-from nmt.values.arrays import Indices, Input, batches_by_length, padded
+from nmt.values.arrays import Input, batches_by_length, padded
 from nmt.values.stepper import NetworkStepper, Stepper
 
 Result = TypeVar("Result")
@@ -69,13 +68,13 @@ class Decoding:
         self,
         sources: Sequence[list[int]],
         options: SearchOptions,
-        constraints: Mapping[int, Sequence[Constraint]] | None = None,
+        constraints: Sequence[Sequence[Constraint]] = (),
     ) -> list[list[Hypothesis]]:
         """Search again where the best translation repeats itself. A ban from the start is slower."""
-        results, constraints = self.search(sources, options, constraints), constraints or {}
+        results = self.search(sources, options, constraints)
         looping = [n for n, [best, *_] in enumerate(results) if repeats_itself(sources[n], best.pieces)]
         if looping:
-            theirs = {place: constraints[n] for place, n in enumerate(looping) if n in constraints}
+            theirs = [constraints[n] for n in looping if constraints]
             stepper = NoRepeatsStepper(self.searching, LOOP_PIECES)
             again = self.search([sources[n] for n in looping], options, theirs, stepper)
             for number, hypotheses in zip(looping, again, strict=True):
@@ -86,17 +85,17 @@ class Decoding:
         self,
         sources: Sequence[Input],
         options: SearchOptions,
-        constraints: Mapping[int, Sequence[Constraint]] | None = None,
+        constraints: Sequence[Sequence[Constraint]] = (),
         stepper: Stepper | None = None,
     ) -> list[list[Hypothesis]]:
-        """The best hypotheses for each source, best first. `constraints` go by the source's number."""
-        constraints, stepper = constraints or {}, stepper or self.searching
+        """The best hypotheses for each source, best first. Any `constraints` are one list for each."""
+        stepper = stepper or self.searching
         if options.length_penalty is None:
             options = replace(options, length_penalty=self.model.settings.search.length_penalty)
 
         def work(batch: list[int]) -> list[list[Hypothesis]]:
             chosen, model = [sources[number] for number in batch], stepper
-            if batch[0] in constraints:
+            if constraints:
                 model = ConstrainedStepper(model, [constraints[number] for number in batch])
             found = beam_search(
                 model, padded(chosen), [self.length_limit(len(one)) for one in chosen], options
@@ -106,13 +105,7 @@ class Decoding:
                 for source, hypotheses in zip(chosen, found, strict=True)
             ]
 
-        # Sources with constraints have batches of their own, so that the others do not pay for them.
-        free = [number for number in range(len(sources)) if number not in constraints]
-        lengths = np.array(list(map(len, sources)))
-        found = self._in_batches(
-            work, lengths, [np.array(free, int), np.array(list(constraints), int)], options.beam
-        )
-        return [found[number] for number in range(len(sources))]
+        return self._in_batches(work, list(map(len, sources)), options.beam)
 
     def read(self, sources: Sequence[Input], targets: Sequence[Input]) -> list[Reading | None]:
         """What the model does as it writes the given targets."""
@@ -125,30 +118,25 @@ class Decoding:
         targets: Sequence[Input],
     ) -> list[Result | None]:
         """`work` takes one batch. A pair that is too long for the model has None."""
-        lengths = np.array([max(map(len, pair)) for pair in zip(sources, targets, strict=True)])
-        found = self._in_batches(
-            lambda batch: work([sources[n] for n in batch], [targets[n] for n in batch]),
-            lengths,
-            [np.flatnonzero(lengths <= LONGEST_SENTENCE)],
-            PAIR_ROWS,
+        lengths = [max(map(len, pair)) for pair in zip(sources, targets, strict=True)]
+        usable = [number for number, length in enumerate(lengths) if length <= LONGEST_SENTENCE]
+
+        def of_batch(batch: list[int]) -> list[Result]:
+            return work([sources[usable[n]] for n in batch], [targets[usable[n]] for n in batch])
+
+        found = dict(
+            zip(usable, self._in_batches(of_batch, [lengths[n] for n in usable], PAIR_ROWS), strict=True)
         )
         return [found.get(number) for number in range(len(sources))]
 
     def _in_batches(
-        self,
-        work: Callable[[list[int]], list[Result]],
-        lengths: Indices,
-        groups: list[Indices],
-        rows_each: int,
-    ) -> dict[int, Result]:
-        """Each batch holds inputs of one group and of like length, and there is one for every thread."""
+        self, work: Callable[[list[int]], list[Result]], lengths: list[int], rows_each: int
+    ) -> list[Result]:
+        """Each batch holds inputs of like length, and there is one for every thread."""
         most_inputs = max(1, min(self.rows // rows_each, -(-len(lengths) // self._workers.available)))
         batches = [
-            group[batch].tolist()
-            for group in groups
-            for batch in batches_by_length(
-                lengths[group], self.rows * PIECES_PER_ROW // rows_each, most_inputs
-            )
+            one.tolist()
+            for one in batches_by_length(lengths, self.rows * PIECES_PER_ROW // rows_each, most_inputs)
         ]
-        results = zip(batches, self._workers.map(work, batches), strict=True)
-        return {number: result for batch, own in results for number, result in zip(batch, own, strict=True)}
+        found = dict(zip(chain(*batches), chain(*self._workers.map(work, batches)), strict=True))
+        return [found[number] for number in range(len(lengths))]

@@ -10,6 +10,7 @@ from nmt.model.base import BaseNetwork
 from nmt.model.decoder import DECODERS, Decoded
 from nmt.model.encoder import Encoder
 from nmt.model.grid_encoder import GridEncoder
+from nmt.model.lexical_bias import LexicalBias
 from nmt.model.memory import Memory
 from nmt.settings.definition import ModelSettings, Settings
 from nmt.values.pieces import PAD, START
@@ -21,6 +22,7 @@ class Penalties(NamedTuple):
     label_smoothing: float = 0.0
     coverage: float = 0.0
     consistency: float = 0.0
+    guidance: float = 0.0
 
     @property
     def passes(self) -> int:
@@ -42,6 +44,7 @@ class Network(BaseNetwork):
         super().__init__(settings, vocab_size, [*inputs, settings.maxout_size or settings.embedding_size])
         self.output_bias = nn.Parameter(torch.zeros(vocab_size))
         self.decoder = DECODERS[settings.decoder](settings, 2 * settings.encoder_size)
+        self.lexicon = LexicalBias(*self.output_embedding.shape) if settings.lexicon else None
 
     def encode(self, source: Tensor) -> Memory:
         raise NotImplementedError
@@ -54,20 +57,26 @@ class Network(BaseNetwork):
     def output_embedding(self) -> Tensor:
         return self.embeddings[-1]
 
-    def logits(self, features: Tensor) -> Tensor:
-        """[..., E] to [..., V]."""
-        return functional.linear(features, self.output_embedding, self.output_bias)
+    def logits(self, features: Tensor, weights: Tensor, source: Tensor) -> Tensor:
+        """[B, T, V], from the decoder's features, [B, T, E], and its attention, [B, T, S]."""
+        logits = functional.linear(features, self.output_embedding, self.output_bias).float()
+        return logits if self.lexicon is None else logits + self.lexicon(features, weights, source)
 
     def forward(self, source: Tensor, target: Tensor) -> Decoded:
         """Predict each piece of `target`, [B, T], from `source` and the pieces before it."""
         return self.decoder(self.embed(shifted(target), self.target_embedding), self.encode(source))
 
-    def loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
-        """Summed over the target's pieces, and averaged over the passes."""
+    def loss(
+        self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES, links: Tensor | None = None
+    ) -> Tensor:
+        """Summed over the target's pieces, and averaged over the passes.
+
+        `links`, [B, T, S], is True where a target piece should attend.
+        """
         source, target = penalties.copies_of(source), penalties.copies_of(target)
         memory = self.encode(source)
         decoded = self.decoder(self.embed(shifted(target), self.target_embedding), memory)
-        logits = self.logits(decoded.features).float()
+        logits = self.logits(decoded.features, decoded.weights, source)
         loss = functional.cross_entropy(
             logits.flatten(end_dim=1),
             target.flatten(),
@@ -77,6 +86,8 @@ class Network(BaseNetwork):
         )
         if penalties.coverage:
             loss = loss + penalties.coverage * unevenness(decoded.weights, memory.mask, target != PAD)
+        if penalties.guidance and links is not None:
+            loss = loss + penalties.guidance * misguidance(decoded.weights, penalties.copies_of(links))
         if penalties.consistency:
             loss = (
                 loss + penalties.consistency * divergence(logits[::2], logits[1::2])[target[::2] != PAD].sum()
@@ -124,6 +135,12 @@ def shifted(target: Tensor) -> Tensor:
 def divergence(first: Tensor, second: Tensor) -> Tensor:
     """KL(p, q) + KL(q, p), [...], from the logits of p and of q, [..., V] (Liang et al. 2021)."""
     return ((first.softmax(dim=-1) - second.softmax(dim=-1)) * (first - second)).sum(dim=-1)
+
+
+def misguidance(weights: Tensor, links: Tensor) -> Tensor:
+    """Minus the logarithm of the attention on each target piece's links, for those that have any."""
+    on_links = (weights.float() * links).sum(dim=-1)
+    return -((on_links + 1e-6).log() * links.any(dim=-1)).sum()
 
 
 def unevenness(weights: Tensor, source_mask: Tensor, target_mask: Tensor) -> Tensor:

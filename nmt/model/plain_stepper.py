@@ -34,6 +34,11 @@ def mean_on_device(distributions: Sequence[DeviceDistribution]) -> DeviceDistrib
     return DeviceDistribution(total - math.log(len(distributions)))
 
 
+class PlainState(NamedTuple):
+    decoder: DecoderState
+    source: Tensor  # [R, S]
+
+
 class PlainStepper:
     def __init__(self, network: Network, banned: Sequence[int] = ()) -> None:
         """`banned` pieces are never written."""
@@ -42,29 +47,35 @@ class PlainStepper:
         self.ban[list(banned)] = -torch.inf
 
     @torch.inference_mode()
-    def start(self, inputs: np.ndarray) -> DecoderState:
-        return self.network.decoder.start(self.network.encode(self._on_device(inputs)))
+    def start(self, inputs: np.ndarray) -> PlainState:
+        source = self._on_device(inputs)
+        pieces = source if source.dim() == 2 else source[..., 0]  # an image has none, and no lexicon either
+        return PlainState(self.network.decoder.start(self.network.encode(source)), pieces)
 
     @torch.inference_mode()
-    def step(self, state: DecoderState, previous: Indices) -> Step:
+    def step(self, state: PlainState, previous: Indices) -> Step:
         network = self.network
         embedded = network.embed(self._on_device(previous), network.target_embedding)
-        state, output, attended = network.decoder.step(embedded, state)
-        logits = network.logits(network.decoder.features(output, attended.context, embedded))
-        distribution = DeviceDistribution(logits.float().log_softmax(dim=-1) + self.ban)
+        decoder, output, attended = network.decoder.step(embedded, state.decoder)
+        features = network.decoder.features(output, attended.context, embedded)
+        logits = network.logits(features[:, None], attended.weights[:, None], state.source)[:, 0]
         weights, scores = torch.stack([attended.weights, attended.scores]).float().cpu().numpy()
-        return Step(state, distribution, weights, scores)
+        distribution = DeviceDistribution(logits.log_softmax(dim=-1) + self.ban)
+        return Step(PlainState(decoder, state.source), distribution, weights, scores)
 
     @torch.inference_mode()
-    def reorder(self, state: DecoderState, rows: Indices) -> DecoderState:
-        return state.select(self._on_device(rows))
+    def reorder(self, state: PlainState, rows: Indices) -> PlainState:
+        chosen = self._on_device(rows)
+        return PlainState(state.decoder.select(chosen), state.source[chosen])
 
     @torch.inference_mode()
-    def narrow(self, state: DecoderState, rows: Indices, positions: Indices) -> DecoderState:
-        chosen, memory = self._on_device(rows), state.memory
+    def narrow(self, state: PlainState, rows: Indices, positions: Indices) -> PlainState:
+        chosen, (layers, memory, keys) = self._on_device(rows), state.decoder
         only = chosen[:, None], self._on_device(positions)[:, None]
         alone = Memory(memory.states[only], memory.mask[only], memory.summary[chosen])
-        return DecoderState(tuple(layer[chosen] for layer in state.layers), alone, state.keys[only])
+        return PlainState(
+            DecoderState(tuple(layer[chosen] for layer in layers), alone, keys[only]), state.source[only]
+        )
 
     def _on_device(self, values: np.ndarray) -> Tensor:
         return torch.as_tensor(values, device=self.ban.device)

@@ -52,24 +52,25 @@ def attend_backward(
     weights: Floats,
     contexts: Floats,
     d_contexts: Floats,
-    d_totals: Floats,
+    d_weights: Floats,
     d_queries: Floats,
     d_keys: Floats,
     d_values: Floats,
     d_v: Floats,
 ) -> None:
-    """Add to the last four. `d_totals`, [N], is the gradient of each position's total attention."""
+    """Add to the last four. `d_weights` is what the weights get other than through the contexts."""
     for row in range(len(queries)):
         query, d_query, d_context = queries[row], d_queries[row], d_contexts[row]
         first, last, gate = spans[row, 0], spans[row, 1], _gate(query, v)
         through_context = _dot(d_context, contexts[row])
         if len(query) > len(v):
             d_query[len(v)] += (1 - gate) * through_context
-        mean_d_weight = through_context + _dot(weights[row, : last - first], d_totals[first:last])
+        mean_d_weight = through_context + _dot(weights[row, : last - first], d_weights[row, : last - first])
         for position in range(first, last):
             weight = weights[row, position - first]
             key, d_key, d_value = keys[position], d_keys[position], d_values[position]
-            d_score = weight * (gate * _dot(d_context, values[position]) + d_totals[position] - mean_d_weight)
+            d_weight = gate * _dot(d_context, values[position]) + d_weights[row, position - first]
+            d_score = weight * (d_weight - mean_d_weight)
             for i in range(0, len(d_value), LANES):
                 store(d_value, i, load(d_value, i) + gate * weight * load(d_context, i))
             for i in range(0, len(v), LANES):

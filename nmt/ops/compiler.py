@@ -47,6 +47,7 @@ inlined_allocating = numba.njit(inline="always", fastmath=True, **_OPTIONS)
 
 def _cached(dispatcher: Any) -> Function:
     dispatcher._cache = _Cache(dispatcher.py_func, allocates=dispatcher.targetoptions.get("_nrt", True))
+    dispatcher._compilation_chain_init_hook = lambda: None  # it searches every package for Numba's plug-ins
     return dispatcher
 
 

@@ -14,6 +14,7 @@ from nmt.plots.entry import Entry
 from nmt.search.search_options import SearchOptions
 from nmt.store.folder import StoredModel
 from nmt.system.workers import chunks_of
+from nmt.text.pairs import read_whole
 from nmt.text.words import word_spans
 from nmt.translation.translator import Translator
 from nmt.values.links import WordAlignment
@@ -62,8 +63,7 @@ class EntryMaker:
         for chunk in chunks_of(pairs, CHUNK):
             for (source, target), alignment in zip(chunk, self._links(chunk), strict=False):
                 number += 1
-                words = (len(word_spans(side, self.tokenized)) for side in (source, target))
-                reference = gold.links(number - 1, *words) if gold else None
+                reference = gold.links(number - 1, *self._word_counts(source, target)) if gold else None
                 if not (source.strip() or target.strip()):
                     yield None
                     continue
@@ -77,6 +77,12 @@ class EntryMaker:
                 )
         if gold:
             gold.check_used_up(number)
+
+    def _word_counts(self, source: str, target: str) -> list[int]:
+        """Of the words that links count."""
+        if not self.tokenized:
+            source, target = (side.text for side in read_whole(source, target, self.translator.reader))
+        return [len(word_spans(side, self.tokenized)) for side in (source, target)]
 
     def _own_links(self, translations: list[Translation]) -> Iterable[WordAlignment | None]:
         # A translation's own links know one direction, and take a term or a protected text for one word.

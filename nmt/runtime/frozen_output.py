@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nmt.ops.lexical import Listed, add_lexical_bias
 from nmt.ops.products import BLOCK_ROWS
 from nmt.ops.softmax import log_softmax_in_place, top_log_probabilities
 from nmt.runtime.frozen_linear import FloatLinear
@@ -46,6 +47,7 @@ class FrozenDistribution(NamedTuple):
 
     features: Floats  # [R, E]
     output: FrozenOutput
+    listed: Listed | None  # with a lexicon
 
     def top(self, k: int) -> Candidates:
         output = self.output
@@ -53,9 +55,7 @@ class FrozenDistribution(NamedTuple):
         scores, columns = np.empty(shape, np.float32), np.empty(shape, np.int64)
         for block in self._blocks():
             if k <= FEW:
-                top_log_probabilities(
-                    output.logits(self.features[block]), output.banned, scores[block], columns[block]
-                )
+                top_log_probabilities(self._logits(block), output.banned, scores[block], columns[block])
             else:
                 scores[block], columns[block] = DenseDistribution(self._by_column(block)).top(k)
         return Candidates(scores, output.pieces[columns])
@@ -72,8 +72,14 @@ class FrozenDistribution(NamedTuple):
     def _blocks(self) -> list[slice]:
         return [slice(first, first + BLOCK_ROWS) for first in range(0, len(self.features), BLOCK_ROWS)]
 
+    def _logits(self, block: slice) -> Floats:
+        logits = self.output.logits(self.features[block])
+        if self.listed:
+            add_lexical_bias(self.listed.of_rows(block), np.zeros(logits.shape[1], np.float32), logits)
+        return logits
+
     def _by_column(self, block: slice) -> Floats:
-        scores = self.output.logits(self.features[block])
+        scores = self._logits(block)
         log_softmax_in_place(scores)
         scores[:, self.output.banned] = -np.inf
         return scores

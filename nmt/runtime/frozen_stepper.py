@@ -10,6 +10,7 @@ from nmt.ops.gates import update
 from nmt.ops.layer_norm import normalize_rows
 from nmt.ops.tiles import HAS_INT8
 from nmt.runtime.frozen_encoder import Encoded, FrozenEncoder, FrozenGridEncoder
+from nmt.runtime.frozen_lexicon import FrozenLexicon, Lists
 from nmt.runtime.frozen_linear import FloatLinear, Int8Linear, PieceTable
 from nmt.runtime.frozen_output import FrozenDistribution, FrozenOutput
 from nmt.settings.definition import Settings
@@ -25,6 +26,7 @@ class FrozenState(NamedTuple):
     memory: Encoded  # this and the rest are kept once for each sentence, and never reordered
     keys: Floats
     source_width: int
+    lists: Lists | None
 
 
 class FrozenStepper:
@@ -76,13 +78,15 @@ class FrozenStepper:
         self.read_output, self.read_context = linear(of_output), linear(of_context)
         self.norm = decoder["norm.weight"], decoder["norm.bias"]
         self.output = FrozenOutput(tables[-1], weights["output_bias"], banned, unwritten, linear)
+        self.lexicon = FrozenLexicon(weights, self.output) if shape.lexicon else None
 
     def start(self, inputs: np.ndarray) -> FrozenState:
         memory = self.encode(inputs)
         outputs = np.hsplit(np.tanh(self.bridge(memory.summary)), 1 + len(self.upper))
         layers = [np.hstack([h, np.zeros_like(h)] if self.is_lstm else [h]) for h in outputs]
         keys = self.key(memory.states) if self.attends else memory.states[:, :0]
-        return FrozenState(layers, np.arange(len(inputs)), memory.spans, memory, keys, inputs.shape[1])
+        lists = self.lexicon.lists_of(inputs) if self.lexicon else None
+        return FrozenState(layers, np.arange(len(inputs)), memory.spans, memory, keys, inputs.shape[1], lists)
 
     def step(self, state: FrozenState, previous: Indices) -> Step:
         lowest, from_piece = state.layers[0], self.gate_table[previous]
@@ -101,8 +105,16 @@ class FrozenStepper:
         if self.is_maxout:
             features = np.maximum(*np.hsplit(features, 2))
         normalize_rows(features, *self.norm, not self.is_maxout)
+        listed = (
+            self.lexicon.listed(state.lists, state.spans, weights, features)
+            if self.lexicon and state.lists
+            else None
+        )
         return Step(
-            FrozenState(layers, *state[1:]), FrozenDistribution(features, self.output), weights, scores
+            FrozenState(layers, *state[1:]),
+            FrozenDistribution(features, self.output, listed),
+            weights,
+            scores,
         )
 
     def reorder(self, state: FrozenState, rows: Indices) -> FrozenState:

@@ -1,6 +1,6 @@
 """Which networks the runtime can run. Its loops check no bounds, so every weight's shape is checked here."""
 
-from nmt.settings.definition import Settings
+from nmt.settings.definition import LEXICON_CHOICES, Settings
 from nmt.store.folder import StoredModel
 
 DECODERS = ("conditional", "bahdanau", "no-attention")
@@ -71,6 +71,9 @@ def _known_shapes(settings: Settings, vocab_size: int) -> Shapes:
             layer(f"decoder.attention.{name}", *sizes, bias=False)
     if shape.context_gate:
         layer("decoder.attention.gate", 1, state)
+    if shape.lexicon:
+        layer("lexicon.gate", 1, features)
+        shapes |= dict.fromkeys(["lexicon.pieces", "lexicon.probabilities"], (vocab_size, LEXICON_CHOICES))
     layer("decoder.bridge", shape.decoder_layers * state, memory)
     layer("decoder.readout", features * (2 if shape.maxout_size else 1), state + memory + embedding)
     layer("decoder.norm", features)

@@ -14,6 +14,7 @@ Rate = Annotated[float, Field(ge=0, lt=1)]
 Language = Annotated[str, Field(pattern=r"^\w[\w.@+-]*$")]
 
 LONGEST_SENTENCE = 1024  # pieces; attention costs time and memory in proportion to its square
+LEXICON_CHOICES = 8  # target pieces that the lexicon lists for each source piece
 PLANES = 3  # in a log-mel frame: the bands, their deltas, and their delta-deltas
 
 
@@ -60,6 +61,8 @@ class DataSettings(Section):
     """The validation corpus. Unset, a twentieth of the sources are held out, and at most 1,000."""
     max_length: Annotated[int, Field(ge=2, le=LONGEST_SENTENCE)] = 200
     """Pairs with more pieces than this on either side are dropped."""
+    split: bool = True
+    """Cut a pair of paragraphs into pairs of sentences, as translating does."""
     classes: tuple[str, ...] | None = None
     """A classifier's labels. Training records them."""
 
@@ -105,6 +108,8 @@ class ModelSettings(Section):
     """Scale the context by a gate, so that the decoder can choose not to look."""
     tie_embeddings: bool = True
     """One matrix embeds the source, embeds the target and scores the output."""
+    lexicon: bool | None = None
+    """The word model's lexicon has a say in each piece. Unset, it has with the conditional decoder."""
     pooling: Literal["attention", "last", "mean"] = "attention"
     """How a classifier turns the encoder's states into one vector."""
     dense_size: Width = 64
@@ -146,6 +151,8 @@ class TrainingSettings(Section):
     """The weight in the loss of uneven total attention over the source's positions."""
     consistency: Annotated[float, Field(ge=0)] = 0.0
     """The weight in the loss of the divergence between two passes. It starts once dropout has risen."""
+    variation: Annotated[float, Field(ge=0, le=1)] | None = None
+    """The share of pairs shown with a placeholder, with a term, or in part. Unset, it is 0.15."""
     clip_norm: Positive = 1.0
     """A longer gradient is scaled down to this length."""
     validate_every: Count | None = None
@@ -182,8 +189,10 @@ class SearchSettings(Section):
 
 
 class AlignmentSettings(Section):
-    hmm: bool = False
-    """Also train a word HMM, which makes word links much better. Translation does not use it."""
+    hmm: bool | None = None
+    """Learn a word model, which links the words of the corpus. Unset, a translation model has one."""
+    guidance: Annotated[float, Field(ge=0)] | None = None
+    """The loss's weight on attention that misses those links. Unset, 0.3 with the conditional decoder."""
     rounds: Annotated[int, Field(ge=1, le=100)] = 5
     """The HMM's passes over the corpus, after two that ignore word order."""
     sample_size: Count = 1_000_000
@@ -271,6 +280,12 @@ class Settings(Section):
             raise ValueError("a classifier writes no language, so leave out -t and alignment.hmm")
         if self.task == "classify" and (self.training.coverage_penalty or self.training.consistency):
             raise ValueError("a classifier has no training.coverage_penalty and no training.consistency")
+        if self.task != "translate" and (
+            self.model.lexicon or self.alignment.guidance or self.training.variation
+        ):
+            raise ValueError("model.lexicon, alignment.guidance and training.variation are for translation")
+        if (self.model.lexicon or self.alignment.guidance) and not self.has_attention:
+            raise ValueError("no-attention can have no model.lexicon and no alignment.guidance")
         if self.task != "classify" and self.audio.features:
             raise ValueError("audio.features needs task=classify")
         return self

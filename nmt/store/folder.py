@@ -16,13 +16,20 @@ from nmt.settings.definition import Settings, Task
 from nmt.store.tensor_file import load_arrays, save_arrays
 from nmt.system.files import replacing
 from nmt.tokenizing.tokenizer import Tokenizer
+from nmt.tokenizing.usage import Usage
 from nmt.values.arrays import Floats
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 WEIGHTS = "model.safetensors"
 CONFIG = "config.json"
 TOKENIZER = "sentencepiece.model"
+USAGE = "usage.json"
 WORDS_FILE = "words.safetensors"  # all that the --out folder of nmt align holds
+FORMAT_1: dict[str, dict[str, Any]] = {
+    "model": {"lexicon": False},
+    "training": {"variation": 0},
+    "alignment": {"hmm": False, "guidance": 0},
+}
 
 Weights = Mapping[str, Floats]  # under the names of the network's `state_dict`
 
@@ -84,7 +91,7 @@ class ModelFolder:
     @property
     def is_guided(self) -> bool:
         """Whether word links guided the attention in training."""
-        return bool(getattr(self.settings.alignment, "guidance", 0))
+        return bool(self.settings.alignment.guidance)
 
     def require_attention(self) -> None:
         if not self.has_attention:
@@ -120,6 +127,7 @@ def save_model(
     validation: Validation | None = None,
 ) -> None:
     """Only the weights change during a run, and they go last, so a folder that has them is whole."""
+    usage = tokenizer.usage.to_bytes() if tokenizer and tokenizer.usage else None
     config = {
         "format_version": FORMAT_VERSION,
         "task": settings.task,
@@ -128,8 +136,10 @@ def save_model(
         "settings": settings.model_dump(mode="json"),
         "corpus": asdict(corpus),
         "tokenizer_sha256": tokenizer and hashlib.sha256(tokenizer.model).hexdigest(),
+        "usage_sha256": usage and hashlib.sha256(usage).hexdigest(),
     }
     contents = {TOKENIZER: tokenizer.model} if tokenizer else {}
+    contents |= {USAGE: usage} if usage else {}
     for name, content in (contents | {CONFIG: json.dumps(config, indent=2).encode() + b"\n"}).items():
         with replacing(folder / name) as partial:
             partial.write_bytes(content)
@@ -166,10 +176,18 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
             raise NmtError(
                 f"{folder} is a model for nmt {settings.task}. Use that, or give a model trained to {task}."
             )
-        checksum = config["tokenizer_sha256"]
+        checksum, usage = config["tokenizer_sha256"], None
+
+        if config.get("usage_sha256"):
+            reading = USAGE
+            usage = Usage.from_bytes(_checked_bytes(folder / USAGE, config["usage_sha256"]))
 
         reading = TOKENIZER
-        tokenizer = None if settings.audio.features else _tokenizer_in(folder, checksum)
+        tokenizer = (
+            None
+            if settings.audio.features
+            else Tokenizer(_checked_bytes(folder / TOKENIZER, checksum), usage)
+        )
 
         reading = CONFIG
         if max(corpus.unwritten_pieces, default=-1) >= len(tokenizer or ()):
@@ -199,9 +217,11 @@ def _check_version(folder: Path, config: dict[str, Any]) -> None:
 
 
 def stored_settings(path: Path, tree: Any) -> Settings:
-    """A later release may add a setting without a new format version."""
+    """A setting that an earlier release lacked gets the value that describes that release."""
     try:
-        return Settings.model_validate(tree)
+        return Settings.model_validate(
+            {**tree, **{name: earlier | tree.get(name, {}) for name, earlier in FORMAT_1.items()}}
+        )
     except ValidationError as error:
         problem = error.errors()[0]
         name = ".".join(map(str, problem["loc"])) or "settings"
@@ -210,17 +230,20 @@ def stored_settings(path: Path, tree: Any) -> Settings:
         raise ValueError(f"{name}: {problem['msg']}") from error
 
 
-def _tokenizer_in(folder: Path, checksum: str) -> Tokenizer:
-    model = (folder / TOKENIZER).read_bytes()
-    if hashlib.sha256(model).hexdigest() != checksum:
+def _checked_bytes(path: Path, checksum: str) -> bytes:
+    content = path.read_bytes()
+    if hashlib.sha256(content).hexdigest() != checksum:
         raise ValueError("it is not the one that the model was trained with")
-    return Tokenizer(model)
+    return content
 
 
 def _checked(weights: dict[str, np.ndarray]) -> Weights:
     if not all(np.isfinite(values.sum(dtype=np.float32)) for values in weights.values()):
         raise ValueError("some weights are not numbers")
-    return {name: values.astype(np.float32, copy=False) for name, values in weights.items()}
+    return {
+        name: values.astype(np.int32 if values.dtype.kind == "i" else np.float32, copy=False)
+        for name, values in weights.items()
+    }
 
 
 def damaged(path: Path, cause: str) -> NmtError:

@@ -12,11 +12,12 @@ PLAINER = {
 
 
 class Alphabet:
-    def __init__(self, characters: Iterable[str]) -> None:
-        self.characters = frozenset(characters) | {" "}
+    def __init__(self, characters: Iterable[str] | None) -> None:
+        """With None it is that of a model still to be trained, which will know whatever can be printed."""
+        self.characters = None if characters is None else frozenset(characters) | {" "}
 
     def knows(self, text: str) -> bool:
-        return self.characters.issuperset(text)
+        return text.isprintable() if self.characters is None else self.characters.issuperset(text)
 
     def can_read(self, text: str) -> bool:
         return self.knows(text) or self.knows(self.reading(text))
@@ -29,7 +30,7 @@ class Alphabet:
         return "".join(map(self._reading, composed))
 
     def _reading(self, character: str) -> str:
-        if character in self.characters:
+        if self.knows(character):
             return character
         category = unicodedata.category(character)
         if category == "Cc" or category[0] == "Z":

@@ -1,11 +1,12 @@
 """Writing a segment's translation, with its slots filled and its marks put back."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from nmt.text.casing import in_capitals, with_capital
 from nmt.text.marks import Placed, Weights, place_marks
 from nmt.text.slots import Filling
 from nmt.text.source import SPACED_LETTER, Mark, Segment
@@ -40,22 +41,38 @@ class Linked(NamedTuple):
     hints: Weights  # [target words, source words]; they decide where links are missing
 
 
-def fill(text: str, fillings: Sequence[Filling]) -> str:
-    """All that a segment needs if it has no marks and nobody asks for its links."""
+def fill(segment: Segment, text: str, fillings: Sequence[Filling], language: str) -> str:
+    """All that a segment needs unless it `needs_links`, or somebody asks for them."""
+    if not fillings:
+        return _styled(segment, text, segment.upper, segment.capitalised, language)
     edges = [0, *(edge for filling in fillings for edge in filling.span), len(text)]
     between = [_without_spaces(text, span) for span in zip(edges[::2], edges[1::2], strict=True)]
     words = _carved([span for span in between if span[0] < span[1]], _spans_of(fillings))
-    return "".join(gap + word for gap, word in _spelled(text, words, fillings))
+    return "".join(gap + word for gap, word in _spelled(segment, text, words, fillings, (), language))
 
 
-def write(segment: Segment, text: str, fillings: Sequence[Filling], linked: Linked) -> Written:
+def write(segment: Segment, text: str, fillings: Sequence[Filling], linked: Linked, language: str) -> Written:
     source = _carved(linked.source, [(slot.span, slot.span) for slot in segment.slots])
     target = _carved(linked.target, _spans_of(fillings))
     links, weights = _relinked(source, target, linked)
     placement = place_marks(segment.marks, [word.span for word in source], weights)
-    written, target_spans = _with_marks(_spelled(text, target, fillings), placement.marks)
     source_spans = [segment.in_line(word.span) for word in source]
+    loud = [
+        n
+        for n, (start, end) in enumerate(source_spans)
+        if any(start < b and a < end for a, b in segment.shouted)
+    ]
+    shouted = {t for s, t, _ in links if s in loud} | {int(weights[:, s].argmax()) for s in loud if target}
+    written, target_spans = _with_marks(
+        _spelled(segment, text, target, fillings, shouted, language), placement.marks
+    )
     return Written(written, source_spans, target_spans, links, placement.guessed)
+
+
+def _styled(segment: Segment, text: str, upper: bool, capitalised: bool, language: str) -> str:
+    """With the source's case, and with characters spelt as the source spelt them."""
+    text = in_capitals(text, language) if upper else with_capital(text, language) if capitalised else text
+    return text.translate(segment.entities) if segment.entities else text
 
 
 def _spans_of(fillings: Iterable[Filling]) -> list[tuple[Span, Span]]:
@@ -97,14 +114,29 @@ def _relinked(source: list[Word], target: list[Word], linked: Linked) -> tuple[l
     return links, confidence + hints
 
 
-def _spelled(text: str, words: list[Word], fillings: Sequence[Filling]) -> list[tuple[str, str]]:
+def _spelled(
+    segment: Segment,
+    text: str,
+    words: list[Word],
+    fillings: Sequence[Filling],
+    shouted: Container[int],
+    language: str,
+) -> list[tuple[str, str]]:
     """Each word's final text, after the gap before it."""
     slots = {filling.slot.span: filling.slot for filling in fillings}
     spelled: list[tuple[str, str]] = []
+    needs_capital = segment.capitalised
     for index, ((start, end), _, slot) in enumerate(words):
-        word = slots[slot].output if slot else text[start:end]
-        if slot and slots[slot].kind is Kind.TERM and not index and text[:1].isupper():
-            word = word[0].upper() + word[1:] if word.split()[0].islower() else word
+        word, upper = slots[slot].output if slot else text[start:end], segment.upper or index in shouted
+        if not slot:
+            word = _styled(segment, word, upper, needs_capital, language)
+        elif (
+            slots[slot].kind is Kind.TERM
+            and word.split()[0].islower()
+            and (needs_capital or (not index and text[:1].isupper()))
+        ):
+            word = with_capital(word, language)
+        needs_capital &= not slot and not any(map(str.isalnum, word))
         before = words[index - 1] if index else None
         gap = text[before.span[1] : start] if before else ""
         if before and not gap and (slot or before.slot):

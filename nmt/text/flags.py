@@ -1,5 +1,6 @@
 """Signs that a translation should be checked by a person. Every line is tested, so the tests are cheap."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,10 +17,16 @@ REPETITION = Flag("repetition", "the translation repeats itself")
 LOOP = Flag("repetition", "the model began to repeat itself, and was stopped")
 LENGTH = Flag("length", "the translation reached the length limit")
 COVERAGE = Flag("coverage", "much of the source seems to be left out")
+MARKUP = Flag("markup", "the translation has asterisks, backticks or brackets that do not pair up")
+MARKUP_CHARACTER, BRACKETS = re.compile(r"[*`()\[\]]"), (("(", ")"), ("[", "]"))
 
 
 def guessed(text: str) -> Flag:
     return Flag("placement", f"the place of {_shown(text)} is a guess")
+
+
+def mended(typed: str, read: str) -> Flag:
+    return Flag("spelling", f"{_shown(typed)} is unknown to the model, and was read as {_shown(read)}")
 
 
 def miscounted(text: str) -> Flag:
@@ -45,6 +52,15 @@ def decoding_flags(
     if ignored >= max(FEWEST_IGNORED, MOST_IGNORED * len(source)):
         flags.append(COVERAGE)
     return flags
+
+
+def has_unclosed_markup(source: str, target: str) -> bool:
+    """A list's "1)" may well lose its bracket, so a target whose brackets pair up is never suspect."""
+    if not (MARKUP_CHARACTER.search(source) or MARKUP_CHARACTER.search(target)):
+        return False
+    return any((source.count(mark) - target.count(mark)) % 2 for mark in "*`") or any(
+        target.count(a) - target.count(b) not in (0, source.count(a) - source.count(b)) for a, b in BRACKETS
+    )
 
 
 def repeats_itself(source: Sequence[int], target: Sequence[int]) -> bool:

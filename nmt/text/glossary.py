@@ -129,7 +129,7 @@ def _any_token() -> Any:
     """Each letter of a script without spaces is a token, so terms are found inside such text."""
     import regex  # its \w takes in the vowel signs of Indic scripts
 
-    from nmt.text.patterns import UNSPACED
+    from nmt.text.scripts import UNSPACED
 
     letters = rf"(?:(?![{UNSPACED}])\w)++"
     return regex.compile(rf"[{UNSPACED}][\p{{M}}ﾞﾟ]*+|{letters}(?:-{letters})*+|\S")

@@ -7,7 +7,19 @@ from dataclasses import dataclass
 from nmt.errors import NmtError
 from nmt.text.glossary import Glossary
 
-CLASSES = ("tags", "code", "urls", "emails", "placeholders", "numbers", "emoji", "unknown")
+CLASSES = (
+    "tags",
+    "code",
+    "urls",
+    "emails",
+    "placeholders",
+    "identifiers",
+    "names",
+    "numbers",
+    "spelling",
+    "emoji",
+    "unknown",
+)
 
 
 @dataclass(frozen=True)
@@ -16,6 +28,7 @@ class TextOptions:
     glossary: Glossary | None = None
     protect: Collection[str] = ()  # regular expressions
     unprotect: Collection[str] = ()  # from CLASSES
+    inflect: bool = False  # a glossary's term may take another ending
 
     def __post_init__(self) -> None:
         for name in ("protect", "unprotect"):

@@ -1,14 +1,11 @@
 """The classes of protected text. Each pattern takes time linear in the line's length."""
 
 import re
+from collections.abc import Iterator
 
 from nmt.text.markup import ENTITY
+from nmt.text.scripts import SPACED_LETTER, UNSPACED
 
-# The blocks of scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han.
-UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-    "\uff66-\uff9f\U00020000-\U0003ffff"
-)
 _GLUED = "[A-Za-z0-9_]"
 
 CODE = re.compile(
@@ -40,6 +37,18 @@ _PLACEHOLDERS = [
 ]
 PLACEHOLDER = re.compile("|".join(_PLACEHOLDERS))
 ENTITIES = re.compile(ENTITY)
+SUBTITLE_STYLE = re.compile(r"\{\\[^{}\0]*+\}")  # {\an8}
+
+_TOKEN = re.compile(
+    rf"(?<!{SPACED_LETTER})(?:(?<![^\s(])(?:--?(?=[a-z])|[~.]?/|\.(?=[a-z])|[A-Z]:\\))?{_GLUED}++"
+    rf"(?:(?:[.\\]|::|(?<=[A-Z])-(?=\d)){_GLUED}++|/{_GLUED}++(?=[./]{_GLUED}))*+(?:\(\)|(?<=[A-Z_])\*)?(?!{SPACED_LETTER})"
+)
+_SIGN_OF_CODE = re.compile(
+    r"_(?:(?<=[A-Za-z0-9]_)|[A-Za-z])|[A-Z](?:(?<=[a-z\d].)|-\d)|\.(?<=[A-Za-z]\w\.)[a-z]\w"
+    r"|\(\)|\*(?<=[A-Z]\*)|::\w|\\|(?<![^\s(])(?:--[a-z]|[~.]?/\w|\.[a-z])"
+)
+_UNITS = "[kmcµn]m|[km]g|m[lL]|[kMGT]i?B|[kMG]?Hz|[kM]Wh?|ms|px|mph|dB|°[CF]|EUR|USD|GBP|JPY|CHF|CNY"
+UNIT = re.compile(rf"(?<=\d)[ \u00a0\u202f]?({_UNITS})\b")
 
 # 3.5, 1,000, 2024-05-17, 12:30, -4, $5, 50% and 1 000 with a no-break space. In mp3 or v1.2, the letters too.
 NUMBER = re.compile(
@@ -52,3 +61,9 @@ LIST_MARKER = re.compile(
     r"\s*+(?:(?:[-*+–—·]|#{1,6}|>++|\(?(?:\d{1,3}(?:\.\d{1,3}){0,5}|[a-z]|[ivx]{2,4})[.)]|\(?[A-Z]\)"
     r"|\d{1,3}(?:\.\d{1,3}){2,5}|\[[ xX\d]\d?\])\s++|[•◦‣⁃▪■●○・※①-⑳]\s*+)++"
 )
+
+
+def identifiers(text: str) -> Iterator[re.Match[str]]:
+    """Such as read_line, iPhone, notes.txt, len(), --force, XK-42 and 12B."""
+    if _SIGN_OF_CODE.search(text):
+        yield from (token for token in _TOKEN.finditer(text) if _SIGN_OF_CODE.search(token[0]))

@@ -1,5 +1,6 @@
 """Finding everything in a line that must not be left to the model."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -8,45 +9,66 @@ import regex
 
 from nmt.text import patterns
 from nmt.text.alphabet import Alphabet
+from nmt.text.light_markup import code_or_label, find_emphasis, find_links
 from nmt.text.markup import find_tags
 from nmt.text.options import TextOptions
+from nmt.text.reader import Reader
 from nmt.text.stretches import Kind, Stretch, masked
 
 BREAK = re.compile(r"[\t\n]+")
 GLUED = re.compile(r"[A-Za-z0-9_]+")
+# Quick tests, which spare most lines a slow pattern.
+MAY_BE_URL, MAY_BE_EMPHASIS, MAY_BE_EMOJI, DIGIT = map(
+    re.compile, [r"\w[.:][\w/]", r"[*_~]", "[©®\u203c-\U0001ffff]", r"\d"]
+)
 
 
 def find_stretches(
-    line: str, alphabet: Alphabet, options: TextOptions, given: Iterable[Stretch] = ()
+    line: str, reader: Reader, options: TextOptions, given: Iterable[Stretch] = ()
 ) -> list[Stretch]:
     """Sorted, and without overlaps: each class is sought in what the earlier ones have left."""
     search, off = _Search(line), options.unprotect
     search.add(given)
     if "code" not in off and "`" in line:
         tags = [] if "tags" in off else list(find_tags(line))
-        search.add(_code_outside(tags, search.rest))
-    if "tags" not in off and "<" in line:
-        search.add(find_tags(search.rest.replace("\0", "\1")))
+        search.add(
+            part for code in _code_outside(tags, search.rest) for part in code_or_label(search.rest, code)
+        )
+    if "tags" not in off:
+        search.add(find_tags(search.rest.replace("\0", "\1")) if "<" in line else ())
+        search.add(find_links(search.rest) if "]" in line else ())
+        search.add(_matches(patterns.SUBTITLE_STYLE, search.rest, Kind.POINT) if "{\\" in line else ())
     for pattern in options.protect:
         search.add_own(re.compile(pattern))
-    for name, compiled in [("urls", patterns.URL), ("emails", patterns.EMAIL)]:
-        if name not in off:
-            search.add(_matches(compiled, search.rest, Kind.VERBATIM))
+    if "urls" not in off and MAY_BE_URL.search(search.rest):
+        search.add(_matches(patterns.URL, search.rest, Kind.VERBATIM))
+    if "emails" not in off and "@" in line:
+        search.add(_matches(patterns.EMAIL, search.rest, Kind.VERBATIM))
     if "placeholders" not in off:
         search.add(_with_glued_letters(patterns.PLACEHOLDER, search.rest))
     if "tags" not in off:
+        search.add(_characters(search.rest) if "&" in line else ())
         search.add(_with_glued_letters(patterns.ENTITIES, search.rest))
+        for _ in range(2 * bool(MAY_BE_EMPHASIS.search(line))):  # one may stand inside another
+            search.add(find_emphasis(search.rest, reader))
     search.add(_matches(BREAK, search.rest, Kind.BREAK))
     if marker := patterns.LIST_MARKER.match(search.rest, _indentation(search.found)):
         search.add([Stretch(*marker.span(), Kind.BREAK)])
     if options.glossary:
         search.add_terms(options.glossary.find(masked(line, search.found, mark=" ")))
-    if "emoji" not in off and not line.isascii():
+    if "emoji" not in off and MAY_BE_EMOJI.search(line):
         search.add(Stretch(*match.span(), Kind.POINT) for match in _emoji().finditer(search.rest))
-    if "numbers" not in off:
-        search.add(_matches(patterns.NUMBER, search.rest, Kind.NUMBER))
-    if "unknown" not in off and not alphabet.knows(search.rest.replace("\0", "")):
-        search.add(_unknown(search.rest, alphabet))
+    # Together, since each may hold the other: 12B, and 2024-05-17T12:30:00Z.
+    codes = [] if "identifiers" in off else list(patterns.identifiers(search.rest))
+    numbers = _numbers(search.rest, reader) if "numbers" not in off and DIGIT.search(search.rest) else ()
+    search.add(
+        [
+            *numbers,
+            *(Stretch(*code.span(), Kind.VERBATIM) for code in codes if code[0] not in reader.words.forms),
+        ]
+    )
+    if "unknown" not in off and not reader.alphabet.knows(search.rest.replace("\0", "")):
+        search.add(_unknown(search.rest, reader.alphabet))
     return search.found
 
 
@@ -107,6 +129,22 @@ def _with_glued_letters(pattern: re.Pattern[str], text: str) -> Iterator[Stretch
             yield Stretch(start, end, Kind.BREAK if text[start] == "\\" else Kind.POINT, "space")
         else:
             yield Stretch(starts.get(start, start), ends.get(end, end), kind)
+
+
+def _characters(text: str) -> Iterator[Stretch]:
+    """An entity that spells a letter or a quotation mark is part of the prose."""
+    for match in patterns.ENTITIES.finditer(text):
+        character = html.unescape(match[0])
+        if len(character) == 1 and (character.isalpha() or character in "'\"’‘“”„«»"):
+            yield Stretch(*match.span(), Kind.READING, character)
+
+
+def _numbers(text: str, reader: Reader) -> Iterator[Stretch]:
+    """Each with its unit, unless the model has learnt to translate that."""
+    for match in patterns.NUMBER.finditer(text):
+        unit = patterns.UNIT.match(text, match.end())
+        is_copied = unit and (unit[0] == unit[1] or not reader.words.usual(unit[1]))
+        yield Stretch(match.start(), (unit if unit and is_copied else match).end(), Kind.NUMBER)
 
 
 def _indentation(found: list[Stretch]) -> int:

@@ -1,37 +1,95 @@
-"""What a model can read: which characters, how long a sentence, and which words for protected text."""
+"""What a model can read: which characters and words, how long a sentence, and what for protected text."""
 
 import re
 from functools import cached_property
 
 from nmt.settings.definition import LONGEST_SENTENCE
+from nmt.store.folder import StoredModel
 from nmt.text.alphabet import Alphabet
+from nmt.text.casing import WORD
+from nmt.text.known_words import KnownWords
 from nmt.text.options import TextOptions
+from nmt.text.stretches import Kind, Stretch
 from nmt.tokenizing.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
+from nmt.tokenizing.usage import NUMBER_PLACEHOLDERS, PLACEHOLDERS, SPECIAL, Usage
 
 LONG = 1.5  # times the length that one training sentence in a thousand passes
-INNER_PUNCTUATION = ",'-，、"
+PLAIN = re.compile(r"[^\W\d_](?:[^\W\d_]++|[ ,'，、]|-(?!-))*+[.!?。！？]?(?<! )")
+INNER_CAPITAL = re.compile("[a-z][A-Z]")
 
 
 class Reader:
-    def __init__(self, tokenizer: Tokenizer, language: str, long_source: int) -> None:
-        self.tokenizer, self.language = tokenizer, language
+    def __init__(
+        self,
+        languages: tuple[str, str],
+        usage: Usage | None,
+        tokenizer: Tokenizer | None = None,
+        long_source: int = LONGEST_SENTENCE,
+        reads_terms: bool = False,
+    ) -> None:
+        """Training reads its corpus before there is a tokenizer. Format 1 has no `usage`."""
+        (self.language, self.target_language), self.usage = languages, usage
+        self.tokenizer, self.reads_terms = tokenizer, reads_terms
         self._most_in_sentence = min(max(int(LONG * long_source), 16), LONGEST_SENTENCE // 2)
-        pieces = tokenizer.names[RESERVED_PIECES:]
-        self.alphabet = Alphabet(piece for piece in pieces if len(piece) == 1 and piece != SPACE_MARK)
-        self._letters = "".join(filter(str.isalpha, self.alphabet.characters))
-        self._ordinary = frozenset(self._letters + " ") | self.alphabet.characters & set(INNER_PUNCTUATION)
-        self._last = self._ordinary - {" "} | self.alphabet.characters & set(".!?。！？")
+        pieces = tokenizer.names[RESERVED_PIECES:] if tokenizer else []
+        letters = (piece for piece in pieces if len(piece) == 1 and piece not in SPACE_MARK + SPECIAL)
+        self.alphabet = Alphabet(letters if tokenizer else None)
+        if usage:
+            self.words = KnownWords(usage.source)
+            self.stand_ins, self.number_stand_ins = PLACEHOLDERS, NUMBER_PLACEHOLDERS
+        else:
+            words = [piece[1:] for piece in pieces if piece[0] == SPACE_MARK and piece[1:].isalpha()]
+            self.words = KnownWords(sorted(words, key=lambda word: not word.islower()), is_complete=False)
+            self.stand_ins, self.number_stand_ins = "XYZ", "345"
+
+    @classmethod
+    def of(cls, model: StoredModel) -> "Reader":
+        languages, tokenizer = (model.source_lang, model.target_lang), model.tokenizer
+        reads_terms = bool(model.settings.training.variation and model.has_attention)
+        return cls(languages, tokenizer.usage, tokenizer, model.corpus.long_source, reads_terms)
+
+    @cached_property
+    def target_words(self) -> KnownWords | None:
+        return KnownWords(self.usage.target) if self.usage else None
+
+    @cached_property
+    def of_targets(self) -> "Reader":
+        """The same habits, for the other language, and with every character allowed."""
+        return Reader((self.target_language, self.language), self.usage)
 
     def is_plain(self, line: str, options: TextOptions) -> bool:
         """A quick test that passes most lines of a corpus: one sentence, with nothing to protect."""
         most = self.most_pieces(options.split)
         return (
-            line[:1].isalpha()
-            and line[-1] in self._last
-            and self._ordinary.issuperset(line[:-1])
+            bool(PLAIN.fullmatch(line))
+            and self.alphabet.knows(line)
+            and not INNER_CAPITAL.search(line)
             and not any(re.search(pattern, line) for pattern in options.protect)
             and not (options.glossary and options.glossary.occurs_in(line))
             and (len(line) + 2 <= most or self.count_pieces(line) <= most)
+        )
+
+    def slips(self, text: str, options: TextOptions) -> list[Stretch]:
+        """The typing errors, each with the word that the model reads in its place. Training has none."""
+        if not (
+            self.usage and self.tokenizer and "spelling" not in options.unprotect
+        ) or self.words.forms.issuperset(WORD.findall(text)):
+            return []
+        unseen = (word for word in WORD.finditer(text) if word[0] not in self.words.forms)
+        return [
+            Stretch(*word.span(), Kind.READING, meant)
+            for word in unseen
+            if (meant := self.words.mended(word[0]))
+        ]
+
+    def copies_names(self, options: TextOptions) -> bool:
+        return bool(self.usage and self.usage.copies_names) and "names" not in options.unprotect
+
+    def copies_emphasis(self, text: str) -> bool:
+        return (
+            bool(self.usage and self.usage.copies_emphasis)
+            and " " not in text
+            and text not in self.words.forms
         )
 
     def most_pieces(self, split: bool) -> int:
@@ -39,12 +97,4 @@ class Reader:
         return self._most_in_sentence if split else LONGEST_SENTENCE // 2
 
     def count_pieces(self, text: str) -> int:
-        return len(self.tokenizer.encode([text])[0])
-
-    @cached_property
-    def stand_ins(self) -> list[str]:
-        return ["X", "Y", "Z"]
-
-    @cached_property
-    def number_stand_ins(self) -> list[str]:
-        return ["3", "4", "5"]
+        return len(self.tokenizer.encode([text])[0]) if self.tokenizer else 0

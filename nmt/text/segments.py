@@ -2,23 +2,27 @@
 
 import re
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from nmt.text.casing import Casing, read_case
 from nmt.text.markup import pair_tags
 from nmt.text.options import TextOptions
 from nmt.text.protected import find_stretches
 from nmt.text.reader import Reader
-from nmt.text.sentences import clause_spans, sentence_spans
-from nmt.text.source import Segment, make_segment
-from nmt.text.stretches import SLOTS, Kind, Stretch, masked
+from nmt.text.sentences import clause_spans, enclosure, sentence_spans
+from nmt.text.source import Segment, joined, make_segment, stand_ins_for
+from nmt.text.stretches import MARKS, SLOTS, Kind, Stretch, masked
 from nmt.text.unit import Unit
 from nmt.values.pieces import Span
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 INVISIBLE = {"Zs", "Zl", "Zp", "Cc", "Cf"}
+DEEPEST_ENCLOSURE = 4  # brackets and quotation marks around one sentence
+# Every kind of space is read as a space, and a typographic apostrophe as a plain one.
+PLAINER = dict.fromkeys([0, 1, 2, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F], " ") | {ord("’"): "'"}
 FILLERS = "\u115f\u1160\u3164\uffa0"  # letters to Unicode, and blank to the eye
 
 
@@ -26,41 +30,86 @@ def find_segments(unit: Unit, reader: Reader, options: TextOptions) -> list[Segm
     """In order. A unit with nothing to translate has none."""
     if unit.unprotect:
         options = replace(options, unprotect=(*options.unprotect, *unit.unprotect))
-    return list(_Cutter(unit, reader, options).segments())
+    cutter = Cutter(unit.text, find_stretches(unit.text, reader, options, unit.stretches), reader, options)
+    segments = []
+    for span, is_cut in cutter.parts():
+        case, stretches = cutter.read(span)
+        segment = make_segment(
+            unit.text,
+            span,
+            stretches,
+            list(stand_ins_for(unit.text, span, stretches, reader)),
+            case,
+            reader,
+            options.inflect,
+        )
+        segment.is_cut = is_cut
+        if segment.has_words or any(slot.kind is Kind.TERM for slot in segment.slots):
+            segments.append(segment)
+    return segments
 
 
-class _Cutter:
-    def __init__(self, unit: Unit, reader: Reader, options: TextOptions) -> None:
-        line = unit.text
-        self.line, self.reader, self.split = line, reader, options.split
-        self.stretches = find_stretches(line, reader.alphabet, options, unit.stretches)
-        self.starts = [stretch.start for stretch in self.stretches]
-        self.partners = pair_tags(self.stretches)
-        self.readable = SURROGATE.sub("x", line.replace("\0", " ").replace("\1", " "))
-        self.prose = masked(self.readable, self.stretches, slot="\1", mark=" ")
+class Cutter:
+    def __init__(self, line: str, stretches: list[Stretch], reader: Reader, options: TextOptions) -> None:
+        self.line, self.stretches, self.reader, self.options = line, stretches, reader, options
+        self.starts = [stretch.start for stretch in stretches]
+        self.partners = pair_tags(stretches)
+        self.readable = SURROGATE.sub("x", line.translate(PLAINER))
+        self.prose = masked(self.readable, stretches, slot="\1", mark=" ")
 
-    def segments(self) -> Iterator[Segment]:
-        most = self.reader.most_pieces(self.split)
-        for start, end in self._sentences():
+    def parts(self) -> Iterator[tuple[Span, bool]]:
+        """The sentences, or the clauses of one that is too long, and whether they are such."""
+        most = self.reader.most_pieces(self.options.split)
+        for start, end in self.sentences():
             # A piece spells at least one byte, and a character has at most four.
-            too_long = 4 * (end - start) > most and self._count_pieces(start, end) > most
-            parts = clause_spans(self._uncuttable, (start, end), most, self._count_pieces)
-            for part in parts if too_long else [(start, end)]:
+            if 4 * (end - start) <= most or self._count_pieces(start, end) <= most:
+                yield (start, end), False
+                continue
+            for part in clause_spans(self._uncuttable, (start, end), most, self._count_pieces):
                 if span := self._trimmed(*part):
-                    segment = make_segment(self.line, span, self._within(*span), self.reader, too_long)
-                    if segment.has_words or any(slot.kind is Kind.TERM for slot in segment.slots):
-                        yield segment
+                    yield span, True
 
-    def _sentences(self) -> Iterator[Span]:
-        for block in re.finditer("[^\0]+", self._for_splitting()):
-            spans = sentence_spans(block[0], self.reader.language) if self.split else [(0, len(block[0]))]
-            yield from ((block.start() + start, block.start() + end) for start, end in spans)
+    def sentences(self) -> Iterator[Span]:
+        """Each without what encloses it."""
+        text = self._for_splitting()
+        for block in re.finditer("[^\0]+", text):
+            if not (inside := self._trimmed(*block.span())):
+                continue
+            first, last = inside
+            spans = (
+                sentence_spans(text[first:last], self.reader.language)
+                if self.options.split
+                else [(0, last - first)]
+            )
+            yield from filter(None, (self._trimmed(first + start, first + end) for start, end in spans))
+
+    def read(self, span: Span) -> tuple[Casing, list[Stretch]]:
+        """The span with its words in their usual case, and its stretches, names and slips among them."""
+        start, stretches = span[0], self.within(*span)
+        case = read_case(self._with_terms[slice(*span)], self.reader.words)
+        names = case.names if self.reader.copies_names(self.options) else ()
+        for found in [
+            *(Stretch(*name, Kind.VERBATIM) for name in names),
+            *self.reader.slips(case.text, self.options),
+        ]:
+            first, last = start + found.start, start + found.end
+            # It must be a whole word, and no part of a term.
+            if self.prose[first:last].isprintable() and "\2" not in self.prose[max(0, first - 1) : last + 1]:
+                insort(stretches, found._replace(start=first, end=last), key=lambda stretch: stretch.start)
+        return case, joined(self.line, stretches)
+
+    @cached_property
+    def _with_terms(self) -> str:
+        return masked(self.readable, [s for s in self.stretches if s.kind is not Kind.TERM], "\1", " ")
 
     def _for_splitting(self) -> str:
         """Slots look like words that end no sentence, marks like spaces, and breaks are NUL."""
         parts, done = [], 0
-        for start, end, kind, _ in self.stretches:
-            if kind in SLOTS:
+        for start, end, kind, value in self.stretches:
+            if kind is Kind.READING:
+                parts += [self.prose[done:start], value.rjust(end - start, "x" if value.isalpha() else value)]
+                done = end
+            elif kind in SLOTS:
                 word = self.readable[start:end] if kind is not Kind.VERBATIM else "X".ljust(end - start, "x")
                 parts += [self.prose[done:start], re.sub(r"\W", "x", word)]
                 done = end
@@ -68,25 +117,26 @@ class _Cutter:
 
     @cached_property
     def _uncuttable(self) -> str:
-        return masked(self.readable, self.stretches)
-
-    @cached_property
-    def _for_counting(self) -> str:
-        return masked(self.readable, [s for s in self.stretches if s.kind is not Kind.TERM], "\1", " ")
+        return masked(self.readable, self.stretches).replace("\2", "\0")
 
     def _count_pieces(self, start: int, end: int) -> int:
-        return self.reader.count_pieces(re.sub("\1+", " 00 ", self._for_counting[start:end]))
+        return self.reader.count_pieces(re.sub("\1+", " 00 ", self._with_terms[start:end]))
 
-    def _within(self, start: int, end: int) -> list[Stretch]:
+    def within(self, start: int, end: int) -> list[Stretch]:
         return self.stretches[bisect_left(self.starts, start) : bisect_left(self.starts, end)]
 
     def _trimmed(self, start: int, end: int) -> Span | None:
-        """Leave outside the spaces and marks at the edges, but not a tag whose partner is inside."""
-        while start < end and self._is_blank(start):
-            start += 1
-        while start < end and self._is_blank(end - 1):
-            end -= 1
-        if start == end:
+        """Leave out the spaces, marks and brackets at the edges, but no tag whose partner is inside."""
+        for _ in range(DEEPEST_ENCLOSURE):
+            while start < end and self._is_blank(start):
+                start += 1
+            while start < end and self._is_blank(end - 1):
+                end -= 1
+            opens, closes = enclosure(self.prose[start:end])
+            if not (opens or closes):
+                break
+            start, end = start + opens, end - closes
+        if start >= end:
             return None
         first, last = bisect_left(self.starts, start), bisect_left(self.starts, end)
         partners = [self.partners[index] for index in range(first, last) if index in self.partners]
@@ -109,10 +159,10 @@ class _Cutter:
     def _only_marks(self, stretch: Stretch, place: int) -> bool:
         """Whether the stretch is a mark, with nothing to read between it and `place`."""
         between = range(stretch.end, place) if stretch.end <= place else range(place, stretch.start)
-        return (
-            stretch.kind not in SLOTS and stretch.kind is not Kind.BREAK and all(map(self._is_blank, between))
-        )
+        return stretch.kind in MARKS and all(map(self._is_blank, between))
 
     def _is_blank(self, place: int) -> bool:
         character = self.prose[place]
-        return character != "\1" and (character in FILLERS or unicodedata.category(character) in INVISIBLE)
+        return character not in "\1\2" and (
+            character in FILLERS or unicodedata.category(character) in INVISIBLE
+        )

@@ -17,6 +17,33 @@ CUTS = [
     re.compile(r",(?=\s)|[，、،]"),
     re.compile(r"\S(?=\s)"),
 ]
+CLOSERS = {
+    '"': '"',
+    "'": "'",
+    "“": "”",
+    "‘": "'",
+    "„": "“”",
+    "«": "»",
+    "»": "«",
+    "(": ")",
+    "[": "]",
+    "（": "）",
+    "「": "」",
+    "『": "』",
+}
+
+
+def enclosure(text: str) -> tuple[bool, bool]:
+    """Whether the first and the last character only enclose `text`, as a pair or with no partner in it."""
+    if len(text) < 3:
+        return False, False
+    first, inner, last = text[0], text[1:-1], text[-1]
+    if "'" in (first, last):  # an apostrophe inside a word is no partner
+        inner = re.sub(r"(?<=\w)'(?=\w)", "", inner)
+    if first in CLOSERS and not any(closer in inner for closer in CLOSERS[first]):
+        return last in CLOSERS[first] or first != "'", last in CLOSERS[first]
+    openers = [opener for opener, closers in CLOSERS.items() if last in closers]
+    return False, last != "'" and bool(openers) and not any(opener in first + inner for opener in openers)
 
 
 def sentence_spans(text: str, language: str) -> list[Span]:

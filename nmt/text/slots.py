@@ -4,15 +4,17 @@ T and S count target and source pieces, and W counts target words.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.text.patterns import UNSPACED
+from nmt.text.scripts import UNSPACED
 from nmt.text.source import Segment, Slot
 from nmt.text.stretches import Kind
+from nmt.tokenizing.usage import SPECIAL
 from nmt.values.pieces import Pieces, Span
 
 Matrix = NDArray[np.float32]
@@ -20,6 +22,7 @@ Matrix = NDArray[np.float32]
 COPIED = 0.05  # the share of a word's attention from which the expected text counts as written for the slot
 REACHED = 0.2  # from which the word that attends most counts as the slot's translation
 HELD = 0.5  # from which a neighbour is part of that translation
+STEM, ENDING = 3, 5  # letters of an inflected term: the least that stay, and the most that follow them
 SPACED_LETTER = rf"(?![{UNSPACED}\uac00-\ud7af])[^\W\d_]"
 
 
@@ -39,9 +42,18 @@ def slot_pieces(slot: Slot, source: Pieces) -> range:
 
 
 def fill_slots(
-    segment: Segment, source: Pieces, target: Pieces, attention: Matrix, words: Sequence[Span]
+    segment: Segment,
+    source: Pieces,
+    target: Pieces,
+    attention: Matrix,
+    words: Sequence[Span],
+    is_taught: bool,
+    inflect: bool,
 ) -> list[Filling]:
-    """One filling for each slot, sorted and without overlaps. `attention` is [T, S]."""
+    """One filling for each slot, sorted and without overlaps. `attention` is [T, S].
+
+    A model that was not taught its stand-ins may write more words for one, and those are replaced too.
+    """
     slots = segment.slots
     if not segment.has_words and len(slots) == 1:  # a term alone: all that the model wrote is for it
         ending = segment.text[slots[0].span[1] :]
@@ -50,14 +62,27 @@ def fill_slots(
     pieces = [slot_pieces(slot, source) for slot in slots]
     shares = [filler.by_word[:, own.start : own.stop].sum(axis=1).tolist() for own in pieces]
     surest_first = sorted(range(len(slots)), key=lambda n: -max(shares[n], default=0))
-    spans = {n: filler.take_copy(slots[n], shares[n]) for n in surest_first}
+    spans = {n: filler.take_copy(slots[n], shares[n], inflect) for n in surest_first}
+    written = {n: target.text[slice(*span)] for n, span in spans.items() if span}
     for n in surest_first:
         spans[n] = spans[n] or filler.take_word(shares[n])
     for n in surest_first:
-        if span := spans[n]:
+        if (span := spans[n]) and not (is_taught and n in written):
             spans[n] = filler.widen(span, shares[n])
+    slots = [
+        slot._replace(output=written[n])
+        if inflect and slot.kind is Kind.TERM and n in written and written[n].lower() != slot.output.lower()
+        else slot
+        for n, slot in enumerate(slots)
+    ]
     fillings = [Filling(spans[n] or filler.gap_for(pieces[n]), slot) for n, slot in enumerate(slots)]
     return sorted(fillings, key=lambda filling: filling.span)
+
+
+def has_every_slot(segment: Segment, text: str, inflect: bool) -> bool:
+    """Whether the model wrote by itself what each slot expects."""
+    expected = Counter(slot.expected for slot in segment.slots)
+    return all(len(_occurrences(slot, text, inflect)) >= expected[slot.expected] for slot in segment.slots)
 
 
 def miscounted_numbers(text: str, fillings: Sequence[Filling]) -> list[str]:
@@ -76,12 +101,14 @@ class _Filler:
         self.text, self.words = target.text, words
         self.by_word = _mean_by_word(attention, target.spans, words)  # [W, S]
         self.is_free = [True] * len(words)
-        self.is_punctuation = [not self.text[start].isalnum() for start, _ in words]
+        self.is_punctuation = [
+            not (self.text[start].isalnum() or self.text[start] in SPECIAL) for start, _ in words
+        ]
 
-    def take_copy(self, slot: Slot, shares: list[float]) -> Span | None:
+    def take_copy(self, slot: Slot, shares: list[float], inflect: bool) -> Span | None:
         """The place where the model wrote the right text by itself."""
-        best, most = None, COPIED
-        for span in _occurrences(slot, self.text):
+        best, most = None, -1.0 if slot.expected in SPECIAL else COPIED
+        for span in _occurrences(slot, self.text, inflect):
             words = self._words_in(span)
             share = max((shares[word] for word in words), default=0)
             if share > most and all(self.is_free[word] for word in words):
@@ -128,8 +155,19 @@ class _Filler:
         return span
 
 
-def _occurrences(slot: Slot, text: str) -> list[Span]:
+def _occurrences(slot: Slot, text: str, inflect: bool = False) -> list[Span]:
     """A number may touch letters, as in 5-jährig or 5km. Other text must be a whole word."""
+    if slot.expected in SPECIAL:
+        return [match.span() for match in re.finditer(slot.expected, text)]
+    if inflect and slot.kind is Kind.TERM:
+        stems = (re.escape(word[: max(STEM, len(word) - 2)]) for word in slot.expected.split())
+        pattern = " ".join(rf"{stem}{SPACED_LETTER}{{0,{ENDING}}}" for stem in stems)
+        return [
+            match.span()
+            for match in re.finditer(
+                rf"(?<!{SPACED_LETTER}){pattern}(?!{SPACED_LETTER})", text, re.IGNORECASE
+            )
+        ]
     wanted, folded = slot.expected.lower(), text.lower()
     if len(folded) != len(text):
         wanted, folded = slot.expected, text

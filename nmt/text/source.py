@@ -1,17 +1,22 @@
 """A segment as the model reads it: without marks, and with stand-ins for protected text."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, cycle
+from itertools import chain, cycle, pairwise
 from typing import NamedTuple
 
-from nmt.text.patterns import UNSPACED
+from nmt.text import scripts
+from nmt.text.casing import Casing, read_case
+from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
 from nmt.text.stretches import SLOTS, Kind, Stretch
+from nmt.tokenizing.usage import AFTER_TRANSLATION, BEFORE_TERM, BEFORE_TRANSLATION
 from nmt.values.pieces import Span
 
-SPACED_LETTER = re.compile(rf"(?![{UNSPACED}\uac00-\ud7af])\w")
+SPACED_LETTER = re.compile(scripts.SPACED_LETTER)
 CLUSTER = re.compile(r".[\u0300-\u036f\u1161-\u11ff\u3099\u309a]*", re.DOTALL)  # what NFC may compose
+PLACES = list(pairwise(range(2000)))  # made once, because making them takes a fifth of the time
 
 
 class Slot(NamedTuple):
@@ -30,99 +35,167 @@ class Mark(NamedTuple):
     space_after: bool
 
 
-@dataclass
+@dataclass(slots=True)
 class Segment:
     span: Span  # in the line
     text: str
     origins: list[Span] = field(
         default_factory=list
-    )  # in the line, of each character; none if `text` is the line
+    )  # in the line, of each character; none if it stayed there
     slots: list[Slot] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     has_words: bool = True  # outside its slots
     is_cut: bool = False  # from a sentence that was too long
+    capitalised: bool = False
+    upper: bool = False
+    shouted: Sequence[Span] = ()  # in the line
+    entities: dict[int, str] = field(default_factory=dict)  # how the line spelt these characters
+    slips: list[tuple[str, str]] = field(default_factory=list)  # as typed, and as read
 
     def in_line(self, span: Span) -> Span:
-        return (self.origins[span[0]][0], self.origins[span[1] - 1][1]) if self.origins else span
+        if not self.origins:
+            return span
+        start = self.origins[span[0]][0] if span[0] < len(self.origins) else self.origins[-1][1]
+        return start, self.origins[span[1] - 1][1] if span[1] > span[0] else start
+
+    @property
+    def needs_links(self) -> bool:
+        """To put its marks or its capitals on the right words."""
+        return bool(self.marks or self.shouted)
 
 
-def make_segment(line: str, span: Span, stretches: list[Stretch], reader: Reader, is_cut: bool) -> Segment:
-    writer, done = _Writer(line, Segment(span, "", has_words=False, is_cut=is_cut), reader), span[0]
-    for stretch in _joined(line, stretches):
+def plain_segment(line: str, reader: Reader, options: TextOptions) -> Segment | None:
+    """The quick way, for a line that needs nothing but its case read."""
+    if not reader.is_plain(line, options):
+        return None
+    case = read_case(line, reader.words)
+    if (case.names and reader.copies_names(options)) or reader.slips(case.text, options):
+        return None
+    return Segment(
+        (0, len(line)), case.text, capitalised=case.capitalised, upper=case.upper, shouted=case.shouted
+    )
+
+
+def stand_ins_for(line: str, span: Span, stretches: list[Stretch], reader: Reader) -> Iterator[str]:
+    """What the model reads for each stretch. While it can, each is one that the segment does not hold yet."""
+    used = set() if reader.usage else set(re.findall(r"\w+", line[slice(*span)]))
+    for start, end, kind, _ in stretches:
+        if kind not in (Kind.VERBATIM, Kind.NUMBER):
+            yield ""
+        elif kind is Kind.NUMBER and end - start <= 2 and reader.alphabet.knows(line[start:end]):
+            yield line[start:end]
+        else:
+            choices = reader.number_stand_ins if kind is Kind.NUMBER else reader.stand_ins
+            word = next(chain((word for word in choices if word not in used), cycle(choices)))
+            used.add(word)
+            yield word
+
+
+def make_segment(
+    line: str,
+    span: Span,
+    stretches: list[Stretch],
+    stand_ins: Sequence[str],
+    case: Casing,
+    reader: Reader,
+    shows_terms: bool = False,
+) -> Segment:
+    """`case` has the text of the span, for what lies between the stretches."""
+    segment = Segment(span, "", has_words=False, capitalised=case.capitalised, upper=case.upper)
+    segment.shouted = [(span[0] + start, span[0] + end) for start, end in case.shouted]
+    writer, done = _Writer(line, case.text, segment, reader), span[0]
+    for stretch, stand_in in zip(stretches, stand_ins, strict=True):
         writer.prose(done, stretch.start)
-        if stretch.kind in SLOTS:
-            writer.slot(stretch)
+        if stretch.kind is Kind.TERM:
+            writer.term(stretch, shows_terms and reader.reads_terms)
+        elif stretch.kind in SLOTS:
+            writer.slot(stretch, stand_in)
+        elif stretch.kind is Kind.READING:
+            writer.reading(stretch)
         else:
             writer.mark(stretch)
         done = stretch.end
     writer.prose(done, span[1])
-    return writer.segment
+    return segment
 
 
-def _joined(line: str, stretches: list[Stretch]) -> list[Stretch]:
-    """Protected text that stands together, such as `%d/%d` or a phrase in another script, is one slot."""
-    joined: list[Stretch] = []
+def joined(line: str, stretches: list[Stretch]) -> list[Stretch]:
+    """Protected text that stands together, such as `%d/%d` or a name of two words, is one slot."""
+    result: list[Stretch] = []
     for stretch in stretches:
-        last = joined[-1] if joined else None
+        last = result[-1] if result else None
         if last and {last.kind, stretch.kind} <= {Kind.VERBATIM, Kind.NUMBER}:
             between = line[last.end : stretch.start]
             is_phrase = between.isspace() and last.kind is stretch.kind is Kind.VERBATIM
             if is_phrase or not any(character.isalpha() or character.isspace() for character in between):
-                joined[-1] = Stretch(last.start, stretch.end, Kind.VERBATIM)
+                result[-1] = Stretch(last.start, stretch.end, Kind.VERBATIM)
                 continue
-        joined.append(stretch)
-    return joined
+        result.append(stretch)
+    return result
 
 
 class _Writer:
-    def __init__(self, line: str, segment: Segment, reader: Reader) -> None:
-        self.line, self.segment, self.reader = line, segment, reader
+    def __init__(self, line: str, readable: str, segment: Segment, reader: Reader) -> None:
+        self.line, self.readable, self.segment, self.reader = line, readable, segment, reader
         self.needs_space = False  # if a letter comes next
-        self.used: set[str] = set()
 
     def prose(self, start: int, end: int) -> None:
-        text, alphabet = self.line[start:end], self.reader.alphabet
+        text, alphabet = (
+            self.readable[start - self.segment.span[0] : end - self.segment.span[0]],
+            self.reader.alphabet,
+        )
         self.segment.has_words |= any(map(str.isalpha, text))
         if alphabet.knows(text):
-            self._write(text, [(place, place + 1) for place in range(start, end)])
+            self._write(
+                text, PLACES[start:end] if end <= len(PLACES) else list(pairwise(range(start, end + 1)))
+            )
             return
-        for cluster in CLUSTER.finditer(self.line, start, end):
-            reading = alphabet.reading(cluster[0])
-            self._write(reading, [cluster.span()] * len(reading))
+        for cluster in CLUSTER.finditer(text):
+            self._write_for(alphabet.reading(cluster[0]), start + cluster.start(), start + cluster.end())
 
-    def slot(self, stretch: Stretch) -> None:
-        text, slots = self.line[stretch.start : stretch.end], self.segment.slots
-        if stretch.kind is Kind.TERM:
-            has_words, start = self.segment.has_words, len(self.segment.text)
-            self.prose(stretch.start, stretch.end)
-            self.segment.has_words = has_words
-            if stretch.value:
-                slots.append(Slot((start, len(self.segment.text)), Kind.TERM, stretch.value, stretch.value))
-            elif slots:  # the rest of a term that has a tag inside
-                slots[-1] = slots[-1]._replace(span=(slots[-1].span[0], len(self.segment.text)))
-            return
-        is_short = stretch.kind is Kind.NUMBER and len(text) <= 2 and self.reader.alphabet.knows(text)
-        word = text if is_short else self._stand_in(stretch.kind)
-        self.needs_space |= not is_short
-        self._write(word, [(stretch.start, stretch.end)] * len(word))
-        self.needs_space = not is_short
+    def reading(self, stretch: Stretch) -> None:
+        written, value = self.line[stretch.start : stretch.end], stretch.value
+        if written.startswith("&"):
+            self.segment.entities[ord(value)] = written
+            value = self.reader.alphabet.reading(value.replace("’", "'"))
+        else:
+            self.segment.slips.append((written, value))
+        self.segment.has_words |= value.isalpha()
+        self._write_for(value, stretch.start, stretch.end)
+
+    def term(self, stretch: Stretch, is_shown: bool) -> None:
+        """To inflect a translation, the model must read it. Otherwise its own word is replaced."""
+        segment, (start, end, _, translation) = self.segment, stretch
+        has_words, first = segment.has_words, len(segment.text)
+        if translation and is_shown:
+            self._write_for(BEFORE_TERM + " " * (segment.text[-1:] in ("", " ")), start, start)
+        self.prose(start, end)
+        if translation and is_shown:
+            self._write_for(f"{BEFORE_TRANSLATION} {translation}{AFTER_TRANSLATION}", end, end)
+        segment.has_words = has_words
+        if translation:
+            segment.slots.append(Slot((first, len(segment.text)), Kind.TERM, translation, translation))
+        elif segment.slots:  # the rest of a term that has a tag inside
+            segment.slots[-1] = segment.slots[-1]._replace(
+                span=(segment.slots[-1].span[0], len(segment.text))
+            )
+
+    def slot(self, stretch: Stretch, stand_in: str) -> None:
+        text = self.line[stretch.start : stretch.end]
+        self.needs_space |= stand_in != text
+        self._write_for(stand_in, stretch.start, stretch.end)
+        self.needs_space = stand_in != text
         end = len(self.segment.text)
-        slots.append(Slot((end - len(word), end), stretch.kind, text, word))
+        self.segment.slots.append(Slot((end - len(stand_in), end), stretch.kind, text, stand_in))
 
     def mark(self, stretch: Stretch) -> None:
         start, end, kind, name = stretch
         spaces = self.line[start - 1 : start].isspace(), self.line[end : end + 1].isspace()
         self.segment.marks.append(Mark(len(self.segment.text), kind, name, self.line[start:end], *spaces))
-        self.needs_space |= kind is Kind.POINT and name != "wbr"
+        self.needs_space |= kind in (Kind.POINT, Kind.BREAK) and name != "wbr"
 
-    def _stand_in(self, kind: Kind) -> str:
-        """One that the segment does not hold yet, while there is one, so that its copy is easy to find."""
-        choices = self.reader.number_stand_ins if kind is Kind.NUMBER else self.reader.stand_ins
-        if not self.used:
-            self.used = set(re.findall(r"\w+", self.line[slice(*self.segment.span)]))
-        word = next(chain((word for word in choices if word not in self.used), cycle(choices)))
-        self.used.add(word)
-        return word
+    def _write_for(self, text: str, start: int, end: int) -> None:
+        self._write(text, [(start, end)] * len(text))
 
     def _write(self, text: str, origins: list[Span]) -> None:
         if not text:

@@ -14,25 +14,28 @@ class Kind(Enum):
     OPENING = auto()
     CLOSING = auto()
     POINT = auto()  # an empty element, an emoji, an unknown symbol
+    # The model reads something else: the character that &#39; spells, or a word without its typing error.
+    READING = auto()
     # No sentence reaches over this: a tab, or the tag of a paragraph or a table cell.
     BREAK = auto()
 
 
 SLOTS = frozenset({Kind.VERBATIM, Kind.NUMBER, Kind.TERM})
+MARKS = frozenset({Kind.OPENING, Kind.CLOSING, Kind.POINT})
 
 
 class Stretch(NamedTuple):
     start: int
     end: int
     kind: Kind
-    value: str = ""  # a tag's name, or a term's translation
+    value: str = ""  # a tag's name, a term's translation, or a reading
 
 
 def masked(line: str, stretches: Iterable[Stretch], slot: str = "\0", mark: str = "\0") -> str:
     """`line` with each character of the sorted `stretches` overwritten, so that no offset changes."""
     parts, done = [], 0
     for start, end, kind, _ in stretches:
-        filler = slot if kind in SLOTS else "\0" if kind is Kind.BREAK else mark
+        filler = slot if kind in SLOTS else mark if kind in MARKS else "\0" if kind is Kind.BREAK else "\2"
         parts += [line[done:start], filler * (end - start)]
         done = end
     return "".join([*parts, line[done:]])

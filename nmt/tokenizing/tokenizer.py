@@ -4,26 +4,33 @@ import io
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import sentencepiece
 
 from nmt.tokenizing.normalize import GAP, normalize, raw_spans
+from nmt.tokenizing.usage import LABELS, SPECIAL, Usage
 from nmt.values.pieces import END, END_LABEL, PAD, START, UNKNOWN, Pieces, Span
 
 SPACE_MARK = "▁"
 # SentencePiece would read a real "▁" as a space. It travels as a control character, which text never holds.
 MARK_STAND_IN = "\x1f"
 RESERVED_PIECES = 4 + 256  # the special pieces, and one for each byte
+SPECIAL_PIECES = [space + character for character in SPECIAL for space in ("", SPACE_MARK)]
 TAIL = 32  # characters; Unicode's stream-safe text has at most 30 accents on a letter
 LONGEST_SAMPLE = 1000  # characters; SentencePiece skips longer lines without a word
 
 
 class Tokenizer:
-    def __init__(self, model: bytes) -> None:
-        self.model = model
+    def __init__(self, model: bytes, usage: Usage | None = None) -> None:
+        """A translation model has a `usage`, unless the first release trained it."""
+        self.model, self.usage = model, usage
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
         self.names: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
         self._bytes = [self._bytes_of(piece) for piece in range(len(self))]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokenizer, (self.model, self.usage)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -91,7 +98,8 @@ class Tokenizer:
             tail_start = end - len(tail)
         spans += [(len(text), len(text))] * waiting
         labels = [
-            END_LABEL if piece == END else text[slice(*span)] for piece, span in zip(ids, spans, strict=True)
+            END_LABEL if piece == END else LABELS.get(label := text[slice(*span)], label)
+            for piece, span in zip(ids, spans, strict=True)
         ]
         return Pieces(text, list(ids), labels, spans)
 
@@ -99,12 +107,43 @@ class Tokenizer:
         """Whether training saw the character often enough to give it a piece."""
         return self._processor.piece_to_id(character) != UNKNOWN
 
+    def spell(self, text: str) -> list[int]:
+        """A piece or some bytes for each character, to go on from other pieces."""
+        names = (character.replace(" ", SPACE_MARK) for character in text)
+        return [
+            piece
+            for name in names
+            for piece in (
+                [self._processor.piece_to_id(name)]
+                if self.knows(name)
+                else (END + 1 + byte for byte in name.encode())
+            )
+        ]
 
-def train_tokenizer(texts: Sequence[str], vocab_size: int, algorithm: str = "bpe") -> Tokenizer:
+    def text_of(self, piece: int) -> str:
+        """With the space before it. A part of a character has none."""
+        return self._spelled(self._bytes[piece])
+
+    @cached_property
+    def widths(self) -> list[int]:
+        """The characters that each piece begins."""
+        return [sum(byte >> 6 != 2 for byte in spelling) for spelling in self._bytes]
+
+    @cached_property
+    def special(self) -> dict[int, str]:
+        """The pieces that are placeholders or marks of terms, with their characters."""
+        first = len(self) - len(SPECIAL_PIECES)
+        return {first + n: name[-1] for n, name in enumerate(SPECIAL_PIECES) if self.usage}
+
+
+def train_tokenizer(
+    texts: Sequence[str], vocab_size: int, algorithm: str = "bpe", usage: Usage | None = None
+) -> Tokenizer:
     """`texts` are normalised. `vocab_size` is a ceiling: characters that do not fit are spelled in bytes."""
-    lines = [text[:LONGEST_SAMPLE].replace(SPACE_MARK, " ") for text in texts]
+    added, left_out = SPECIAL_PIECES if usage else [], dict.fromkeys(map(ord, SPACE_MARK + SPECIAL), " ")
+    lines, vocab_size = [text[:LONGEST_SAMPLE].translate(left_out) for text in texts], vocab_size - len(added)
     alphabet = [character for character, _ in Counter("".join(lines)).most_common()]
-    if rare := alphabet[(vocab_size - RESERVED_PIECES) * 3 // 4 :]:
+    if rare := alphabet[max(1, vocab_size - RESERVED_PIECES) * 3 // 4 :]:
         blanks = dict.fromkeys(map(ord, rare), " ")
         lines = [line.translate(blanks) for line in lines]
     model = io.BytesIO()
@@ -124,4 +163,11 @@ def train_tokenizer(texts: Sequence[str], vocab_size: int, algorithm: str = "bpe
         num_threads=2,  # fixed, because the unigram result depends on it
         minloglevel=2,
     )
-    return Tokenizer(model.getvalue())
+    return Tokenizer(model.getvalue() + b"".join(map(_added_piece, added)), usage)
+
+
+def _added_piece(name: str) -> bytes:
+    """One more entry in the model's protocol buffer. The trainer's own option would renumber the bytes."""
+    text = name.encode()
+    entry = bytes([0x0A, len(text)]) + text + bytes([0x18, 4])  # field 1, the text; field 3, "user-defined"
+    return bytes([0x0A, len(entry)]) + entry

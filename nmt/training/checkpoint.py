@@ -15,6 +15,7 @@ from nmt.settings.definition import Settings
 from nmt.store.folder import FORMAT_VERSION, CorpusFacts, Validation, Weights, save_model, stored_settings
 from nmt.system.files import replacing
 from nmt.tokenizing.tokenizer import Tokenizer
+from nmt.tokenizing.usage import Usage
 
 LAST_CHECKPOINT = Path("checkpoints", "last.ckpt")
 SUPERVISOR_KEY = "nmt.supervisor"
@@ -63,12 +64,13 @@ def read_checkpoint(path: Path) -> Checkpoint:
         ours = content["nmt"]
         if ours["format_version"] > FORMAT_VERSION:
             raise NmtError(f"{path} was written by a newer nmt. {UPGRADE}")
+        usage = Usage(**ours["usage"]) if ours.get("usage") else None
         supervisor = content["callbacks"][SUPERVISOR_KEY]
         return Checkpoint(
             path,
             content["global_step"],
             stored_settings(path, ours["settings"]),
-            None if ours["tokenizer"] is None else Tokenizer(ours["tokenizer"].numpy().tobytes()),
+            None if ours["tokenizer"] is None else Tokenizer(ours["tokenizer"].numpy().tobytes(), usage),
             CorpusFacts(**ours["corpus"]),
             ours["digests"],
             ours["budget"],

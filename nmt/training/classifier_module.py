@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from nmt.data.prepare import Rows
-from nmt.model.classifier_networks import ClassifierNetwork
+from nmt.model.classifier_networks import ClassifierNetwork, classifier_for
 from nmt.runtime.support import GATES
 from nmt.training.epochs import Batch
 from nmt.training.labelled_data import LabelledData
@@ -17,7 +17,7 @@ class ClassifierModule(TaskModule):
     network: ClassifierNetwork
 
     def new_network(self) -> ClassifierNetwork:
-        return self.data.new_network()
+        return classifier_for(self.data.full_settings, len(self.data.prepared.tokenizer or ()))
 
     def on_fit_start(self) -> None:
         if self.uses_kernels and self.network.settings.encoder_cell in GATES:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
-from typing import Literal
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pytorch_lightning as pl
@@ -21,17 +22,25 @@ FLAGS = {"-s": ("source_lang", "en"), "-t": ("target_lang", "de"), "--train": ("
 VALIDATION_CHUNK = 2048  # pairs; the search makes its own batches from these
 
 
+class Inherited(NamedTuple):
+    """What a run takes over from its checkpoint, or from another model."""
+
+    tokenizer: Tokenizer | None = None
+    facts: CorpusFacts | None = None  # about what its first weights were trained on
+    word_model: Path | None = None
+
+
+NOTHING = Inherited()
+
+
 class TaskData(pl.LightningDataModule):
     metric: Literal["bleu", "recall"]  # what `score` gives
     unit: str  # what the targets are counted in
     flags: tuple[str, ...] = ("--train",)  # that must be given
 
-    def __init__(
-        self, settings: Settings, tokenizer: Tokenizer | None = None, earlier_facts: CorpusFacts | None = None
-    ) -> None:
-        """A given tokenizer is kept. `earlier_facts` are those of the weights that the run starts from."""
+    def __init__(self, settings: Settings, inherited: Inherited = NOTHING) -> None:
         super().__init__()
-        self.settings, self.tokenizer, self.earlier_facts = settings, tokenizer, earlier_facts
+        self.settings, self.inherited, self.tokenizer = settings, inherited, inherited.tokenizer
         self.prepare_data_per_node = False
         if missing := [flag for flag in self.flags if not getattr(settings.data, FLAGS[flag][0])]:
             raise NmtError(
@@ -57,7 +66,7 @@ class TaskData(pl.LightningDataModule):
 
     @property
     def validation_rows(self) -> Rows:
-        return self.prepared.valid.rows
+        return self.prepared.valid.given_rows
 
     def say(self, message: str) -> None:
         if not self.trainer or self.trainer.is_global_zero:
@@ -68,8 +77,7 @@ class TaskData(pl.LightningDataModule):
 
     def setup(self, stage: str) -> None:
         if self.trainer:
-            model = self.trainer.strategy.broadcast(self.tokenizer.model if self.tokenizer else None)
-            self.tokenizer = Tokenizer(model) if model else None
+            self.tokenizer = self.trainer.strategy.broadcast(self.tokenizer)
 
     @cached_property
     def full_settings(self) -> Settings:
@@ -86,10 +94,24 @@ class TaskData(pl.LightningDataModule):
 
     @cached_property
     def epochs(self) -> Epochs:
-        if not (trainer := self.trainer):
-            return Epochs(self.prepared, self.settings)
-        shares = trainer.global_rank, trainer.world_size, trainer.accumulate_grad_batches
-        return Epochs(self.prepared, self.settings, *shares)
+        return Epochs(self.prepared, self.settings, *self.shares)
+
+    @property
+    def shares(self) -> tuple[int, int, int]:
+        """This process's rank, the number of processes, and the batches that each adds to an update."""
+        trainer = self.trainer
+        return (
+            (trainer.global_rank, trainer.world_size, trainer.accumulate_grad_batches)
+            if trainer
+            else (0, 1, 1)
+        )
+
+    def counted_weights(self) -> dict[str, np.ndarray]:
+        """Those of a new network that come from the corpus, and are not learnt."""
+        return {}
+
+    def save_beside_model(self, folder: Path) -> None:
+        """Whatever else of the corpus the model folder holds."""
 
     def train_dataloader(self) -> "_Endless":
         # Lightning's work between epochs would weigh on a small corpus, so a run without a limit has one.
@@ -97,7 +119,7 @@ class TaskData(pl.LightningDataModule):
         return _Endless(self) if endless else _OneEpoch(self)
 
     def val_dataloader(self) -> "_Chunks":
-        rank, processes = (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
+        rank, processes, _ = self.shares
         rows = self.validation_rows
         chunks = np.array_split(rows, -(-len(rows) // (VALIDATION_CHUNK * processes)))
         return _Chunks([chunk[rank::processes] for chunk in chunks])

@@ -14,7 +14,6 @@ from nmt.data.corpus_cache import Texts
 from nmt.data.prepare import Prepared, Rows, Subset, prepare_texts
 from nmt.errors import NmtError
 from nmt.formats.corpus import Corpus
-from nmt.model.classifier_networks import ClassifierNetwork, classifier_for
 from nmt.settings.definition import CorpusSettings, Settings
 from nmt.system.hardware import CORES
 from nmt.training.data_module import TaskData
@@ -71,9 +70,6 @@ class LabelledData(TaskData):
     def full_settings(self) -> Settings:
         data = self.settings.data.model_copy(update={"classes": self.classes})
         return super().full_settings.model_copy(update={"data": data})
-
-    def new_network(self) -> ClassifierNetwork:
-        return classifier_for(self.full_settings, len(self.prepared.tokenizer or ()))
 
     def score(self, rows: Rows, outputs: list[str]) -> float:
         labels = self.prepared.valid.texts.select(rows).side("target")

@@ -79,7 +79,10 @@ class TaskModule(pl.LightningModule):
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.options.seed)
             self.network = self.new_network()
-        first = {name: torch.tensor(values) for name, values in self.first_weights.items()}
+        first = {
+            name: torch.tensor(values)
+            for name, values in {**self.data.counted_weights(), **self.first_weights}.items()
+        }
         self.network.load_state_dict(self.network.state_dict() | first)
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
@@ -141,7 +144,7 @@ class TaskModule(pl.LightningModule):
 
     def batches_of(self, rows: Rows) -> Iterator[tuple[Rows, Tensor, Tensor]]:
         """Some of these validation rows at a time, with their sources and targets."""
-        pairs = self.data.prepared.valid.encoded
+        pairs, rows = self.data.prepared.valid.encoded, self.data.prepared.valid.rows_from(rows)
         lengths = np.maximum(*(pairs.lengths[side][rows] for side in SIDES))
         for batch in batches_by_length(lengths, 2 * self.options.batch_pieces):
             source, target = (
@@ -154,7 +157,9 @@ class TaskModule(pl.LightningModule):
         outputs = {row: text for part in gathered(self.trainer, self._outputs) for row, text in part.items()}
         rows = np.array(sorted(outputs))
         score = self.data.score(rows, [outputs[row] for row in rows])
-        loss = summed(self.trainer, [self._valid_loss])[0] / int(valid.encoded.lengths["target"][rows].sum())
+        loss = summed(self.trainer, [self._valid_loss])[0] / int(
+            valid.encoded.lengths["target"][valid.rows_from(rows)].sum()
+        )
         self.validation = Validation(
             self.budget.step, loss, beam=self.options.validation_beam, **{metric: score}
         )
@@ -168,6 +173,7 @@ class TaskModule(pl.LightningModule):
             "settings": self.data.full_settings.model_dump(mode="json"),
             "tokenizer": prepared.tokenizer
             and torch.frombuffer(bytearray(prepared.tokenizer.model), dtype=torch.uint8),
+            "usage": prepared.tokenizer and prepared.tokenizer.usage and asdict(prepared.tokenizer.usage),
             "corpus": asdict(self.data.facts),
             "digests": prepared.digests,
             "budget": self.budget.state_dict(),
@@ -180,6 +186,7 @@ class TaskModule(pl.LightningModule):
         """Write the present weights as a model folder."""
         data, latest = self.data, self.validation
         validation = latest if latest and latest.step == self.budget.step else None
+        data.save_beside_model(Path(folder))
         save_model(
             Path(folder),
             data.full_settings,

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from nmt.errors import NmtError
-from nmt.store.folder import CONFIG, TOKENIZER, WEIGHTS
+from nmt.store.folder import CONFIG, TOKENIZER, USAGE, WEIGHTS
 from nmt.system.files import PARTIAL
 from nmt.training.checkpoint import LAST_CHECKPOINT
 from nmt.training.metrics_file import LEARNING_CURVE, METRICS, is_foreign
@@ -56,5 +56,5 @@ def _refuse_overwriting(folder: Path, resume: bool) -> None:
             f"{folder} already holds a model, and no checkpoint to resume. "
             f"Give another --out, with --init-from {folder} to start from its weights."
         )
-    elif names := [name for name in (CONFIG, TOKENIZER, LEARNING_CURVE) if (folder / name).exists()]:
+    elif names := [name for name in (CONFIG, TOKENIZER, USAGE, LEARNING_CURVE) if (folder / name).exists()]:
         raise NmtError(f"{folder} already holds {names[0]}, which would be overwritten. Give another --out.")

@@ -14,7 +14,7 @@ from nmt.settings.definition import Settings
 from nmt.system.messages import say, warn
 from nmt.training.budget import Budget
 from nmt.training.checkpoint import Checkpoint, DeferredWriter
-from nmt.training.data_module import TaskData
+from nmt.training.data_module import Inherited, TaskData
 from nmt.training.devices import Layout, choose_layout, make_trainer, torch_threads
 from nmt.training.diagnosis import diagnose
 from nmt.training.metrics_file import LEARNING_CURVE
@@ -24,7 +24,6 @@ from nmt.training.ranks import exit_status, first_prepares
 from nmt.training.start import Start, find_start, require_same_corpus, with_tokenizer_of
 from nmt.training.supervisor import Supervisor
 from nmt.training.tasks import TASKS
-from nmt.training.word_hmm import add_word_hmm
 
 
 def train(
@@ -46,7 +45,7 @@ def train(
         start = with_tokenizer_of(Path(tokenizer_from), start)
     layout = choose_layout(start.settings.training)
     data_class, module_class = TASKS[start.settings.task].classes(start.settings)
-    data = data_class(start.settings, start.tokenizer, start.corpus)
+    data = data_class(start.settings, Inherited(start.tokenizer, start.corpus, start.word_model))
     module = module_class(data, start.weights, layout.threads, clock())
     is_finished = start.checkpoint and _is_finished(start.settings, start.checkpoint)
 
@@ -55,7 +54,6 @@ def train(
         with first_prepares(layout):
             if layout.is_first:
                 stack.enter_context(claimed(folder, resume))
-                data.prepare_data()
                 require_same_corpus(data.prepared.digests, start)
                 if start.checkpoint:
                     start.checkpoint.export_if_best(folder)
@@ -66,8 +64,8 @@ def train(
                         )
             if layout.is_first and not is_finished:
                 _announce(data, layout, start, resume)
-                if start.settings.alignment.hmm:
-                    add_word_hmm(start.settings, folder, start.checkpoint is not None, layout.threads)
+                data.prepare_data()
+                data.save_beside_model(folder)  # before any checkpoint, which needs it to resume
         if not is_finished:
             _fit(module, folder, layout, start.checkpoint)
 

@@ -3,7 +3,6 @@
 from functools import cached_property
 
 import numpy as np
-import torch
 
 from nmt.classifying.labelled import Example
 from nmt.classifying.speech import ClipVariation, speech_extractor
@@ -11,11 +10,9 @@ from nmt.data.corpus_cache import EncodedPairs, Texts
 from nmt.data.prepare import Prepared, Subset, joined
 from nmt.features.extraction import CorpusFeatures
 from nmt.formats.media import Media
-from nmt.model.classifier_networks import ClassifierNetwork
 from nmt.settings.definition import Settings
-from nmt.store.folder import CorpusFacts
 from nmt.system.hardware import choose_device
-from nmt.tokenizing.tokenizer import Tokenizer
+from nmt.training.data_module import NOTHING, Inherited
 from nmt.training.epochs import Epochs
 from nmt.training.labelled_data import LabelledData, Usable
 
@@ -23,10 +20,8 @@ LEAST_DEVIATION = 1e-3  # a band may never change, as in silence
 
 
 class SpeechData(LabelledData):
-    def __init__(
-        self, settings: Settings, tokenizer: Tokenizer | None = None, earlier_facts: CorpusFacts | None = None
-    ) -> None:
-        super().__init__(settings, tokenizer, earlier_facts)
+    def __init__(self, settings: Settings, inherited: Inherited = NOTHING) -> None:
+        super().__init__(settings, inherited)
         extractor = speech_extractor(settings.audio, choose_device(settings.training.device))
         self._features = CorpusFeatures(extractor, settings.training.threads, self.say)
         self._audio = extractor.settings
@@ -48,7 +43,8 @@ class SpeechData(LabelledData):
 
     def _with_frames(self, texts: Texts) -> Subset:
         frames = [self._features.cache[key] for key in texts.side("source")]
-        return Subset(texts, EncodedPairs().with_side("source", frames), np.arange(len(texts)), texts.skipped)
+        rows = np.arange(len(texts))
+        return Subset(texts, EncodedPairs().with_side("source", frames), rows, texts.skipped, texts, rows)
 
     @cached_property
     def full_settings(self) -> Settings:
@@ -64,11 +60,8 @@ class SpeechData(LabelledData):
         variance = sum(np.square(clip - mean).sum(axis=0) for clip in clips) / count
         return mean, np.sqrt(variance).clip(LEAST_DEVIATION)
 
-    def new_network(self) -> ClassifierNetwork:
-        network = super().new_network()
-        for name, values in zip(("mean", "deviation"), self.statistics, strict=True):
-            network.get_buffer(name).copy_(torch.from_numpy(values))
-        return network
+    def counted_weights(self) -> dict[str, np.ndarray]:
+        return dict(zip(("mean", "deviation"), self.statistics, strict=True))
 
     @cached_property
     def epochs(self) -> Epochs:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from nmt.alignment.word_model.hmm_file import HMM_FILE
 from nmt.errors import NmtError
 from nmt.settings.config_file import checked, overlay, with_defaults
 from nmt.settings.definition import Settings
@@ -34,6 +35,7 @@ class Start:
     weights: Weights = field(default_factory=dict)
     checkpoint: Checkpoint | None = None
     corpus: CorpusFacts | None = None
+    word_model: Path | None = None
 
 
 def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path | None) -> Start:
@@ -44,18 +46,19 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
             settings = _with_encoder_of(checkpoint.settings, settings)
         settings = with_defaults(settings, checkpoint.settings.model_dump(mode="json"))
         _require_same(settings, checkpoint.settings, f"Cannot resume {folder}")
-        return Start(settings, checkpoint.tokenizer, checkpoint=checkpoint, corpus=checkpoint.corpus)
+        return Start(settings, checkpoint.tokenizer, {}, checkpoint, checkpoint.corpus, folder / HMM_FILE)
     if init_from is None:
         return Start(settings)
     parent = load_folder(init_from)
     if parent.settings.task == lender and not settings.audio.features:
         return _from_encoder(settings, parent)
     inherited = parent.settings.model_dump(mode="json", include=FIXED)
+    inherited["alignment"] = parent.settings.alignment.model_dump(include={"hmm", "guidance"})
     inherited["audio"]["network"] = parent.settings.audio.network
     inherited |= parent.settings.model_dump(mode="json", include={"task", "image", "search"})
     settings = with_defaults(settings, inherited | {"training": {"learning_rate": FINE_TUNING_RATE}})
     _require_same(settings, parent.settings, f"Cannot start from {init_from}")
-    return Start(settings, parent.tokenizer, parent.weights, corpus=parent.corpus)
+    return Start(settings, parent.tokenizer, parent.weights, None, parent.corpus, init_from / HMM_FILE)
 
 
 def with_tokenizer_of(folder: Path, start: Start) -> Start:

@@ -16,14 +16,15 @@ SAMPLE_WIDTH = 100  # characters
 def summarize(data: PreparedData, source_lang: str, target_lang: str) -> str:
     train, valid = data.train, data.valid
     names = dict(zip(SIDES, map(language_name, (source_lang, target_lang)), strict=True))
-    sources, targets = (train.texts.hashes(side)[train.rows] for side in SIDES)
-    duplicates = len(train) - len(np.unique(sources * np.uint64(3) + targets))
-    valid_sources = valid.texts.hashes("source")[valid.rows]
+    sources, targets = (train.given.hashes(side)[train.given_rows] for side in SIDES)
+    duplicates = len(sources) - len(np.unique(sources * np.uint64(3) + targets))
+    valid_sources = valid.given.hashes("source")[valid.given_rows]
     overlap = np.isin(valid_sources, sources[np.isin(sources, valid_sources)]).sum()
 
     lines = [
         f"Training pairs: {_counts(train)}; {duplicates:,} duplicates among those kept",
         f"Validation pairs: {_counts(valid)}; {overlap:,} with a source that is also in training",
+        *[f"The training pairs are cut into {len(train):,} pairs of sentences"] * (len(train) > len(sources)),
         f"Vocabulary: {len(data.tokenizer):,} pieces",
     ]
     for side, name in names.items():
@@ -37,7 +38,8 @@ def summarize(data: PreparedData, source_lang: str, target_lang: str) -> str:
 
 
 def _counts(subset: Subset) -> str:
-    counts = f"{len(subset) + subset.dropped.total():,} read, {len(subset):,} kept"
+    kept = len(subset.given_rows)
+    counts = f"{kept + subset.dropped.total():,} read, {kept:,} kept"
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in subset.dropped.most_common())
     return f"{counts} ({reasons})" if reasons else counts
 
@@ -80,7 +82,8 @@ def _by_class(subset: Subset) -> str:
 
 
 def _samples(subset: Subset) -> Texts:
-    return subset.texts.select(subset.rows[np.arange(1, SAMPLES + 1) * len(subset) // (SAMPLES + 1)])
+    rows = subset.given_rows
+    return subset.given.select(rows[np.arange(1, SAMPLES + 1) * len(rows) // (SAMPLES + 1)])
 
 
 def _shortened(text: str) -> str:

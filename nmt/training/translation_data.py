@@ -1,36 +1,106 @@
 """A parallel corpus as Lightning sees it."""
 
+import hashlib
 from functools import cached_property
+from pathlib import Path
 
+import numpy as np
+
+from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
 from nmt.data.prepare import PreparedData, Rows, prepare
 from nmt.evaluation.translation_scores import TranslationScorer
+from nmt.settings.config_file import checked, overlay
 from nmt.settings.definition import Settings
-from nmt.store.folder import CorpusFacts
+from nmt.system.files import replacing
 from nmt.system.hardware import CORES
-from nmt.tokenizing.tokenizer import Tokenizer
+from nmt.training.data_module import NOTHING, Inherited
+from nmt.training.epochs import Epochs, LinkedEpochs
+from nmt.training.piece_links import PieceLinks
 from nmt.training.summary import summarize
+from nmt.training.word_hmm import word_model_file
 from nmt.training.writing_data import WritingData
+
+GUIDANCE = 0.3
+VARIATION = 0.15
 
 
 class TranslationData(WritingData):
-    """Trains the tokenizer, and gives each process its own batches, so it needs no distributed sampler."""
+    """Trains the tokenizer and the word model. Each process gets its own batches, with no sampler."""
 
     flags = "-s", "-t", "--train"
 
-    def __init__(
-        self, settings: Settings, tokenizer: Tokenizer | None = None, earlier_facts: CorpusFacts | None = None
-    ) -> None:
-        super().__init__(settings, tokenizer, earlier_facts)
+    def __init__(self, settings: Settings, inherited: Inherited = NOTHING) -> None:
+        super().__init__(settings, inherited)
+        self.threads = min(CORES, settings.training.threads or CORES)
         TranslationScorer(
             str(settings.data.target_lang)
         )  # a missing tokeniser is refused before the long work
 
     @cached_property
     def prepared(self) -> PreparedData:
-        return prepare(self.settings, self.tokenizer, CORES)
+        return prepare(self.settings, self.tokenizer, self.threads)
+
+    def prepare_data(self) -> None:
+        """The first process fills the cache for the others."""
+        super().prepare_data()
+        _ = self._links
+
+    @cached_property
+    def full_settings(self) -> Settings:
+        """Only the default decoder leans on the word model. The others stay as their papers have them."""
+        given = super().full_settings
+        hmm = given.alignment.hmm is not False
+        leans = hmm and given.model.decoder == "conditional"
+        wanted = {
+            "alignment": {"hmm": hmm, "guidance": GUIDANCE * leans},
+            "model": {"lexicon": leans},
+            "training": {"variation": VARIATION},
+        }
+        tree = overlay(wanted, given.model_dump(mode="json", exclude_none=True))
+        tree["alignment"]["guidance"] *= hmm
+        tree["training"]["variation"] *= hmm and bool(self.prepared.tokenizer.usage)  # it needs placeholders
+        return checked(tree)
+
+    @cached_property
+    def _word_model(self) -> bytes | None:
+        """An inherited one stays, unless this corpus is larger than the one that it came from."""
+        if not self.full_settings.alignment.hmm:
+            return None
+        _, facts, path = self.inherited
+        if not (path and path.exists() and facts and facts.pairs >= len(self.prepared.train.given_rows)):
+            path = word_model_file(self.prepared.train, self.settings, self.threads)
+        self._hmm = load_word_file(path).hmm
+        return path.read_bytes()
+
+    @cached_property
+    def _links(self) -> PieceLinks | None:
+        settings, tokenizer = self.full_settings, self.prepared.tokenizer
+        if not self._word_model or not (
+            settings.alignment.guidance or settings.model.lexicon or settings.training.variation
+        ):
+            return None
+        key = hashlib.sha256(self._word_model + tokenizer.model).digest()
+        return PieceLinks(self.prepared.train, tokenizer, self._hmm, key, self.threads)
+
+    @cached_property
+    def epochs(self) -> Epochs:
+        if not self._links:
+            return super().epochs
+        return LinkedEpochs(self.prepared, self.full_settings, self._links, *self.shares)
+
+    def counted_weights(self) -> dict[str, np.ndarray]:
+        if not (self._links and self.full_settings.model.lexicon) or self.inherited.facts:
+            return {}
+        return dict(zip(("lexicon.pieces", "lexicon.probabilities"), self._links.lexicon(), strict=True))
+
+    def save_beside_model(self, folder: Path) -> None:
+        path = folder / HMM_FILE
+        if self._word_model and not (path.is_file() and path.read_bytes() == self._word_model):
+            with replacing(path) as partial:
+                partial.write_bytes(self._word_model)
 
     def score(self, rows: Rows, outputs: list[str]) -> float:
-        references = self.prepared.valid.texts.select(rows).side("target")
+        references = self.prepared.valid.given.select(rows).side("target")
         return TranslationScorer(str(self.settings.data.target_lang), None, references).bleu(
             outputs, references
         )

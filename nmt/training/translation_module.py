@@ -12,11 +12,14 @@ from nmt.decoding.batches import Decoding
 from nmt.model.loading import weights_of
 from nmt.model.network import NO_PENALTIES, Network, Penalties, network_for
 from nmt.search.search_options import SearchOptions
+from nmt.settings.definition import AlignmentSettings
 from nmt.store.folder import StoredModel
+from nmt.text.options import TextOptions
 from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
 from nmt.training.writing_data import WritingData
 from nmt.translation.inspection import inspect_pair
+from nmt.translation.pipeline import Pipeline
 from nmt.values.results import Inspection
 
 if TYPE_CHECKING:
@@ -37,11 +40,16 @@ class TranslationModule(TaskModule):
 
     def training_loss(self, batch: Batch) -> Tensor:
         consistency = self.options.consistency if self.dropout_share == 1 else 0.0
-        penalties = Penalties(self.options.label_smoothing, self.options.coverage_penalty, consistency)
-        return self.summed_loss(batch.source, batch.target, penalties)
+        guidance = self.data.full_settings.alignment.guidance or 0.0
+        penalties = Penalties(
+            self.options.label_smoothing, self.options.coverage_penalty, consistency, guidance
+        )
+        return self.summed_loss(batch.source, batch.target, penalties, batch.links)
 
-    def summed_loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
-        return (self._tuned_loss or self.network.loss)(source, target, penalties)
+    def summed_loss(
+        self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES, links: Tensor | None = None
+    ) -> Tensor:
+        return (self._tuned_loss or self.network.loss)(source, target, penalties, links)
 
     @cached_property
     def _tuned_loss(self) -> "ShardedLoss | None":
@@ -63,9 +71,16 @@ class TranslationModule(TaskModule):
     def validate(self, rows: Rows) -> tuple[float, dict[int, str]]:
         prepared = self.data.prepared
         loss = sum(float(self.summed_loss(source, target)) for _, source, target in self.batches_of(rows))
-        sources = prepared.valid.encoded.pieces("source", rows)
-        found = self._decoding().search(sources, SearchOptions(self.options.validation_beam))
-        texts = [prepared.tokenizer.decode(best.pieces) for [best] in found]
+        search = SearchOptions(self.options.validation_beam)
+        if prepared.tokenizer.usage:  # the same way as `nmt translate` takes
+            lines, text = (
+                prepared.valid.given.select(rows).side("source"),
+                TextOptions(self.data.settings.data.split),
+            )
+            texts = [best.text for [best] in Pipeline(self._decoding()).translate(lines, text, search)]
+        else:
+            found = self._decoding().search(prepared.valid.encoded.pieces("source", rows), search)
+            texts = [prepared.tokenizer.decode(best.pieces) for [best] in found]
         return loss, dict(zip(rows.tolist(), texts, strict=True))
 
     def examples(self) -> list[Inspection]:
@@ -83,8 +98,9 @@ class TranslationModule(TaskModule):
 
     def _decoding(self) -> Decoding:
         """The present weights, as `nmt translate` would run them."""
-        data = self.data
+        data, alone = self.data, AlignmentSettings(hmm=False)  # there may be no folder with the word model
+        settings = data.full_settings.model_copy(update={"alignment": alone})
         model = StoredModel(
-            Path(), data.full_settings, data.facts, data.prepared.tokenizer, weights_of(self.network), None
+            Path(), settings, data.facts, data.prepared.tokenizer, weights_of(self.network), None
         )
         return Decoding(model, self.device.type, self.threads, "auto" if self._tuned_loss else "float32")

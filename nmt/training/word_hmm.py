@@ -1,44 +1,45 @@
-"""Training the word HMM of `nmt align` into the model folder, before the network."""
+"""The word model of a training corpus, which is learnt before the network."""
 
 import time
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import Path
 
+from nmt.alignment.word_model.hmm_file import WordModel, save_word_file
+from nmt.alignment.word_model.hmm_training import train_hmm
+from nmt.alignment.word_model.training_text import NoUsablePairs
+from nmt.data.corpus_cache import SIDES, cached
+from nmt.data.prepare import Subset
 from nmt.errors import NmtError
-from nmt.formats.corpus import Corpus, read_pairs
 from nmt.settings.definition import Settings
 from nmt.system.messages import say
 
-BUDGET_SHARE = 0.05  # of a budget in minutes
+BUDGET_SHARE = 0.035  # of a budget in minutes; linking the corpus takes about a third as long again
 
 
-def add_word_hmm(settings: Settings, folder: Path, resumed: bool, threads: int) -> None:
-    """Only a resumed run keeps an HMM that is there: a failed start may have left one of another corpus."""
-    # Not at the top, so that a run with no HMM starts sooner.
-    from nmt.alignment.word_model.hmm_file import HMM_FILE, save_hmm
-    from nmt.alignment.word_model.hmm_training import train_hmm
-    from nmt.alignment.word_model.training_text import NoUsablePairs
+def word_model_file(corpus: Subset, settings: Settings, threads: int) -> Path:
+    """In the cache, so that all processes get the same one."""
+    alignment, minutes = settings.alignment, settings.training.minutes
+    seconds = None if minutes is None else BUDGET_SHARE * 60 * minutes
 
-    if resumed and (folder / HMM_FILE).exists():
-        return
-    say("Training the word HMM")
-    started, data, alignment = time.monotonic(), settings.data, settings.alignment
-    corpora = [Corpus(corpus.location, corpus.columns, corpus.encoding) for corpus in data.train]
-    pairs = chain.from_iterable(
-        read_pairs(corpus, str(data.source_lang), str(data.target_lang), may_be_empty=True)
-        for corpus in corpora
-    )
-    minutes = settings.training.minutes
-    try:
-        hmm = train_hmm(
-            pairs,
-            threads=threads,
-            seed=settings.training.seed,
-            seconds=None if minutes is None else BUDGET_SHARE * 60 * minutes,
-            rounds=alignment.rounds,
-            max_pairs=alignment.sample_size,
-        )
-    except NoUsablePairs as error:
-        raise NmtError(f"{error} Or set alignment.hmm=false.") from error
-    save_hmm(hmm, folder)
-    say(f"The word HMM took {time.monotonic() - started:.0f} s")
+    def write(path: Path) -> None:
+        started = time.monotonic()
+        try:
+            hmm = train_hmm(
+                _pairs(corpus),
+                threads=threads,
+                seconds=seconds,
+                rounds=alignment.rounds,
+                max_pairs=alignment.sample_size,
+            )
+        except NoUsablePairs as error:
+            raise NmtError(f"{error} Or set alignment.hmm=false.") from error
+        save_word_file(WordModel(hmm), path)
+        say(f"The word model took {time.monotonic() - started:.0f} s")
+
+    key = corpus.texts.digest, len(corpus), alignment.rounds, alignment.sample_size, seconds
+    return cached("words.safetensors", key, write)
+
+
+def _pairs(corpus: Subset) -> Iterator[tuple[str, str]]:
+    for block in corpus.texts.select(corpus.rows).table.to_batches():
+        yield from zip(*(block[side].to_pylist() for side in SIDES), strict=True)

@@ -22,12 +22,16 @@ class WritingData(TaskData):
         sources, targets = train.lengths("source"), train.lengths("target")
         long_source = int(np.quantile(sources, 0.999, method="higher"))
         ratio = round(float(targets.sum() / sources.sum()), 3)
-        return CorpusFacts(len(train), long_source, ratio).with_unwritten(self._unwritten())
+        return CorpusFacts(len(train.given_rows), long_source, ratio).with_unwritten(self._unwritten())
 
     def _unwritten(self) -> set[int]:
         if self.settings.tokenizer.sampling:  # it writes pieces that the cache does not hold
             return set()
         earlier = (
-            self.earlier_facts.unwritten_pieces if self.earlier_facts else range(len(self.prepared.tokenizer))
+            self.inherited.facts.unwritten_pieces
+            if self.inherited.facts
+            else range(len(self.prepared.tokenizer))
         )
-        return set(earlier) - self.prepared.train.encoded.target_pieces()
+        return (
+            set(earlier) - set(self.prepared.tokenizer.special) - self.prepared.train.encoded.target_pieces()
+        )

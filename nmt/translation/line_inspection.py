@@ -7,16 +7,24 @@ the finished line would show attention that it never paid, so its real runs are 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 import numpy as np
 
 from nmt.decoding.batches import Decoding
 from nmt.errors import NmtError
+from nmt.text.options import TextOptions
+from nmt.text.pairs import read_pair, read_whole
+from nmt.text.reader import Reader
+from nmt.text.source import Segment
+from nmt.text.words import word_spans
 from nmt.translation.inspection import check_length, inspect_pair
 from nmt.translation.sentence import Sentence
 from nmt.values.links import WordAlignment
 from nmt.values.pieces import Pieces, Span
 from nmt.values.results import Inspection
+
+LONGEST_TEXT = 20_000  # characters; a longer side is measured before any work is done on it
 
 
 def inspect_line(
@@ -33,17 +41,42 @@ def inspect_line(
         inspect_pair(decoding, tokenizer.pieces_of(one.segment.text), tokenizer.locate(one.hypothesis.pieces))
         for one in sentences
     ]
-    if not sentences[0].segment.origins:
-        return runs[0]
-
     words, placed = alignment(), []
     for sentence, run in zip(sentences, runs, strict=True):
-        source = _in_line(run.source, words.source, sentence.segment.origins, sentence.segment.span[0])
+        source = _in_line(run.source, words.source, _origins(sentence.segment), sentence.segment.span[0])
         target = _in_line(run.target, words.target, _destinations(sentence), sentence.offset)
         placed.append(replace(run, source=source, target=target))
     source = _joined([run.source for run in placed], words.source_spans)
     target = _joined([run.target for run in placed], words.target_spans)
     return _side_by_side(placed, source, target)
+
+
+def inspect_given(
+    source: str, target: str, reader: Reader, options: TextOptions, decoding: Decoding
+) -> Inspection:
+    """The same for a given translation, which is read as if the model had written it."""
+    tokenizer, placed = decoding.model.tokenizer, []
+    for side, text in ("source", source), ("target", target):
+        check_length(reader.count_pieces(text) if len(text) > LONGEST_TEXT else 1 + bool(text.strip()), side)
+    for ours, theirs in read_pair(source, target, reader, options):
+        run = inspect_pair(decoding, tokenizer.pieces_of(ours.text), tokenizer.pieces_of(theirs.text))
+        pieces = _in_line(run.source, source, _origins(ours), ours.span[0])
+        placed.append(
+            replace(run, source=pieces, target=_in_line(run.target, target, _origins(theirs), theirs.span[0]))
+        )
+    check_length(sum(len(run.source.ids) - 1 for run in placed) + 1, "source")
+    words = [
+        [side.in_line(span) for span in word_spans(side.text)] for side in read_whole(source, target, reader)
+    ]
+    return _side_by_side(
+        placed,
+        _joined([run.source for run in placed], words[0]),
+        _joined([run.target for run in placed], words[1]),
+    )
+
+
+def _origins(segment: Segment) -> list[Span]:
+    return segment.origins or list(pairwise(range(len(segment.text) + 1)))
 
 
 def _in_line(pieces: Pieces, line: str, places: Sequence[Span], offset: int) -> Pieces:
@@ -67,7 +100,9 @@ def _destinations(sentence: Sentence) -> list[Span]:
     parts = [(filling.span, filling.slot.output) for filling in sentence.fillings]
     parts += [((at, at + 1), own) for at, own in enumerate(sentence.own_text) if at not in replaced]
     expected = [(span, one) for span, part in sorted(parts) for one in part if not one.isspace()]
-    matcher = SequenceMatcher(None, [one for _, one in expected], [text[at] for at in kept], autojunk=False)
+    matcher = SequenceMatcher(
+        None, [one.lower() for _, one in expected], [text[at].lower() for at in kept], autojunk=False
+    )
 
     found: dict[int, Span] = {}
     for change, first, last, start, end in matcher.get_opcodes():

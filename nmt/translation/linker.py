@@ -34,19 +34,21 @@ class Linker:
         if not (waiting := [sentence for sentence in sentences if not sentence.written]):
             return
         tokenizer, pairs = self.model.tokenizer, [(one.segment.text, one.own_text) for one in waiting]
-        alignments = self.aligner.align_all(pairs) if self.model.has_attention else None
+        alignments = self.aligner.align_as_read(pairs) if self.model.has_attention else None
         for sentence in waiting:
             segment = sentence.segment
             source_words, target_words = word_spans(segment.text), word_spans(sentence.own_text)
             hints = np.zeros((len(target_words), len(source_words)), np.float32)
-            if segment.marks:
+            if segment.needs_links:
                 hints += HINT * pool_weights(
                     sentence.attention,
                     word_shares(tokenizer.locate(sentence.hypothesis.pieces).spans, target_words),
                     word_shares(tokenizer.pieces_of(segment.text).spans, source_words),
                 )
             linked = Linked(source_words, target_words, next(alignments).links if alignments else [], hints)
-            sentence.written = write(segment, sentence.own_text, sentence.fillings, linked)
-            if segment.marks:
+            sentence.written = write(
+                segment, sentence.own_text, sentence.fillings, linked, self.model.target_lang
+            )
+            if segment.needs_links:
                 sentence.text = sentence.written.text
                 sentence.flags += [flags.guessed(mark.text) for mark in sentence.written.guessed]

@@ -7,16 +7,18 @@ from itertools import islice
 from nmt.decoding.batches import Decoding
 from nmt.errors import NmtError
 from nmt.formats.lines import MAX_LINE_LENGTH
+from nmt.search.history import Hypothesis
 from nmt.search.search_options import SearchOptions
 from nmt.text.joining import gap_between
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
-from nmt.text.source import Segment
+from nmt.text.slots import has_every_slot
+from nmt.text.source import Segment, plain_segment
 from nmt.text.unit import Unit
 from nmt.translation.details import LineDetails
 from nmt.translation.linker import Linker
 from nmt.translation.reordering import with_placeholders_in_order
-from nmt.translation.sentence import Sentence, decode, encode
+from nmt.translation.sentence import Sentence, Source, constraints_of, decode, encode
 from nmt.values.translation import Translation
 
 
@@ -24,7 +26,7 @@ class Pipeline:
     def __init__(self, decoding: Decoding) -> None:
         model = decoding.model
         self.decoding, self.model, self.linker = decoding, model, Linker(decoding)
-        self.reader = Reader(model.tokenizer, model.source_lang, model.corpus.long_source)
+        self.reader = Reader.of(model)
 
     def translate(
         self, lines: Sequence[str | Unit], text: TextOptions, search: SearchOptions
@@ -33,13 +35,12 @@ class Pipeline:
         units = list(map(_checked, lines))
         segments = [self._cut(unit, text) for unit in units]
         sources = [encode(segment, self.model) for own in segments for segment in own]
-        constraints = {number: one.constraints for number, one in enumerate(sources) if one.constraints}
-        found = self.decoding.search_past_loops([one.ids for one in sources], search, constraints)
+        found = self._search(sources, search, text.inflect)
         choices = [
-            [decode(source, one, self.decoding) for one in own]
+            [decode(source, one, self.decoding, text.inflect) for one in own]
             for source, own in zip(sources, found, strict=True)
         ]
-        self.linker.link([one for own in choices for one in own if one.segment.marks])
+        self.linker.link([one for own in choices for one in own if one.segment.needs_links])
         remaining = iter(choices)
         return [
             self._join(unit.text, list(islice(remaining, len(own))))
@@ -48,11 +49,33 @@ class Pipeline:
 
     def _cut(self, unit: Unit, options: TextOptions) -> list[Segment]:
         """The sentences of a line, without tags and with stand-ins for protected text."""
-        if not unit.stretches and self.reader.is_plain(unit.text, options):
-            return [Segment((0, len(unit.text)), unit.text)]
+        if not unit.stretches and (segment := plain_segment(unit.text, self.reader, options)):
+            return [segment]
         from nmt.text.segments import find_segments  # plain lines need not wait for its patterns
 
         return find_segments(unit, self.reader, options)
+
+    def _search(self, sources: list[Source], options: SearchOptions, inflect: bool) -> list[list[Hypothesis]]:
+        """Steering is slow, so a model that was taught its stand-ins gets it only where it left one out."""
+        tokenizer, found = self.model.tokenizer, dict[int, list[Hypothesis]]()
+        steered = [n for n, source in enumerate(sources) if source.segment.slots and self.model.has_attention]
+        free = list(
+            range(len(sources)) if tokenizer.usage else sorted(set(range(len(sources))) - set(steered))
+        )
+        found.update(
+            zip(free, self.decoding.search_past_loops([sources[n].ids for n in free], options), strict=True)
+        )
+        steered = [
+            n
+            for n in steered
+            if n not in found
+            or not has_every_slot(sources[n].segment, tokenizer.decode(found[n][0].pieces), inflect)
+        ]
+        if steered:
+            constraints = [constraints_of(sources[n], tokenizer) for n in steered]
+            again = self.decoding.search_past_loops([sources[n].ids for n in steered], options, constraints)
+            found.update(zip(steered, again, strict=True))
+        return [found[number] for number in range(len(sources))]
 
     def _join(self, line: str, choices: list[list[Sentence]]) -> list[Translation]:
         """The nth translation of a line is made of the nth of each sentence, and of what stood between."""

@@ -1,5 +1,6 @@
 """One run of the model: a segment becomes pieces, and the pieces that the model wrote become text."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,11 +12,13 @@ from nmt.search.history import Hypothesis
 from nmt.store.folder import StoredModel
 from nmt.text import flags
 from nmt.text.assembly import Written, fill
+from nmt.text.endings import wanted_ending
 from nmt.text.slots import Filling, fill_slots, miscounted_numbers, slot_pieces
 from nmt.text.source import Segment
 from nmt.text.words import word_spans
+from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.values.arrays import Floats
-from nmt.values.pieces import Pieces
+from nmt.values.pieces import END, Pieces
 from nmt.values.translation import Flag
 
 
@@ -23,7 +26,6 @@ class Source(NamedTuple):
     segment: Segment
     ids: list[int]
     pieces: Pieces | None  # only where there are slots
-    constraints: list[Constraint]
 
 
 @dataclass(eq=False, slots=True)
@@ -49,36 +51,70 @@ class Sentence:
 
 
 def encode(segment: Segment, model: StoredModel) -> Source:
-    """The search is steered towards writing each slot's expected text."""
-    if not segment.slots:
-        return Source(segment, model.tokenizer.encode([segment.text])[0], None, [])
-    pieces = model.tokenizer.pieces_of(segment.text)
-    wanted = model.tokenizer.encode([slot.expected for slot in segment.slots])
-    constraints = [
-        Constraint(slot_pieces(slot, pieces), ids[:-1])
-        for slot, ids in zip(segment.slots, wanted, strict=True)
+    pieces = model.tokenizer.pieces_of(segment.text) if segment.slots else None
+    return Source(segment, pieces.ids if pieces else model.tokenizer.encode([segment.text])[0], pieces)
+
+
+def constraints_of(source: Source, tokenizer: Tokenizer) -> list[Constraint]:
+    """They steer the search towards writing each slot's expected text."""
+    assert source.pieces
+    wanted = tokenizer.encode([slot.expected for slot in source.segment.slots])
+    return [
+        Constraint(slot_pieces(slot, source.pieces), ids[:-1])
+        for slot, ids in zip(source.segment.slots, wanted, strict=True)
     ]
-    return Source(segment, pieces.ids, pieces, constraints if model.has_attention else [])
 
 
-def decode(source: Source, found: Hypothesis, decoding: Decoding) -> Sentence:
-    """Each slot gets back the text that was kept from the model."""
-    model, segment = decoding.model, source.segment
-    text, limit = model.tokenizer.decode(found.pieces), decoding.length_limit(len(source.ids))
+def decode(source: Source, found: Hypothesis, decoding: Decoding, inflect: bool) -> Sentence:
+    """The text gets the source's case and end mark, and each slot gets back what was kept from the model."""
+    model, segment, limit = decoding.model, source.segment, decoding.length_limit(len(source.ids))
     signs = flags.decoding_flags(source.ids, found.pieces, found.attention, limit, found.after_loop)
+    found = _with_ending_of(
+        segment, _without_spare_placeholders(found, source, model.tokenizer), model.tokenizer
+    )
+    text = model.tokenizer.decode(found.pieces)
     sentence = Sentence(
         segment, source.ids, found, text, text, [flags.CUT, *signs] if segment.is_cut else signs
     )
+    sentence.flags += (flags.mended(*slip) for slip in segment.slips)
+    if flags.has_unclosed_markup(segment.text, text):
+        sentence.flags.append(flags.MARKUP)
     if source.pieces:
-        target = model.tokenizer.locate(found.pieces)
-        fillings = fill_slots(segment, source.pieces, target, sentence.attention, word_spans(text))
-        sentence.fillings, sentence.text = fillings, fill(text, fillings)
+        target, is_taught = model.tokenizer.locate(found.pieces), model.tokenizer.usage is not None
+        sentence.fillings = fill_slots(
+            segment, source.pieces, target, sentence.attention, word_spans(text), is_taught, inflect
+        )
         if not segment.has_words:  # nothing of the model's is left
             sentence.flags.clear()
         sentence.flags += [
             flags.guessed(slot.output)
-            for (start, end), slot in fillings
+            for (start, end), slot in sentence.fillings
             if start == end or not model.has_attention
         ]
-        sentence.flags += map(flags.miscounted, miscounted_numbers(text, fillings))
+        sentence.flags += map(flags.miscounted, miscounted_numbers(text, sentence.fillings))
+    sentence.text = fill(segment, text, sentence.fillings, model.target_lang)
     return sentence
+
+
+def _without_spare_placeholders(found: Hypothesis, source: Source, tokenizer: Tokenizer) -> Hypothesis:
+    """Of each, only as many stay as there are slots to fill them, so none can reach the output."""
+    if tokenizer.special.keys().isdisjoint(found.pieces):
+        return found
+    left = Counter(slot.expected for slot in source.segment.slots if source.segment.has_words)
+    kept = []
+    for place, piece in enumerate(found.pieces):
+        character = tokenizer.special.get(piece)
+        left[character or ""] -= 1
+        if not character or left[character] >= 0:
+            kept.append(place)
+    return found._replace(pieces=[found.pieces[place] for place in kept], attention=found.attention[kept])
+
+
+def _with_ending_of(segment: Segment, found: Hypothesis, tokenizer: Tokenizer) -> Hypothesis:
+    pieces, last = found.pieces, len(found.pieces) - 2
+    ending = wanted_ending(segment.text, "".join(map(tokenizer.text_of, pieces[-3:])))
+    if ending is None or not tokenizer.text_of(pieces[last]):
+        return found
+    spelt = tokenizer.spell((tokenizer.text_of(pieces[last])[:-1] + ending).rstrip())
+    rows = [*range(last), *[last] * len(spelt), last + 1]
+    return found._replace(pieces=[*pieces[:last], *spelt, END], attention=found.attention[rows])

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from nmt.decoding.batches import Decoding
@@ -15,7 +16,6 @@ from nmt.text.glossary import DirectionCheck, Glossary
 from nmt.text.options import TextOptions
 from nmt.text.unit import Unit
 from nmt.translation.details import LineDetails
-from nmt.translation.inspection import inspect_pair
 from nmt.translation.pipeline import Pipeline
 from nmt.values.file_report import FileReport
 from nmt.values.results import Inspection, PairScore
@@ -37,6 +37,7 @@ class Translator:
         self.decoding, self.model, self.text = decoding, decoding.model, text or TextOptions()
         self.source_lang, self.target_lang = self.model.source_lang, self.model.target_lang
         self._pipeline = Pipeline(decoding)
+        self.reader = self._pipeline.reader
         if self.text.glossary:
             self.model.require_attention()
 
@@ -52,9 +53,12 @@ class Translator:
         split: bool = True,
         protect: Names = (),
         unprotect: Names = (),
+        inflect: bool = False,
     ) -> "Translator":
         """Open a model folder, or several as an ensemble. The arguments are the flags of `nmt translate`."""
-        translator = cls(Decoding(load_ensemble(folder), device, threads, precision), TextOptions(split))
+        translator = cls(
+            Decoding(load_ensemble(folder), device, threads, precision), TextOptions(split, inflect=inflect)
+        )
         translator.text = translator._text_with(glossary, protect, unprotect)
         return translator
 
@@ -146,13 +150,15 @@ class Translator:
     ) -> Inspection:
         """The attention for the given target, or else for what `translate` gives."""
         self.model.require_attention()
+        options = self._text_with(glossary, protect, unprotect)
         if target is None:
-            options = self._text_with(glossary, protect, unprotect)
             [[best]] = self.search([source], SearchOptions(beam, 1, length_penalty), options)
             if best.sentences:
                 return best.details.inspection()
             target = best.text  # the source is copied as it stands
-        return inspect_pair(self.decoding, *map(self.model.tokenizer.pieces_of, (source, target)))
+        from nmt.translation.line_inspection import inspect_given  # only a picture needs it
+
+        return inspect_given(source, target, self.reader, options, self.decoding)
 
     def score(self, source: str, target: str) -> PairScore:
         """How probable the model finds `target` as the translation of `source`."""
@@ -160,10 +166,19 @@ class Translator:
 
     def score_all(self, pairs: Iterable[tuple[str, str]]) -> Iterator[PairScore]:
         """One score for each pair, in order. A pair that is too long for the model scores minus infinity."""
+        from nmt.text.pairs import read_pair  # translating does without it
+
+        encode = self.model.tokenizer.encode
         for chunk in chunks_of(pairs, CHUNK_LINES):
-            sources, targets = (self.model.tokenizer.encode(side) for side in zip(*chunk, strict=True))
-            for reading, target in zip(self.decoding.read(sources, targets), targets, strict=True):
-                yield PairScore(float(reading.log_probabilities.sum()) if reading else -math.inf, len(target))
+            read = [read_pair(*pair, self.reader, self.text) for pair in chunk]
+            sources, targets = (encode([pair[side].text for own in read for pair in own]) for side in (0, 1))
+            totals = (
+                float(one.log_probabilities.sum()) if one else -math.inf
+                for one in self.decoding.read(sources, targets)
+            )
+            lengths = map(len, targets)
+            for own in read:
+                yield PairScore(sum(islice(totals, len(own))), sum(islice(lengths, len(own))))
 
     def search(
         self, lines: Sequence[str | Unit], search: SearchOptions, text: TextOptions | None = None

@@ -12,7 +12,7 @@ from nmt.values.links import WordAlignment
 from nmt.values.notebook import Shown
 from nmt.values.results import Inspection
 
-FlagKind = Literal["cut", "placement", "count", "repetition", "length", "coverage"]
+FlagKind = Literal["cut", "placement", "count", "repetition", "length", "coverage", "markup", "spelling"]
 
 
 class Flag(NamedTuple):

@@ -27,7 +27,8 @@ def by_bayes_rule(network, source, target):
             alone = network.decoder.step(
                 previous, state._replace(memory=state.memory._replace(mask=mask[None]))
             )
-            logits = network.logits(network.decoder.features(alone.output, alone.attended.context, previous))
+            features = network.decoder.features(alone.output, alone.attended.context, previous)
+            logits = network.logits(features[None], alone.attended.weights[None], torch.tensor([source]))[0]
             joint[t, s] = step.attended.weights[0, s] * logits.softmax(dim=-1)[0, target[t]]
         state = step.state
     return joint / joint.sum(axis=1, keepdims=True)
@@ -35,7 +36,10 @@ def by_bayes_rule(network, source, target):
 
 @pytest.mark.parametrize(
     "shape",
-    [{}, {"decoder": "bahdanau", "decoder_cell": "lstm", "decoder_layers": 2, "tie_embeddings": False}],
+    [
+        {"lexicon": True},
+        {"decoder": "bahdanau", "decoder_cell": "lstm", "decoder_layers": 2, "tie_embeddings": False},
+    ],
 )
 @pytest.mark.parametrize("make_stepper", [PlainStepper, partial(frozen, int8=False)])
 def test_a_batch_equals_bayes_rule_on_each_pair(shape, make_stepper, monkeypatch):

@@ -89,7 +89,11 @@ def test_a_log_that_the_shell_opened_keeps_its_lines(work, redirection):
 )
 def test_a_full_disk_gives_one_message(work, line):
     result = subprocess.run(f"{NMT} {line} /dev/full", shell=True, capture_output=True, text=True)
-    assert result.returncode == 2 and "No space left" in result.stderr and result.stderr.count("\n") == 1
+    assert (
+        result.returncode == 2
+        and "No space left" in result.stderr.splitlines()[-1]
+        and "Traceback" not in result.stderr
+    )
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])

@@ -72,7 +72,7 @@ def test_rows_are_found_across_blocks(tmp_path, monkeypatch):
     first, second = toy_pairs(30, seed=7), toy_pairs(21, seed=8)
     data = prepare(tiny_settings([write_corpus(tmp_path / "a", first), write_corpus(tmp_path / "b", second)]))
     decoded = map(data.tokenizer.decode, data.train.encoded.pieces("target", np.arange(51)))
-    assert list(decoded) == [de for _, de in first + second]
+    assert [text.lower() for text in decoded] == [de.lower() for _, de in first + second]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 import nmt
 from nmt.store.folder import load_model, save_model
-from tests.toy import checkpoint_of
+from tests.toy import checkpoint_of, write_corpus
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 
@@ -102,3 +102,36 @@ def test_weights_whose_second_half_is_zeroed_are_refused(folder):
     (folder / "model.safetensors").write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
     with pytest.raises(nmt.NmtError, match="checksum"):
         load_model(folder)
+
+
+def test_format_2_translates_aligns_resumes_and_fine_tunes(taught_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(taught_model, tmp_path / "model"))
+    translator = nmt.Translator.load(".", device="cpu", precision="float32")
+    for source, (text, score, links) in json.loads(Path("expected.json").read_text("utf-8")).items():
+        result = translator.translate(source)
+        assert (result.text, result.score, result.alignment.pharaoh()) == (
+            text,
+            pytest.approx(score, abs=1e-3),
+            links,
+        )
+
+    step, before = checkpoint_of(".")["global_step"], Path("alignment.safetensors").read_bytes()
+    nmt.train(nmt.load_settings(None, {"training.steps": step + 2}), ".", resume=True)
+    assert checkpoint_of(".")["global_step"] == step + 2
+    more = write_corpus(
+        tmp_path / "more",
+        [(f"The man sees Zorro {n} times.", f"Er sieht den Fuchs {n} Mal.") for n in range(9)],
+    )
+    nmt.train(nmt.load_settings(None, {"data.train": more, "training.steps": 2}), "tuned", init_from=".")
+    assert "Zorro" in load_model("tuned").tokenizer.usage.source
+    assert (
+        Path("alignment.safetensors").read_bytes()
+        == Path("tuned/alignment.safetensors").read_bytes()
+        == before
+    )
+
+
+def test_a_changed_list_of_words_is_refused(taught_model, tmp_path):
+    (shutil.copytree(taught_model, tmp_path / "model") / "usage.json").write_text("{}")
+    with pytest.raises(nmt.NmtError, match=r"usage\.json is damaged"):
+        load_model(tmp_path / "model")

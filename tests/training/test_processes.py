@@ -14,7 +14,7 @@ import nmt
 from nmt.model.loading import plain_network
 from nmt.model.network import Penalties
 from nmt.store.folder import load_model
-from nmt.training.epochs import Epochs
+from nmt.training.epochs import LinkedEpochs
 from tests.toy import NMT, assert_same_run, checkpoint_of, start, tiny_settings, train_arguments
 
 TWO = {"training.devices": 2, "training.threads": 1}
@@ -64,11 +64,16 @@ def test_two_torchrun_nodes_give_the_gradient_and_score_of_one_process(toy_corpu
     assert "2 processes" in first_errors and "Validation" not in second_errors
 
     settings, model = tiny_settings(toy_corpus, overrides), load_model(tmp_path / "two")
-    both = list(islice(Epochs(nmt.TranslationData(settings).prepared, settings, accumulate=2).batches(), 2))
+    data = nmt.TranslationData(settings)
+    penalties = Penalties(0.1, guidance=model.settings.alignment.guidance)
+    both = list(islice(LinkedEpochs(data.prepared, data.full_settings, data._links, 0, 1, 2).batches(), 2))
     pieces = [int(batch.target.count_nonzero()) for batch in both]
     assert pieces[0] != pieces[1]
     network = plain_network(model).requires_grad_()  # the rate was too small to move it
-    (sum(network.loss(batch.source, batch.target, Penalties(0.1)) for batch in both) / sum(pieces)).backward()
+    (
+        sum(network.loss(batch.source, batch.target, penalties, batch.links) for batch in both)
+        / (2 * both[0].mean_pieces)
+    ).backward()
     first_moments = checkpoint_of(tmp_path / "two")["optimizer_states"][0]["state"]
     for number, parameter in enumerate(sorted(network.parameters(), key=lambda p: p.dim() <= 1)):
         torch.testing.assert_close(

@@ -71,7 +71,7 @@ def test_a_signal_saves_and_resuming_is_exact(toy_corpus, tmp_path, at_step, cap
     assert_same_run(tmp_path / "whole", tmp_path / "cut")
 
 
-@pytest.mark.parametrize("surviving_writes", [1, 2, 4, 5, 6])
+@pytest.mark.parametrize("surviving_writes", [0, 1, 2, 3, 6, 7, 8])
 def test_a_crash_between_any_two_writes_loses_nothing(toy_corpus, tmp_path, monkeypatch, surviving_writes):
     settings = tiny_settings(toy_corpus, SHORT)
     nmt.train(settings, tmp_path / "whole")
@@ -192,15 +192,19 @@ def test_mixed_precision_keeps_float32_weights(toy_corpus, tmp_path, monkeypatch
     overrides = {"training.precision": "bf16-mixed", "training.kernels": kernels, "training.steps": 2}
     nmt.train(tiny_settings(toy_corpus, overrides), tmp_path)
     assert modes == {True}
-    assert {tensor.dtype for tensor in checkpoint_of(tmp_path)["state_dict"].values()} == {torch.float32}
+    assert {
+        tensor.dtype
+        for tensor in checkpoint_of(tmp_path)["state_dict"].values()
+        if tensor.is_floating_point()
+    } == {torch.float32}
 
 
 @pytest.mark.parametrize("sampling", [0, 0.1])
 def test_a_model_lists_the_pieces_that_no_target_held(toy_corpus, tmp_path, sampling):
     nmt.train(tiny_settings(toy_corpus, {"training.steps": 1, "tokenizer.sampling": sampling}), tmp_path)
     model = load_model(tmp_path)
-    targets = model.tokenizer.encode(Path(f"{toy_corpus}.de").read_text(encoding="utf-8").splitlines())
-    missing = set(range(len(model.tokenizer))).difference(*targets)
+    targets = model.tokenizer.encode(nmt.TranslationData(model.settings).prepared.train.texts.side("target"))
+    missing = set(range(len(model.tokenizer))).difference(*targets, model.tokenizer.special)
     assert set(model.corpus.unwritten_pieces) == (set() if sampling else missing)
 
 

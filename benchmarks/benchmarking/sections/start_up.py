@@ -8,7 +8,7 @@ from ..bench import Bench
 from ..processes import Command, converse, run
 from ..report import Findings, Row, Sample, Target
 
-TRAINING_PACKAGES = {"datasets", "lightning", "lightning_fabric", "pytorch_lightning"}
+TRAINING_PACKAGES = {"datasets", "matplotlib", "pyarrow", "pytorch_lightning", "torch"}
 # Timed to its first line as nmt is, so that neither pays for Python's exit.
 ONLY_TORCH: Command = [sys.executable, "-c", "import torch; print(input(), flush=True)"]
 
@@ -29,15 +29,14 @@ def measure(bench: Bench) -> Findings:
     one_line = ours.translate_command(bench, bench.cores, files=[bench.input_file(1)])
     imported = imported_packages(run([sys.executable, "-X", "importtime", *one_line], bench.cores).log)
     unwanted = sorted(imported & TRAINING_PACKAGES)
-    target = Target("at most", 1)
+    target = Target("at most", 0.5)
     row = Row(
         "Start to first line, s",
         ours_seconds,
         "`import torch`",
         torch_seconds,
         target,
-        "difference",
-        not unwanted,
+        comparable=not unwanted,
     )
-    loads = " and ".join(unwanted) or "neither Lightning nor datasets"
+    loads = " and ".join(unwanted) or "none of torch, Lightning, datasets, pyarrow and matplotlib"
     return Findings([row], [f"`nmt translate` loads {loads}."])

@@ -37,19 +37,19 @@ class WordModel:
 
 
 def save_hmm(hmm: WordHmm, folder: Path) -> None:
-    _save(WordModel(hmm), folder / HMM_FILE)
+    save_word_file(WordModel(hmm), folder / HMM_FILE)
 
 
 def load_hmm(folder: Path) -> WordHmm:
-    return _load(folder / HMM_FILE).hmm
+    return load_word_file(folder / HMM_FILE).hmm
 
 
 def save_word_model(model: WordModel, folder: Path) -> None:
-    _save(model, folder / WORDS_FILE)
+    save_word_file(model, folder / WORDS_FILE)
 
 
 def load_word_model(folder: str | os.PathLike[str]) -> WordModel:
-    return _load(Path(folder) / WORDS_FILE)
+    return load_word_file(Path(folder) / WORDS_FILE)
 
 
 def check_folder(folder: Path) -> None:
@@ -65,7 +65,7 @@ def check_folder(folder: Path) -> None:
         )
 
 
-def _save(model: WordModel, path: Path) -> None:
+def save_word_file(model: WordModel, path: Path) -> None:
     hmm = model.hmm
     about = {
         "format_version": FORMAT_VERSION,
@@ -86,7 +86,7 @@ def _save(model: WordModel, path: Path) -> None:
         partial.write_bytes(safetensors.numpy.save(arrays))
 
 
-def _load(path: Path) -> WordModel:
+def load_word_file(path: Path) -> WordModel:
     try:
         arrays = safetensors.numpy.load(path.read_bytes())
         if "about" not in arrays:

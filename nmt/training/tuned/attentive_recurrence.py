@@ -34,7 +34,7 @@ class Values(NamedTuple):
     keys: Floats
     memory: Floats
     v: Floats
-    totals: Floats  # of the attention that each position got
+    weights: Floats
     first_from_input: Floats  # these three have no rows in Bahdanau's wiring
     first_from_state: Floats
     middle: Floats
@@ -46,7 +46,7 @@ class Values(NamedTuple):
 
 
 @kernel
-def _forward(starts: Indices, spans: Indices, panels: Matrices, x: Values, weights: Floats) -> None:
+def _forward(starts: Indices, spans: Indices, panels: Matrices, x: Values) -> None:
     for step in range(len(starts) - 1):
         now, before, after = rows_of_step(starts, step)
         middle = previous = x.states[before]
@@ -55,19 +55,14 @@ def _forward(starts: Indices, spans: Indices, panels: Matrices, x: Values, weigh
             add_product(previous, panels.first_state, x.first_from_state[now])
             update(x.first_from_input[now], x.first_from_state[now], previous, middle)
         add_product(middle, panels.query, x.queries[now])
-        attend(x.queries[now], x.keys, x.memory, x.v, spans, weights[now], weights[now], x.contexts[now])
-        for row in range(now.stop - now.start):
-            for j in range(spans[row, 1] - spans[row, 0]):
-                x.totals[spans[row, 0] + j] += weights[now.start + row, j]
+        attend(x.queries[now], x.keys, x.memory, x.v, spans, x.weights[now], x.weights[now], x.contexts[now])
         add_product(x.contexts[now], panels.context, x.from_input[now])
         add_product(middle, panels.state, x.from_state[now])
         update(x.from_input[now], x.from_state[now], middle, x.states[after])
 
 
 @kernel
-def _backward(
-    starts: Indices, spans: Indices, panels: Matrices, x: Values, weights: Floats, d: Values
-) -> None:
+def _backward(starts: Indices, spans: Indices, panels: Matrices, x: Values, d: Values) -> None:
     for step in range(len(starts) - 2, -1, -1):
         now, before, after = rows_of_step(starts, step)
         middle, d_middle = x.states[before], d.states[before]
@@ -80,8 +75,8 @@ def _backward(
         add_product(d.from_state[now], panels.state, d_middle)
         add_product(d.from_input[now], panels.context, d.contexts[now])
         attend_backward(
-            x.queries[now], x.keys, x.memory, x.v, spans, weights[now], x.contexts[now],
-            d.contexts[now], d.totals, d.queries[now], d.keys, d.memory, d.v,
+            x.queries[now], x.keys, x.memory, x.v, spans, x.weights[now], x.contexts[now],
+            d.contexts[now], d.weights[now], d.queries[now], d.keys, d.memory, d.v,
         )  # fmt: skip
         add_product(d.queries[now], panels.query, d_middle)
         if len(x.middle):
@@ -93,7 +88,7 @@ def _backward(
 
 
 class AttentiveRecurrence(torch.autograd.Function):
-    """Gives each step's output, [N, H], and context, [N, M], by step, and each position's total attention.
+    """Gives each step's output, [N, H], and context, [N, M], and attention, [N, S], by step.
 
     `from_input`, [N, G], is the second cell's bias, and in Bahdanau's wiring its product with the embedding
     too. `spans` and `first_states` are longest first. The last three are None in Bahdanau's wiring.
@@ -126,7 +121,7 @@ class AttentiveRecurrence(torch.autograd.Function):
             keys=array(keys),
             memory=array(memory),
             v=array(v),
-            totals=np.zeros(len(keys), np.float32),
+            weights=np.zeros((rows, np.diff(spans).max()), np.float32),
             first_from_input=array(first_from_input),
             first_from_state=repeated(array(first_bias), len(first_from_input)),
             middle=np.empty((len(first_from_input), first_states.shape[1]), np.float32),
@@ -136,24 +131,23 @@ class AttentiveRecurrence(torch.autograd.Function):
             from_state=repeated(array(state_bias), rows),
             states=room_for_states(array(first_states), rows),
         )
-        weights = np.empty((rows, np.diff(spans).max()), np.float32)
         matrices = [array(matrix) for matrix in (first_weight, query_weight, context_weight, state_weight)]
         panels = Matrices(*(panels_of(matrix.T, bfloat16, packing.count) for matrix in matrices))
-        _forward(packing.starts, spans, panels, x, weights)
-        ctx.kept = bfloat16, packing, spans, matrices, x, weights
+        _forward(packing.starts, spans, panels, x)
+        ctx.kept = bfloat16, packing, spans, matrices, x
         outputs = x.states[packing.count :, : state_weight.shape[1]]
-        return torch.from_numpy(outputs), torch.from_numpy(x.contexts), torch.from_numpy(x.totals)
+        return torch.from_numpy(outputs), torch.from_numpy(x.contexts), torch.from_numpy(x.weights)
 
     @staticmethod
     def backward(
-        ctx: Any, d_outputs: Tensor, d_contexts: Tensor, d_totals: Tensor
+        ctx: Any, d_outputs: Tensor, d_contexts: Tensor, d_weights: Tensor
     ) -> tuple[Tensor | None, ...]:
-        bfloat16, packing, spans, matrices, x, weights = ctx.kept
+        bfloat16, packing, spans, matrices, x = ctx.kept
         d = Values(
             keys=np.zeros_like(x.keys),
             memory=np.zeros_like(x.memory),
             v=np.zeros_like(x.v),
-            totals=array(d_totals),
+            weights=array(d_weights),
             first_from_input=np.empty_like(x.first_from_input),
             first_from_state=np.empty_like(x.first_from_state),
             middle=np.zeros_like(x.middle),
@@ -164,7 +158,7 @@ class AttentiveRecurrence(torch.autograd.Function):
             states=state_gradients(x.states, d_outputs),
         )
         panels = Matrices(*(panels_of(matrix, bfloat16, packing.count) for matrix in matrices))
-        _backward(packing.starts, spans, panels, x, weights, d)
+        _backward(packing.starts, spans, panels, x, d)
 
         size = d_outputs.shape[1]
         middle = previous = x.states[packing.previous, :size]

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from nmt.model.network import Penalties
 from nmt.ops.compiler import Indices
+from nmt.ops.lexical import Listed, add_lexical_bias, lexical_bias_backward
 from nmt.ops.products import repeated
 from nmt.ops.softmax import consistent_cross_entropy_in_place, cross_entropy_in_place
 from nmt.training.tuned.linear import array, multiply
@@ -16,38 +17,55 @@ CHUNK_LOGITS = 6_000_000
 
 
 class OutputLoss(torch.autograd.Function):
-    """The gradients are worked out at once, so the logits, [N, V], are never kept."""
+    """The gradients are worked out at once, so the logits, [N, V], are never kept.
+
+    With a lexicon, the last two inputs are the tensors whose arrays `listed` holds.
+    """
 
     @staticmethod
     def forward(
         ctx: Any,
-        features: Tensor,
-        weight: Tensor,
-        bias: Tensor,
         labels: Indices,
         penalties: Penalties,
         bfloat16: bool,
+        listed: Listed | None,
+        features: Tensor,
+        weight: Tensor,
+        bias: Tensor,
+        *attention_and_trust: Tensor,
     ) -> Tensor:
-        inputs = array(features), array(weight), array(bias)
-        ctx.gradients = d_rows, d_matrix, d_bias = [np.zeros_like(values) for values in inputs]
-        rows, matrix, biases = inputs
+        rows, matrix, biases, *_ = inputs = list(map(array, (features, weight, bias, *attention_and_trust)))
+        ctx.gradients = d_rows, d_matrix, d_bias, *d_listed = [np.zeros_like(values) for values in inputs]
         loss, step = 0.0, 2 * max(1, CHUNK_LOGITS // len(matrix) // 2)  # even, so that twins stay together
+        mixture = np.zeros_like(biases)
         for first in range(0, len(rows), step):
             chunk = slice(first, first + step)
             logits = multiply(rows[chunk], matrix.T, bfloat16, repeated(biases, len(rows[chunk])))
+            if listed:
+                add_lexical_bias(listed.of_rows(chunk), mixture, logits)
             arguments = logits, labels[chunk], penalties.label_smoothing
             if penalties.consistency:
-                gaps = np.empty_like(biases)
-                loss += consistent_cross_entropy_in_place(*arguments, penalties.consistency, gaps)
+                loss += consistent_cross_entropy_in_place(
+                    *arguments, penalties.consistency, np.empty_like(biases)
+                )
             else:
                 loss += cross_entropy_in_place(*arguments)
             if any(ctx.needs_input_grad):
                 multiply(logits, matrix, bfloat16, d_rows[chunk])
                 multiply(logits.T, rows[chunk], bfloat16, d_matrix)
                 d_bias += logits.sum(axis=0)
-        return torch.tensor(loss)
+                if listed:
+                    lexical_bias_backward(
+                        listed.of_rows(chunk), mixture, logits, *(part[chunk] for part in d_listed)
+                    )
+        return torch.tensor(loss, dtype=torch.float32)
 
     @staticmethod
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
-        gradients, ctx.gradients = ctx.gradients, None  # with no other owner, autograd need not copy them
-        return *(torch.from_numpy(gradient).mul_(d_loss) for gradient in gradients), None, None, None
+        return (
+            None,
+            None,
+            None,
+            None,
+            *(torch.from_numpy(gradient).mul_(d_loss) for gradient in ctx.gradients),
+        )

@@ -9,11 +9,12 @@ from torch.nn.functional import embedding
 
 from nmt.model.attention import AdditiveAttention
 from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
-from nmt.model.network import NO_PENALTIES, Network, Penalties, shifted
+from nmt.model.network import NO_PENALTIES, Network, Penalties, misguidance, shifted
 from nmt.ops.compiler import Indices
+from nmt.ops.lexical import Listed
 from nmt.ops.packing import Packing
 from nmt.training.tuned.attentive_recurrence import AttentiveRecurrence
-from nmt.training.tuned.linear import Linear
+from nmt.training.tuned.linear import Linear, array
 from nmt.training.tuned.output_loss import OutputLoss
 from nmt.training.tuned.packed_layers import Direction, one_way, rows_of
 from nmt.values.pieces import PAD
@@ -35,21 +36,34 @@ class PackedNetwork:
         self.dropout_rate = network.training and network.dropout.p
         self.word_dropout_rate = network.training and network.word_dropout
 
-    def loss(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
+    def loss(
+        self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES, links: Tensor | None = None
+    ) -> Tensor:
         # The copies of a sentence are as long as each other, so their rows are neighbours by step too.
         source, target = penalties.copies_of(source), penalties.copies_of(target)
         network, mask = self.network, target != PAD
         packing = Packing(mask.sum(dim=1).numpy())
         memory, embedded = self._read_inputs(source, shifted(target)[mask][packing.rightward])
-        features, totals = self._decode(embedded, packing, memory)
-        labels = target[mask].numpy()[packing.rightward]
+        features, weights = self._decode(embedded, packing, memory)
+        listed, inputs = None, [features, network.output_embedding, network.output_bias]
+        if lexicon := network.lexicon:
+            pieces, trust = source[source != PAD], lexicon.trust(features)[:, 0]
+            lists = array(lexicon.pieces[pieces]), array(lexicon.probabilities[pieces])
+            listed = Listed(*lists, memory.spans[packing.sentence], array(weights), array(trust))
+            inputs += [weights, trust]
         loss = OutputLoss.apply(
-            features, network.output_embedding, network.output_bias, labels, penalties, self.bfloat16
+            target[mask].numpy()[packing.rightward], penalties, self.bfloat16, listed, *inputs
         )
         if penalties.coverage:
-            sources, targets = np.diff(memory.spans).ravel(), np.diff(packing.spans).ravel()
-            shares = np.repeat(targets / sources, sources).astype(np.float32)
-            loss = loss + penalties.coverage * (totals - torch.from_numpy(shares)).square().sum()
+            totals = torch.zeros(packing.count, weights.shape[1]).index_add(
+                0, torch.from_numpy(packing.sentence), weights
+            )
+            is_real = torch.arange(weights.shape[1]) < torch.from_numpy(np.diff(memory.spans))
+            shares = torch.from_numpy(np.diff(packing.spans) / np.diff(memory.spans)).float()
+            loss = loss + penalties.coverage * ((totals - shares) * is_real).square().sum()
+        if penalties.guidance and links is not None:
+            by_step = penalties.copies_of(links).numpy()[mask.numpy()][packing.rightward, : weights.shape[1]]
+            loss = loss + penalties.guidance * misguidance(weights, torch.from_numpy(by_step))
         return loss / penalties.passes
 
     def _read_inputs(self, source: Tensor, previous: Tensor) -> tuple[PackedMemory, Tensor]:
@@ -71,21 +85,21 @@ class PackedNetwork:
         return self._dropout(embedding(pieces, table) * torch.from_numpy(scales))
 
     def _decode(self, embedded: Tensor, packing: Packing, memory: PackedMemory) -> tuple[Tensor, Tensor]:
-        """What the output layer scores, and each position's total attention."""
+        """What the output layer scores, and the attention, [N, S]."""
         decoder = self.network.decoder
         lowest, *upper = decoder.first_states(rows_of(memory.summary, packing.longest_first))
         if isinstance(decoder, NoAttentionDecoder):
-            context, totals = rows_of(memory.summary, packing.sentence), torch.empty(0)
+            context, weights = rows_of(memory.summary, packing.sentence), torch.empty(0)
             output = self._run(decoder.cell.gates, packing, torch.cat([embedded, context], dim=-1), lowest)
         else:
-            output, context, totals = self._attend(embedded, packing, memory, lowest)
+            output, context, weights = self._attend(embedded, packing, memory, lowest)
         for cell, first_states in zip(decoder.upper_cells, upper, strict=True):
             output = output + self._run(
                 cell.get_submodule("gates"), packing, self._dropout(output), first_states
             )
         joined = torch.cat([output, context, embedded], dim=-1)
         read = self._linear(joined, decoder.readout.weight, decoder.readout.bias)
-        return self._dropout(decoder.activate(read)), totals
+        return self._dropout(decoder.activate(read)), weights
 
     def _attend(
         self, embedded: Tensor, packing: Packing, memory: PackedMemory, first_states: Tensor

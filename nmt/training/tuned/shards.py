@@ -20,7 +20,9 @@ class ShardedLoss:
     def __init__(self, network: Network, shards: int, threads_each: int = 1) -> None:
         self.network, self.shards, self.workers = network, shards, Workers(shards, threads_each)
 
-    def __call__(self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES) -> Tensor:
+    def __call__(
+        self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES, links: Tensor | None = None
+    ) -> Tensor:
         shards = min(self.shards, len(source))
         parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
         seed = int(torch.randint(2**62, ()))
@@ -30,7 +32,12 @@ class ShardedLoss:
         def work(shard: int) -> tuple[Tensor, Sequence[Tensor]]:
             with torch.set_grad_enabled(with_gradient):
                 packed = PACKED[type(self.network)](self.network, seed + shard, bfloat16=mixed)
-                loss = packed.loss(source[shard::shards], target[shard::shards], penalties)
+                loss = packed.loss(
+                    source[shard::shards],
+                    target[shard::shards],
+                    penalties,
+                    None if links is None else links[shard::shards],
+                )
                 return loss.detach(), torch.autograd.grad(loss, parameters) if with_gradient else ()
 
         (loss, gradients), *others = self.workers.map(work, range(shards))

@@ -52,6 +52,21 @@ def test_the_gate_and_the_coverage_penalty_equal_the_plain_ones(decoder, source)
     torch.testing.assert_close(tuned, plain, rtol=1e-4, atol=1e-4)
 
 
+@pytest.mark.parametrize("consistency", [0, 0.5])
+def test_guidance_equals_the_plain_one_and_is_minus_the_log_of_the_attention_on_the_links(consistency):
+    network, penalties = random_network({"lexicon": True}), Penalties(0.1, 0, consistency, guidance=0.7)
+    links = torch.rand(*TARGET.shape, SOURCE.shape[1], generator=torch.manual_seed(0)) < 0.1
+    links &= (TARGET > 0)[..., None] & (SOURCE > 0)[:, None]
+    tuned, plain = (
+        loss_and_gradients(network, lambda *_, loss=loss: loss(SOURCE, TARGET, penalties, links))
+        for loss in (ShardedLoss(network, 2), network.loss)
+    )
+    torch.testing.assert_close(tuned, plain, rtol=1e-4, atol=1e-4)
+    on_links = (network(SOURCE, TARGET).weights * links).sum(dim=2)[links.any(dim=2)]
+    expected = network.loss(SOURCE, TARGET, penalties) - 0.7 * on_links.log().sum()
+    torch.testing.assert_close(plain[0], expected, rtol=1e-4, atol=1e-3)
+
+
 def test_consistency_equals_the_plain_one_when_the_passes_differ():
     logits = (3 * torch.randn(6, 53, generator=torch.manual_seed(0))).requires_grad_()
     labels = torch.tensor([4, 4, 52, 52, 9, 9])
@@ -61,7 +76,7 @@ def test_consistency_equals_the_plain_one_when_the_passes_differ():
     plain = cross_entropy(logits, labels, label_smoothing=0.1, reduction="sum") + 0.7 * both_ways.sum()
     penalties = Penalties(0.1, consistency=0.7)
     tuned = output_loss.OutputLoss.apply(
-        logits, torch.eye(53), torch.zeros(53), labels.numpy(), penalties, False
+        labels.numpy(), penalties, False, None, logits, torch.eye(53), torch.zeros(53)
     )
     tuned, plain = ((loss, torch.autograd.grad(loss, logits)) for loss in (tuned, plain))
     torch.testing.assert_close(tuned, plain, rtol=1e-4, atol=1e-4)
@@ -77,7 +92,7 @@ def test_consistency_costs_nothing_without_dropout(monkeypatch):
 
 def test_chunks_of_the_output_layer_add_up(monkeypatch):
     monkeypatch.setattr(output_loss, "CHUNK_LOGITS", 53 * 10)
-    network = random_network()
+    network = random_network({"lexicon": True})
     tuned = loss_and_gradients(network, ShardedLoss(network, 1))
     torch.testing.assert_close(tuned, loss_and_gradients(network, network.loss), rtol=1e-4, atol=1e-4)
 

@@ -1,0 +1,83 @@
+"""Case as a property of a word: the model reads each word as its corpus writes it, and the case goes back on.
+
+"DOG", "Dog" at the start of a sentence and "dog" are then one word, in training and at work.
+"""
+
+import re
+from typing import NamedTuple
+
+from nmt.text.known_words import STEM, KnownWords, lower
+from nmt.values.pieces import Span
+
+# Letters of the blocks that have case, with any loose accents.
+WORD = re.compile(
+    r"(?:[^\W\d_\u0590-\u109f\u1100-\u139f\u1400-\u1c7f\u2e80-\ua63f\uac00-\uffff][\u0300-\u036f]*+)++"
+)
+SENTENCE_START = re.compile(r"[.!?:]\W*\s\W*$")
+SHORT = 3  # letters; a title leaves such words in lower case
+DOTTED_I = {"tr", "az"}
+
+
+class Casing(NamedTuple):
+    text: str  # as long as the original
+    capitalised: bool = False  # the first word was
+    upper: bool = False  # the whole sentence was
+    shouted: tuple[Span, ...] = ()  # single words in capitals, which the translation has so too
+    names: tuple[Span, ...] = ()  # that the model has not seen
+
+
+def read_case(text: str, known: KnownWords) -> Casing:
+    """In `text`, protected text is masked with U+0001."""
+    if not (first := WORD.search(text)):
+        return Casing(text)
+    opens = not any(character.isalnum() or character == "\1" for character in text[: first.start()])
+    words = [first] if text[first.end() :].islower() else list(WORD.finditer(text))
+    upper = text.isupper() and 2 * sum(len(word[0]) for word in words) > max(2, sum(map(str.isalpha, text)))
+    uniform = upper or (len(words) > 1 and _is_title([word[0] for word in words[opens:]], known))
+    parts, done, shouted, names = [], 0, [], []
+    for match in words:
+        word, start = match[0], match.start()
+        if word.islower():
+            continue
+        is_first = opens and start == first.start()
+        # Where any word would have a capital, its having one says nothing.
+        is_expected = uniform or is_first or bool(SENTENCE_START.search(text, max(0, start - 8), start))
+        is_capitals = len(word) > 1 and word.isupper()
+        if word in known.forms and not (upper or (is_expected and not is_capitals)):
+            continue
+        form = known.usual(word)
+        if not known.is_complete:
+            if not (uniform or (is_capitals and (form or len(word) > STEM))):
+                continue
+            form = form or lower(word)
+            form = word[0] + form[1:] if is_first else form  # as that release saw every sentence
+        elif not (is_expected or is_capitals) or not (form or known.has_stem(word)):
+            names.append(match.span())
+            form = form or word
+        form = form or lower(word)
+        if is_capitals and not upper and form != word:
+            shouted.append(match.span())
+        parts += [text[done:start], form]
+        done = match.end()
+    capitalised = opens and first[0][0].isupper()
+    return Casing("".join([*parts, text[done:]]), capitalised, upper, tuple(shouted), tuple(names))
+
+
+def _is_title(words: list[str], known: KnownWords) -> bool:
+    """`words` are those after the first."""
+    usually_lower = sum(word.istitle() and (known.usual(word) or "").islower() for word in words)
+    if all(word[0].isupper() for word in words):
+        return usually_lower > 0
+    return usually_lower > 1 + 2 * sum(word.islower() and len(word) > SHORT for word in words)
+
+
+def in_capitals(text: str, language: str) -> str:
+    return (text.replace("i", "İ") if re.split("[-_]", language)[0] in DOTTED_I else text).upper()
+
+
+def with_capital(text: str, language: str) -> str:
+    """Unless it begins with a number, or with a word such as iPhone."""
+    match = re.match(r"(\W*+)(\w)(\w*+)", text)
+    if not match or match[3] != match[3].lower():
+        return text
+    return match[1] + in_capitals(match[2], language).title() + text[match.end(2) :]

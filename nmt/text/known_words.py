@@ -1,0 +1,66 @@
+"""The words that a model has seen, and the one that an unseen word most likely stands for."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+STEM, ENDING = 4, 3  # letters: the least, and the most
+COMMON = 0.4  # a slip is mended only to this share of the known words, commonest first,
+FEWEST_COMMON = 1000  # or to this many
+
+
+class KnownWords:
+    def __init__(self, forms: Iterable[str], is_complete: bool = True) -> None:
+        """`forms` come commonest first. A model of format 1 knows only the words that are pieces."""
+        self._listed = list(forms)
+        self.forms, self.is_complete = frozenset(self._listed), is_complete
+        self._usual = {_folded(form): form for form in reversed(self._listed)}
+
+    def usual(self, word: str) -> str | None:
+        """How the word is most often written, in as many letters."""
+        form = self._usual.get(_folded(word))
+        return form if form and len(form) == len(word) else None
+
+    def has_stem(self, word: str) -> bool:
+        folded = _folded(word)
+        return any(folded[:end] in self._usual for end in range(max(STEM, len(word) - ENDING), len(word)))
+
+    def mended(self, word: str) -> str | None:
+        """The commonest word that is one slip of the finger away from this unseen one, if there is any.
+
+        The first and the last letter must be right, since prefixes and endings make true words.
+        """
+        if not (self.is_complete and word.islower() and STEM <= len(word) <= 30):
+            return None
+        if _folded(word) in self._usual or (len(word) > STEM and _folded(word[:-1]) in self._usual):
+            return None
+        return next(
+            (form for form in self._by_edges.get(word[0] + word[-1], ()) if _is_slip(word, form)), None
+        )
+
+    @cached_property
+    def _by_edges(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for form in self._listed[: max(FEWEST_COMMON, int(COMMON * len(self._listed)))]:
+            if len(form) >= STEM:
+                groups.setdefault(form[0] + form[-1], []).append(form)
+        return groups
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """One letter is missing, added, replaced, or swapped with the next."""
+    if abs(len(typed) - len(meant)) > 1:
+        return False
+    same = next(
+        (n for n, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), min(len(typed), len(meant))
+    )
+    typed, meant = typed[same:], meant[same:]
+    return typed[1:] in (meant, meant[1:]) or meant in (typed[1:2] + typed[:1] + typed[2:], meant[:1] + typed)
+
+
+def lower(word: str) -> str:
+    """With as many letters, which `str.lower` does not promise."""
+    return word.replace("İ", "i").lower()
+
+
+def _folded(word: str) -> str:
+    return lower(word).replace("ı", "i")

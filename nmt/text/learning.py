@@ -1,0 +1,90 @@
+"""Learning from a corpus how it writes its words, and which of them its translators leave alone."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from nmt.text import patterns
+from nmt.text.casing import WORD
+from nmt.text.light_markup import EMPHASIS
+from nmt.tokenizing.usage import Usage
+
+SENTENCE_BREAK = re.compile(r"[.!?:]\W*?\s")
+RARE = 5  # occurrences; a name that has no more is left to a placeholder
+FEWEST_CASES = 20  # with fewer, a share says little
+MOST_WORDS = 100_000  # they are read at every start
+
+
+class _Tally:
+    """How often each string of the sources stood in their targets too."""
+
+    def __init__(self) -> None:
+        self.seen, self.copied = Counter[str](), Counter[str]()
+
+    def add(self, strings: Iterable[str], target: str) -> None:
+        for string in strings:
+            self.seen[string] += 1
+            self.copied[string] += string in target
+
+    def is_mostly_copied(self, strings: Sequence[str]) -> bool | None:
+        copied = sum(self.copied[string] / self.seen[string] for string in strings)
+        return 2 * copied > len(strings) if len(strings) >= FEWEST_CASES else None
+
+    def translated(self) -> list[str]:
+        return [
+            string for string, count in self.seen.items() if count > 1 and 2 * self.copied[string] < count
+        ]
+
+
+class _Forms:
+    def __init__(self) -> None:
+        self.inside, self.anywhere = Counter[str](), Counter[str]()
+
+    def add(self, text: str) -> list[str]:
+        """Returns the words. A capital counts only inside a sentence that is no title."""
+        found = []
+        for sentence in SENTENCE_BREAK.split(text):
+            words = WORD.findall(sentence)
+            found += words
+            if any(word.islower() and len(word) > 2 for word in words):
+                self.inside.update(words if words[0].islower() else words[1:])
+        self.anywhere.update(found)
+        return found
+
+    def listed(self) -> list[str]:
+        folded = {word.lower() for word in self.inside}
+        others = [word for word, _ in self.anywhere.most_common() if word.lower() not in folded]
+        return [word for word, _ in self.inside.most_common()] + others
+
+
+def learn_usage(pairs: Iterable[tuple[str, str]]) -> Usage:
+    source, target, capitals, codes, stressed = _Forms(), _Forms(), _Tally(), _Tally(), _Tally()
+    for pair in pairs:
+        prose, translation = (patterns.CODE.sub("0", side) if "`" in side else side for side in pair)
+        words = source.add(prose)
+        target.add(translation)
+        if not prose.islower():
+            capitals.add((word for word in words if not word.islower()), translation)
+        codes.add((match[0] for match in patterns.identifiers(prose)), translation)
+        if "*" in prose or "_" in prose:
+            stressed.add((match[0] for match in EMPHASIS.finditer(prose) if " " not in match[0]), translation)
+
+    copies_names = capitals.is_mostly_copied([word for word in source.inside if capitals.seen[word] == 1])
+    if copies_names is None:  # a name can stay wherever the target is written in the same letters
+        letters = [set("".join(word.lower() for word in side.anywhere)) for side in (source, target)]
+        copies_names = 2 * len(letters[0] & letters[1]) > len(letters[0])
+    lower = {word for word in source.inside if word.islower()}
+
+    def is_rare_name(word: str) -> bool:
+        """GET beside "get" stays listed, or it would be read as shouting."""
+        seen = capitals.seen[word]
+        return (
+            0 < seen <= RARE
+            and capitals.copied[word] == seen
+            and not (word.isupper() and word.lower() in lower)
+        )
+
+    words = [word for word in source.listed() if not (copies_names and is_rare_name(word))]
+    known = (*words[:MOST_WORDS], *codes.translated(), *stressed.translated())
+    copies_emphasis = bool(stressed.is_mostly_copied(list(stressed.seen)))
+    return Usage(known, tuple(target.listed()[:MOST_WORDS]), copies_names, copies_emphasis)

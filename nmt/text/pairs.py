@@ -1,0 +1,158 @@
+"""A source and its given translation, read as the model reads and writes them.
+
+Training, scoring, aligning and plotting all come this way, so they see what translating sees.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from nmt.text.casing import WORD, Casing, read_case
+from nmt.text.options import CLASSES, TextOptions
+from nmt.text.protected import find_stretches
+from nmt.text.reader import PLAIN, Reader
+from nmt.text.segments import Cutter
+from nmt.text.source import SPACED_LETTER, Segment, make_segment, plain_segment, stand_ins_for
+from nmt.text.stretches import SLOTS, Kind, Stretch
+from nmt.values.pieces import Span
+
+MOST_SENTENCES = 200  # on a side; matching them takes the square of that
+SHAPES = {(1, 1): 0.0, (1, 2): 0.4, (2, 1): 0.4}  # sentences on each side, and what that costs
+MOST_MISMATCH = 0.6  # between the logarithms of the lengths that belong together
+SLACK = 15  # characters, by which the lengths of short sentences may differ freely
+
+
+class SegmentPair(NamedTuple):
+    source: Segment
+    target: Segment
+
+
+def read_pair(
+    source: str, target: str, reader: Reader, options: TextOptions, whole: bool = False
+) -> list[SegmentPair]:
+    """A pair for each sentence where the two sides agree, and otherwise one. `whole` cuts nothing off."""
+    if PLAIN.fullmatch(target) and (segment := plain_segment(source, reader, options)):
+        text = _target_case(
+            target, Casing("", segment.capitalised, segment.upper, tuple(segment.shouted)), reader
+        ).text
+        return [SegmentPair(segment, Segment((0, len(target)), text))]
+    options, writer = replace(options, glossary=None), reader.of_targets
+    ours = Cutter(source, find_stretches(source, reader, options), reader, options)
+    theirs = Cutter(target, find_stretches(target, writer, options), writer, options)
+    spans = [] if whole else _matched(list(ours.sentences()), list(theirs.sentences()))
+    return [_read(ours, theirs, *pair) for pair in spans or [((0, len(source)), (0, len(target)))]]
+
+
+def read_whole(source: str, target: str, reader: Reader, tokenized: bool = False) -> SegmentPair:
+    """For word links, which cut nothing off. A name stays a word like any other, and so does every token."""
+    return read_pair(
+        source,
+        target,
+        reader,
+        TextOptions(unprotect=CLASSES if tokenized else ["names", "spelling"]),
+        whole=True,
+    )[0]
+
+
+def _read(ours: Cutter, theirs: Cutter, source_span: Span, target_span: Span) -> SegmentPair:
+    """Protected text has a stand-in only if the target has the same text. Otherwise it is prose."""
+    reader, source, target = ours.reader, ours.line, theirs.line
+    case, stretches = ours.read(source_span)
+    copies: dict[Stretch, Stretch] = {}
+    marks = [stretch for stretch in theirs.within(*target_span) if stretch.kind not in SLOTS]
+    for stretch in sorted(
+        (one for one in stretches if one.kind in SLOTS), key=lambda one: one.start - one.end
+    ):
+        if copy := _find(
+            source[stretch.start : stretch.end], target, target_span, list(copies.values()), marks
+        ):
+            copies[stretch] = Stretch(*copy, stretch.kind)
+    kept = [stretch for stretch in stretches if stretch in copies or stretch.kind not in SLOTS]
+    stand_ins = list(stand_ins_for(source, source_span, kept, reader))
+
+    text = "".join(
+        raw if read == "\1" else read
+        for read, raw in zip(case.text, ours.readable[slice(*source_span)], strict=True)
+    )
+    written = {
+        copies[stretch]: stand_in for stretch, stand_in in zip(kept, stand_ins, strict=True) if stand_in
+    }
+    written |= {mark: "" for mark in marks if not any(_overlap(mark[:2], copy[:2]) for copy in written)}
+    in_order = sorted(written, key=lambda stretch: stretch.start)
+    return SegmentPair(
+        make_segment(source, source_span, kept, stand_ins, case._replace(text=text), reader),
+        make_segment(
+            target,
+            target_span,
+            in_order,
+            [written[one] for one in in_order],
+            _target_case(target[slice(*target_span)], case, reader),
+            theirs.reader,
+        ),
+    )
+
+
+def _target_case(text: str, source: Casing, reader: Reader) -> Casing:
+    """Without the capitals that translating puts on by itself."""
+    if not (known := reader.target_words):
+        return Casing(text)
+    if (source.upper or source.shouted) and (case := read_case(text, known)) and (case.upper or case.shouted):
+        return Casing(case.text)
+    if source.capitalised and (first := WORD.search(text)) and first[0].istitle():
+        usual = known.usual(first[0]) or ""
+        if usual.islower() and not any(map(str.isalnum, text[: first.start()])):
+            return Casing(text[: first.start()] + usual + text[first.end() :])
+    return Casing(text)
+
+
+def _find(
+    text: str, target: str, span: Span, taken: Sequence[Stretch], marks: Sequence[Stretch]
+) -> Span | None:
+    """The first free copy that is no part of a longer word or number, or of a tag."""
+    start = span[0] - 1
+    while (start := target.find(text, start + 1, span[1])) >= 0:
+        end = start + len(text)
+        edges = (target[start - 1 : start], text[0]), (target[end : end + 1], text[-1])
+        if not (
+            any(
+                SPACED_LETTER.match(outer) and inner.isalnum() and outer.isdigit() == inner.isdigit()
+                for outer, inner in edges
+            )
+            or any(_overlap((start, end), other[:2]) for other in taken)
+            or any(
+                mark.start <= start < mark.end and end <= mark.end and mark.kind is not Kind.READING
+                for mark in marks
+            )
+        ):
+            return start, end
+    return None
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _matched(sources: list[Span], targets: list[Span]) -> list[tuple[Span, Span]]:
+    """The sentences that belong together, by their lengths (Gale and Church 1993), or else all as one."""
+    if not sources or not targets:
+        return []
+    everything = (sources[0][0], sources[-1][1]), (targets[0][0], targets[-1][1])
+    if not all(1 < len(side) <= MOST_SENTENCES for side in (sources, targets)):
+        return [everything]
+    ratio = _length(everything[1]) / _length(everything[0])
+    best: dict[tuple[int, int], tuple[float, list[tuple[Span, Span]]]] = {(0, 0): (0.0, [])}
+    for done in ((i, j) for i in range(len(sources)) for j in range(len(targets)) if (i, j) in best):
+        for (taken, given), price in SHAPES.items():
+            i, j = done[0] + taken, done[1] + given
+            if i <= len(sources) and j <= len(targets):
+                pair = (sources[done[0]][0], sources[i - 1][1]), (targets[done[1]][0], targets[j - 1][1])
+                mismatch = abs(math.log((_length(pair[1]) / ratio + SLACK) / (_length(pair[0]) + SLACK)))
+                cost = best[done][0] + price + mismatch
+                if mismatch < MOST_MISMATCH and cost < best.get((i, j), (math.inf,))[0]:
+                    best[i, j] = cost, [*best[done][1], pair]
+    return best.get((len(sources), len(targets)), (0, [everything]))[1]
+
+
+def _length(span: Span) -> int:
+    return span[1] - span[0]

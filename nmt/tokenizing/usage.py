@@ -1,0 +1,41 @@
+"""How a training corpus writes its words, and the characters that stand for text kept from the model."""
+
+import json
+from dataclasses import asdict, dataclass
+
+# Unicode's noncharacters, which are set aside for a program's own use. Each is a piece.
+PLACEHOLDERS = "".join(map(chr, range(0xFDD0, 0xFDD8)))
+NUMBER_PLACEHOLDERS = "".join(map(chr, range(0xFDD8, 0xFDDC)))
+TERM_MARKS = BEFORE_TERM, BEFORE_TRANSLATION, AFTER_TRANSLATION = "\ufddc", "\ufddd", "\ufdde"
+SPECIAL = PLACEHOLDERS + NUMBER_PLACEHOLDERS + "".join(TERM_MARKS)
+LABELS = {
+    **{character: f"⟦{number}⟧" for number, character in enumerate(PLACEHOLDERS, start=1)},
+    **{character: f"⟦#{number}⟧" for number, character in enumerate(NUMBER_PLACEHOLDERS, start=1)},
+    **dict(zip(TERM_MARKS, "⟨|⟩", strict=True)),
+}
+
+
+@dataclass(frozen=True)
+class Usage:
+    """`nmt.text.learning` makes it, and the model folder keeps it as `usage.json`."""
+
+    source: tuple[str, ...]  # words as they are written inside a sentence, the commonest first
+    target: tuple[str, ...]
+    copies_names: bool  # whether a name that the model has not seen stays as it is
+    copies_emphasis: bool  # whether one word between asterisks does, as in a programmer's manual
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(asdict(self), ensure_ascii=False, indent=0).encode()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Usage":
+        fields = json.loads(content)
+        return cls(**fields | {side: tuple(fields[side]) for side in ("source", "target")})
+
+    def extended(self, more: "Usage") -> "Usage":
+        """With the words of a corpus for fine-tuning."""
+        source, target = (
+            tuple(dict.fromkeys(self.source + more.source)),
+            tuple(dict.fromkeys(self.target + more.target)),
+        )
+        return Usage(source, target, self.copies_names, self.copies_emphasis)

@@ -1,0 +1,112 @@
+import pytest
+
+from nmt.text.casing import in_capitals, read_case, with_capital
+from nmt.text.endings import wanted_ending
+from nmt.text.known_words import KnownWords
+from nmt.text.learning import learn_usage
+
+COMMON = [
+    "a",
+    "the",
+    "dog",
+    "runs",
+    "in",
+    "with",
+    "garden",
+    "shirt",
+    "bank",
+    "back",
+    "backs",
+    "Paris",
+    "TV",
+    "I",
+    "ılık",
+]
+KNOWN = KnownWords([*COMMON, *(f"rare{'x' * n}" for n in range(30))])
+
+
+@pytest.mark.parametrize(
+    ("text", "read", "shouted", "names"),
+    [
+        ("The dog runs in Paris.", "the dog runs in Paris.", [], []),
+        ("THE DOG RUNS IN PARIS.", "the dog runs in Paris.", [], []),
+        ("The Dog Runs in the Garden", "the dog runs in the garden", [], []),
+        ("I run with a DOG on TV", "I run with a dog on TV", ["DOG"], []),
+        (
+            "Kevin runs with Rose Garden people",
+            "Kevin runs with Rose garden people",
+            [],
+            ["Kevin", "Rose", "Garden"],
+        ),
+        ("Gardens with a dog", "gardens with a dog", [], []),
+        ("ILIK", "ılık", [], []),
+    ],
+)
+def test_words_are_read_as_the_corpus_writes_them(text, read, shouted, names):
+    case = read_case(text, KNOWN)
+    assert (case.text, case.capitalised, case.upper) == (read, True, text.isupper())
+    assert [[text[a:b] for a, b in spans] for spans in (case.shouted, case.names)] == [shouted, names]
+
+
+def test_an_acronym_in_japanese_is_no_sentence_in_capitals():
+    assert not read_case("これはNHKの番組です。", KNOWN).upper
+
+
+def test_capitals_follow_the_language():
+    assert [in_capitals("bir iş", code) for code in ("tr", "en")] == ["BİR İŞ", "BIR IŞ"]
+    assert [with_capital(text, "es") for text in ("¿qué?", "iPhone", "3 perros")] == [
+        "¿Qué?",
+        "iPhone",
+        "3 perros",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("gadren", "garden"),
+        ("gardden", "garden"),
+        ("garen", "garden"),
+        ("shurt", "shirt"),
+        ("banks", None),
+        ("skirts", None),
+        ("dog", None),
+    ],
+)
+def test_one_slip_is_mended_and_a_true_word_is_not(typed, meant):
+    assert KNOWN.mended(typed) == meant
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "ending"),
+    [
+        ("Water", "Wasser.", ""),
+        ("Go?", "Geh.", "?"),
+        ("Go?", "行く。", "？"),
+        ("行く！", "Go.", "!"),
+        ("Go.", "Geh.", None),
+        ("Go?", "¿Ve?", None),
+        ("Go", "Geh...", None),
+        ("น้ำ", "Water.", None),
+    ],
+)
+def test_a_full_stop_gives_way_to_the_sources_ending(source, target, ending):
+    assert wanted_ending(source, target) == ending
+
+
+@pytest.mark.parametrize("copied", [True, False])
+def test_the_corpus_says_whether_names_and_emphasis_are_copied(copied):
+    names = [f"{first}{vowel}rin" for first in "BDFGHK" for vowel in "aeiou"]
+    pairs = [
+        (
+            f"The man and/or {name} set *{name.lower()}*.",
+            f"Der Mann {name} *{name.lower()}*." if copied else "Муж.",
+        )
+        for name in names
+    ]
+    usage = learn_usage(pairs)
+    assert (usage.copies_names, usage.copies_emphasis, "Barin" in usage.source) == (
+        copied,
+        copied,
+        not copied,
+    )

@@ -1,0 +1,54 @@
+import pytest
+
+from nmt.text.options import TextOptions
+from nmt.text.pairs import read_pair
+from nmt.text.reader import Reader
+from nmt.tokenizing.usage import LABELS, Usage
+
+WORDS = "the", "a", "dog", "runs", "it", "call", "see"
+READER = Reader(("en", "de"), Usage(WORDS, ("der", "Hund", "er", "rufe", "siehe"), True, True))
+
+
+def read(source, target):
+    labels = {ord(character): label for character, label in LABELS.items()}
+    return [
+        tuple(side.text.translate(labels) for side in pair)
+        for pair in read_pair(source, target, READER, TextOptions())
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "expected"),
+    [
+        ("The dog runs.", "Der Hund rennt.", [("the dog runs.", "der Hund rennt.")]),
+        ("The <b>dog</b> runs.", "Der <b>Hund</b> rennt.", [("the dog runs.", "der Hund rennt.")]),
+        (
+            "Call %s and `f()` in 1999.",
+            "Rufe 1999 `f()` und %s.",
+            [("call ⟦1⟧ and ⟦2⟧ in ⟦#1⟧.", "rufe ⟦#1⟧ ⟦2⟧ und ⟦1⟧.")],
+        ),
+        ("See 1,000 dogs.", "Siehe 1.000 Hunde.", [("see 1,000 dogs.", "siehe 1.000 Hunde.")]),
+        ("See Oslo and *size*.", "Siehe *size* und Oslo.", [("see ⟦1⟧ and ⟦2⟧.", "siehe ⟦2⟧ und ⟦1⟧.")]),
+        ("See :ref:`a dog <x>`.", "Siehe :ref:`einen Hund <x>`.", [("see a dog.", "siehe einen Hund.")]),
+        (
+            '"The dog runs. It barks."',
+            "„Der Hund rennt. Er bellt.“",
+            [("the dog runs.", "der Hund rennt."), ("it barks.", "er bellt.")],
+        ),
+        (
+            "The dog runs. It barks.",
+            "Der Hund rennt und bellt.",
+            [("the dog runs. it barks.", "der Hund rennt und bellt.")],
+        ),
+    ],
+)
+def test_both_sides_are_read_as_translating_reads_and_writes_them(source, target, expected):
+    assert read(source, target) == expected
+
+
+def test_two_short_sentences_can_match_one():
+    long = "The dog runs" + " very" * 20 + " far."
+    pairs = read(
+        f"It barks. It bites. {long}", "Er bellt und beißt. Der Hund rennt" + " sehr" * 20 + " weit."
+    )
+    assert [source for source, _ in pairs] == ["it barks. it bites.", "t" + long[1:]]

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+import nmt
+from nmt.data.linked_pair import link_mask
+from nmt.data.variety import Variety
+from nmt.tokenizing.usage import AFTER_TRANSLATION, BEFORE_TRANSLATION, PLACEHOLDERS
+from tests.toy import tiny_settings, toy_pairs, write_corpus
+
+NOUNS = {"king": "König", "key": "Schlüssel", "garden": "Garten"}
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    """With so few pieces that words have several, and ü is spelt in bytes."""
+    corpus = write_corpus(tmp_path_factory.mktemp("links") / "train", toy_pairs(1500))
+    return nmt.TranslationData(tiny_settings(corpus, {"tokenizer.vocab_size": 340}))
+
+
+def texts(data, *sides):
+    return [data.prepared.tokenizer.decode(side.tolist()) for side in sides]
+
+
+def test_partners_are_whole_words_that_translate_each_other(data):
+    found = {
+        tuple(texts(data, pair.source[word.source], pair.target[word.target]))
+        for pair in data._links.pairs(np.arange(300))
+        for word in pair.partners()
+    }
+    assert {pair for pair in found if pair[0] in NOUNS} == set(NOUNS.items())
+
+
+def test_the_lexicon_lists_a_words_translation_first(toy_corpus):
+    data = nmt.TranslationData(tiny_settings(toy_corpus, {"tokenizer.vocab_size": 900}))
+    (pieces, probabilities), tokenizer = data._links.lexicon(), data.prepared.tokenizer
+    for source, target in [*NOUNS.items(), (PLACEHOLDERS[3], PLACEHOLDERS[3])]:
+        [[piece, _]] = tokenizer.encode([source])
+        assert tokenizer.decode([pieces[piece, 0]]) == target and 0.5 < probabilities[piece, 0] <= 1
+
+
+@pytest.mark.parametrize("sampling", [0, 0.3])
+def test_every_variation_keeps_the_links_on_their_words(data, sampling):
+    tokenizer, seen = data.prepared.tokenizer, set()
+    pairs = Variety(tokenizer, 1, sampling, True)(data._links.pairs(np.arange(600)), np.random.default_rng(0))
+    for pair, mask in zip(pairs, link_mask(pairs), strict=True):
+        source, target = texts(data, pair.source, pair.target)
+        assert mask[len(pair.target) - 1].nonzero()[0].tolist() == [len(pair.source) - 1]
+        for place, piece in enumerate(pair.target.tolist()):
+            if piece in tokenizer.special:
+                assert [tokenizer.special[one] for one in pair.source[mask[place].nonzero()]] == [
+                    tokenizer.special[piece]
+                ]
+                seen.add("placeholder")
+        if BEFORE_TRANSLATION in source:
+            assert source.split(BEFORE_TRANSLATION)[1].split(AFTER_TRANSLATION)[0].strip()[:3] in target
+            seen.add("term")
+        elif not source.endswith("."):
+            assert not target.endswith(".")
+            seen.add("fragment" if len(source.split()) < 3 else "no full stop")
+    assert len(seen) == 4
+
+
+@pytest.mark.parametrize(("decoder", "leans"), [("conditional", True), ("bahdanau", False)])
+def test_only_the_default_decoder_leans_on_the_word_model(toy_corpus, decoder, leans):
+    settings = nmt.TranslationData(tiny_settings(toy_corpus, {"model.decoder": decoder})).full_settings
+    assert (settings.alignment.hmm, settings.model.lexicon, settings.alignment.guidance > 0) == (
+        True,
+        leans,
+        leans,
+    )

@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nmt
+from nmt.tokenizing.usage import SPECIAL
+from tests.translation.test_documents import ANY_TEXT, PROTECTED, SCRAPS, WORDS, seeded
+
+
+@pytest.fixture(scope="module")
+def taught(taught_model):
+    return nmt.Translator.load(taught_model, threads=1)
+
+
+@pytest.fixture(scope="module", params=["toy_model", "taught_model"])
+def either(request):
+    return nmt.Translator.load(request.getfixturevalue(request.param), threads=1)
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("THE MAN SEES A RED BALL.", "DER MANN SIEHT EINEN ROTEN BALL."),
+        ("The Man Sees A Red Ball.", "Der Mann sieht einen roten Ball."),
+        ("The man sees a RED ball.", "Der Mann sieht einen ROTEN Ball."),
+        ("The man sees a red\u00a0ball.", "Der Mann sieht einen roten Ball."),
+        ("“The man sees a red ball.”", "“Der Mann sieht einen roten Ball.”"),
+        ("(The man sees a red ball?)", "(Der Mann sieht einen roten Ball?)"),
+        ("The man sees a red ball", "Der Mann sieht einen roten Ball"),
+        (
+            "The man sees a [red](https://a.org/b) ball.",
+            "Der Mann sieht einen [roten](https://a.org/b) Ball.",
+        ),
+        ("The man sees a _red_ ball.", "Der Mann sieht einen _roten_ Ball."),
+        ("The man sees a :ref:`red <x>` ball.", "Der Mann sieht einen :ref:`roten <x>` Ball."),
+        ("The m&#97;n sees a red ball.", "Der M&#97;nn sieht einen roten B&#97;ll."),
+        ("{\\an8}The man sees a red ball.", "{\\an8}Der Mann sieht einen roten Ball."),
+    ],
+)
+def test_what_needs_no_training_works_in_both_formats(either, source, expected):
+    assert either.translate(source).text == expected
+
+
+@pytest.mark.parametrize(
+    "word", ["Kevin", "BBC", "iPhone", "XK-42", "12B", "5kg", "3 km", "notes.txt", "{name}", "read_line()"]
+)
+def test_a_name_or_a_code_takes_the_place_of_a_word(taught, word):
+    result = taught.translate(f"The {word} has found the key.")
+    assert (result.text.split(" ", 1)[1], result.warnings) == (f"{word} hat den Schlüssel gefunden.", [])
+
+
+def test_one_word_gives_one_word(taught):
+    assert [taught.translate(word).text for word in ("King", "key")] == ["König", "Schlüssel"]
+
+
+def test_a_typing_error_is_mended_and_named(taught):
+    result = taught.translate("The man has fuond the key.")
+    assert (result.text, result.warnings[0].kind) == ("Der Mann hat den Schlüssel gefunden.", "spelling")
+    assert "spelling" not in [
+        kind for kind, _ in taught.translate(result.source, unprotect="spelling").warnings
+    ]
+
+
+def test_a_term_is_inflected_only_where_the_user_allows_it(taught_model):
+    texts = [
+        nmt.Translator.load(taught_model, glossary={"red": "rote"}, inflect=inflect)
+        .translate("The man sees a red ball.")
+        .text
+        for inflect in (False, True)
+    ]
+    assert texts == ["Der Mann sieht einen rote Ball.", "Der Mann sieht einen roten Ball."]
+
+
+def test_a_given_target_is_read_as_if_the_model_had_written_it(either):
+    subject = "{name}" if either.model.tokenizer.usage else "man"  # format 1 writes nonsense for a stand-in
+    own = either.translate(f"The {subject} sees a <b>red</b> ball. The woman finds the key.")
+    mine, given = either.inspect(own.source), either.inspect(own.source, own.text)
+    assert (given.target.ids, given.target.words, given.source.spans) == (
+        mine.target.ids,
+        mine.target.words,
+        mine.source.spans,
+    )
+    np.testing.assert_allclose(given.probabilities, mine.probabilities)
+    logs = sum(np.log(sentence.probabilities).sum() for sentence in mine.sentences)
+    assert either.score(own.source, own.text).log_probability == pytest.approx(logs, abs=1e-3)
+    links = nmt.Aligner(either.decoding).align(own.source, own.text)
+    assert ("red", "roten") in {(links.source_words[s], links.target_words[t]) for s, t in links.word_pairs}
+    assert "b" not in links.source_words
+
+
+MORE = st.sampled_from(
+    [*PROTECTED, *SPECIAL[::4], "Oslo", "KEY", "*", "_", "(", '"', "&#39;", "fuond", "İ", "ß"]
+)
+
+
+@seeded
+@given(st.lists(WORDS | ANY_TEXT | SCRAPS | MORE, max_size=14), st.sampled_from(["", " "]), st.booleans())
+def test_no_placeholder_leaks_and_nothing_protected_is_lost(taught, words, gap, with_terms):
+    line = gap.join(words).replace("\n", "")
+    translator = nmt.Translator(taught.decoding, replace(taught.text, inflect=with_terms))
+    for result in translator.n_best(line, 2, glossary={"key": "Hut"} if with_terms else None):
+        kept = [*SPECIAL, "<b>", "</b>", *PROTECTED[:2]]
+        assert [result.text.count(span) for span in kept] == [line.count(span) for span in kept]
+        assert all(result.alignment.source_words) and all(result.alignment.target_words)
+    if line.strip():
+        assert translator.score(line, line).pieces >= 1
+        assert all(nmt.Aligner(taught.decoding).align(line, line).source_words)
