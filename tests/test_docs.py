@@ -24,7 +24,8 @@ def test_every_command_has_flags_and_settings_that_exist(page):
 
 @every_page
 def test_every_link_leads_to_a_file_and_a_heading(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    prose = re.sub(r"`\[[^`]*`", "", page.read_text(encoding="utf-8"))  # an example of a link is none
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         path = page.parent / (target or page.name)
         assert path.exists(), target
         if anchor:
