@@ -192,6 +192,8 @@ def _tokenizer_for(part: _Part, settings: TokenizerSettings, usage: Usage | None
     def write(path: Path) -> None:
         sample = _sample(part, settings)
         lines = [line for side in sample.text_sides for line in sample.side(side)]
+        if not any(lines):
+            raise NmtError("The training corpus holds only markup, and no text. Check --train and --columns.")
         vocab_size = settings.vocab_size or default_vocab_size(len(part.rows), lines)
         path.write_bytes(train_tokenizer(lines, vocab_size, settings.algorithm, usage).model)
 

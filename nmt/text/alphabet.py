@@ -9,6 +9,7 @@ PLAINER = {
     **dict.fromkeys("“”„«»", '"'),
     **dict.fromkeys("‐‑–—", "-"),
 }
+LIGATURES = "ﬀﬁﬂﬃﬄ"  # text copied from a PDF has them
 
 
 class Alphabet:
@@ -41,6 +42,6 @@ class Alphabet:
             return "\ufffd"
         # A model that was trained on lower-cased text still knows "The".
         nearest = PLAINER.get(character, character.lower())
-        if category[0] == "P":
+        if category[0] == "P" or character in LIGATURES:
             nearest = unicodedata.normalize("NFKC", nearest)
         return nearest if self.knows(nearest) else character

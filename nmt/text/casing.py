@@ -4,6 +4,7 @@
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from nmt.text.known_words import STEM, KnownWords, lower
@@ -43,7 +44,7 @@ def read_case(text: str, known: KnownWords) -> Casing:
         # Where any word would have a capital, its having one says nothing.
         is_expected = uniform or is_first or bool(SENTENCE_START.search(text, max(0, start - 8), start))
         is_capitals = len(word) > 1 and word.isupper()
-        if word in known.forms and not (upper or (is_expected and not is_capitals)):
+        if known.lists(word) and not (upper or (is_expected and not is_capitals)):
             continue
         form = known.usual(word)
         if not known.is_complete:
@@ -60,7 +61,24 @@ def read_case(text: str, known: KnownWords) -> Casing:
         parts += [text[done:start], form]
         done = match.end()
     capitalised = opens and first[0][0].isupper()
-    return Casing("".join([*parts, text[done:]]), capitalised, upper, tuple(shouted), tuple(names))
+    whole_names = _whole_names(words, set(names), uniform) if names else ()
+    return Casing("".join([*parts, text[done:]]), capitalised, upper, tuple(shouted), whole_names)
+
+
+def _whole_names(words: list[re.Match[str]], names: set[Span], uniform: bool) -> tuple[Span, ...]:
+    """Each with the parts that the model happens to know, as in Jean-Luc, O'Connor and J. R. Hartley."""
+    chains = [[words[0].span()]]
+    for before, word in pairwise(words):
+        gap = word.string[before.end() : word.start()]
+        is_joined = (
+            (gap == "-" and not uniform)
+            or (gap in (".", ". ") and (len(before[0]) == 1 or {before.span(), word.span()} <= names))
+            or (gap == "'" and len(before[0]) == 1 and word.span() in names and len(word[0]) > 2)
+        )
+        if not (is_joined and before[0][0].isupper() and word[0][0].isupper()):
+            chains.append([])
+        chains[-1].append(word.span())
+    return tuple((chain[0][0], chain[-1][1]) for chain in chains if not names.isdisjoint(chain))
 
 
 def _is_title(words: list[str], known: KnownWords) -> bool:

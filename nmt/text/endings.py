@@ -2,23 +2,48 @@
 
 import re
 
+from nmt.text.scripts import SPACED_LETTER
 from nmt.tokenizing.usage import SPECIAL
 
 FULL_STOPS = ".。।։።"
-# The mark as it stands after Latin letters, and after Chinese or Japanese.
-MARKS = {
-    mark: (narrow, wide) for narrow, wide in ("?？", "!！", ":：", ",，", ";；") for mark in (narrow, wide)
-}
+NARROW, WIDE, ARABIC, GREEK = "?!:,;", "？！：，；", "؟!:،؛", ";!:,·"  # the same marks in each script
+AS_NARROW = str.maketrans(WIDE + ARABIC, NARROW * 2)
+ENDING = re.compile(r"(?:\.\.\.|…+|[?!]+|[:,;])$")
+ENDS_IN_WORD = re.compile(rf"(?:{SPACED_LETTER}|[{SPECIAL}])$")
 SLOT_AFTER_END = re.compile(rf"[{FULL_STOPS}!?] ?[XYZ{SPECIAL}]$")
 NEVER_MARKED = re.compile("[\u0e00-\u0eff]")  # Thai and Lao end a sentence with a space
+ARABIC_LETTER, GREEK_WORD = re.compile("[\u0620-\u06d3]"), re.compile("[ά-ώ]{2}")
+
+
+def ends_in_full_stop(text: str) -> bool:
+    return len(text) > 1 and text[-1] in FULL_STOPS and not text.endswith("..")
 
 
 def wanted_ending(source: str, target: str) -> str | None:
-    """What should take the place of the target's last character, if that is a full stop that must go."""
-    last, stop = source.rstrip()[-1:], target[-1:]
-    if not stop or stop not in FULL_STOPS or target.endswith("..") or len(target) == 1:
-        return None
-    if last in MARKS:
-        return MARKS[last][stop == "。"]
+    """What should replace the target's full stop, or follow its last word. None leaves it as it is."""
+    last, ending = source.rstrip()[-1:], _ending_of(source.rstrip())
+    if not ends_in_full_stop(target):
+        # A comma or a semicolon may well be dropped on purpose.
+        is_missing = ending not in ("", ",", ";") and ENDS_IN_WORD.search(target)
+        return _in_script_of(target, ending) if is_missing else None
+    if ending:
+        return _in_script_of(target, ending)
     is_open = (last.isalnum() or last in SPECIAL) and not SLOT_AFTER_END.search(source[-4:])
     return "" if is_open and not NEVER_MARKED.match(last) else None
+
+
+def _ending_of(source: str) -> str:
+    if source.endswith(";") and GREEK_WORD.search(source[-6:]):
+        return "?"
+    match = ENDING.search(source[-3:].translate(AS_NARROW))
+    return match[0] if match else ""
+
+
+def _in_script_of(target: str, ending: str) -> str:
+    scripts = (
+        (WIDE, target[-1] == "。"),
+        (ARABIC, ARABIC_LETTER.search(target)),
+        (GREEK, GREEK_WORD.search(target)),
+    )
+    marks = next((marks for marks, applies in scripts if applies), NARROW)
+    return ending.translate(str.maketrans(NARROW, marks))

@@ -17,8 +17,11 @@ REPETITION = Flag("repetition", "the translation repeats itself")
 LOOP = Flag("repetition", "the model began to repeat itself, and was stopped")
 LENGTH = Flag("length", "the translation reached the length limit")
 COVERAGE = Flag("coverage", "much of the source seems to be left out")
-MARKUP = Flag("markup", "the translation has asterisks, backticks or brackets that do not pair up")
-MARKUP_CHARACTER, BRACKETS = re.compile(r"[*`()\[\]]"), (("(", ")"), ("[", "]"))
+MARKUP = Flag(
+    "markup", "the translation has asterisks, backticks, brackets or quotation marks that do not pair up"
+)
+MARKUP_CHARACTER, BRACKETS = re.compile(r'[*`()\[\]"“”„«»]'), (("(", ")"), ("[", "]"))
+QUOTATION_MARK = re.compile('["“”„«»「」]')
 
 
 def guessed(text: str) -> Flag:
@@ -58,6 +61,8 @@ def has_unclosed_markup(source: str, target: str) -> bool:
     """A list's "1)" may well lose its bracket, so a target whose brackets pair up is never suspect."""
     if not (MARKUP_CHARACTER.search(source) or MARKUP_CHARACTER.search(target)):
         return False
+    if len(QUOTATION_MARK.findall(target)) % 2 > len(QUOTATION_MARK.findall(source)) % 2:
+        return True
     return any((source.count(mark) - target.count(mark)) % 2 for mark in "*`") or any(
         target.count(a) - target.count(b) not in (0, source.count(a) - source.count(b)) for a, b in BRACKETS
     )

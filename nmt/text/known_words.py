@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from unicodedata import normalize
 
 STEM, ENDING = 4, 3  # letters: the least, and the most
 COMMON = 0.4  # a slip is mended only to this share of the known words, commonest first,
@@ -15,14 +16,20 @@ class KnownWords:
         self.forms, self.is_complete = frozenset(self._listed), is_complete
         self._usual = {_folded(form): form for form in reversed(self._listed)}
 
+    def lists(self, word: str) -> bool:
+        """Whether the corpus has the word in this very case."""
+        return normalize("NFC", word) in self.forms
+
     def usual(self, word: str) -> str | None:
         """How the word is most often written, in as many letters."""
         form = self._usual.get(_folded(word))
+        if form and len(form) != len(word):  # its accents may be characters of their own
+            form = normalize("NFD", form)
         return form if form and len(form) == len(word) else None
 
     def has_stem(self, word: str) -> bool:
         folded = _folded(word)
-        return any(folded[:end] in self._usual for end in range(max(STEM, len(word) - ENDING), len(word)))
+        return any(folded[:end] in self._usual for end in range(max(STEM, len(folded) - ENDING), len(folded)))
 
     def mended(self, word: str) -> str | None:
         """The commonest word that is one slip of the finger away from this unseen one, if there is any.
@@ -63,4 +70,4 @@ def lower(word: str) -> str:
 
 
 def _folded(word: str) -> str:
-    return lower(word).replace("ı", "i")
+    return word.lower() if word.isascii() else lower(normalize("NFC", word)).replace("ı", "i")

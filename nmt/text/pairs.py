@@ -59,14 +59,12 @@ def _read(ours: Cutter, theirs: Cutter, source_span: Span, target_span: Span) ->
     """Protected text has a stand-in only if the target has the same text. Otherwise it is prose."""
     reader, source, target = ours.reader, ours.line, theirs.line
     case, stretches = ours.read(source_span)
-    copies: dict[Stretch, Stretch] = {}
     marks = [stretch for stretch in theirs.within(*target_span) if stretch.kind not in SLOTS]
+    finder, copies = _CopyFinder(target, target_span, marks), dict[Stretch, Stretch]()
     for stretch in sorted(
         (one for one in stretches if one.kind in SLOTS), key=lambda one: one.start - one.end
     ):
-        if copy := _find(
-            source[stretch.start : stretch.end], target, target_span, list(copies.values()), marks
-        ):
+        if copy := finder.take(source[stretch.start : stretch.end]):
             copies[stretch] = Stretch(*copy, stretch.kind)
     kept = [stretch for stretch in stretches if stretch in copies or stretch.kind not in SLOTS]
     stand_ins = list(stand_ins_for(source, source_span, kept, reader))
@@ -78,7 +76,7 @@ def _read(ours: Cutter, theirs: Cutter, source_span: Span, target_span: Span) ->
     written = {
         copies[stretch]: stand_in for stretch, stand_in in zip(kept, stand_ins, strict=True) if stand_in
     }
-    written |= {mark: "" for mark in marks if not any(_overlap(mark[:2], copy[:2]) for copy in written)}
+    written |= {mark: "" for mark in marks if finder.is_free(mark.start, mark.end)}
     in_order = sorted(written, key=lambda stretch: stretch.start)
     return SegmentPair(
         make_segment(source, source_span, kept, stand_ins, case._replace(text=text), reader),
@@ -106,31 +104,33 @@ def _target_case(text: str, source: Casing, reader: Reader) -> Casing:
     return Casing(text)
 
 
-def _find(
-    text: str, target: str, span: Span, taken: Sequence[Stretch], marks: Sequence[Stretch]
-) -> Span | None:
-    """The first free copy that is no part of a longer word or number, or of a tag."""
-    start = span[0] - 1
-    while (start := target.find(text, start + 1, span[1])) >= 0:
-        end = start + len(text)
-        edges = (target[start - 1 : start], text[0]), (target[end : end + 1], text[-1])
-        if not (
-            any(
+class _CopyFinder:
+    """Finds protected text in a span of the target, and gives out each place once."""
+
+    def __init__(self, target: str, span: Span, marks: Sequence[Stretch]) -> None:
+        self.target, self.span = target, span
+        self.taken = bytearray(len(target))
+        self.searched: dict[str, int] = {}  # how far, for each text
+        tags = (mark for mark in marks if mark.kind is not Kind.READING)
+        self.end_of_tag = {place: tag.end for tag in tags for place in range(tag.start, tag.end)}
+
+    def is_free(self, start: int, end: int) -> bool:
+        return self.taken.find(1, start, end) < 0
+
+    def take(self, text: str) -> Span | None:
+        """The first free copy that is no part of a longer word or number, or of a tag."""
+        target = self.target
+        while (start := target.find(text, self.searched.get(text, self.span[0]), self.span[1])) >= 0:
+            self.searched[text], end = start + 1, start + len(text)
+            edges = (target[start - 1 : start], text[0]), (target[end : end + 1], text[-1])
+            is_part = any(
                 SPACED_LETTER.match(outer) and inner.isalnum() and outer.isdigit() == inner.isdigit()
                 for outer, inner in edges
             )
-            or any(_overlap((start, end), other[:2]) for other in taken)
-            or any(
-                mark.start <= start < mark.end and end <= mark.end and mark.kind is not Kind.READING
-                for mark in marks
-            )
-        ):
-            return start, end
-    return None
-
-
-def _overlap(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
+            if not is_part and end > self.end_of_tag.get(start, 0) and self.is_free(start, end):
+                self.taken[start:end] = b"\1" * len(text)
+                return start, end
+        return None
 
 
 def _matched(sources: list[Span], targets: list[Span]) -> list[tuple[Span, Span]]:

@@ -33,20 +33,36 @@ _PLACEHOLDERS = [
     r"%#@\w++@|%%|%\d++",
     r"[$#%]?\{(?:[^{}\0]|\{(?:[^{}\0]|\{[^{}\0]*+\})*+\})*+\}",  # {0}, ${x}, {{name}}, ICU messages
     r"\$\(\w++\)|\$[A-Za-z_][A-Za-z0-9_]*+",
+    r"(?<![\w|])\|[A-Za-z][\w-]*+\|(?![\w|])",  # a substitution in reStructuredText
     r"\\[nrt]",
 ]
 PLACEHOLDER = re.compile("|".join(_PLACEHOLDERS))
 ENTITIES = re.compile(ENTITY)
 SUBTITLE_STYLE = re.compile(r"\{\\[^{}\0]*+\}")  # {\an8}
+FOOTNOTE = re.compile(r"\[\^[\w-]++\](?!:)|\[(?:\d++|#[\w-]*+|\*)\]_")  # [^1] and [1]_
 
+_NAME = rf"\.?{_GLUED}++(?:[.-]{_GLUED}++)*+"  # of a file
+_PATH = rf"{_NAME}(?:[/\\]++{_NAME})*+/?"
+# It is sought before \n and \t, which C:\temp seems to hold. After "Q:" or "A:", they are more likely.
+WINDOWS_PATH = re.compile(rf"(?<!{_GLUED})[C-H]:\\++(?![nrt]\b){_PATH}")
+# Code that shows what it is by how it begins: /usr/bin, --dry-run, .gitignore, *.py, @kim and #news.
+_BEFORE_MARKED = rf"""(?<![^\s("'“「（、。{UNSPACED}])"""
+_MARKED = (
+    rf"(?:(?:~|\.\.?)/(?:\.\./)*+|(?<![\"'])(?<![{UNSPACED}])/|/(?={_NAME}/)|[A-Z]:\\){_PATH}"
+    rf"|--[a-z][a-z0-9]*+(?:-[a-z0-9]++)*+(?:={_PATH})?|\*\.[a-z]{_GLUED}*+(?!\*)|[@#][A-Za-z]{_GLUED}++"
+)
 _TOKEN = re.compile(
-    rf"(?<!{SPACED_LETTER})(?:(?<![^\s(])(?:--?(?=[a-z])|[~.]?/|\.(?=[a-z])|[A-Z]:\\))?{_GLUED}++"
-    rf"(?:(?:[.\\]|::|(?<=[A-Z])-(?=\d)){_GLUED}++|/{_GLUED}++(?=[./]{_GLUED}))*+(?:\(\)|(?<=[A-Z_])\*)?(?!{SPACED_LETTER})"
+    rf"(?:{_BEFORE_MARKED}(?P<marked>{_MARKED})|(?<!{SPACED_LETTER})(?:(?<![^\s(])[-.](?=[a-z]))?"
+    # A hyphen mostly joins words, but not in my-file.txt or AB-CD-12.
+    rf"(?:(?:[a-z0-9]++-){{1,8}}(?={_GLUED}++\.[a-z]\w)|(?:[A-Z]++-){{1,8}}(?=[A-Z]++-\d))?{_GLUED}++"
+    rf"(?:(?:[.\\]|::|(?<=[A-Z])-(?=\d)|\+(?=[A-Z])){_GLUED}++|/{_GLUED}++(?=[./]{_GLUED}))*+"
+    rf"(?:\(\)|(?<=[A-Z_])\*|(?<=[A-Z])(?:\+\+|#))?)(?!{SPACED_LETTER})"
 )
 _SIGN_OF_CODE = re.compile(
-    r"_(?:(?<=[A-Za-z0-9]_)|[A-Za-z])|[A-Z](?:(?<=[a-z\d].)|-\d)|\.(?<=[A-Za-z]\w\.)[a-z]\w"
-    r"|\(\)|\*(?<=[A-Z]\*)|::\w|\\|(?<![^\s(])(?:--[a-z]|[~.]?/\w|\.[a-z])"
+    r"_(?:(?<=[A-Za-z0-9]_)|[A-Za-z])|[A-Z](?:(?<=[a-z\d+].)|-\d|\+\+|#)|\.(?<=[A-Za-z]\w\.)[a-z]\w"
+    r"|\(\)|\*(?<=[A-Z]\*)|::\w|\\|(?<![^\s(])\.[a-z]"
 )
+_SIGN_OF_MARKED = re.compile(r"[/@#]|--|\*\.")
 _UNITS = "[kmcµn]m|[km]g|m[lL]|[kMGT]i?B|[kMG]?Hz|[kM]Wh?|ms|px|mph|dB|°[CF]|EUR|USD|GBP|JPY|CHF|CNY"
 UNIT = re.compile(rf"(?<=\d)[ \u00a0\u202f]?({_UNITS})\b")
 
@@ -56,14 +72,15 @@ NUMBER = re.compile(
     r"\d++(?:(?:[.,:/'’\u00a0\u202f–-]|[A-Za-z_]++)\d++)*+(?:[%‰°€]|(?<=:\d\d)Z)?"
 )
 
-# A bullet, a number, a Markdown heading or quotation, or a check box.
+# A bullet, a number, a Markdown heading or quotation, a check box, or a reStructuredText directive.
 LIST_MARKER = re.compile(
     r"\s*+(?:(?:[-*+–—·]|#{1,6}|>++|\(?(?:\d{1,3}(?:\.\d{1,3}){0,5}|[a-z]|[ivx]{2,4})[.)]|\(?[A-Z]\)"
-    r"|\d{1,3}(?:\.\d{1,3}){2,5}|\[[ xX\d]\d?\])\s++|[•◦‣⁃▪■●○・※①-⑳]\s*+)++"
+    r"|\d{1,3}(?:\.\d{1,3}){2,5}|\[[ xX\d]\d?\]|\[\^\w++\]:|\.\. [a-z-]++::)\s++"
+    r"|[•◦‣⁃▪■●○・※①-⑳]\s*+)++"
 )
 
 
 def identifiers(text: str) -> Iterator[re.Match[str]]:
-    """Such as read_line, iPhone, notes.txt, len(), --force, XK-42 and 12B."""
-    if _SIGN_OF_CODE.search(text):
-        yield from (token for token in _TOKEN.finditer(text) if _SIGN_OF_CODE.search(token[0]))
+    """Such as read_line, iPhone, notes.txt, len(), --force, XK-42, 12B, C++ and Ctrl+S."""
+    if _SIGN_OF_CODE.search(text) or _SIGN_OF_MARKED.search(text):
+        yield from (one for one in _TOKEN.finditer(text) if one["marked"] or _SIGN_OF_CODE.search(one[0]))

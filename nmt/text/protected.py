@@ -36,6 +36,7 @@ def find_stretches(
         )
     if "tags" not in off:
         search.add(find_tags(search.rest.replace("\0", "\1")) if "<" in line else ())
+        search.add(_matches(patterns.FOOTNOTE, search.rest, Kind.POINT) if "]" in line else ())
         search.add(find_links(search.rest) if "]" in line else ())
         search.add(_matches(patterns.SUBTITLE_STYLE, search.rest, Kind.POINT) if "{\\" in line else ())
     for pattern in options.protect:
@@ -44,6 +45,8 @@ def find_stretches(
         search.add(_matches(patterns.URL, search.rest, Kind.VERBATIM))
     if "emails" not in off and "@" in line:
         search.add(_matches(patterns.EMAIL, search.rest, Kind.VERBATIM))
+    if "identifiers" not in off and ":\\" in line:
+        search.add(_matches(patterns.WINDOWS_PATH, search.rest, Kind.VERBATIM))
     if "placeholders" not in off:
         search.add(_with_glued_letters(patterns.PLACEHOLDER, search.rest))
     if "tags" not in off:

@@ -11,6 +11,8 @@ from nmt.values.pieces import Span
 
 WINDOW = 2000  # characters; on some text, sentencex takes quadratic time
 INNER_END = re.compile(r"[^\w ,'-]\s*+\S")  # without this, there is no second sentence
+# A whole sentence in brackets, after which sentencex goes on as if nothing had ended.
+ASIDE = re.compile(r"(?:^|(?<=[.!?]) ++)\([^()]++(?<=[.!?])\) ++(?=\w)")
 # From the best place for a cut to the worst. The cut comes after the match.
 CUTS = [
     re.compile(r"[.!?;:](?=\s)|[。！？；：]|\s[-–—](?=\s)"),
@@ -33,10 +35,12 @@ CLOSERS = {
 }
 
 
-def enclosure(text: str) -> tuple[bool, bool]:
-    """Whether the first and the last character only enclose `text`, as a pair or with no partner in it."""
+def enclosure(text: str) -> tuple[int, int]:
+    """How many characters at each end only enclose `text`, as a pair or with no partner in it."""
     if len(text) < 3:
-        return False, False
+        return 0, 0
+    if text[-1] in ".!?。" and text[-2] in CLOSERS.get(text[0], "") and enclosure(text[:-1]) == (1, 1):
+        return 1, 2  # the end mark stands outside, as in "Yes".
     first, inner, last = text[0], text[1:-1], text[-1]
     if "'" in (first, last):  # an apostrophe inside a word is no partner
         inner = re.sub(r"(?<=\w)'(?=\w)", "", inner)
@@ -50,7 +54,8 @@ def sentence_spans(text: str, language: str) -> list[Span]:
     """Spans that cover `text`, each with the spaces after it."""
     # Without a space, a full stop is more often in a name such as os.Path than after a sentence.
     starts = [n for n in _sentence_starts(text, language) if text[n - 1] not in ".!?"]
-    return list(pairwise([0, *starts, len(text)]))
+    asides = (aside.end() for aside in ASIDE.finditer(text) if text[aside.end()].isupper())
+    return list(pairwise([0, *sorted({*starts, *asides}), len(text)]))
 
 
 def _sentence_starts(text: str, language: str) -> Iterator[int]:

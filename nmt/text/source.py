@@ -1,9 +1,10 @@
 """A segment as the model reads it: without marks, and with stand-ins for protected text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, cycle, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from nmt.text import scripts
@@ -77,8 +78,8 @@ def plain_segment(line: str, reader: Reader, options: TextOptions) -> Segment | 
 
 
 def stand_ins_for(line: str, span: Span, stretches: list[Stretch], reader: Reader) -> Iterator[str]:
-    """What the model reads for each stretch. While it can, each is one that the segment does not hold yet."""
-    used = set() if reader.usage else set(re.findall(r"\w+", line[slice(*span)]))
+    """What the model reads for each stretch. Each is the one that the segment holds least often so far."""
+    used = Counter(() if reader.usage else re.findall(r"\w+", line[slice(*span)]))
     for start, end, kind, _ in stretches:
         if kind not in (Kind.VERBATIM, Kind.NUMBER):
             yield ""
@@ -86,8 +87,8 @@ def stand_ins_for(line: str, span: Span, stretches: list[Stretch], reader: Reade
             yield line[start:end]
         else:
             choices = reader.number_stand_ins if kind is Kind.NUMBER else reader.stand_ins
-            word = next(chain((word for word in choices if word not in used), cycle(choices)))
-            used.add(word)
+            word = min(choices, key=used.__getitem__)
+            used[word] += 1
             yield word
 
 

@@ -12,7 +12,7 @@ from nmt.search.history import Hypothesis
 from nmt.store.folder import StoredModel
 from nmt.text import flags
 from nmt.text.assembly import Written, fill
-from nmt.text.endings import wanted_ending
+from nmt.text.endings import ends_in_full_stop, wanted_ending
 from nmt.text.slots import Filling, fill_slots, miscounted_numbers, slot_pieces
 from nmt.text.source import Segment
 from nmt.text.words import word_spans
@@ -112,9 +112,13 @@ def _without_spare_placeholders(found: Hypothesis, source: Source, tokenizer: To
 
 def _with_ending_of(segment: Segment, found: Hypothesis, tokenizer: Tokenizer) -> Hypothesis:
     pieces, last = found.pieces, len(found.pieces) - 2
-    ending = wanted_ending(segment.text, "".join(map(tokenizer.text_of, pieces[-3:])))
+    written = "".join(map(tokenizer.text_of, pieces[-3:]))
+    ending = wanted_ending(segment.text, written)
     if ending is None or not tokenizer.text_of(pieces[last]):
         return found
-    spelt = tokenizer.spell((tokenizer.text_of(pieces[last])[:-1] + ending).rstrip())
+    if ends_in_full_stop(written):
+        spelt = tokenizer.spell((tokenizer.text_of(pieces[last])[:-1] + ending).rstrip())
+    else:
+        spelt = [pieces[last], *tokenizer.spell(ending)]
     rows = [*range(last), *[last] * len(spelt), last + 1]
     return found._replace(pieces=[*pieces[:last], *spelt, END], attention=found.attention[rows])

@@ -77,7 +77,11 @@ def test_rows_are_found_across_blocks(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("pairs", "overrides", "message"),
-    [([("One", "Eins")] * 3, {}, "Give --valid"), (toy_pairs(9), {"data.max_length": 2}, "data.max_length")],
+    [
+        ([("One", "Eins")] * 3, {}, "Give --valid"),
+        (toy_pairs(9), {"data.max_length": 2}, "data.max_length"),
+        ([(f"<img id='{n}'>", "<hr>") for n in range(9)], {}, "only markup"),
+    ],
 )
 def test_a_corpus_that_leaves_nothing_is_refused(tmp_path, pairs, overrides, message):
     with pytest.raises(NmtError, match=message):

@@ -1,7 +1,10 @@
+from unicodedata import normalize
+
 import pytest
 
 from nmt.text.casing import in_capitals, read_case, with_capital
 from nmt.text.endings import wanted_ending
+from nmt.text.flags import has_unclosed_markup
 from nmt.text.known_words import KnownWords
 from nmt.text.learning import learn_usage
 
@@ -48,6 +51,18 @@ def test_words_are_read_as_the_corpus_writes_them(text, read, shouted, names):
     assert [[text[a:b] for a, b in spans] for spans in (case.shouted, case.names)] == [shouted, names]
 
 
+@pytest.mark.parametrize("name", ["Paris-Kevin", "Kevin-Paris", "I'Anson", "A. I. Kevin", "Dr. Kevin"])
+def test_a_name_takes_in_the_parts_that_the_model_knows(name):
+    text = f"the dog runs with {name}'s well-kept Oslo-based dog"
+    assert [text[start:end] for start, end in read_case(text, KNOWN).names] == [name, "Oslo"]
+
+
+@pytest.mark.parametrize(("text", "read"), [("Él ve a Ángel", "él ve a Ángel"), ("ÉL VE", "él ve")])
+def test_decomposed_accents_are_read_as_composed_ones(text, read):
+    case = read_case(normalize("NFD", text), KnownWords(["él", "ve", "a", "Ángel"]))
+    assert (normalize("NFC", case.text), case.names) == (read, ())
+
+
 def test_an_acronym_in_japanese_is_no_sentence_in_capitals():
     assert not read_case("これはNHKの番組です。", KNOWN).upper
 
@@ -88,10 +103,26 @@ def test_one_slip_is_mended_and_a_true_word_is_not(typed, meant):
         ("Go?", "¿Ve?", None),
         ("Go", "Geh...", None),
         ("น้ำ", "Water.", None),
+        ("Go...", "Geh.", "..."),
+        ("Go…", "Geh.", "…"),
+        ("Go?!", "行く。", "？！"),
+        ("Go!", "Geh", "!"),
+        ("Go.", "Geh", None),
+        ("Go?", "ไป", None),
+        ("أين؟", "Where.", "?"),
+        ("Where?", "أين.", "؟"),
+        ("Πού είναι;", "Where.", "?"),
+        ("Where?", "Πού είναι.", ";"),
     ],
 )
 def test_a_full_stop_gives_way_to_the_sources_ending(source, target, ending):
     assert wanted_ending(source, target) == ending
+
+
+def test_a_quotation_that_the_model_left_open_is_noticed():
+    targets = "Ein „Hund.", "Ein „Hund“.", "Ein Hund."
+    assert [has_unclosed_markup('A "dog".', target) for target in targets] == [True, False, False]
+    assert not has_unclosed_markup('A 5" nail.', 'Ein 5"-Nagel.')
 
 
 @pytest.mark.parametrize("copied", [True, False])

@@ -52,3 +52,8 @@ def test_two_short_sentences_can_match_one():
         f"It barks. It bites. {long}", "Er bellt und beißt. Der Hund rennt" + " sehr" * 20 + " weit."
     )
     assert [source for source, _ in pairs] == ["it barks. it bites.", "t" + long[1:]]
+
+
+def test_a_long_table_is_matched_and_its_placeholders_take_turns():
+    [(source, target)] = read("see" + " 100" * 20_000, "siehe" + " 100" * 20_000)
+    assert source.split()[1:] == target.split()[1:] == ["⟦#1⟧", "⟦#2⟧", "⟦#3⟧", "⟦#4⟧"] * 5000

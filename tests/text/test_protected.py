@@ -28,6 +28,9 @@ def found(line, **options):
         *("50%", "v1.2.3", "mp3", "٣٤", "%s", "%(count)d", "%@", "%1$@", "%.2f", "%lld", "%1", "file_%d"),
         *("{0}", "{name}", "${x}", "{{user.name}}", "{n, plural, one {# dog} other {# dogs}}", "$HOME"),
         *("`a b`", "``a ` b``", ":class:`int`", ":py:func:`len <len>`", "`<b>`", "<code>a <b>b</b></code>"),
+        *("/usr/local/bin", "~/my-notes/.today", "../../a/b", r"C:\new\table", "my-file.txt", "*.py"),
+        *("--max-line-length", "--color=auto", "AB-CD-12", "C++", "C#", "Ctrl+S", "@kim", "#news"),
+        *("|version|", "[^2]", "[#]_"),
         *("👩‍👩‍👧‍👦", "👍🏽", "🇩🇪", "1️⃣", "❤️", "Москва", "café", "naïve-looking", "→", "&amp;", "R&amp;D"),
         *(
             '<span translate="no">Big Dog</span>',
@@ -48,7 +51,17 @@ def test_protected_text_is_found_whole(text):
 
 @pytest.mark.parametrize(
     "line",
-    ["If a < b and c > d.", "If a<b and c>d.", "It isn’t “so”.", "A Ba\u0308r.", "soft\u00adware", "A. Li"],
+    [
+        "If a < b and c > d.",
+        "If a<b and c>d.",
+        "It isn’t “so”.",
+        "A Ba\u0308r.",
+        "soft\u00adware",
+        "A. Li",
+        'A "yes"/"no" or so--maybe.',
+        "A well-known e-mail, to read/write.",
+        "A ﬁne day.",
+    ],
 )
 def test_ordinary_text_is_left_to_the_model(line):
     assert found(line) == []
@@ -58,12 +71,17 @@ def test_a_percentage_is_no_placeholder():
     assert found("Get 50% off, 20 % sure.") == ["50%", "20"]
 
 
+def test_a_path_may_touch_japanese():
+    assert found("見て/usr/binを見て/a") == ["/usr/bin"]
+
+
 def test_a_url_ends_where_japanese_goes_on():
     assert found("https://example.com/aを見てください。") == ["https://example.com/a"]
 
 
 @pytest.mark.parametrize(
-    "marker", ["- ", "  * ", "1. ", "12) ", "(a) ", "• ", "## ", "> > ", "- [x] ", "\t- "]
+    "marker",
+    ["- ", "  * ", "1. ", "12) ", "(a) ", "• ", "## ", "> > ", "- [x] ", "\t- ", ".. note:: ", "[^1]: "],
 )
 def test_list_markers_are_breaks(marker):
     stretches = find_stretches(marker + "A dog", READER, TextOptions())

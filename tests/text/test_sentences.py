@@ -8,6 +8,7 @@ from nmt.text.sentences import clause_spans, sentence_spans
     [
         ("en", ["Dr. Smith paid 3.5 dollars. ", "Did he? ", "Open os.Path now."]),
         ("de-AT", ["Er kam am 3. Oktober z. B. mit Prof. Li. ", "Gut."]),
+        ("en", ["(It is open.) ", "Close it. ", "(Ask Li.) ", "Use (a, b, etc.) Python lists."]),
         ("ja", ["犬が走る。", "猫が寝る。"]),
         ("en", ["Dr. Smith sees the dog. "] * 300),
         ("zh", ["狗在跑。"] * 1500),

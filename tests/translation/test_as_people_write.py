@@ -29,6 +29,8 @@ def either(request):
         ("The man sees a red\u00a0ball.", "Der Mann sieht einen roten Ball."),
         ("“The man sees a red ball.”", "“Der Mann sieht einen roten Ball.”"),
         ("(The man sees a red ball?)", "(Der Mann sieht einen roten Ball?)"),
+        ('"The man sees a red ball".', '"Der Mann sieht einen roten Ball".'),
+        ("The man sees a red ball...", "Der Mann sieht einen roten Ball..."),
         ("The man sees a red ball", "Der Mann sieht einen roten Ball"),
         (
             "The man sees a [red](https://a.org/b) ball.",
