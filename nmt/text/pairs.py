@@ -70,8 +70,10 @@ def _read(ours: Cutter, theirs: Cutter, source_span: Span, target_span: Span) ->
     stand_ins = list(stand_ins_for(source, source_span, kept, reader))
 
     text = "".join(
-        raw if read == "\1" else read
-        for read, raw in zip(case.text, ours.readable[slice(*source_span)], strict=True)
+        raw if read == "\1" or mask == "\2" else read
+        for read, raw, mask in zip(
+            case.text, ours.readable[slice(*source_span)], ours.prose[slice(*source_span)], strict=True
+        )
     )
     written = {
         copies[stretch]: stand_in for stretch, stand_in in zip(kept, stand_ins, strict=True) if stand_in

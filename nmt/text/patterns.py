@@ -46,13 +46,14 @@ _PATH = rf"{_NAME}(?:[/\\]++{_NAME})*+/?"
 # It is sought before \n and \t, which C:\temp seems to hold. After "Q:" or "A:", they are more likely.
 WINDOWS_PATH = re.compile(rf"(?<!{_GLUED})[C-H]:\\++(?![nrt]\b){_PATH}")
 # Code that shows what it is by how it begins: /usr/bin, --dry-run, .gitignore, *.py, @kim and #news.
-_BEFORE_MARKED = rf"""(?<![^\s("'“「（、。{UNSPACED}])"""
+_BEFORE_MARKED = rf"""(?<![^\s\0("'“「（、。{UNSPACED}])"""
+# Right after a tag, a quotation mark or Japanese, a single slash more likely means "or".
 _MARKED = (
-    rf"(?:(?:~|\.\.?)/(?:\.\./)*+|(?<![\"'])(?<![{UNSPACED}])/|/(?={_NAME}/)|[A-Z]:\\){_PATH}"
+    rf"(?:(?:~|\.\.?)/(?:\.\./)*+|(?<![\0\"'{UNSPACED}])/|/(?={_NAME}/)|[A-Z]:\\){_PATH}"
     rf"|--[a-z][a-z0-9]*+(?:-[a-z0-9]++)*+(?:={_PATH})?|\*\.[a-z]{_GLUED}*+(?!\*)|[@#][A-Za-z]{_GLUED}++"
 )
 _TOKEN = re.compile(
-    rf"(?:{_BEFORE_MARKED}(?P<marked>{_MARKED})|(?<!{SPACED_LETTER})(?:(?<![^\s(])[-.](?=[a-z]))?"
+    rf"(?:{_BEFORE_MARKED}(?P<marked>{_MARKED})|(?<!{SPACED_LETTER})(?:(?<![^\s\0(])[-.](?=[a-z]))?"
     # A hyphen mostly joins words, but not in my-file.txt or AB-CD-12.
     rf"(?:(?:[a-z0-9]++-){{1,8}}(?={_GLUED}++\.[a-z]\w)|(?:[A-Z]++-){{1,8}}(?=[A-Z]++-\d))?{_GLUED}++"
     rf"(?:(?:[.\\]|::|(?<=[A-Z])-(?=\d)|\+(?=[A-Z])){_GLUED}++|/{_GLUED}++(?=[./]{_GLUED}))*+"
@@ -60,7 +61,7 @@ _TOKEN = re.compile(
 )
 _SIGN_OF_CODE = re.compile(
     r"_(?:(?<=[A-Za-z0-9]_)|[A-Za-z])|[A-Z](?:(?<=[a-z\d+].)|-\d|\+\+|#)|\.(?<=[A-Za-z]\w\.)[a-z]\w"
-    r"|\(\)|\*(?<=[A-Z]\*)|::\w|\\|(?<![^\s(])\.[a-z]"
+    r"|\(\)|\*(?<=[A-Z]\*)|::\w|\\|(?<![^\s\0(])\.[a-z]"
 )
 _SIGN_OF_MARKED = re.compile(r"[/@#]|--|\*\.")
 _UNITS = "[kmcµn]m|[km]g|m[lL]|[kMGT]i?B|[kMG]?Hz|[kM]Wh?|ms|px|mph|dB|°[CF]|EUR|USD|GBP|JPY|CHF|CNY"

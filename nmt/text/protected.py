@@ -13,7 +13,7 @@ from nmt.text.light_markup import code_or_label, find_emphasis, find_links
 from nmt.text.markup import find_tags
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
-from nmt.text.stretches import Kind, Stretch, masked
+from nmt.text.stretches import Kind, Stretch, masked, outermost
 
 BREAK = re.compile(r"[\t\n]+")
 GLUED = re.compile(r"[A-Za-z0-9_]+")
@@ -85,13 +85,8 @@ class _Search:
         """A new stretch takes in the earlier ones that lie within it."""
         if not (new := list(stretches)):
             return
-        merged: list[Stretch] = []
-        for stretch in sorted(self.found + new, key=lambda stretch: (stretch.start, -stretch.end)):
-            if not merged or stretch.start >= merged[-1].end:
-                merged.append(stretch)
-            elif stretch.end > merged[-1].end:
-                merged[-1] = Stretch(merged[-1].start, stretch.end, Kind.VERBATIM)
-        self.found, self.rest = merged, masked(self.rest, merged)
+        self.found = outermost(self.found + new)
+        self.rest = masked(self.rest, self.found)
 
     def add_own(self, pattern: re.Pattern[str]) -> None:
         """A user's pattern sees the whole line. A match that lies within a tag or code adds nothing."""

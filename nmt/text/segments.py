@@ -2,19 +2,20 @@
 
 import re
 import unicodedata
-from bisect import bisect_left, insort
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from nmt.text.casing import Casing, read_case
+from nmt.text.casing import Casing
+from nmt.text.entities import read_case_through_entities
 from nmt.text.markup import pair_tags
 from nmt.text.options import TextOptions
 from nmt.text.protected import find_stretches
 from nmt.text.reader import Reader
 from nmt.text.sentences import clause_spans, enclosure, sentence_spans
 from nmt.text.source import Segment, joined, make_segment, stand_ins_for
-from nmt.text.stretches import MARKS, SLOTS, Kind, Stretch, masked
+from nmt.text.stretches import MARKS, SLOTS, Kind, Stretch, masked, outermost
 from nmt.text.unit import Unit
 from nmt.values.pieces import Span
 
@@ -86,17 +87,19 @@ class Cutter:
     def read(self, span: Span) -> tuple[Casing, list[Stretch]]:
         """The span with its words in their usual case, and its stretches, names and slips among them."""
         start, stretches = span[0], self.within(*span)
-        case = read_case(self._with_terms[slice(*span)], self.reader.words)
-        names = case.names if self.reader.copies_names(self.options) else ()
-        for found in [
-            *(Stretch(*name, Kind.VERBATIM) for name in names),
-            *self.reader.slips(case.text, self.options),
-        ]:
-            first, last = start + found.start, start + found.end
-            # It must be a whole word, and no part of a term.
-            if self.prose[first:last].isprintable() and "\2" not in self.prose[max(0, first - 1) : last + 1]:
-                insort(stretches, found._replace(start=first, end=last), key=lambda stretch: stretch.start)
-        return case, joined(self.line, stretches)
+        case, stretches = read_case_through_entities(self._with_terms, span, stretches, self.reader.words)
+        names = [
+            Stretch(*name, Kind.VERBATIM) for name in case.names if self.reader.copies_names(self.options)
+        ]
+        found = []
+        for one in (*names, *self.reader.slips(case.text, self.options)):
+            first, last = start + one.start, start + one.end
+            # It must be no part of a term. A name takes in its entities, and a slip must touch none.
+            if "\1" not in self.prose[first:last] and (
+                one.kind is Kind.VERBATIM or "\2" not in self.prose[max(0, first - 1) : last + 1]
+            ):
+                found.append(one._replace(start=first, end=last))
+        return case, joined(self.line, outermost(stretches + found))
 
     @cached_property
     def _with_terms(self) -> str:

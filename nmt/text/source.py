@@ -1,5 +1,6 @@
 """A segment as the model reads it: without marks, and with stand-ins for protected text."""
 
+import html
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -157,7 +158,7 @@ class _Writer:
     def reading(self, stretch: Stretch) -> None:
         written, value = self.line[stretch.start : stretch.end], stretch.value
         if written.startswith("&"):
-            self.segment.entities[ord(value)] = written
+            self.segment.entities[ord(html.unescape(written))] = written
             value = self.reader.alphabet.reading(value.replace("’", "'"))
         else:
             self.segment.slips.append((written, value))

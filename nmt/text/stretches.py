@@ -39,3 +39,14 @@ def masked(line: str, stretches: Iterable[Stretch], slot: str = "\0", mark: str 
         parts += [line[done:start], filler * (end - start)]
         done = end
     return "".join([*parts, line[done:]])
+
+
+def outermost(stretches: Iterable[Stretch]) -> list[Stretch]:
+    """Sorted, and without those that lie within another. Two that overlap are copied as one."""
+    merged: list[Stretch] = []
+    for stretch in sorted(stretches, key=lambda stretch: (stretch.start, -stretch.end)):
+        if not merged or stretch.start >= merged[-1].end:
+            merged.append(stretch)
+        elif stretch.end > merged[-1].end:
+            merged[-1] = Stretch(merged[-1].start, stretch.end, Kind.VERBATIM)
+    return merged

@@ -71,6 +71,10 @@ def test_a_percentage_is_no_placeholder():
     assert found("Get 50% off, 20 % sure.") == ["50%", "20"]
 
 
+def test_a_path_may_follow_a_marker_or_a_tag():
+    assert found("- /usr/bin <b>--force</b>/or") == ["- ", "/usr/bin", "<b>", "--force", "</b>"]
+
+
 def test_a_path_may_touch_japanese():
     assert found("見て/usr/binを見て/a") == ["/usr/bin"]
 

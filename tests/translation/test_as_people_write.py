@@ -54,6 +54,11 @@ def test_a_name_or_a_code_takes_the_place_of_a_word(taught, word):
     assert (result.text.split(" ", 1)[1], result.warnings) == (f"{word} hat den Schlüssel gefunden.", [])
 
 
+def test_an_entity_is_a_letter_of_its_word(taught):
+    assert taught.translate("The Z&uuml;rich has found the key.").text.split()[1] == "Z&uuml;rich"
+    assert taught.translate("THE M&#65;N SEES A RED BALL.").text == "DER M&#65;NN SIEHT EINEN ROTEN B&#65;LL."
+
+
 def test_one_word_gives_one_word(taught):
     assert [taught.translate(word).text for word in ("King", "key")] == ["König", "Schlüssel"]
 
