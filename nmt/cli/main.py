@@ -31,8 +31,6 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     started = time.monotonic()
-    args = _parse(sys.argv[1:] if arguments is None else list(arguments))
-    args.started = started
     if arguments is None:
         # Results are UTF-8 lines whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
@@ -40,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
     try:
         try:
+            args = _parse(sys.argv[1:] if arguments is None else list(arguments))
+            args.started = started
             args.run(args)
         finally:
             sys.stdout.flush()

@@ -85,7 +85,7 @@ def test_a_log_that_the_shell_opened_keeps_its_lines(work, redirection):
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="no /dev/full")
 @pytest.mark.parametrize(
-    "line", ["translate M c.en >", "translate M c.en -o", "info M >", "score M --pairs c >"]
+    "line", ["translate M c.en >", "translate M c.en -o", "info M >", "score M --pairs c >", "--version >"]
 )
 def test_a_full_disk_gives_one_message(work, line):
     result = subprocess.run(f"{NMT} {line} /dev/full", shell=True, capture_output=True, text=True)

@@ -6,11 +6,17 @@ from torch.nn.functional import cross_entropy
 from nmt.model.network import Penalties, divergence
 from nmt.training.tuned import output_loss
 from nmt.training.tuned.packed_network import PackedNetwork
+from nmt.training.tuned.self_check import unsupported_part
 from nmt.training.tuned.shards import ShardedLoss
 from tests.networks import DECODERS, every_shape, random_grids, random_network, random_sentences
 
 SOURCE = random_sentences([5, 1, 19, 7, 7, 3, 2, 9, 11])
 TARGET = random_sentences([4, 6, 1, 12, 7, 7, 3, 2, 5], seed=1)
+
+
+def skip_without_twin(network):
+    if part := unsupported_part(network):
+        pytest.skip(f"{part} has no tuned twin")
 
 
 def loss_and_gradients(network, loss_function, source=SOURCE, coverage=0.0):
@@ -24,6 +30,7 @@ def loss_and_gradients(network, loss_function, source=SOURCE, coverage=0.0):
 @pytest.mark.parametrize("shards", [1, 2])
 def test_loss_and_gradients_equal_the_plain_ones(shape, shards):
     network = random_network(shape)
+    skip_without_twin(network)
     tuned = loss_and_gradients(network, ShardedLoss(network, shards))
     torch.testing.assert_close(tuned, loss_and_gradients(network, network.loss), rtol=1e-4, atol=1e-4)
 
@@ -45,6 +52,7 @@ def test_the_gate_and_the_coverage_penalty_equal_the_plain_ones(decoder, source)
     attends = decoder != "no-attention"
     shape = {"decoder": decoder, "context_gate": attends, "tie_embeddings": False}
     network = random_network(shape, for_images=source is not SOURCE)
+    skip_without_twin(network)
     tuned, plain = (
         loss_and_gradients(network, function, source, 0.7 * attends)
         for function in (ShardedLoss(network, 2), network.loss)
