@@ -16,7 +16,8 @@ from xml.etree import ElementTree
 
 from nmt.decoding.batches import Decoding
 from nmt.evaluation.translation_scores import TranslationScorer
-from nmt.formats.corpus import Corpus, Pair, read_pairs
+from nmt.formats.corpus import Corpus, read_pairs
+from nmt.formats.request import Pair
 from nmt.search.search_options import SearchOptions
 from nmt.store.folder import load_model
 from nmt.text.glossary import Glossary

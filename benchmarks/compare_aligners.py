@@ -23,8 +23,9 @@ import nmt
 from nmt.alignment.methods import METHODS
 from nmt.alignment.symmetrize import grow_diag_final_and
 from nmt.evaluation.link_scores import AlignmentScore
-from nmt.formats.corpus import Corpus, Pair, read_pairs
+from nmt.formats.corpus import Corpus, read_pairs
 from nmt.formats.gold import GoldFile
+from nmt.formats.request import Pair
 from nmt.plots.weights import weights_of
 from nmt.values.links import GoldLinks, WordPair
 

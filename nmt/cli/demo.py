@@ -12,7 +12,7 @@ from nmt.errors import NmtError
 from nmt.system.files import replacing
 
 if TYPE_CHECKING:
-    from nmt.formats.corpus import Pair
+    from nmt.formats.request import Pair
     from nmt.translation.translator import Translator
 
 DEFAULT_OUT = "runs/demo"

@@ -11,7 +11,7 @@ from nmt.cli.corpus_options import corpus_from
 from nmt.errors import NmtError
 
 if TYPE_CHECKING:
-    from nmt.formats.corpus import Pair
+    from nmt.formats.request import Pair
 
 Languages = tuple[str | None, str | None]
 

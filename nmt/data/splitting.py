@@ -13,7 +13,8 @@ from typing import IO
 import numpy as np
 
 from nmt.errors import NmtError
-from nmt.formats.corpus import Corpus, Pair, read_pairs
+from nmt.formats.corpus import Corpus, read_pairs
+from nmt.formats.request import Pair
 from nmt.system.files import replacing
 from nmt.tokenizing.normalize import normalize
 

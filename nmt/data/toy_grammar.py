@@ -12,7 +12,7 @@ around its object, and articles and adjectives agree with their noun in gender, 
 from random import Random
 from typing import Literal, NamedTuple
 
-from nmt.formats.corpus import Pair
+from nmt.formats.request import Pair
 
 Case = Literal["nominative", "accusative", "dative"]
 # Where the finite verb stands in German: after the subject, before it, or at the end.

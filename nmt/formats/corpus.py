@@ -17,8 +17,6 @@ from nmt.formats.prefix import find_sides, has_sides, read_sides
 from nmt.formats.request import Pair, Request
 from nmt.system.messages import warn
 
-__all__ = ["Corpus", "Pair", "corpus_files", "fingerprint", "read_pairs"]
-
 HUB_PREFIX = "hf:"
 MAX_NAMED = 3  # files in one warning
 # Module and function, imported on use: some bring in large libraries.

@@ -8,9 +8,10 @@ With a context gate, the queries have one more column, which is the gate before 
 import numpy as np
 
 from nmt.ops.activations import sigmoid, tanh
-from nmt.ops.compiler import Floats, Indices, inlined, kernel
+from nmt.ops.compiler import inlined, kernel
 from nmt.ops.softmax import softmax_in_place
 from nmt.ops.vectors import LANES, filled, lane_max, lane_sum, load, store
+from nmt.values.arrays import Floats, Indices
 
 
 @kernel

@@ -10,13 +10,10 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.codegen import get_host_cpu_features
-from numba.core.runtime import rtsys
 
 from nmt.errors import NmtError
 from nmt.system.cache_folder import writable_cache
 from nmt.system.messages import say, warn
-from nmt.values.arrays import Floats as Floats
-from nmt.values.arrays import Indices as Indices
 
 Function = Callable[..., Any]
 
@@ -32,30 +29,21 @@ def processor_has(feature: str) -> bool:
 
 def kernel(function: Function) -> Function:
     """A loop that allocates nothing, and so can do without reference counts, which make slices slow."""
-    return _cached(numba.njit(_nrt=False, **_OPTIONS)(function))
-
-
-def allocating(function: Function) -> Function:
-    """A loop that may make arrays, and may add numbers in any order."""
-    return _cached(numba.njit(fastmath=True, **_OPTIONS)(function))
-
-
-# Small parts of the two kinds of loop, which are not worth a call.
-inlined = numba.njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
-inlined_allocating = numba.njit(inline="always", fastmath=True, **_OPTIONS)
-
-
-def _cached(dispatcher: Any) -> Function:
-    dispatcher._cache = _Cache(dispatcher.py_func, allocates=dispatcher.targetoptions.get("_nrt", True))
+    dispatcher: Any = numba.njit(_nrt=False, **_OPTIONS)(function)
+    dispatcher._cache = _Cache(function)
     dispatcher._compilation_chain_init_hook = lambda: None  # it searches every package for Numba's plug-ins
     return dispatcher
+
+
+# A small part of a kernel, which is not worth a call.
+inlined = numba.njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
 
 class _Cache(NullCache):
     """Numba's own cache, but in nmt's folder, quicker to load, and not fatal if it cannot be used."""
 
-    def __init__(self, function: Function, allocates: bool) -> None:
-        self.function, self.allocates = function, allocates
+    def __init__(self, function: Function) -> None:
+        self.function = function
 
     @cached_property
     def _files(self) -> FunctionCache | None:
@@ -69,8 +57,6 @@ class _Cache(NullCache):
                 numba.config.CACHE_DIR = usual
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if self.allocates:
-            rtsys.initialize(context)
         try:
             # The public method first imports the whole compiler, which takes as long as the rest of start-up.
             loaded = self._files and self._files._load_overload(signature, context)

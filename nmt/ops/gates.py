@@ -6,8 +6,9 @@ again, which is quicker than fetching them from memory. `d_x` is the loss's grad
 """
 
 from nmt.ops.activations import sigmoid, tanh
-from nmt.ops.compiler import Floats, inlined, kernel
+from nmt.ops.compiler import inlined, kernel
 from nmt.ops.vectors import LANES, Vector, load, store
+from nmt.values.arrays import Floats
 
 
 @kernel

@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nmt.ops.activations import ROUNDER
-from nmt.ops.compiler import Floats, kernel
+from nmt.ops.compiler import kernel
 from nmt.ops.products import BLOCK_ROWS
 from nmt.ops.tiles import INPUT_ZERO, INT8_ROWS, PANEL, tile_product
 from nmt.ops.vectors import LANES, at_least, filled, lane_max, load, store, store_low_bytes
+from nmt.values.arrays import Floats
 
 
 @kernel

@@ -3,8 +3,9 @@
 import numpy as np
 
 from nmt.ops.activations import tanh
-from nmt.ops.compiler import Floats, kernel
+from nmt.ops.compiler import kernel
 from nmt.ops.vectors import LANES, filled, lane_sum, load, load_or, store
+from nmt.values.arrays import Floats
 
 EPSILON = 1e-5
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.ops.compiler import Floats, Indices, inlined, kernel
+from nmt.ops.compiler import inlined, kernel
+from nmt.values.arrays import Floats, Indices
 
 FLOOR = np.float32(0.001)
 GLANCE = np.float32(0.01)

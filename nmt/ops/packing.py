@@ -7,7 +7,7 @@ one block and those that go on to the next step are the start of that block.
 
 import numpy as np
 
-from nmt.ops.compiler import Indices
+from nmt.values.arrays import Indices
 
 
 class Packing:

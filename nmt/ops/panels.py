@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.ops.compiler import Floats, kernel
+from nmt.ops.compiler import kernel
 from nmt.ops.tiles import PANEL
 from nmt.ops.vectors import LANES, bfloat16_pairs, load, store
+from nmt.values.arrays import Floats
 
 CACHE_LINE = 64  # bytes
 ROWS_AT_ONCE = 8  # so that each panel is written in stretches

@@ -6,10 +6,11 @@ compile and keep code for every new shape, of which sentences without padding ma
 
 import numpy as np
 
-from nmt.ops.compiler import Floats, kernel
+from nmt.ops.compiler import kernel
 from nmt.ops.panels import Panels, pair_columns
 from nmt.ops.tiles import FLOAT_ROWS, PANEL, tile_product
 from nmt.ops.vectors import LANES, load, store
+from nmt.values.arrays import Floats
 
 # Rows that go through every panel together, so that they and their results stay in the cache.
 BLOCK_ROWS = 120

@@ -6,11 +6,12 @@ made beforehand, and each weight's gradient afterwards, as one large product ove
 
 import numpy as np
 
-from nmt.ops.compiler import Floats, Indices, inlined, kernel
+from nmt.ops.compiler import inlined, kernel
 from nmt.ops.gates import update, update_backward
 from nmt.ops.packing import Packing
 from nmt.ops.panels import Panels
 from nmt.ops.products import add_product, repeated
+from nmt.values.arrays import Floats, Indices
 
 
 @inlined

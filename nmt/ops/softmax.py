@@ -3,7 +3,7 @@
 import numpy as np
 
 from nmt.ops.activations import exp, rough_exp
-from nmt.ops.compiler import Floats, Indices, inlined, kernel
+from nmt.ops.compiler import inlined, kernel
 from nmt.ops.vectors import (
     LANES,
     Vector,
@@ -17,6 +17,7 @@ from nmt.ops.vectors import (
     only_below,
     store,
 )
+from nmt.values.arrays import Floats, Indices
 
 
 @inlined

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from nmt.text.casing import in_capitals, with_capital
-from nmt.text.marks import Placed, Weights, place_marks
+from nmt.text.marks import Placed, place_marks
 from nmt.text.slots import Filling
 from nmt.text.source import SPACED_LETTER, Mark, Segment
 from nmt.text.stretches import Kind
+from nmt.values.arrays import Floats
 from nmt.values.pieces import Span
 
 WordLink = tuple[int, int, float]  # source, target, confidence
@@ -38,7 +39,7 @@ class Linked(NamedTuple):
     source: Sequence[Span]
     target: Sequence[Span]
     links: Sequence[WordLink]
-    hints: Weights  # [target words, source words]; they decide where links are missing
+    hints: Floats  # [target words, source words]; they decide where links are missing
 
 
 def fill(segment: Segment, text: str, fillings: Sequence[Filling], language: str) -> str:
@@ -98,7 +99,7 @@ def _carved(words: Sequence[Span], slots: Sequence[tuple[Span, Span]]) -> list[W
     return sorted(carved, key=lambda word: word.span)
 
 
-def _relinked(source: list[Word], target: list[Word], linked: Linked) -> tuple[list[WordLink], Weights]:
+def _relinked(source: list[Word], target: list[Word], linked: Linked) -> tuple[list[WordLink], Floats]:
     """The links between carved words, and weights for placing marks. A slot is linked to itself alone."""
     confidence = np.zeros((len(linked.target) + 1, len(linked.source) + 1), np.float32)
     hints = np.pad(linked.hints, (0, 1))

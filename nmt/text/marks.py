@@ -3,7 +3,7 @@
 Tags form a tree. Each element takes the run of target words that suits it best among those that its
 parent holds and no sibling has taken, so the nesting is valid whatever the links say.
 
-Boundary n lies before word n. S and T count source and target words.
+Boundary n lies before word n. S and T count source and target words, and weights are [T, S].
 """
 
 from bisect import bisect_left, bisect_right
@@ -12,14 +12,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nmt.text.markup import pair_tags
 from nmt.text.source import Mark
 from nmt.text.stretches import Kind, Stretch
+from nmt.values.arrays import Floats
 from nmt.values.pieces import Span
-
-Weights = NDArray[np.float32]  # [T, S]
 
 LINKED = 0.2  # a smaller weight is a hint, and no link
 OUTSIDE = 0.5  # the cost of a link to a word outside the element; a compound has links to both
@@ -50,7 +48,7 @@ class _Element:
     leans_right: bool = False
 
 
-def place_marks(marks: Sequence[Mark], source_words: Sequence[Span], weights: Weights) -> Placement:
+def place_marks(marks: Sequence[Mark], source_words: Sequence[Span], weights: Floats) -> Placement:
     placer, root = _Placer(source_words, weights), _tree(marks)
     root.last = len(weights)
     placed: list[Placed] = []
@@ -90,7 +88,7 @@ def _tree(marks: Sequence[Mark]) -> _Element:
 
 
 class _Placer:
-    def __init__(self, source_words: Sequence[Span], weights: Weights) -> None:
+    def __init__(self, source_words: Sequence[Span], weights: Floats) -> None:
         self.starts, self.ends = [start for start, _ in source_words], [end for _, end in source_words]
         self.weights, self.totals = weights, weights.sum(axis=1)
         self.guessed: list[Mark] = []
@@ -127,7 +125,7 @@ class _Placer:
         end = bisect_left(self.starts, element.closing.place) if element.closing else len(self.starts)
         return range(bisect_right(self.ends, start), end)
 
-    def _gains(self, element: _Element) -> NDArray[np.float32]:
+    def _gains(self, element: _Element) -> Floats:
         """[T]: what each target word adds to the element."""
         words = self._words(element)
         if len(words) == len(self.starts):

@@ -9,15 +9,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nmt.text.scripts import UNSPACED
 from nmt.text.source import Segment, Slot
 from nmt.text.stretches import Kind
 from nmt.tokenizing.usage import SPECIAL
+from nmt.values.arrays import Floats
 from nmt.values.pieces import Pieces, Span
-
-Matrix = NDArray[np.float32]
 
 COPIED = 0.05  # the share of a word's attention from which the expected text counts as written for the slot
 REACHED = 0.2  # from which the word that attends most counts as the slot's translation
@@ -45,7 +43,7 @@ def fill_slots(
     segment: Segment,
     source: Pieces,
     target: Pieces,
-    attention: Matrix,
+    attention: Floats,
     words: Sequence[Span],
     is_taught: bool,
     inflect: bool,
@@ -97,7 +95,7 @@ def miscounted_numbers(text: str, fillings: Sequence[Filling]) -> list[str]:
 
 
 class _Filler:
-    def __init__(self, target: Pieces, attention: Matrix, words: Sequence[Span]) -> None:
+    def __init__(self, target: Pieces, attention: Floats, words: Sequence[Span]) -> None:
         self.text, self.words = target.text, words
         self.by_word = _mean_by_word(attention, target.spans, words)  # [W, S]
         self.is_free = [True] * len(words)
@@ -187,7 +185,7 @@ def _occurrences(slot: Slot, text: str, inflect: bool = False) -> list[Span]:
     return spans
 
 
-def _mean_by_word(attention: Matrix, pieces: Sequence[Span], words: Sequence[Span]) -> Matrix:
+def _mean_by_word(attention: Floats, pieces: Sequence[Span], words: Sequence[Span]) -> Floats:
     """[T, S] -> [W, S]"""
     piece_spans, word_spans = np.array(pieces), np.array(words).reshape(-1, 2)
     belongs = (piece_spans[:, 0] < word_spans[:, 1:]) & (piece_spans[:, 1] > word_spans[:, :1])

@@ -5,7 +5,7 @@ import pytest
 
 from nmt.alignment import aligner as aligner_module
 from nmt.alignment.aligner import Aligner
-from nmt.alignment.word_model.hmm_file import save_hmm
+from nmt.alignment.word_model.hmm_file import HMM_FILE, WordModel, save_word_file
 from nmt.alignment.word_model.hmm_training import train_hmm
 from nmt.data.toy_grammar import generate_pairs
 from nmt.decoding.batches import Decoding
@@ -35,7 +35,7 @@ def test_a_default_model_gives_links(aligner):
 def test_a_model_with_an_hmm_links_every_word(toy_model, tmp_path):
     model = load_model(toy_model)
     settings = model.settings.model_copy(update={"alignment": AlignmentSettings(hmm=True)})
-    save_hmm(train_hmm(generate_pairs(1000, seed=0)), tmp_path)
+    save_word_file(WordModel(train_hmm(generate_pairs(1000, seed=0))), tmp_path / HMM_FILE)
     aligner = Aligner(Decoding(dataclasses.replace(model, folder=tmp_path, settings=settings)))
     verbs = {("know", "wissen"), ("has", "hat"), ("found", "gefunden")}
     assert linked_words(aligner.align(*PAIR)) >= NOUNS | verbs | {("a", "ein"), ("the", "den")}

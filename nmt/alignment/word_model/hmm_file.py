@@ -1,6 +1,5 @@
 """The word model on disk: one file of plain arrays, in a translation model's folder or in its own."""
 
-import hashlib
 import json
 import os
 from collections.abc import Iterable
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 from numpy.typing import NDArray
 
 from nmt.alignment.word_model.hmm import WordHmm
@@ -17,9 +15,9 @@ from nmt.alignment.word_model.jumps import JUMPS, ROWS, Jumps
 from nmt.alignment.word_model.lexicon import Lexicon
 from nmt.alignment.word_model.pair_table import PairCounts
 from nmt.alignment.word_model.vocabulary import Vocabulary
-from nmt.errors import NmtError
+from nmt.errors import UPGRADE, NmtError
 from nmt.store.folder import CONFIG, WORDS_FILE
-from nmt.system.files import replacing
+from nmt.store.tensor_file import load_arrays, save_arrays
 
 HMM_FILE = "alignment.safetensors"  # beside a network; alone, it is WORDS_FILE
 FORMAT_VERSION = 2  # the first has no version, languages or checksum
@@ -34,10 +32,6 @@ class WordModel:
     hmm: WordHmm
     source_lang: str | None = None
     target_lang: str | None = None
-
-
-def save_hmm(hmm: WordHmm, folder: Path) -> None:
-    save_word_file(WordModel(hmm), folder / HMM_FILE)
 
 
 def load_hmm(folder: Path) -> WordHmm:
@@ -81,37 +75,26 @@ def save_word_file(model: WordModel, path: Path) -> None:
         arrays[f"{name}.compound_frequencies"] = np.array(list(vocabulary.compounds.values()), np.int64)
     for name, part in (("links", hmm.lexicon.counts), ("forward", hmm.forward), ("backward", hmm.backward)):
         arrays |= {f"{name}.{field}": array for field, array in part._asdict().items()}
-    arrays["sha256"] = np.frombuffer(_checksum(arrays), np.uint8)
-    with replacing(path) as partial:
-        partial.write_bytes(safetensors.numpy.save(arrays))
+    save_arrays(path, arrays)
 
 
 def load_word_file(path: Path) -> WordModel:
     try:
-        arrays = safetensors.numpy.load(path.read_bytes())
+        arrays, _ = load_arrays(path)
         if "about" not in arrays:
             return WordModel(_hmm_of(arrays))
         about = json.loads(arrays["about"].tobytes())
         if about["format_version"] > FORMAT_VERSION:
             raise NmtError(
                 f"{path} has format version {about['format_version']}, which is newer than the "
-                f"{FORMAT_VERSION} that this nmt reads. Upgrade nmt."
+                f"{FORMAT_VERSION} that this nmt reads. {UPGRADE}"
             )
-        if arrays.pop("sha256").tobytes() != _checksum(arrays):
-            raise ValueError("its checksum does not match")
         return WordModel(_hmm_of(arrays), about["source_lang"], about["target_lang"])
-    except (OSError, safetensors.SafetensorError, LookupError, ValueError, TypeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
+    except (OSError, LookupError, ValueError, TypeError) as error:
+        cause = "there is no such file" if isinstance(error, FileNotFoundError) else error
         raise NmtError(
             f"Cannot read {path}, which word links need: {cause}. Copy the model again, or retrain it."
         ) from error
-
-
-def _checksum(arrays: Arrays) -> bytes:
-    digest = hashlib.sha256()
-    for name, array in sorted(arrays.items()):
-        digest.update(f"{name} {array.dtype} {array.shape}".encode() + array.tobytes())
-    return digest.digest()
 
 
 def _hmm_of(arrays: Arrays) -> WordHmm:

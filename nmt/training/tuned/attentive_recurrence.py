@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from nmt.ops.attend import attend, attend_backward
-from nmt.ops.compiler import Floats, Indices, kernel
+from nmt.ops.compiler import kernel
 from nmt.ops.gates import update, update_backward
 from nmt.ops.packing import Packing
 from nmt.ops.panels import Panels, panels_of
@@ -19,6 +19,7 @@ from nmt.ops.products import add_product, repeated
 from nmt.ops.recurrence import room_for_states, rows_of_step
 from nmt.training.tuned.layer_recurrence import state_gradients
 from nmt.training.tuned.linear import array, bias_gradient, weight_gradient
+from nmt.values.arrays import Floats, Indices
 
 
 class Matrices(NamedTuple):

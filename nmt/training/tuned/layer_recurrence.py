@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nmt.ops.compiler import Floats
 from nmt.ops.packing import Packing
 from nmt.ops.panels import panels_of
 from nmt.ops.recurrence import run_steps, run_steps_backward
 from nmt.training.tuned.linear import array, bias_gradient, weight_gradient
+from nmt.values.arrays import Floats
 
 
 def state_gradients(states: Floats, d_outputs: Tensor) -> Floats:

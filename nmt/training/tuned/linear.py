@@ -6,10 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nmt.ops.compiler import Floats, processor_has
+from nmt.ops.compiler import processor_has
 from nmt.ops.panels import is_transposed, panels_of
 from nmt.ops.products import add_blocks, add_product, repeated
 from nmt.ops.tiles import HAS_AVX2
+from nmt.values.arrays import Floats
 
 IS_AMD = HAS_AVX2 and processor_has("sse4a")
 BLAS_THREADS = 3  # with this many threads to spare, torch's large float32 products win on AMD too

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 
 from nmt.model.network import Penalties
-from nmt.ops.compiler import Indices
 from nmt.ops.lexical import Listed, add_lexical_bias, lexical_bias_backward
 from nmt.ops.products import repeated
 from nmt.ops.softmax import consistent_cross_entropy_in_place, cross_entropy_in_place
 from nmt.training.tuned.linear import array, multiply
+from nmt.values.arrays import Indices
 
 CHUNK_LOGITS = 6_000_000
 

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nmt.ops.compiler import Indices
 from nmt.ops.packing import Packing
 from nmt.training.tuned.layer_recurrence import Recurrence
 from nmt.training.tuned.linear import Linear
+from nmt.values.arrays import Indices
 
 
 class Direction(NamedTuple):

@@ -10,13 +10,13 @@ from torch.nn.functional import embedding
 from nmt.model.attention import AdditiveAttention
 from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
 from nmt.model.network import NO_PENALTIES, Network, Penalties, misguidance, shifted
-from nmt.ops.compiler import Indices
 from nmt.ops.lexical import Listed
 from nmt.ops.packing import Packing
 from nmt.training.tuned.attentive_recurrence import AttentiveRecurrence
 from nmt.training.tuned.linear import Linear, array
 from nmt.training.tuned.output_loss import OutputLoss
 from nmt.training.tuned.packed_layers import Direction, one_way, rows_of
+from nmt.values.arrays import Indices
 from nmt.values.pieces import PAD
 
 
