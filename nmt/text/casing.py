@@ -17,6 +17,7 @@ WORD = re.compile(
 SENTENCE_START = re.compile(r"[.!?:]\W*\s\W*$")
 SHORT = 3  # letters; a title leaves such words in lower case
 DOTTED_I = {"tr", "az"}
+GREEK_CAPITALS = str.maketrans("ΆΈΉΊΌΎΏ", "ΑΕΗΙΟΥΩ", "\u0301")  # a word in capitals has no accent
 
 
 class Casing(NamedTuple):
@@ -33,7 +34,10 @@ def read_case(text: str, known: KnownWords) -> Casing:
         return Casing(text)
     opens = not any(character.isalnum() or character == "\1" for character in text[: first.start()])
     words = [first] if text[first.end() :].islower() else list(WORD.finditer(text))
-    upper = text.isupper() and 2 * sum(len(word[0]) for word in words) > max(2, sum(map(str.isalpha, text)))
+    # Every letter must be a capital, so an acronym among Chinese characters is not enough.
+    upper = text.replace("ß", "").isupper() and sum(len(word[0]) for word in words) >= max(
+        2, sum(map(str.isalpha, text))
+    )
     uniform = upper or (len(words) > 1 and _is_title([word[0] for word in words[opens:]], known))
     parts, done, shouted, names = [], 0, [], []
     for match in words:
@@ -54,7 +58,7 @@ def read_case(text: str, known: KnownWords) -> Casing:
             form = word[0] + form[1:] if is_first else form  # as that release saw every sentence
         elif not (is_expected or is_capitals) or not (form or known.has_stem(word)):
             names.append(match.span())
-            form = form or word
+            form = form or (lower(word) if upper and len(word) > STEM else word)
         form = form or lower(word)
         if is_capitals and not upper and form != word:
             shouted.append(match.span())
@@ -81,16 +85,22 @@ def _whole_names(words: list[re.Match[str]], names: set[Span], uniform: bool) ->
     return tuple((chain[0][0], chain[-1][1]) for chain in chains if not names.isdisjoint(chain))
 
 
+def is_capitalised(word: str) -> bool:
+    """`str.istitle` takes a decomposed accent for the end of a word."""
+    return word[0].isupper() and not any(map(str.isupper, word[1:]))
+
+
 def _is_title(words: list[str], known: KnownWords) -> bool:
     """`words` are those after the first."""
-    usually_lower = sum(word.istitle() and (known.usual(word) or "").islower() for word in words)
+    usually_lower = sum(is_capitalised(word) and (known.usual(word) or "").islower() for word in words)
     if all(word[0].isupper() for word in words):
         return usually_lower > 0
     return usually_lower > 1 + 2 * sum(word.islower() and len(word) > SHORT for word in words)
 
 
 def in_capitals(text: str, language: str) -> str:
-    return (text.replace("i", "İ") if re.split("[-_]", language)[0] in DOTTED_I else text).upper()
+    text = _with_dotted_i(text, language).upper()
+    return text.translate(GREEK_CAPITALS) if re.split("[-_]", language)[0] == "el" else text
 
 
 def with_capital(text: str, language: str) -> str:
@@ -98,4 +108,8 @@ def with_capital(text: str, language: str) -> str:
     match = re.match(r"(\W*+)(\w)(\w*+)", text)
     if not match or match[3] != match[3].lower():
         return text
-    return match[1] + in_capitals(match[2], language).title() + text[match.end(2) :]
+    return match[1] + _with_dotted_i(match[2], language).title() + text[match.end(2) :]
+
+
+def _with_dotted_i(text: str, language: str) -> str:
+    return text.replace("i", "İ") if re.split("[-_]", language)[0] in DOTTED_I else text

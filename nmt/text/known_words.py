@@ -1,5 +1,6 @@
 """The words that a model has seen, and the one that an unseen word most likely stands for."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from unicodedata import normalize
@@ -7,6 +8,9 @@ from unicodedata import normalize
 STEM, ENDING = 4, 3  # letters: the least, and the most
 COMMON = 0.4  # a slip is mended only to this share of the known words, commonest first,
 FEWEST_COMMON = 1000  # or to this many
+ACCENT = re.compile("[\u0300-\u036f]")
+# An invisible accent, which keeps a line's offsets where a word gets shorter. The model never reads it.
+PADDING = "\u034f"
 
 
 class KnownWords:
@@ -21,11 +25,11 @@ class KnownWords:
         return normalize("NFC", word) in self.forms
 
     def usual(self, word: str) -> str | None:
-        """How the word is most often written, in as many letters."""
+        """How the word is most often written, padded to as many characters."""
         form = self._usual.get(_folded(word))
-        if form and len(form) != len(word):  # its accents may be characters of their own
-            form = normalize("NFD", form)
-        return form if form and len(form) == len(word) else None
+        if not form and len(word) > 1 and word.isupper():
+            form = self._by_capitals.get(_bare(word))
+        return form.ljust(len(word), PADDING) if form and len(form) <= len(word) else None
 
     def has_stem(self, word: str) -> bool:
         folded = _folded(word)
@@ -43,6 +47,12 @@ class KnownWords:
         return next(
             (form for form in self._by_edges.get(word[0] + word[-1], ()) if _is_slip(word, form)), None
         )
+
+    @cached_property
+    def _by_capitals(self) -> dict[str, str]:
+        """Capitals spell ß as SS, and often go without their accents."""
+        forms = (form for form in reversed(self._listed) if not form.isascii())
+        return {_bare(form.upper()): form for form in forms}
 
     @cached_property
     def _by_edges(self) -> dict[str, list[str]]:
@@ -70,4 +80,8 @@ def lower(word: str) -> str:
 
 
 def _folded(word: str) -> str:
-    return word.lower() if word.isascii() else lower(normalize("NFC", word)).replace("ı", "i")
+    return word.lower() if word.isascii() else lower(normalize("NFC", word.rstrip(PADDING))).replace("ı", "i")
+
+
+def _bare(word: str) -> str:
+    return ACCENT.sub("", normalize("NFD", word))

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from nmt.text.casing import WORD, Casing, read_case
+from nmt.text.casing import WORD, Casing, is_capitalised, read_case
+from nmt.text.known_words import PADDING
 from nmt.text.options import CLASSES, TextOptions
 from nmt.text.protected import find_stretches
 from nmt.text.reader import PLAIN, Reader
@@ -36,7 +37,8 @@ def read_pair(
         text = _target_case(
             target, Casing("", segment.capitalised, segment.upper, tuple(segment.shouted)), reader
         ).text
-        return [SegmentPair(segment, Segment((0, len(target)), text))]
+        if PADDING not in text:
+            return [SegmentPair(segment, Segment((0, len(target)), text))]
     options, writer = replace(options, glossary=None), reader.of_targets
     ours = Cutter(source, find_stretches(source, reader, options), reader, options)
     theirs = Cutter(target, find_stretches(target, writer, options), writer, options)
@@ -99,7 +101,7 @@ def _target_case(text: str, source: Casing, reader: Reader) -> Casing:
         return Casing(text)
     if (source.upper or source.shouted) and (case := read_case(text, known)) and (case.upper or case.shouted):
         return Casing(case.text)
-    if source.capitalised and (first := WORD.search(text)) and first[0].istitle():
+    if source.capitalised and (first := WORD.search(text)) and is_capitalised(first[0]):
         usual = known.usual(first[0]) or ""
         if usual.islower() and not any(map(str.isalnum, text[: first.start()])):
             return Casing(text[: first.start()] + usual + text[first.end() :])

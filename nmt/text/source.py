@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from nmt.text import scripts
 from nmt.text.casing import Casing, read_case
+from nmt.text.known_words import PADDING
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
 from nmt.text.stretches import SLOTS, Kind, Stretch
@@ -71,7 +72,11 @@ def plain_segment(line: str, reader: Reader, options: TextOptions) -> Segment | 
     if not reader.is_plain(line, options):
         return None
     case = read_case(line, reader.words)
-    if (case.names and reader.copies_names(options)) or reader.slips(case.text, options):
+    if (
+        PADDING in case.text
+        or (case.names and reader.copies_names(options))
+        or reader.slips(case.text, options)
+    ):
         return None
     return Segment(
         (0, len(line)), case.text, capitalised=case.capitalised, upper=case.upper, shouted=case.shouted
@@ -147,19 +152,23 @@ class _Writer:
             self.reader.alphabet,
         )
         self.segment.has_words |= any(map(str.isalpha, text))
-        if alphabet.knows(text):
+        if alphabet.knows(text) and PADDING not in text:
             self._write(
                 text, PLACES[start:end] if end <= len(PLACES) else list(pairwise(range(start, end + 1)))
             )
             return
         for cluster in CLUSTER.finditer(text):
-            self._write_for(alphabet.reading(cluster[0]), start + cluster.start(), start + cluster.end())
+            self._write_for(
+                alphabet.reading(cluster[0].replace(PADDING, "")),
+                start + cluster.start(),
+                start + cluster.end(),
+            )
 
     def reading(self, stretch: Stretch) -> None:
         written, value = self.line[stretch.start : stretch.end], stretch.value
         if written.startswith("&"):
             self.segment.entities[ord(html.unescape(written))] = written
-            value = self.reader.alphabet.reading(value.replace("’", "'"))
+            value = self.reader.alphabet.reading(value.replace("’", "'")).strip(PADDING)
         else:
             self.segment.slips.append((written, value))
         self.segment.has_words |= value.isalpha()

@@ -1,5 +1,3 @@
-from unicodedata import normalize
-
 import pytest
 
 from nmt.text.casing import in_capitals, read_case, with_capital
@@ -57,18 +55,14 @@ def test_a_name_takes_in_the_parts_that_the_model_knows(name):
     assert [text[start:end] for start, end in read_case(text, KNOWN).names] == [name, "Oslo"]
 
 
-@pytest.mark.parametrize(("text", "read"), [("Él ve a Ángel", "él ve a Ángel"), ("ÉL VE", "él ve")])
-def test_decomposed_accents_are_read_as_composed_ones(text, read):
-    case = read_case(normalize("NFD", text), KnownWords(["él", "ve", "a", "Ángel"]))
-    assert (normalize("NFC", case.text), case.names) == (read, ())
-
-
 def test_an_acronym_in_japanese_is_no_sentence_in_capitals():
     assert not read_case("これはNHKの番組です。", KNOWN).upper
+    assert not read_case("猫和NASA！", KNOWN).upper
 
 
 def test_capitals_follow_the_language():
     assert [in_capitals("bir iş", code) for code in ("tr", "en")] == ["BİR İŞ", "BIR IŞ"]
+    assert (in_capitals("ο σκύλος", "el"), with_capital("ძაღლი", "ka")) == ("Ο ΣΚΥΛΟΣ", "ძაღლი")
     assert [with_capital(text, "es") for text in ("¿qué?", "iPhone", "3 perros")] == [
         "¿Qué?",
         "iPhone",

@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import pytest
 
 from nmt.text.options import TextOptions
@@ -57,3 +59,21 @@ def test_two_short_sentences_can_match_one():
 def test_a_long_table_is_matched_and_its_placeholders_take_turns():
     [(source, target)] = read("see" + " 100" * 20_000, "siehe" + " 100" * 20_000)
     assert source.split()[1:] == target.split()[1:] == ["⟦#1⟧", "⟦#2⟧", "⟦#3⟧", "⟦#4⟧"] * 5000
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("DIE STRASSE", "die Straße"),
+        ("DIE STRAßE", "die Straße"),
+        ("DIE NEBENGASSE", "die nebengasse"),
+        ("Ο ΣΚΥΛΟΣ", "ο σκύλος"),
+        (normalize("NFD", "Él ve a Ángel"), "él ve a Ángel"),
+        (normalize("NFD", "İş"), "iş"),
+    ],
+)
+def test_a_word_is_known_in_capitals_and_with_decomposed_accents(text, expected):
+    words = "die", "Straße", "ο", "σκύλος", "él", "ve", "a", "Ángel", "iş"
+    [pair] = read_pair(text, text, Reader(("de", "de"), Usage(words, words, False, False)), TextOptions())
+    assert [normalize("NFC", side.text) for side in pair] == [expected, expected]
+    assert pair.source.in_line((0, len(pair.source.text))) == (0, len(text))
