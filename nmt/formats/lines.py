@@ -28,9 +28,9 @@ MAX_LINE_LENGTH = 1_000_000  # characters
 BLOCK_SIZE = 1 << 16  # bytes; below the limit, so only a line that spans blocks can pass it
 
 
-def read_lines(source: Path | BinaryIO, encoding: Encodings = None, name: str | None = None) -> Iterator[str]:
-    """Yield lines without their endings, each as soon as it arrives. `name` is for messages."""
-    name = name or (str(source) if isinstance(source, Path) else "standard input")
+def read_lines(source: Path | BinaryIO, encoding: Encodings = None) -> Iterator[str]:
+    """Yield lines without their endings, each as soon as it arrives."""
+    name = str(source) if isinstance(source, Path) else "standard input"
     lines_read, last, unfinished = 0, "", ""
     for text in read_text(source, encoding, name):
         lines = (unfinished + text).replace("\r\n", "\n").split("\n")

@@ -46,7 +46,7 @@ _PATH = rf"{_NAME}(?:[/\\]++{_NAME})*+/?"
 # It is sought before \n and \t, which C:\temp seems to hold. After "Q:" or "A:", they are more likely.
 WINDOWS_PATH = re.compile(rf"(?<!{_GLUED})[C-H]:\\++(?![nrt]\b){_PATH}")
 # Code that shows what it is by how it begins: /usr/bin, --dry-run, .gitignore, *.py, @kim and #news.
-_BEFORE_MARKED = rf"""(?<![^\s\0("'“「（、。{UNSPACED}])"""
+_BEFORE_MARKED = rf"""(?<![^\s\0("'“「（、。{UNSPACED}])(?<![A-Za-z.,!?]["'])"""
 # Right after a tag, a quotation mark or Japanese, a single slash more likely means "or".
 _MARKED = (
     rf"(?:(?:~|\.\.?)/(?:\.\./)*+|(?<![\0\"'{UNSPACED}])/|/(?={_NAME}/)|[A-Z]:\\){_PATH}"

@@ -43,8 +43,8 @@ def test_a_line_is_yielded_while_the_pipe_is_still_open():
 
 def test_bad_bytes_name_their_line_and_the_flag():
     data = b"fine\n" * 30_000 + "café\n".encode("cp1252")
-    with pytest.raises(NmtError, match=r"mine, line 30001: .*--encoding"):
-        list(read_lines(io.BytesIO(data), name="mine"))
+    with pytest.raises(NmtError, match=r"standard input, line 30001: .*--encoding"):
+        list(read_lines(io.BytesIO(data)))
     assert list(read_lines(io.BytesIO(data), "cp1252"))[-1] == "café"
 
 

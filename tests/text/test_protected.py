@@ -58,7 +58,7 @@ def test_protected_text_is_found_whole(text):
         "A Ba\u0308r.",
         "soft\u00adware",
         "A. Li",
-        'A "yes"/"no" or so--maybe.',
+        'A "yes"/"no" or "so"--maybe.',
         "A well-known e-mail, to read/write.",
         "A ﬁne day.",
     ],
