@@ -8,12 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from nmt.settings.definition import Settings
 
-NOT_LEARNT = (
-    "mean",
-    "deviation",
-    "lexicon.pieces",
-    "lexicon.probabilities",
-)  # these are counted from the corpus
+COUNTED = "mean", "deviation", "lexicon.pieces", "lexicon.probabilities"  # from the corpus, and not learnt
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +21,7 @@ def run(args: argparse.Namespace) -> None:
 
     model = load_folder(args.model)
     settings, validation, pieces = model.settings, model.validation, len(model.tokenizer or ())
-    parameters = sum(values.size for name, values in model.weights.items() if name not in NOT_LEARNT)
+    parameters = sum(values.size for name, values in model.weights.items() if name not in COUNTED)
     if args.json:
         facts = {
             "task": settings.task,

@@ -3,9 +3,11 @@
 import hashlib
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
 from nmt.data.prepare import PreparedData, Rows, prepare
 from nmt.evaluation.translation_scores import TranslationScorer
@@ -15,6 +17,7 @@ from nmt.system.files import replacing
 from nmt.system.hardware import CORES
 from nmt.training.data_module import NOTHING, Inherited
 from nmt.training.epochs import Epochs, LinkedEpochs
+from nmt.training.piece_lexicon import count_lexicon
 from nmt.training.piece_links import PieceLinks
 from nmt.training.summary import summarize
 from nmt.training.word_hmm import word_model_file
@@ -22,6 +25,11 @@ from nmt.training.writing_data import WritingData
 
 GUIDANCE = 0.3
 VARIATION = 0.15
+
+
+class WordModelFile(NamedTuple):
+    hmm: WordHmm
+    content: bytes
 
 
 class TranslationData(WritingData):
@@ -32,9 +40,8 @@ class TranslationData(WritingData):
     def __init__(self, settings: Settings, inherited: Inherited = NOTHING) -> None:
         super().__init__(settings, inherited)
         self.threads = min(CORES, settings.training.threads or CORES)
-        TranslationScorer(
-            str(settings.data.target_lang)
-        )  # a missing tokeniser is refused before the long work
+        # A BLEU tokeniser that is not installed is refused before the long work.
+        TranslationScorer(str(settings.data.target_lang))
 
     @cached_property
     def prepared(self) -> PreparedData:
@@ -62,25 +69,23 @@ class TranslationData(WritingData):
         return checked(tree)
 
     @cached_property
-    def _word_model(self) -> bytes | None:
+    def _word_model(self) -> WordModelFile | None:
         """An inherited one stays, unless this corpus is larger than the one that it came from."""
         if not self.full_settings.alignment.hmm:
             return None
-        _, facts, path = self.inherited
+        facts, path = self.inherited.facts, self.inherited.word_model
         if not (path and path.exists() and facts and facts.pairs >= len(self.prepared.train.given_rows)):
             path = word_model_file(self.prepared.train, self.settings, self.threads)
-        self._hmm = load_word_file(path).hmm
-        return path.read_bytes()
+        return WordModelFile(load_word_file(path).hmm, path.read_bytes())
 
     @cached_property
     def _links(self) -> PieceLinks | None:
-        settings, tokenizer = self.full_settings, self.prepared.tokenizer
-        if not self._word_model or not (
-            settings.alignment.guidance or settings.model.lexicon or settings.training.variation
-        ):
+        settings, tokenizer, words = self.full_settings, self.prepared.tokenizer, self._word_model
+        uses = settings.alignment.guidance, settings.model.lexicon, settings.training.variation
+        if not (words and any(uses)):
             return None
-        key = hashlib.sha256(self._word_model + tokenizer.model).digest()
-        return PieceLinks(self.prepared.train, tokenizer, self._hmm, key, self.threads)
+        key = hashlib.sha256(words.content + tokenizer.model).digest()
+        return PieceLinks(self.prepared.train, tokenizer, words.hmm, key, self.threads)
 
     @cached_property
     def epochs(self) -> Epochs:
@@ -91,19 +96,18 @@ class TranslationData(WritingData):
     def counted_weights(self) -> dict[str, np.ndarray]:
         if not (self._links and self.full_settings.model.lexicon) or self.inherited.facts:
             return {}
-        return dict(zip(("lexicon.pieces", "lexicon.probabilities"), self._links.lexicon(), strict=True))
+        return count_lexicon(self._links, self.prepared.tokenizer.names)
 
     def save_beside_model(self, folder: Path) -> None:
         path = folder / HMM_FILE
-        if self._word_model and not (path.is_file() and path.read_bytes() == self._word_model):
+        if self._word_model and not (path.is_file() and path.read_bytes() == self._word_model.content):
             with replacing(path) as partial:
-                partial.write_bytes(self._word_model)
+                partial.write_bytes(self._word_model.content)
 
     def score(self, rows: Rows, outputs: list[str]) -> float:
         references = self.prepared.valid.given.select(rows).side("target")
-        return TranslationScorer(str(self.settings.data.target_lang), None, references).bleu(
-            outputs, references
-        )
+        scorer = TranslationScorer(str(self.settings.data.target_lang), None, references)
+        return scorer.bleu(outputs, references)
 
     def summary(self) -> str:
         return summarize(
