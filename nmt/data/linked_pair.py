@@ -69,3 +69,12 @@ def link_mask(pairs: Sequence[LinkedPair]) -> np.ndarray:
     linked = (ranges[..., FIRST, None] <= positions) & (positions < ranges[..., END, None])
     copies = linked & (source[:, None] == target[..., None])
     return np.where(copies.any(axis=2, keepdims=True), copies, linked)
+
+
+def guidance_mask(pairs: Sequence[LinkedPair]) -> np.ndarray:
+    """`link_mask`, but a piece with no link looks ahead to the next one's, as an article does to its noun."""
+    mask = link_mask(pairs)
+    for place in reversed(range(mask.shape[1] - 1)):
+        unlinked = ~mask[:, place].any(axis=1)
+        mask[unlinked, place] = mask[unlinked, place + 1]
+    return mask

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nmt.data.linked_pair import link_mask
+from nmt.data.linked_pair import guidance_mask
 from nmt.data.prepare import Prepared, Rows
 from nmt.data.sampling import PieceSplitter
 from nmt.data.variety import Variety
@@ -117,4 +117,4 @@ class LinkedEpochs(Epochs):
                 self.links.pairs(update[number]), np.random.default_rng([self.seed, 1, step, number])
             )
             source, target = (torch.from_numpy(padded([pair[side] for pair in pairs])) for side in (0, 1))
-            yield Batch(source, target, mean_pieces, torch.from_numpy(link_mask(pairs)))
+            yield Batch(source, target, mean_pieces, torch.from_numpy(guidance_mask(pairs)))

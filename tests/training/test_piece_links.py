@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import nmt
-from nmt.data.linked_pair import link_mask
+from nmt.data.linked_pair import LinkedPair, guidance_mask, link_mask
 from nmt.data.variety import Variety
 from nmt.tokenizing.usage import AFTER_TRANSLATION, BEFORE_TRANSLATION, PLACEHOLDERS
 from tests.toy import tiny_settings, toy_pairs, write_corpus
@@ -68,3 +68,9 @@ def test_only_the_default_decoder_leans_on_the_word_model(toy_corpus, decoder, l
         leans,
         leans,
     )
+
+
+def test_an_unlinked_piece_looks_ahead_and_a_copy_looks_at_its_original():
+    links = np.array([[0, 0, 0], [0, 2, 2], [0, 2, 0], [2, 3, 0]])
+    pair = LinkedPair(np.array([7, 8, 3]), np.array([5, 6, 8, 3]), links)
+    assert guidance_mask([pair])[0].astype(int).tolist() == [[1, 1, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1]]
