@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="N",
             help=f"pairs for {purpose}, or their share if below 1 (default: 0.05, and at most 2000 pairs)",
         )
+    parser.add_argument("--by-file", action="store_true", help="hold out whole files of a folder")
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="picks the split (default: 1)")
     add_corpus_options(parser)
 
@@ -31,11 +32,21 @@ def run(args: argparse.Namespace) -> None:
 
     corpus = corpus_from(args.corpus, args)
     split = split_corpus(
-        corpus, args.source_lang, args.target_lang, args.out, args.valid_size, args.test_size, args.seed
+        corpus,
+        args.source_lang,
+        args.target_lang,
+        args.out,
+        args.valid_size,
+        args.test_size,
+        args.seed,
+        args.by_file,
     )
     report_skipped(split.skipped)
     for part, size in split.sizes.items():
         print(f"{args.out / part}\t{size} {'pair' if size == 1 else 'pairs'}")
+    for part, files in split.files.items():
+        if files:
+            say(f"Held out for {part}: {', '.join(map(str, files))}")
     command = ["nmt", "train", "-s", args.source_lang, "-t", args.target_lang]
     for part in ("train", "valid"):
         if part in split.sizes:

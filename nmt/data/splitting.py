@@ -1,10 +1,10 @@
-"""Cutting a corpus into training, validation and test sets that share no source sentence."""
+"""Cutting a corpus into training, validation and test sets that share no source sentence, or no file."""
 
 import hashlib
 import tempfile
 from array import array
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +27,7 @@ DEFAULT_MOST = 2000
 class Split:
     sizes: dict[str, int]  # pairs written, by part
     skipped: Counter[str]
+    files: dict[str, list[Path]]  # by part, those that are held out whole
 
 
 def split_corpus(
@@ -37,23 +38,36 @@ def split_corpus(
     valid_size: float | None = None,
     test_size: float | None = None,
     seed: int = 1,
+    by_file: bool = False,
 ) -> Split:
     """Write `train`, `valid` and `test` prefixes in `out`. A size below 1 is a share of the pairs."""
     paths = _new_paths(out, source_lang, target_lang)
     skipped: Counter[str] = Counter()
+    files: list[Path] = []  # of a folder, up to the one that is being read
+
+    def group_of(source: str) -> int:
+        if by_file and not files:
+            raise NmtError(f"{corpus.location} is not a folder of bilingual files. Leave out --by-file.")
+        return _key(files[-1].as_posix() if by_file else source, seed)
+
+    pairs = read_pairs(corpus, source_lang, target_lang, skipped, on_file=files.append)
     try:
         # The text waits on disk until the sizes are known, so memory holds only a number for each pair.
         with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as spool:
-            keys = _spool(read_pairs(corpus, source_lang, target_lang, skipped), spool, seed, skipped)
+            keys = _spool(pairs, spool, group_of, skipped)
             sizes = {"test": _count(test_size, len(keys)), "valid": _count(valid_size, len(keys))}
-            held_out = _hold_out(keys, sizes, corpus)
+            held_out = _hold_out(keys, sizes, corpus, "files" if by_file else "sources")
             spool.seek(0)
             written = _write(spool, (held_out.get(key, "train") for key in keys), paths, sizes)
     except OSError as error:
         raise NmtError(
             f"Cannot write a temporary file: {error.strerror}. Set TMPDIR to a folder with free space."
         ) from error
-    return Split({part: written[part] for part in PARTS if written[part]}, skipped)
+    whole = {
+        part: [file for file in files if by_file and held_out.get(_key(file.as_posix(), seed)) == part]
+        for part in sizes
+    }
+    return Split({part: written[part] for part in PARTS if written[part]}, skipped, whole)
 
 
 def _new_paths(out: Path, source_lang: str, target_lang: str) -> dict[str, list[Path]]:
@@ -71,15 +85,22 @@ def _new_paths(out: Path, source_lang: str, target_lang: str) -> dict[str, list[
     return paths
 
 
-def _spool(pairs: Iterable[Pair], spool: IO[str], seed: int, skipped: Counter[str]) -> "array[int]":
-    """Write the pairs out and return a seeded hash of each source: a shuffle that keeps equals together."""
+def _key(text: str, seed: int) -> int:
+    """A seeded hash: a shuffle that keeps equals together."""
+    return int.from_bytes(hashlib.blake2b(f"{seed} {text}".encode(errors="replace"), digest_size=8).digest())
+
+
+def _spool(
+    pairs: Iterable[Pair], spool: IO[str], group_of: Callable[[str], int], skipped: Counter[str]
+) -> "array[int]":
+    """Write the pairs out and return the key of each one's group."""
     keys = array("Q")
     for pair in pairs:
         source, target = normalize(pair.source), normalize(pair.target)
         if not source.strip() or not target.strip():
             skipped["empty"] += 1
             continue
-        keys.append(int.from_bytes(hashlib.blake2b(f"{seed} {source}".encode(), digest_size=8).digest()))
+        keys.append(group_of(source))
         spool.write(f"{source}\t{target}\n")  # normalised text has no tabs or line breaks
     return keys
 
@@ -90,13 +111,14 @@ def _count(size: float | None, total: int) -> int:
     return max(1, round(size * total)) if 0 < size < 1 else int(size)
 
 
-def _hold_out(keys: "array[int]", sizes: dict[str, int], corpus: Corpus) -> dict[int, str]:
-    """Fill each part with whole groups of pairs that share a source, and map their keys to the part."""
+def _hold_out(keys: "array[int]", sizes: dict[str, int], corpus: Corpus, noun: str) -> dict[int, str]:
+    """Fill each part with whole groups of pairs that share a key, and map their keys to the part."""
     groups, counts = np.unique(np.asarray(keys), return_counts=True)
     held_out: dict[int, str] = {}
     for part, size in sizes.items():
         # Passing over a group that does not fit keeps one much-repeated sentence from swamping the part.
-        room = max(size, counts.min(initial=len(keys))) if size else 0
+        free = counts[~np.isin(groups, np.array(list(held_out), groups.dtype))]
+        room = max(size, free.min(initial=len(keys))) if size else 0
         for key, count in zip(map(int, groups), map(int, counts), strict=True):
             if room == 0:
                 break
@@ -105,7 +127,7 @@ def _hold_out(keys: "array[int]", sizes: dict[str, int], corpus: Corpus) -> dict
                 room -= count
     if len(held_out) == len(groups) or len(set(held_out.values())) < sum(map(bool, sizes.values())):
         raise NmtError(
-            f"{corpus.location} has {len(keys)} pairs with {len(groups)} different sources: too few to "
+            f"{corpus.location} has {len(keys)} pairs with {len(groups)} different {noun}: too few to "
             f"hold out {sizes['valid']} for validation and {sizes['test']} for testing. "
             "Lower --valid-size or --test-size."
         )

@@ -59,12 +59,13 @@ def read_pairs(
     target_lang: str,
     skipped: Counter[str] | None = None,
     may_be_empty: bool = False,
+    on_file: Callable[[Path], object] | None = None,
 ) -> Iterator[Pair]:
     """Stream the pairs as they are written, including any with an empty side.
 
     What is not a pair at all, such as a fuzzy unit or a title row, is counted in `skipped` by reason.
     """
-    request = Request(source_lang, target_lang, corpus.columns, corpus.encoding)
+    request = Request(source_lang, target_lang, corpus.columns, corpus.encoding, on_file=on_file)
     try:
         has_text = yield from _noting_text(_open(corpus.location, request))
     finally:
@@ -146,6 +147,8 @@ def _read_folder(files: Files, request: Request) -> Iterator[Pair]:
     for path in files.paths:
         if path in foreign:
             continue
+        if request.on_file:
+            request.on_file(path.relative_to(files.folder or ""))
         own = replace(request, skipped=Counter())  # the units of a file for other languages are not counted
         try:
             is_blank = path.is_file() and not path.stat().st_size

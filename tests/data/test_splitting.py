@@ -82,3 +82,16 @@ def test_command(tmp_path, capsys):
 def test_impossible_flags(tmp_path, flag):
     with pytest.raises(SystemExit, match="2"):
         run("a.tsv", "--out", tmp_path, flag)
+
+
+def test_whole_files_are_held_out(command, tmp_path):
+    (folder := tmp_path / "corpus").mkdir()
+    for name, size in {"a": 2, "b": 3, "c": 4, "d": 9}.items():
+        (folder / f"{name}.tsv").write_text("".join(f"{name} {n}\tx {n}\n" for n in range(size)))
+    arguments = "-s", "en", "-t", "de", "--by-file", "--out", tmp_path / "out"
+    assert "not a folder" in command("split", folder / "a.tsv", *arguments).err
+    assert "Held out for valid: b.tsv" in command("split", folder, *arguments).err
+    parts = [
+        (tmp_path / "out" / f"{part}.en").read_text().splitlines() for part in ("test", "valid", "train")
+    ]
+    assert ["".join(line[0] for line in part) for part in parts] == ["aa", "bbb", "cccc" + "d" * 9]
