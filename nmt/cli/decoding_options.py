@@ -73,7 +73,14 @@ def translator_from(args: argparse.Namespace, location: str) -> "Translator":
 
         model = load_ensemble(location)
         text = text_options_from(args, model) if "glossary" in args else None
-        return Translator(Decoding(model, args.device, args.threads, args.precision), text)
+        translator = Translator(Decoding(model, args.device, args.threads, args.precision), text)
+    if not vars(args).get("memory"):
+        return translator
+    from nmt.formats.corpus import Corpus
+    from nmt.formats.encodings import as_choices
+
+    own_encodings = [choice for choice in as_choices(args.encoding) if "=" in choice]  # others are the text's
+    return translator.remembering([Corpus(location, None, own_encodings) for location in args.memory])
 
 
 def search_options_from(args: argparse.Namespace, n_best: int = 1) -> "SearchOptions":

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 TRANSLATION_FLAGS = "source_lang", "target_lang", "tokenize", "confidence", "by_length"
 TASKS_OF_FLAG: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(
-        (*TRANSLATION_FLAGS, "glossary", "inflect", "no_split", "protect", "unprotect"), ("translate",)
+        (*TRANSLATION_FLAGS, "glossary", "memory", "inflect", "no_split", "protect", "unprotect"),
+        ("translate",),
     ),
     "network": ("caption", "classify"),
     "plot": ("translate", "classify"),

@@ -1,6 +1,7 @@
 """The one guard of every command: an output never replaces what the command reads."""
 
 import argparse
+import glob
 import os
 from collections.abc import Iterable
 from itertools import combinations
@@ -12,13 +13,23 @@ from nmt.system.messages import warn
 OUTPUT_FLAGS = {"output": "-o", "plot": "--plot", "lexicon": "--lexicon"}
 INPUT_FLAGS = "input", "glossary", "gold", "network"
 MODEL_FLAGS = "model", "reverse"
-MODEL_FILES = "config.json", "usage.json", "*.safetensors", "sentencepiece.model", "checkpoints/last.ckpt"
+MODEL_FILES = (
+    "config.json",
+    "usage.json",
+    "confidence.json",
+    "*.safetensors",
+    "sentencepiece.model",
+    "checkpoints/last.ckpt",
+)
 
 
-def guard_outputs(args: argparse.Namespace, *inputs: str | os.PathLike[str] | None) -> None:
+def guard_outputs(
+    args: argparse.Namespace, *inputs: str | os.PathLike[str] | None, spares_memory: bool = False
+) -> None:
     """It finds the outputs, the models and the single files in `args`. `inputs` are any others.
 
-    A folder among those stands for the files in it.
+    A folder among those stands for the files in it. `spares_memory` is for a catalogue that is translated
+    in place, which loses nothing, and so may well be part of its own memory.
     """
     from nmt.store.members import members_of
 
@@ -40,9 +51,17 @@ def guard_outputs(args: argparse.Namespace, *inputs: str | os.PathLike[str] | No
     ]
     for named in filter(None, (*inputs, *map(given.get, INPUT_FLAGS))):
         read += Path(named).iterdir() if Path(named).is_dir() else [Path(named)]
+    for location in given.get("memory", []):
+        read += [] if spares_memory else _files_of_memory(location)
     for flag, path in existing.items():
         if any(file.exists() and path.samefile(file) for file in read):
             raise NmtError(f"{path} is also an input, which would be lost. Give {flag} another name.")
+
+
+def _files_of_memory(location: str) -> list[Path]:
+    path = Path(location).expanduser()
+    sides = [] if path.is_file() else path.parent.glob(f"{glob.escape(path.name)}.*")  # of a prefix
+    return [path, *path.rglob("*"), *sides]
 
 
 def warn_of_leftovers(folder: Path, patterns: Iterable[str], written: Iterable[Path]) -> None:

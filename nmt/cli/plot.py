@@ -154,6 +154,8 @@ def _link_entries(args: argparse.Namespace, left_out: list[str]) -> tuple[Iterat
         raise NmtError(f"{args.model} is a word model, which cannot translate. Give --pairs, or --target.")
     if args.reverse or args.pieces or args.show == "scores":
         raise NmtError(f"{args.model} is a word model. Leave out --reverse, --pieces and --show scores.")
+    if args.memory:
+        raise NmtError(f"{args.model} is a word model, which cannot translate. Leave out --memory.")
     model = load_word_model(args.model)
     skipped: Counter[str] = Counter()
     pairs: Iterable[tuple[str, str]] = [(args.sentence, args.target)]

@@ -1,4 +1,4 @@
-"""The flags that say how lines are cut and what is kept from the model."""
+"""The flags that say how lines are cut, what is kept from the model, and what it is given to follow."""
 
 import argparse
 from pathlib import Path
@@ -16,6 +16,13 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
         "--glossary", type=Path, metavar="FILE", help="terms and their translations, TSV or CSV"
     )
     group.add_argument("--glossary-encoding", metavar="NAME", help="the glossary's encoding (default: UTF-8)")
+    group.add_argument(
+        "--memory",
+        action="append",
+        default=[],
+        metavar="CORPUS",
+        help="translations to reuse and to follow; may be repeated, and a later one wins",
+    )
     group.add_argument("--inflect", action="store_true", help="let the model change the ending of a term")
     group.add_argument("--no-split", action="store_true", help="take each line for one sentence")
     group.add_argument(

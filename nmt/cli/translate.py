@@ -11,7 +11,7 @@ from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_o
 from nmt.cli.guard import guard_outputs
 from nmt.cli.text_options import add_text_options
 from nmt.errors import NmtError
-from nmt.formats.documents.known_formats import FORMATS, LINES, format_called, format_of
+from nmt.formats.documents.known_formats import BILINGUAL, FORMATS, LINES, format_called, format_of
 from nmt.system.messages import progress, say, warn
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--n-best", type=int, metavar="N", help="the N best translations of each line, separated by tabs"
     )
     parser.add_argument(
-        "--json", action="store_true", help="an object for each line, with warnings, word links and attention"
+        "--json", action="store_true", help="an object for each line, with confidence, links and attention"
     )
     parser.add_argument("--strict", action="store_true", help="exit with status 1 if anything has a warning")
     add_text_options(parser)
@@ -47,7 +47,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    guard_outputs(args)  # the output may replace the text that it translates
     if _is_read_by_format(args):
         _translate_files(args)
     else:
@@ -77,9 +76,9 @@ def _translate_files(args: argparse.Namespace) -> None:
     from nmt.translation.file_jobs import plan_for
 
     source, output = args.file or Path("-"), args.output or Path("-")
-    if source.is_dir():
-        for job in plan_for(source, output, args.format).jobs:
-            guard_outputs(argparse.Namespace(**vars(args) | {"output": job.output}))
+    for job in plan_for(source, output, args.format).jobs:
+        fills_in = job.format_name in BILINGUAL and job.source.resolve() == job.output.resolve()
+        guard_outputs(argparse.Namespace(**vars(args) | {"output": job.output}), spares_memory=fills_in)
     report = translator_from(args, args.model).translate_file(
         source,
         output,
@@ -103,6 +102,7 @@ def _translate_files(args: argparse.Namespace) -> None:
 
 
 def _translate_lines(args: argparse.Namespace) -> None:
+    guard_outputs(args)  # the output may replace the text that it translates
     if args.retranslate:
         raise NmtError("--retranslate is for PO and XLIFF files. Give -o the file's ending, or add --format.")
     translator = translator_from(args, args.model)
@@ -122,6 +122,8 @@ def _translate_lines(args: argparse.Namespace) -> None:
         for results in translator.stream(input_chunks(args.file, args.encoding, CHUNK_LINES), options):
             if has_links:
                 translator.link([best for best, *_ in results])
+            if args.json:
+                translator.judge([one for found in results for one in found])
             for found in results:
                 number, flagged = number + 1, flagged + bool(found[0].warnings)
                 for warning in found[0].warnings:
@@ -158,6 +160,8 @@ def _fields(translation: "Translation") -> dict[str, Any]:
     fields = {
         "text": translation.text,
         "score": round(translation.score, 4),
+        "confidence": round(translation.confidence, 4),
+        "match": translation.match and translation.match._asdict(),
         "warnings": [warning._asdict() for warning in translation.warnings],
         "pieces": translation.pieces,
     }

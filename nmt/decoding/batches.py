@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from nmt.decoding.forced import Reading, read_targets
 from nmt.decoding.paths import Paths, Precision
@@ -20,6 +20,9 @@ from nmt.system.workers import Workers
 from nmt.text.flags import repeats_itself
 from nmt.values.arrays import Input, batches_by_length, padded
 from nmt.values.stepper import NetworkStepper, Stepper
+
+if TYPE_CHECKING:
+    from nmt.search.guided import Guide
 
 Result = TypeVar("Result")
 
@@ -69,9 +72,10 @@ class Decoding:
         sources: Sequence[list[int]],
         options: SearchOptions,
         constraints: Sequence[Sequence[Constraint]] = (),
+        guides: Sequence["Guide"] = (),
     ) -> list[list[Hypothesis]]:
         """Search again where the best translation repeats itself. A ban from the start is slower."""
-        results = self.search(sources, options, constraints)
+        results = self.search(sources, options, constraints, guides=guides)
         looping = [n for n, [best, *_] in enumerate(results) if repeats_itself(sources[n], best.pieces)]
         if looping:
             theirs = [constraints[n] for n in looping if constraints]
@@ -87,21 +91,30 @@ class Decoding:
         options: SearchOptions,
         constraints: Sequence[Sequence[Constraint]] = (),
         stepper: Stepper | None = None,
+        guides: Sequence["Guide"] = (),
     ) -> list[list[Hypothesis]]:
         """The best hypotheses for each source, best first. Any `constraints` are one list for each."""
         stepper = stepper or self.searching
         if options.length_penalty is None:
             options = replace(options, length_penalty=self.model.settings.search.length_penalty)
 
+        def finished(one: Hypothesis, width: int) -> Hypothesis:
+            total = None if guides else one.score * len(one.pieces) ** (options.length_penalty or 0)
+            return Hypothesis(one.pieces, one.score, one.attention[:, :width], False, total)
+
         def work(batch: list[int]) -> list[list[Hypothesis]]:
             chosen, model = [sources[number] for number in batch], stepper
+            if guides:
+                from nmt.search.guided import GuidedStepper  # only a memory needs it
+
+                model = GuidedStepper(model, [guides[number] for number in batch])
             if constraints:
                 model = ConstrainedStepper(model, [constraints[number] for number in batch])
             found = beam_search(
                 model, padded(chosen), [self.length_limit(len(one)) for one in chosen], options
             )
             return [
-                [Hypothesis(one.pieces, one.score, one.attention[:, : len(source)]) for one in hypotheses]
+                [finished(one, len(source)) for one in hypotheses]
                 for source, hypotheses in zip(chosen, found, strict=True)
             ]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nmt.evaluation.by_likeness import COLUMNS, Band
 from nmt.evaluation.translation_scores import Score
 from nmt.values.evaluation import LengthRange
 
@@ -15,6 +16,7 @@ class Comparison:
     twins: Sequence[int | None]  # the earlier system that has the same translations
     ways: dict[str, dict[str, Any]]  # how each model translated
     ranges: Sequence[LengthRange]
+    bands: dict[str, list[Band]]  # of each model that has a memory
 
     def to_dict(self) -> dict[str, Any]:
         systems = list(map(self._fields, range(len(self.names))))
@@ -35,6 +37,13 @@ class Comparison:
                 [str(one), f"{one.lines:,}", *(f"{bleu:.2f}" for bleu in one.bleu)] for one in self.ranges
             ]
             lines += ["", "BLEU by source length", *_table([["Words", "Lines", *self.names], *rows])]
+        for name, bands in self.bands.items():
+            title = "BLEU by the likeness of the memory's match" + f": {name}" * (len(self.names) > 1)
+            rows = [
+                [one.likeness, f"{one.lines:,}", *(f"{bleu:.2f}" for bleu in one.bleu.values())]
+                for one in bands
+            ]
+            lines += ["", title, *_table([["Likeness", "Lines", *COLUMNS.values()], *rows])]
         return "\n".join(lines)
 
     def _row(self, number: int) -> list[str]:
@@ -56,6 +65,7 @@ class Comparison:
             "identical_to": None if twin is None else self.names[twin],
             "translation": self.ways.get(name),
             "by_length": by_length or None,
+            "by_likeness": [one._asdict() for one in self.bands.get(name, [])] or None,
         }
 
 

@@ -18,7 +18,7 @@ from nmt.values.evaluation import Evaluation
 if TYPE_CHECKING:
     from nmt.captioning.captioner import Captioner
     from nmt.classifying.classifier import Classifier
-    from nmt.translation.translator import Translator
+    from nmt.translation.translator import Memories, Translator
 
     System = str | os.PathLike[str] | Translator | Captioner | Classifier
 
@@ -48,6 +48,7 @@ def evaluate(
     tokenize: str | None = None,
     confidence: bool = False,
     by_length: bool = False,
+    memory: "Memories | None" = None,
 ) -> Evaluation:
     """Score a model on the corpus `test`, or compare several translation systems, as `nmt evaluate` does.
 
@@ -67,7 +68,14 @@ def evaluate(
     if not names or (len(names) > 1 and tasks - {"translate"}):
         raise NmtError("Give one model, or several translation systems to compare.")
     task = tasks.pop() if tasks else task_of(names)
-    return run_trial(task, names, lambda name, model_class: loaded.get(name) or model_class.load(name), trial)
+    if memory is not None and task != "translate":
+        raise NmtError(f"A memory is not for scoring {SCORINGS[task].outputs}. Leave it out.")
+
+    def load(name: str, model_class: Any) -> Any:
+        model = loaded.get(name) or model_class.load(name)
+        return model if memory is None else model.remembering(memory)
+
+    return run_trial(task, names, load, trial)
 
 
 def task_of(names: Sequence[str]) -> Task:

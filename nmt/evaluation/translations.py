@@ -2,43 +2,67 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nmt.errors import NmtError
 from nmt.evaluation.by_length import bleu_by_length
+from nmt.evaluation.by_likeness import bleu_by_likeness
 from nmt.evaluation.comparison import Comparison
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.evaluation.trial import Trial
 from nmt.formats.corpus import corpus_files, read_pairs
 from nmt.formats.lines import read_lines
+from nmt.formats.request import context_of
 from nmt.system.messages import progress, say
-from nmt.translation.translator import Translator
+from nmt.system.workers import chunks_of
+from nmt.text.unit import Unit
+from nmt.translation.translator import CHUNK_LINES, Translator
 from nmt.values.evaluation import Evaluation
+from nmt.values.translation import Match
+
+
+class _Run(NamedTuple):
+    outputs: list[str]
+    matches: list[Match | None]
+    way: dict[str, Any]  # how they were made
 
 
 def score(names: Sequence[str], load: Callable[[str], Translator], trial: Trial) -> Evaluation:
     translators = {name: load(name) for name in dict.fromkeys(names) if not _is_text(name)}
     languages = _languages(trial, translators)
     trial.on_inputs(corpus_files(trial.test, *languages))
-    sources, references = zip(*read_pairs(trial.test, *languages), strict=True)
+    pairs = list(read_pairs(trial.test, *languages))
+    sources, references = [pair.source for pair in pairs], _composed([pair.target for pair in pairs])
+    units = [Unit(pair.source, context=context_of(pair)) for pair in pairs]
     scorer = TranslationScorer(languages[1], trial.tokenize, references)
     outputs = {
         name: _read(Path(name), len(sources), trial)
         for name in dict.fromkeys(names)
         if name not in translators
     }
-    ways = {}
+    ways, bands = {}, {}
     for name, translator in translators.items():
-        outputs[name], ways[name] = _translate(translator, sources, trial)
+        outputs[name], matches, ways[name] = _translate(translator, units, trial)
         say(f"{name}: " * (len(names) > 1) + _described(ways[name]))
+        if translator.memory:
+            columns = {
+                "source": sources,
+                "match": [match.target if match else "" for match in matches],
+                "model": _translate(translator.remembering([]), units, trial).outputs,
+                "both": outputs[name],
+            }
+            texts = {column: _composed(own) for column, own in columns.items()}
+            bands[name] = bleu_by_likeness(scorer, matches, texts, references)
 
-    systems, references = [_composed(outputs[name]) for name in names], _composed(references)
+    systems = [_composed(outputs[name]) for name in names]
     ranges = bleu_by_length(scorer, sources, systems, references) if trial.by_length else []
     resampled = trial.confidence or len(systems) > 1
     scores = scorer.compare(systems, references) if resampled else [scorer.report(systems[0], references)]
     twins = [systems.index(own) if own in systems[:number] else None for number, own in enumerate(systems)]
-    table, first = Comparison(names, scores, twins, ways, ranges), {one.name: one.value for one in scores[0]}
+    table = Comparison(names, scores, twins, ways, ranges, bands)
+    first = {one.name: one.value for one in scores[0]}
     return Evaluation(first, outputs[names[0]], table.as_text(), table.to_dict(), by_length=ranges)
 
 
@@ -71,25 +95,26 @@ def _read(path: Path, count: int, trial: Trial) -> list[str]:
     return lines
 
 
-def _translate(
-    translator: Translator, sources: Sequence[str], trial: Trial
-) -> tuple[list[str], dict[str, Any]]:
-    """The translations, and how they were made."""
-    search, text, outputs, flagged = trial.search, translator.text, [], 0
+def _translate(translator: Translator, sources: Sequence[Unit], trial: Trial) -> _Run:
+    search, text, outputs, matches, flagged = trial.search, translator.text, [], [], 0
+    chunks = translator.stream(chunks_of(sources, CHUNK_LINES), search)
     with progress("Translating", "lines", len(sources)) as advance:
-        for best in translator.translate_all(sources, beam=search.beam, length_penalty=search.length_penalty):
+        for best, *_ in chain.from_iterable(chunks):
             outputs.append(best.text.replace("\n", " "))  # a cell's line break would shift the saved lines
+            matches.append(best.match)
             flagged += bool(best.warnings)
             advance(1)
-    return outputs, {
+    way = {
         "beam": search.beam,
         "split": text.split,
         "glossary": text.glossary and text.glossary.name,
+        "memory": translator.memory.names if translator.memory else [],
         "protect": list(text.protect),
         "unprotect": list(text.unprotect),
         "lines": len(sources),
         "flagged": flagged,
     }
+    return _Run(outputs, matches, way)
 
 
 def _composed(texts: Sequence[str]) -> tuple[str, ...]:
@@ -100,7 +125,7 @@ def _composed(texts: Sequence[str]) -> tuple[str, ...]:
 def _described(way: dict[str, Any]) -> str:
     choices = [f"beam {way['beam']}", f"sentence splitting {'on' if way['split'] else 'off'}"]
     choices += [f"glossary {way['glossary']}"] if way["glossary"] else []
-    choices += [f"--{flag} {value}" for flag in ("protect", "unprotect") for value in way[flag]]
+    choices += [f"--{flag} {value}" for flag in ("memory", "protect", "unprotect") for value in way[flag]]
     return (
         f"Translated with {', '.join(choices)}. {way['flagged']:,} of {way['lines']:,} lines have a warning."
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nmt.formats.direction import Direction, OtherLanguages, direction_of
 from nmt.formats.po_parser import Catalogue, Entry, plural_rule
-from nmt.formats.request import Pair, Request
+from nmt.formats.request import Pair, Request, in_context
 from nmt.system.messages import warn
 from nmt.text.languages import primary_language
 from nmt.text.patterns import PLACEHOLDER
@@ -38,7 +38,8 @@ def read_catalogue(path: Path, request: Request) -> Iterator[Pair]:
             elif "msgid_plural" in entry.parts and placeholders_in(original) != placeholders_in(translation):
                 request.skipped["plural forms with other placeholders"] += 1
             else:
-                yield Pair(translation, original) if reverse else Pair(original, translation)
+                pair = Pair(translation, original) if reverse else Pair(original, translation)
+                yield in_context(pair, entry.context)
 
 
 def foreign_catalogues(paths: Sequence[Path], request: Request) -> set[Path]:

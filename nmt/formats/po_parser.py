@@ -54,6 +54,10 @@ class Entry:
         return not self.parts["msgid"].text and "msgctxt" not in self.parts
 
     @property
+    def context(self) -> str:
+        return self.parts["msgctxt"].text if "msgctxt" in self.parts else ""
+
+    @property
     def flags(self) -> list[str]:
         lines = [comment.text[2:] for comment in self.comments if comment.text.startswith(("#,", "#!"))]
         return " ".join(lines).replace(",", " ").split()

@@ -7,7 +7,7 @@ from pathlib import Path
 from nmt.errors import NmtError
 from nmt.formats.direction import OtherLanguages
 from nmt.formats.inline_codes import plain_text
-from nmt.formats.request import Pair, Request
+from nmt.formats.request import Pair, Request, in_context
 from nmt.formats.xml_units import read_units
 from nmt.text.languages import best_matches
 
@@ -38,7 +38,7 @@ def read_tmx(path: Path, request: Request) -> Iterator[Pair]:
         matched = True
         pair = Pair(texts[sources[0]], texts[targets[0]])
         if pair.source.strip() and pair.target.strip():
-            yield pair
+            yield in_context(pair, element.findtext("prop[@type='x-context']", ""))
         else:
             request.skipped["untranslated"] += 1
     if seen and not matched:

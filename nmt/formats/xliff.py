@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nmt.formats.direction import Direction, OtherLanguages, direction_of
 from nmt.formats.inline_codes import plain_text
-from nmt.formats.request import Pair, Request
+from nmt.formats.request import Pair, Request, in_context
 from nmt.formats.xliff_parser import TAGS, xliff_units
 from nmt.formats.xml_units import read_units
 
@@ -30,7 +30,8 @@ def read_xliff(path: Path, request: Request) -> Iterator[Pair]:
             elif reason := unit.doubt_about(segment):
                 request.skipped[reason] += 1
             else:
-                yield Pair(source, target) if direction is Direction.SAME else Pair(target, source)
+                pair = Pair(source, target) if direction is Direction.SAME else Pair(target, source)
+                yield in_context(pair, unit.context)
     if others and not matched:
         raise OtherLanguages(
             f"{path} translates {', '.join(sorted(others))}, not {request.source_lang} to "

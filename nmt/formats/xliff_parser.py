@@ -43,6 +43,17 @@ class XliffUnit(NamedTuple):
         return self.inherited.get("target-language") or self.inherited.get("trgLang")
 
     @property
+    def name(self) -> str:
+        """In version 2, that of the unit around the segment."""
+        return (self.inherited if self.element.tag == "segment" else self.element.attrib).get("id", "")
+
+    @property
+    def context(self) -> str:
+        """What the program calls the text. A mere number says only where in one file it stands."""
+        name = (self.inherited | self.element.attrib).get("resname", self.name)
+        return "" if name.isdigit() else name
+
+    @property
     def is_for_translation(self) -> bool:
         return self.element.get("translate", self.inherited.get("translate")) != "no"
 

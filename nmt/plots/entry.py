@@ -22,10 +22,13 @@ class Entry:
     gold: GoldLinks | None = None
     tokenized: bool = False
     number: int = 1  # of the line or the pair in the user's file
+    judged: float | None = None  # the confidence of a translation that the model made
 
     @property
     def confidence(self) -> float:
-        """The geometric mean of the target pieces' probabilities, so length does not count against it."""
+        """For a given target, the geometric mean of its pieces' probabilities, whatever its length."""
+        if self.judged is not None:
+            return self.judged
         probabilities = self.inspection.probabilities.clip(min=np.finfo(np.float32).tiny)
         return float(np.exp(np.log(probabilities).mean()))
 

@@ -46,6 +46,7 @@ class EntryMaker:
         numbers = count(1)
         for found in self.translator.stream(chunks_of(lines, CHUNK), options):
             translations = [best for best, *_ in found]
+            self.translator.judge(translations)
             for translation, alignment in zip(translations, self._own_links(translations), strict=False):
                 number = next(numbers)
                 if not translation.source.strip():
@@ -56,7 +57,8 @@ class EntryMaker:
                 except NmtError as error:
                     yield error
                     continue
-                yield Entry(_with_words_of(alignment, inspection), alignment, None, self.tokenized, number)
+                inspection = _with_words_of(alignment, inspection)
+                yield Entry(inspection, alignment, None, self.tokenized, number, translation.confidence)
 
     def of_pairs(self, pairs: Iterable[tuple[str, str]], gold: GoldFile | None) -> Results:
         number = 0

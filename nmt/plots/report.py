@@ -56,7 +56,7 @@ def notebook_html(result: Translation | Inspection | WordAlignment) -> str | Non
             entry = (
                 Entry(result)
                 if isinstance(result, Inspection)
-                else Entry(result.details.inspection(), result.alignment)
+                else Entry(result.details.inspection(), result.alignment, judged=result.confidence)
             )
         except NmtError:  # there is no attention to draw, so the notebook shows the text
             return None

@@ -13,6 +13,7 @@ class Hypothesis(NamedTuple):
     score: float
     attention: Floats  # [T, S], with the batch's padding in S
     after_loop: bool = False  # whether a first search found one that repeated itself
+    log_probability: float | None = None  # of all its pieces, unless a guide has blurred it
 
 
 class Endings(NamedTuple):

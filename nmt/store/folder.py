@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import math
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,6 +25,7 @@ WEIGHTS = "model.safetensors"
 CONFIG = "config.json"
 TOKENIZER = "sentencepiece.model"
 USAGE = "usage.json"
+CALIBRATION = "confidence.json"
 WORDS_FILE = "words.safetensors"  # all that the --out folder of nmt align holds
 FORMAT_1: dict[str, dict[str, Any]] = {
     "model": {"lexicon": False},
@@ -83,6 +85,7 @@ class ModelFolder:
     tokenizer: Tokenizer | None  # speech has none
     weights: Weights
     validation: Validation | None  # of these weights
+    calibration: dict[str, float] | None = field(default=None, kw_only=True)  # each sign's weight
 
     @property
     def has_attention(self) -> bool:
@@ -146,6 +149,20 @@ def save_model(
     save_arrays(folder / WEIGHTS, weights, {"validation": json.dumps(validation and asdict(validation))})
 
 
+def save_calibration(folder: Path, calibration: dict[str, float]) -> None:
+    with replacing(folder / CALIBRATION) as partial:
+        partial.write_text(json.dumps(calibration, indent=2) + "\n")
+
+
+def _calibration(path: Path) -> dict[str, float] | None:
+    if not path.exists():
+        return None
+    weights = dict(json.loads(path.read_bytes()))
+    if not all(map(math.isfinite, weights.values())):
+        raise ValueError("some weights are not numbers")
+    return weights
+
+
 def load_model(
     location: str | os.PathLike[str], task: Literal["translate", "caption"] = "translate"
 ) -> StoredModel:
@@ -193,11 +210,20 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
         if max(corpus.unwritten_pieces, default=-1) >= len(tokenizer or ()):
             raise ValueError("it names pieces that the tokenizer lacks")
 
+        reading = CALIBRATION
+        calibration = _calibration(folder / CALIBRATION)
+
         reading = WEIGHTS
         weights, metadata = load_arrays(folder / WEIGHTS)
         validation = json.loads(metadata.get("validation", "null"))
         return ModelFolder(
-            folder, settings, corpus, tokenizer, _checked(weights), validation and Validation(**validation)
+            folder,
+            settings,
+            corpus,
+            tokenizer,
+            _checked(weights),
+            validation and Validation(**validation),
+            calibration=calibration,
         )
     except FileNotFoundError as error:
         raise NmtError(

@@ -11,6 +11,7 @@ CACHES = {
     "corpora": "the text and pieces of training corpora, and their tokenizers",
     "features": "what frozen networks made of images and clips",
     "kernels": "loops compiled for this processor",
+    "memories": "the indexes of translation memories",
 }
 
 

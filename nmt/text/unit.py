@@ -14,3 +14,4 @@ class Unit(NamedTuple):
     text: str
     stretches: tuple[Stretch, ...] = ()  # sorted, and without overlaps
     unprotect: tuple[str, ...] = ()  # classes of protected text that are not to be sought in it
+    context: str = ""  # by which a memory chooses among translations of the same text

@@ -37,6 +37,11 @@ class LineDetails(NamedTuple):
             whole.target_spans.extend((offset + start, offset + end) for start, end in written.target_spans)
         return whole
 
+    def confidence(self) -> float:
+        from nmt.translation.confidence import confidence_of  # plain lines do without it
+
+        return confidence_of(self.runs, self.linker)
+
     def inspection(self) -> Inspection:
         from nmt.translation.line_inspection import inspect_line  # only a picture needs it
 

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from nmt.errors import NmtError
 from nmt.formats.direction import OtherLanguages
-from nmt.formats.documents.document import MAX_FILE_SIZE, Document, Original
+from nmt.formats.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original
 from nmt.formats.documents.known_formats import BILINGUAL, read_document
+from nmt.formats.documents.notes import notes_on
+from nmt.formats.documents.passage import Passage
 from nmt.formats.encodings import STANDARD_INPUT, Encodings
 from nmt.formats.lines import read_blocks
 from nmt.system.messages import progress, warn
@@ -32,6 +34,7 @@ class _Result(NamedTuple):
 
     text: str
     warnings: list[str]
+    notes: list[str]
 
 
 @dataclass
@@ -43,6 +46,8 @@ class FileTranslation:
     target_lang: str
     retranslate: bool = False
     encodings: Encodings = None
+    judge: Callable[[Sequence[Translation]], None] | None = None  # without it, there are no notes
+    find_identical: FindIdentical | None = None  # in a memory
     report: FileReport = field(default_factory=FileReport, init=False)
     _results: dict[Unit, _Result] = field(default_factory=dict, init=False)
     _for_other_languages: list[OtherLanguages] = field(default_factory=list, init=False)
@@ -70,22 +75,35 @@ class FileTranslation:
 
     def translated(self, documents: Sequence[Document]) -> Iterator[Document]:
         """Each document, as soon as its passages have their translations. Equal units are translated once."""
-        families = [[member for passage in one.passages for member in passage.family()] for one in documents]
-        units = dict.fromkeys(passage.unit for own in families for passage in own)
+        families = list(map(self._to_translate, documents))
+        units = dict.fromkeys(self._unit_of(passage) for own in families for passage in own)
         new = [unit for unit in units if unit not in self._results]
         with progress("Translating", "units", len(new)) as advance:
             waiting, chunks = iter(new), iter(self.translate_units(new))
             for document, passages in zip(documents, families, strict=True):
                 for passage in passages:
-                    if passage.unit not in self._results:
+                    if (unit := self._unit_of(passage)) not in self._results:
                         advance(self._keep(waiting, next(chunks)))
-                    passage.accept(*self._results[passage.unit])
+                    text, warnings, passage.notes = self._results[unit]
+                    passage.accept(text, warnings)
                 yield document
             next(chunks, None)  # the translator may have a last word, about the glossary
 
+    def _to_translate(self, document: Document) -> list[Passage]:
+        if self.find_identical:
+            document.remember(self.find_identical)
+        return [member for one in document.passages if not one.is_remembered for member in one.family()]
+
+    def _unit_of(self, passage: Passage) -> Unit:
+        """Only to a memory are equal texts in two contexts different."""
+        return passage.unit._replace(context=passage.context) if self.find_identical else passage.unit
+
     def _keep(self, units: Iterator[Unit], translations: Sequence[Translation]) -> int:
+        if self.judge:
+            self.judge(translations)
         for found, unit in zip(translations, units, strict=False):
-            self._results[unit] = _Result(found.text, [flag.message for flag in found.warnings])
+            notes = notes_on(found.confidence, found.match) if self.judge else []
+            self._results[unit] = _Result(found.text, [flag.message for flag in found.warnings], notes)
         return len(translations)
 
     @contextmanager

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from nmt.decoding.batches import Decoding
 from nmt.errors import NmtError
 from nmt.formats.lines import MAX_LINE_LENGTH
+from nmt.search.constraints import Constraint
 from nmt.search.history import Hypothesis
 from nmt.search.search_options import SearchOptions
 from nmt.text.joining import gap_between
 from nmt.text.options import TextOptions
-from nmt.text.reader import Reader
 from nmt.text.slots import has_every_slot
 from nmt.text.source import Segment, plain_segment
 from nmt.text.unit import Unit
@@ -21,21 +22,24 @@ from nmt.translation.reordering import with_placeholders_in_order
 from nmt.translation.sentence import Sentence, Source, constraints_of, decode, encode
 from nmt.values.translation import Translation
 
+if TYPE_CHECKING:
+    from nmt.search.guided import Guide
+
 
 class Pipeline:
     def __init__(self, decoding: Decoding) -> None:
         model = decoding.model
         self.decoding, self.model, self.linker = decoding, model, Linker(decoding)
-        self.reader = Reader.of(model)
+        self.reader = self.linker.reader
 
     def translate(
         self, lines: Sequence[str | Unit], text: TextOptions, search: SearchOptions
     ) -> list[list[Translation]]:
         """The best translations of each line, best first."""
-        units = list(map(_checked, lines))
-        segments = [self._cut(unit, text) for unit in units]
+        units = list(map(checked, lines))
+        segments = [self.cut(unit, text) for unit in units]
         sources = [encode(segment, self.model) for own in segments for segment in own]
-        found = self._search(sources, search, text.inflect)
+        found = self.search(sources, search, text.inflect)
         choices = [
             [decode(source, one, self.decoding, text.inflect) for one in own]
             for source, own in zip(sources, found, strict=True)
@@ -43,11 +47,11 @@ class Pipeline:
         self.linker.link([one for own in choices for one in own if one.segment.needs_links])
         remaining = iter(choices)
         return [
-            self._join(unit.text, list(islice(remaining, len(own))))
+            list(map(with_placeholders_in_order, self.join(unit.text, list(islice(remaining, len(own))))))
             for unit, own in zip(units, segments, strict=True)
         ]
 
-    def _cut(self, unit: Unit, options: TextOptions) -> list[Segment]:
+    def cut(self, unit: Unit, options: TextOptions) -> list[Segment]:
         """The sentences of a line, without tags and with stand-ins for protected text."""
         if not unit.stretches and (segment := plain_segment(unit.text, self.reader, options)):
             return [segment]
@@ -55,16 +59,22 @@ class Pipeline:
 
         return find_segments(unit, self.reader, options)
 
-    def _search(self, sources: list[Source], options: SearchOptions, inflect: bool) -> list[list[Hypothesis]]:
+    def search(
+        self, sources: list[Source], options: SearchOptions, inflect: bool, guides: Sequence["Guide"] = ()
+    ) -> list[list[Hypothesis]]:
         """Steering is slow, so a model that was taught its stand-ins gets it only where it left one out."""
         tokenizer, found = self.model.tokenizer, dict[int, list[Hypothesis]]()
         steered = [n for n, source in enumerate(sources) if source.segment.slots and self.model.has_attention]
         free = list(
             range(len(sources)) if tokenizer.usage else sorted(set(range(len(sources))) - set(steered))
         )
-        found.update(
-            zip(free, self.decoding.search_past_loops([sources[n].ids for n in free], options), strict=True)
-        )
+
+        def run(numbers: list[int], constraints: Sequence[list[Constraint]] = ()) -> None:
+            inputs, own = [sources[n].ids for n in numbers], [guides[n] for n in numbers if guides]
+            results = self.decoding.search_past_loops(inputs, options, constraints, own)
+            found.update(zip(numbers, results, strict=True))
+
+        run(free)
         steered = [
             n
             for n in steered
@@ -72,12 +82,10 @@ class Pipeline:
             or not has_every_slot(sources[n].segment, tokenizer.decode(found[n][0].pieces), inflect)
         ]
         if steered:
-            constraints = [constraints_of(sources[n], tokenizer) for n in steered]
-            again = self.decoding.search_past_loops([sources[n].ids for n in steered], options, constraints)
-            found.update(zip(steered, again, strict=True))
+            run(steered, [constraints_of(sources[n], tokenizer) for n in steered])
         return [found[number] for number in range(len(sources))]
 
-    def _join(self, line: str, choices: list[list[Sentence]]) -> list[Translation]:
+    def join(self, line: str, choices: list[list[Sentence]]) -> list[Translation]:
         """The nth translation of a line is made of the nth of each sentence, and of what stood between."""
         translations = []
         for rank in range(max(map(len, choices), default=1)):
@@ -98,10 +106,10 @@ class Pipeline:
             translations.append(
                 Translation(line, text, score, flags, LineDetails(line, text, placed, self.linker))
             )
-        return list(map(with_placeholders_in_order, translations))
+        return translations
 
 
-def _checked(line: str | Unit) -> Unit:
+def checked(line: str | Unit) -> Unit:
     # A file yields its lines with their endings.
     unit = Unit(line.removesuffix("\n").removesuffix("\r")) if isinstance(line, str) else line
     if len(unit.text) > MAX_LINE_LENGTH:

@@ -37,6 +37,9 @@ class _SwappedDetails(NamedTuple):
     def inspection(self) -> Inspection:
         return self.details.inspection()
 
+    def confidence(self) -> float:
+        return self.details.confidence()
+
     def alignment(self) -> WordAlignment:
         before = self.details.alignment()
         spans = [(self._moved(start), self._moved(end)) for start, end in before.target_spans]

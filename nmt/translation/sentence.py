@@ -19,7 +19,7 @@ from nmt.text.words import word_spans
 from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.values.arrays import Floats
 from nmt.values.pieces import END, Pieces
-from nmt.values.translation import Flag
+from nmt.values.translation import Flag, Match
 
 
 class Source(NamedTuple):
@@ -39,6 +39,13 @@ class Sentence:
     fillings: list[Filling] = field(default_factory=list)
     written: Written | None = None  # once the words are linked
     offset: int = 0  # of `text` in the line's translation
+    match: Match | None = None
+    is_reused: bool = False  # `text` is the memory's, and the model never ran
+
+    @property
+    def size(self) -> int:
+        """Its weight among the sentences of a line."""
+        return max(1, self.segment.span[1] - self.segment.span[0])
 
     @property
     def attention(self) -> Floats:

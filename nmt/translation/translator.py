@@ -3,9 +3,11 @@
 import math
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nmt.decoding.batches import Decoding
 from nmt.decoding.paths import Precision
@@ -21,8 +23,13 @@ from nmt.values.file_report import FileReport
 from nmt.values.results import Inspection, PairScore
 from nmt.values.translation import Translation
 
+if TYPE_CHECKING:
+    from nmt.formats.corpus import Corpus
+    from nmt.translation.memory.lookup import Memory
+
 Terms = str | os.PathLike[str] | Mapping[str, str]
 Names = Collection[str]
+Memories = str | os.PathLike[str] | Sequence["str | os.PathLike[str] | Corpus"]
 
 CHUNK_LINES = 2048  # read ahead and sorted by length
 
@@ -30,7 +37,8 @@ CHUNK_LINES = 2048  # read ahead and sorted by length
 class Translator:
     """A translation model, ready for work. Make one with `load`.
 
-    Where a method takes `glossary`, `protect` or `unprotect`, they replace those of `load` for that call.
+    Where a method takes `glossary`, `protect`, `unprotect` or `memory`, they replace those of `load` for
+    that call.
     """
 
     def __init__(self, decoding: Decoding, text: TextOptions | None = None) -> None:
@@ -38,6 +46,7 @@ class Translator:
         self.source_lang, self.target_lang = self.model.source_lang, self.model.target_lang
         self._pipeline = Pipeline(decoding)
         self.reader = self._pipeline.reader
+        self.memory: Memory | None = None
         if self.text.glossary:
             self.model.require_attention()
 
@@ -54,12 +63,26 @@ class Translator:
         protect: Names = (),
         unprotect: Names = (),
         inflect: bool = False,
+        memory: Memories | None = None,
     ) -> "Translator":
         """Open a model folder, or several as an ensemble. The arguments are the flags of `nmt translate`."""
         translator = cls(
             Decoding(load_ensemble(folder), device, threads, precision), TextOptions(split, inflect=inflect)
         )
         translator.text = translator._text_with(glossary, protect, unprotect)
+        return translator.remembering(memory)
+
+    def remembering(self, memory: Memories | None) -> "Translator":
+        """The same model with this memory in the place of its own. None changes nothing."""
+        if memory is None:
+            return self
+        from nmt.formats.corpus import Corpus
+        from nmt.translation.memory.lookup import Memory
+
+        given = [memory] if isinstance(memory, str | os.PathLike) else memory
+        corpora = [one if isinstance(one, Corpus) else Corpus(os.fspath(one)) for one in given]
+        translator = copy(self)
+        translator.memory = Memory(corpora, self.reader, self.text) if corpora else None
         return translator
 
     def translate(
@@ -71,10 +94,11 @@ class Translator:
         glossary: Terms | None = None,
         protect: Names | None = None,
         unprotect: Names | None = None,
+        memory: Memories | None = None,
     ) -> Translation:
         """The best translation of a sentence or a paragraph."""
         options = self._text_with(glossary, protect, unprotect)
-        return self.search([text], SearchOptions(beam, 1, length_penalty), options)[0][0]
+        return self.remembering(memory).search([text], SearchOptions(beam, 1, length_penalty), options)[0][0]
 
     def translate_all(
         self,
@@ -85,14 +109,14 @@ class Translator:
         glossary: Terms | None = None,
         protect: Names | None = None,
         unprotect: Names | None = None,
+        memory: Memories | None = None,
     ) -> Iterator[Translation]:
         """One translation for each line, in order and in constant memory."""
         if isinstance(lines, str):
             raise TypeError("translate_all takes lines. For one text, call translate.")
         search, text = SearchOptions(beam, 1, length_penalty), self._text_with(glossary, protect, unprotect)
-        return (
-            best for found in self.stream(chunks_of(lines, CHUNK_LINES), search, text) for best, *_ in found
-        )
+        chunks = self.remembering(memory).stream(chunks_of(lines, CHUNK_LINES), search, text)
+        return (best for found in chunks for best, *_ in found)
 
     def translate_file(
         self,
@@ -107,20 +131,25 @@ class Translator:
         glossary: Terms | None = None,
         protect: Names | None = None,
         unprotect: Names | None = None,
+        memory: Memories | None = None,
     ) -> FileReport:
         """Translate a file or a folder, and change only its text. The source's ending says the format."""
         # Lines need not wait for these.
+        from nmt.formats.documents.known_formats import BILINGUAL
         from nmt.translation.file_jobs import plan_for
         from nmt.translation.file_translation import FileTranslation
 
         search, text = SearchOptions(beam, 1, length_penalty), self._text_with(glossary, protect, unprotect)
+        plan, translator = plan_for(Path(source), Path(output), format), self.remembering(memory)
 
         def translate_units(units: Sequence[Unit]) -> Iterator[list[Translation]]:
-            chunks = self.stream(chunks_of(units, CHUNK_LINES), search, text)
+            chunks = translator.stream(chunks_of(units, CHUNK_LINES), search, text)
             return ([best for best, *_ in found] for found in chunks)
 
-        run = FileTranslation(translate_units, self.source_lang, self.target_lang, retranslate, encoding)
-        return run.run(plan_for(Path(source), Path(output), format))
+        judge = self.judge if any(job.format_name in BILINGUAL for job in plan.jobs) else None
+        find = translator.memory.identical if translator.memory else None
+        languages = self.source_lang, self.target_lang
+        return FileTranslation(translate_units, *languages, retranslate, encoding, judge, find).run(plan)
 
     def n_best(
         self,
@@ -132,10 +161,13 @@ class Translator:
         glossary: Terms | None = None,
         protect: Names | None = None,
         unprotect: Names | None = None,
+        memory: Memories | None = None,
     ) -> list[Translation]:
         """Up to `n` translations, best first."""
         options = self._text_with(glossary, protect, unprotect)
-        return self.search([text], SearchOptions(beam or max(n, 5), n, length_penalty), options)[0]
+        return self.remembering(memory).search(
+            [text], SearchOptions(beam or max(n, 5), n, length_penalty), options
+        )[0]
 
     def inspect(
         self,
@@ -147,13 +179,16 @@ class Translator:
         glossary: Terms | None = None,
         protect: Names | None = None,
         unprotect: Names | None = None,
+        memory: Memories | None = None,
     ) -> Inspection:
         """The attention for the given target, or else for what `translate` gives."""
         self.model.require_attention()
         options = self._text_with(glossary, protect, unprotect)
         if target is None:
-            [[best]] = self.search([source], SearchOptions(beam, 1, length_penalty), options)
-            if best.sentences:
+            [[best]] = self.remembering(memory).search(
+                [source], SearchOptions(beam, 1, length_penalty), options
+            )
+            if best.match or best.sentences:
                 return best.details.inspection()
             target = best.text  # the source is copied as it stands
         from nmt.translation.line_inspection import inspect_given  # only a picture needs it
@@ -184,7 +219,11 @@ class Translator:
         self, lines: Sequence[str | Unit], search: SearchOptions, text: TextOptions | None = None
     ) -> list[list[Translation]]:
         """The best translations of each line, best first."""
-        return self._pipeline.translate(lines, text or self.text, search)
+        if not self.memory:
+            return self._pipeline.translate(lines, text or self.text, search)
+        from nmt.translation.memory.recall import translate_with
+
+        return translate_with(self.memory, self._pipeline, lines, text or self.text, search)
 
     def stream(
         self, chunks: Iterable[Sequence[str | Unit]], search: SearchOptions, text: TextOptions | None = None
@@ -201,6 +240,13 @@ class Translator:
         self.model.require_attention()
         lines = [one.details for one in translations if isinstance(one.details, LineDetails)]
         self._pipeline.linker.link([sentence for line in lines for sentence in line.runs])
+
+    def judge(self, translations: Sequence[Translation]) -> None:
+        """The same for their `confidence`."""
+        from nmt.translation.confidence import weigh
+
+        lines = [one.details for one in translations if isinstance(one.details, LineDetails)]
+        weigh([sentence for line in lines for sentence in line.runs], self._pipeline.linker)
 
     def _text_with(
         self, glossary: Terms | None, protect: Names | None, unprotect: Names | None

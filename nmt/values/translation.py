@@ -13,11 +13,20 @@ from nmt.values.notebook import Shown
 from nmt.values.results import Inspection
 
 FlagKind = Literal["cut", "placement", "count", "repetition", "length", "coverage", "markup", "spelling"]
+NEARLY_IDENTICAL = 0.99  # the likeness of sources that differ in protected text, case or tags
 
 
 class Flag(NamedTuple):
     kind: FlagKind
     message: str
+
+
+class Match(NamedTuple):
+    """What a memory holds for a source."""
+
+    source: str
+    target: str
+    likeness: float  # of the two sources, from 0 to 1, which only an identical one has
 
 
 class SentencePieces(NamedTuple):
@@ -35,6 +44,8 @@ class Details(Protocol):
 
     def inspection(self) -> Inspection: ...
 
+    def confidence(self) -> float: ...
+
 
 @dataclass(frozen=True, eq=False)
 class Translation(Shown):
@@ -45,6 +56,12 @@ class Translation(Shown):
     score: float  # log-probability / length ** length_penalty; the mean over the line's sentences
     warnings: list[Flag]
     details: Details = field(repr=False)
+    match: Match | None = field(default=None, repr=False)
+
+    @cached_property
+    def confidence(self) -> float:
+        """From 0 to 1: how close to a person's translation this one is expected to be."""
+        return self.details.confidence()
 
     @cached_property
     def sentences(self) -> list[SentencePieces]:
@@ -80,15 +97,19 @@ class Translation(Shown):
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the details themselves, and not the model that could work them out."""
         try:
-            settled = _Settled(self.sentences, self.alignment)
+            settled = _Settled(self.sentences, self.alignment, self.confidence)
         except NmtError as error:
-            settled = _Settled(self.sentences, str(error))
-        return Translation, (self.source, self.text, self.score, self.warnings, settled)
+            settled = _Settled(self.sentences, str(error), self.confidence)
+        return Translation, (self.source, self.text, self.score, self.warnings, settled, self.match)
 
 
 class _Settled(NamedTuple):
     pieces: list[SentencePieces]
     links: WordAlignment | str  # or why there are none
+    sureness: float = 0.0
+
+    def confidence(self) -> float:
+        return self.sureness
 
     def sentences(self) -> list[SentencePieces]:
         return self.pieces

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,6 +11,8 @@ from tests.judges import JUDGES
 from tests.samples import SAMPLES, TEXTS
 
 ONE, EINS = "The man sees a red ball.", "Der Mann sieht einen roten Ball."
+
+NOTES = rb'# nmt: confidence .*\n|(<notes>)?\s*<note \w+="nmt">[^<]*</note>(?(1)\s*</notes>)'
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +42,7 @@ def test_a_folder_is_mirrored_with_its_structure_and_its_tags_on_the_right_words
     results = {path.name: path.read_bytes() for path in (tmp_path / "out/deep").iterdir()}
     for name, data in SAMPLES.items():
         judge = JUDGES[(folder / name).suffix]
-        assert judge(results[name]) == judge(data)
+        assert judge(re.sub(NOTES, b"", results[name])) == judge(data)
     for name, expected in {
         "a.po": 'msgstr "Der Mann sieht einen <b>roten</b> Ball.\\n"',
         "b.xliff": '<pc id="1">roten</pc> Ball.',

@@ -1,7 +1,7 @@
 """What every format is given, and what it offers in return."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +11,11 @@ from nmt.formats.documents.splicing import Splicer
 from nmt.formats.encodings import Encodings, encoding_of, marked_encoding
 from nmt.formats.lines import decode_blocks
 from nmt.system.messages import warn
+from nmt.values.translation import Match
 
 MAX_FILE_SIZE = 100_000_000  # bytes
+
+FindIdentical = Callable[[str, str], Match | None]  # for a source and its context
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,9 @@ class Document(ABC):
         self.passages: list[Passage] = []
         self.kept = 0  # units that have a translation already, or must not get one
         self.confirmed: set[Hashable] = set()  # the translations in a bilingual file that are not fuzzy
+
+    def remember(self, find: FindIdentical) -> None:  # noqa: B027
+        """For a format whose passages are not spelt as a memory has them."""
 
     @abstractmethod
     def to_bytes(self) -> bytes:

@@ -76,6 +76,8 @@ class Passage:
         self.source = _with_empty_pairs_whole(joined(with_codes(joined(pieces), self._kept_from_model)))
         self.translation = self.source
         self.problems: list[str] = []
+        self.notes: Sequence[str] = ()  # for a reviewer, where the format has a place for them
+        self.is_remembered = False  # the document has its translation from a memory already
         self._codes = [piece for piece in self.source if isinstance(piece, Code)]
         if len(self._codes) > MAX_CODES:
             raise NmtError(f"{address}: more than the limit of {MAX_CODES:,} tags in one unit. Break it up.")

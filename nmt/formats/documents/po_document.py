@@ -6,7 +6,8 @@ from typing import NamedTuple
 from nmt.formats.direction import OtherLanguages
 from nmt.formats.documents import po_header
 from nmt.formats.documents.access_keys import marks_in
-from nmt.formats.documents.document import Document, Original
+from nmt.formats.documents.document import Document, FindIdentical, Original
+from nmt.formats.documents.notes import AUTHOR, notes_of
 from nmt.formats.documents.po_string import PoString
 from nmt.formats.documents.splicing import Splicer
 from nmt.formats.encodings import marked_encoding
@@ -44,10 +45,16 @@ class PoDocument(Document):
         for entry in entries:
             self._add(entry)
 
+    def remember(self, find: FindIdentical) -> None:
+        for task in self._tasks:
+            for string in task.forms.values():
+                string.remember(find)
+
     def to_bytes(self) -> bytes:
         if not self._tasks:
             return self.original.data
         for entry, forms in self._tasks:
+            self._write_notes(entry, notes_of([string.message for string in forms.values()]))
             self._mark_fuzzy(entry)
             self._write(entry, forms)
         if self._is_template and self._header:  # a fuzzy header says that it is still to be filled in
@@ -107,8 +114,7 @@ class PoDocument(Document):
         self._form_for_one, self._is_only_for_one = forms[1], forms.count(forms[1]) == 1
 
     def _add(self, entry: Entry) -> None:
-        parts, flags = entry.parts, entry.flags
-        context = parts["msgctxt"].text if "msgctxt" in parts else ""
+        parts, flags, context = entry.parts, entry.flags, entry.context
         address = f"{self.original.path}, line {self._splicer.line_of(parts['msgid'].start)}"
         if "fuzzy" not in flags:
             self.confirmed |= {(context, parts["msgid"].text, text) for text in entry.translations if text}
@@ -147,6 +153,16 @@ class PoDocument(Document):
             f"msgstr[{form}]": for_one if form == self._form_for_one else plural
             for form in range(self._form_count)
         }
+
+    def _write_notes(self, entry: Entry, notes: list[str]) -> None:
+        """As a translator's comments, which msgmerge keeps. They replace those of an earlier run."""
+        lead, splicer = f"# {AUTHOR}: ", self._splicer
+        for text, start, end in entry.comments if notes else ():
+            if text.startswith((f"{lead}confidence ", f"{lead}match ")):
+                splicer.replace(start, splicer.text.index("\n", end) + 1, "")
+        others = [comment for comment in entry.comments if comment.text[1:2].strip()]
+        lines = "".join(lead + note + splicer.newline for note in notes)
+        splicer.insert([*others, *entry.parts.values()][0].start, lines)
 
     def _mark_fuzzy(self, entry: Entry) -> None:
         if "fuzzy" in entry.flags:

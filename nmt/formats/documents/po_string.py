@@ -5,7 +5,9 @@ from collections import Counter
 from itertools import count
 
 from nmt.formats.documents.access_keys import access_key
+from nmt.formats.documents.document import FindIdentical
 from nmt.formats.documents.message import message_of
+from nmt.formats.documents.notes import notes_on
 from nmt.formats.documents.passage import hidden, with_codes
 from nmt.text.patterns import PLACEHOLDER
 
@@ -41,8 +43,21 @@ class PoString:
             [self._given], DIRECTIVE, lambda one: one if PLACEHOLDER.fullmatch(one) else hidden(one)
         )
         self.message = message_of(pieces if self._is_printf else [text], address, context)
+        self._remembered = ""
+
+    def remember(self, find: FindIdentical) -> None:
+        """A person's translation has its own access key and order of arguments, and is taken as it is."""
+        if not (match := find(self._source, self.message.context)):
+            return
+        if self._is_printf and _consumed(match.target) != _consumed(self._source):
+            return
+        before, _, after = self._source.partition(self._source.strip())
+        self._remembered = before + match.target + after
+        self.message.is_remembered, self.message.notes = True, notes_on(1, match)
 
     def translation(self) -> str:
+        if self._remembered:
+            return self._remembered
         if not self.message.is_changed:
             return self._source
         # gettext insists on the same newlines at both ends.
@@ -79,6 +94,12 @@ def _numbered(text: str) -> str:
     if len(directives) < 2 or any(re.search(r"[$*(]|m\Z", directive) for directive in directives):
         return text
     return DIRECTIVE.sub(lambda one: one[0] if one[0] == "%%" else f"%{next(numbers)}${one[0][1:]}", text)
+
+
+def _consumed(text: str) -> set[str]:
+    """Which argument each directive takes, and as what. Two strings that agree in this are safe to swap."""
+    numbers, directives = count(1), [one for one in DIRECTIVE_OR_STRAY.findall(text) if one != "%%"]
+    return {f"%{next(numbers)}${one[1:]}" if _unnamed([one]) else one for one in directives}
 
 
 def _arguments(text: str) -> list[str]:

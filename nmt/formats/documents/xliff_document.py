@@ -1,15 +1,16 @@
 """XLIFF 1.2 and 2, with Trados Studio's and memoQ's additions: a target for each segment that has none."""
 
-import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from nmt.formats.direction import Direction, OtherLanguages, direction_of
 from nmt.formats.documents.document import Original
 from nmt.formats.documents.message import Message, message_of
+from nmt.formats.documents.notes import notes_of
 from nmt.formats.documents.splicing import Splicer
 from nmt.formats.documents.tag_attributes import attributes_of, with_attributes
 from nmt.formats.documents.xliff_codes import source_pieces
+from nmt.formats.documents.xliff_notes import margin_of, write_notes
 from nmt.formats.documents.xml_document import XmlDocument
 from nmt.formats.inline_codes import plain_text
 from nmt.formats.xliff_parser import TAGS, TO_REVIEW, XliffSegment, XliffUnit, xliff_units
@@ -49,11 +50,12 @@ class XliffDocument(XmlDocument):
         self._declare_language()
         for unit, tasks in self._tasks:
             self._write_target(unit, tasks, self._mark(unit, tasks))
+        write_notes(self, {unit.element: notes_of([one.message for one in own]) for unit, own in self._tasks})
         return self.encoded("xmlcharrefreplace")
 
     def _add(self, unit: XliffUnit) -> None:
         attributes = unit.inherited | unit.element.attrib
-        name = (unit.inherited if unit.element.tag == "segment" else attributes).get("id", "")
+        name = unit.name
         address = f"{self.original.path}, line {unit.line}, unit {name}"
         unit_doubt, is_mixed = unit.doubt(), unit.of_target("state-qualifier") == PARTLY_OURS
         tasks = []
@@ -68,7 +70,7 @@ class XliffDocument(XmlDocument):
                 continue
             keeps_space = source.get("space", attributes.get("space")) == "preserve"
             pieces = source_pieces(self, source, unit.originals, keeps_space)
-            tasks.append(_Task(segment, source, message_of(pieces, address, attributes.get("resname", name))))
+            tasks.append(_Task(segment, source, message_of(pieces, address, unit.context)))
         if tasks:
             self._tasks.append((unit, tasks))
             self.passages += [task.message for task in tasks]
@@ -123,11 +125,11 @@ class XliffDocument(XmlDocument):
         if target is not None:
             self.fill(target, content, state)
             return
-        last = self.places[[one for one in unit.element if one.tag in ("source", "seg-source")][-1]]
-        margin = re.search(r"(?:\r\n?|\n)[ \t]*\Z|\Z", self.text[max(0, last.start - 200) : last.start])
+        source = [one for one in unit.element if one.tag in ("source", "seg-source")][-1]
+        last, margin = self.places[source], margin_of(self, source)
         space = {"xml:space": model.attrib["space"]} if model.get("space") in ("preserve", "default") else {}
         tag = with_attributes(f"<{last.prefix}target>", space | state)
-        self.splicer.insert(last.end, f"{margin[0] if margin else ''}{tag}{content}</{last.prefix}target>")
+        self.splicer.insert(last.end, f"{margin}{tag}{content}</{last.prefix}target>")
 
     def _segmented(self, unit: XliffUnit, model: Element, tasks: list[_Task]) -> str:
         """A copy of the segmented source. A segment that is locked stays empty."""

@@ -1,0 +1,1 @@
+"""The translation memory: what people have translated is reused, or guides the search."""

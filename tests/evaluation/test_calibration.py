@@ -1,0 +1,30 @@
+import shutil
+
+import numpy as np
+import pytest
+
+import nmt
+from nmt.evaluation.calibration import fit_calibration
+from nmt.store.folder import save_calibration
+
+
+def test_an_uncalibrated_confidence_is_the_mean_probability(taught_model):
+    translator, source = nmt.Translator.load(taught_model), "The man sees a red ball."
+    expected = np.exp(translator.translate(source, length_penalty=1).score)
+    assert translator.translate(source, length_penalty=0.5).confidence == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_calibrated_confidence_foretells_chrf(taught_model, tmp_path):
+    folder = shutil.copytree(taught_model, tmp_path / "model")
+    good = (folder / "toy.en").read_text().splitlines()[:40]
+    sources = good + [" ".join(reversed(line.lower().split())) + " zebra" for line in good]
+    found = list(nmt.Translator.load(folder).translate_all(sources))
+    references = [one.text for one in found[:40]] + ["#"] * 40  # chrF 100, and 0
+    assert fit_calibration(found[:40], references[:40]) is None
+    save_calibration(folder, fit_calibration(found, references))
+    confidences = [one.confidence for one in nmt.Translator.load(folder).translate_all(sources)]
+    assert np.mean(confidences[:40]) > 0.9 and np.mean(confidences[40:]) < 0.1
+
+    (folder / "confidence.json").write_text('{"probability": "high"}')
+    with pytest.raises(nmt.NmtError, match=r"confidence\.json is damaged"):
+        nmt.Translator.load(folder)
