@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from nmt.data.corpus_cache import EncodedPairs, Texts, cached, cached_pieces, cached_texts
 from nmt.data.defaults import default_vocab_size
+from nmt.data.rehearsal import rehearsal_weights, rehearsed_rows
 from nmt.data.sentence_pairs import sentence_pairs
 from nmt.errors import NmtError
 from nmt.formats.corpus import Corpus
@@ -85,8 +86,8 @@ class PreparedData(Prepared):
 def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int = 1) -> PreparedData:
     """For translation. All the slow steps are cached."""
     data = settings.data
-    corpora = _texts_of(data.train, data)
-    valid_texts = _texts_of([data.valid], data)[0] if data.valid else None
+    corpora = texts_of(data.train, data)
+    valid_texts = texts_of([data.valid], data)[0] if data.valid else None
     train, valid, weights = _parts(corpora, valid_texts, data)
     usage = None
     if not tokenizer or tokenizer.usage:  # a model of format 1 goes on reading its pairs as they stand
@@ -119,6 +120,12 @@ def _parts(
 ) -> tuple[_Part, _Part, NDArray[np.float32]]:
     """For training and for validation, which is held out unless it is given."""
     texts, weights = joined(corpora, data)
+    if data.rehearsal is not None:  # every new pair is to be learnt, and validation shows whether it is
+        valid = valid or Texts(texts.table, Counter())
+    if data.rehearsal:
+        old = _as_one(texts_of(data.rehearsal, data))
+        old = old.select(rehearsed_rows(old, texts, HELD_OUT_SHARE))
+        texts, weights = _as_one([texts, old]), np.append(weights, rehearsal_weights(len(old), weights))
     rows, dropped = np.arange(len(texts)), texts.skipped.copy()
     if valid is None:
         rows, held_out = _hold_out(texts, data)
@@ -148,13 +155,22 @@ def _encoded(
 
 def joined(corpora: list[Texts], data: DataSettings) -> tuple[Texts, NDArray[np.float32]]:
     """One table, and each row's weight."""
-    table = pa.concat_tables(corpus.table for corpus in corpora)
-    texts = Texts(table, sum((corpus.skipped for corpus in corpora), Counter()), corpora[0].text_sides)
     weights = np.array([corpus.weight for corpus in data.train], np.float32)
-    return texts, np.repeat(weights, list(map(len, corpora)))
+    return _as_one(corpora), np.repeat(weights, list(map(len, corpora)))
 
 
-def _texts_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Texts]:
+def _as_one(corpora: list[Texts]) -> Texts:
+    table = pa.concat_tables(corpus.table for corpus in corpora)
+    return Texts(table, sum((corpus.skipped for corpus in corpora), Counter()), corpora[0].text_sides)
+
+
+def held_out_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> Texts:
+    """What a run on these corpora validates on, if it is given nothing else."""
+    texts = _as_one(texts_of(corpora, data))
+    return texts.select(_hold_out(texts, data)[1])
+
+
+def texts_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Texts]:
     locations = [Corpus(corpus.location, corpus.columns, corpus.encoding) for corpus in corpora]
     return cached_texts(locations, str(data.source_lang), str(data.target_lang))
 

@@ -59,6 +59,10 @@ class DataSettings(Section):
     """The training corpus, or a list of them."""
     valid: CorpusSettings | None = None
     """The validation corpus. Unset, a twentieth of the sources are held out, and at most 1,000."""
+    rehearsal: tuple[CorpusSettings, ...] | None = None
+    """Old corpora to mix in, with nothing held out. Unset, fine-tuning on few pairs takes the model's own."""
+    earlier_valid: CorpusSettings | None = None
+    """The validation corpus of the model that is fine-tuned. Training records it."""
     max_length: Annotated[int, Field(ge=2, le=LONGEST_SENTENCE)] = 200
     """Pairs with more pieces than this on either side are dropped."""
     split: bool = True
@@ -66,7 +70,7 @@ class DataSettings(Section):
     classes: tuple[str, ...] | None = None
     """A classifier's labels. Training records them."""
 
-    @field_validator("train", mode="before")
+    @field_validator("train", "rehearsal", mode="before")
     @classmethod
     def _from_one(cls, value: Any) -> Any:
         return [value] if isinstance(value, str | dict | CorpusSettings) else value

@@ -17,11 +17,16 @@ class Budget:
         self.seconds = 0.0  # at the last step, on the first process's clock
         self.first_step_seconds: float | None = None
         self.validation_seconds = 0.0  # the quickest so far; that much is kept back for the last one
+        self.closing_passes = 1  # over the validation set; calibrating is a second
         self._zero = time.monotonic() - seconds_spent
 
     def clock(self) -> float:
         """The run's seconds so far, including those before it was resumed."""
         return time.monotonic() - self._zero
+
+    def set_aside(self, seconds: float) -> None:
+        """For work after the last step."""
+        self._zero -= seconds
 
     def begin(self) -> None:
         if self.first_step_seconds is None:
@@ -35,7 +40,7 @@ class Budget:
         if not self.step:
             return 0.0
         start = self.first_step_seconds or 0.0
-        end = 60 * self.settings.minutes - self.validation_seconds - CLOSING_SECONDS
+        end = 60 * self.settings.minutes - self.closing_passes * self.validation_seconds - CLOSING_SECONDS
         return 1.0 if self.seconds >= end else (self.seconds - start) / (end - start)
 
     @property

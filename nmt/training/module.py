@@ -22,6 +22,7 @@ from nmt.training.budget import Budget
 from nmt.training.data_module import TaskData
 from nmt.training.epochs import Batch
 from nmt.training.ranks import gathered, summed
+from nmt.training.tether import first_weights_of, pull_back
 from nmt.values.arrays import batches_by_length, padded
 from nmt.values.results import Inspection
 
@@ -44,6 +45,7 @@ class TaskModule(pl.LightningModule):
         self.validation: Validation | None = None  # the latest
         self._outputs: dict[int, str] = {}
         self._valid_loss = 0.0
+        self._tether: dict[str, Tensor] | None = None
 
     def new_network(self) -> BaseNetwork:
         raise NotImplementedError
@@ -84,6 +86,8 @@ class TaskModule(pl.LightningModule):
             for name, values in {**self.data.counted_weights(), **self.first_weights}.items()
         }
         self.network.load_state_dict(self.network.state_dict() | first)
+        if self.first_weights and self.data.settings.data.rehearsal == ():
+            self._tether = first_weights_of(self.network)
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         self.network.use_dropout(self.dropout_share)
@@ -126,6 +130,8 @@ class TaskModule(pl.LightningModule):
         for group in optimizer.param_groups:
             group["lr"] = self.budget.learning_rate
         optimizer.step(closure=optimizer_closure)
+        if self._tether:
+            pull_back(self.network, self._tether, self.budget.learning_rate)
         self.budget.step += 1
         if self.options.minutes:
             self.budget.take_times(self.trainer.strategy.broadcast(self.budget.times()))
@@ -177,10 +183,12 @@ class TaskModule(pl.LightningModule):
             "corpus": asdict(self.data.facts),
             "digests": prepared.digests,
             "budget": self.budget.state_dict(),
+            "tether": self._tether,
         }
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.budget.load_state_dict(checkpoint["nmt"]["budget"])
+        self._tether = checkpoint["nmt"].get("tether")
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the present weights as a model folder."""

@@ -21,6 +21,7 @@ from nmt.training.metrics_file import LEARNING_CURVE
 from nmt.training.module import TaskModule
 from nmt.training.out_folder import claimed
 from nmt.training.ranks import exit_status, first_prepares
+from nmt.training.review import Review
 from nmt.training.start import Start, find_start, require_same_corpus, with_tokenizer_of
 from nmt.training.supervisor import Supervisor
 from nmt.training.tasks import TASKS
@@ -48,6 +49,8 @@ def train(
     data = data_class(start.settings, Inherited(start.tokenizer, start.corpus, start.word_model))
     module = module_class(data, start.weights, layout.threads, clock())
     is_finished = start.checkpoint and _is_finished(start.settings, start.checkpoint)
+    review, is_reviewed = None, start.settings.task == "translate"
+    module.budget.closing_passes += is_reviewed
 
     with ExitStack() as stack:
         stack.callback(_leave_process_group, layout)
@@ -66,8 +69,16 @@ def train(
                 _announce(data, layout, start, resume)
                 data.prepare_data()
                 data.save_beside_model(folder)  # before any checkpoint, which needs it to resume
+                if is_reviewed:
+                    began = clock()
+                    review = Review(
+                        start.settings, data.prepared, layout, Path(init_from) if init_from else None
+                    )
+                    module.budget.set_aside(clock() - began)  # the comparison's second half takes as long
         if not is_finished:
             _fit(module, folder, layout, start.checkpoint)
+        if review:
+            review.finish(folder)
 
 
 def _leave_process_group(layout: Layout) -> None:

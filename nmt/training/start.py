@@ -10,6 +10,7 @@ from nmt.settings.definition import Settings
 from nmt.store.folder import CorpusFacts, ModelFolder, Weights, load_folder
 from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.training.checkpoint import LAST_CHECKPOINT, Checkpoint, read_checkpoint
+from nmt.training.fine_tuning import with_rehearsal
 from nmt.training.tasks import TASKS
 
 FINE_TUNING_RATE = 0.001
@@ -56,8 +57,11 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
     inherited["alignment"] = parent.settings.alignment.model_dump(include={"hmm", "guidance"})
     inherited["audio"]["network"] = parent.settings.audio.network
     inherited |= parent.settings.model_dump(mode="json", include={"task", "image", "search"})
-    settings = with_defaults(settings, inherited | {"training": {"learning_rate": FINE_TUNING_RATE}})
+    settings = with_defaults(settings, inherited)
     _require_same(settings, parent.settings, f"Cannot start from {init_from}")
+    settings = with_defaults(
+        with_rehearsal(settings, parent), {"training": {"learning_rate": FINE_TUNING_RATE}}
+    )
     return Start(settings, parent.tokenizer, parent.weights, None, parent.corpus, init_from / HMM_FILE)
 
 

@@ -74,7 +74,8 @@ class TranslationData(WritingData):
         if not self.full_settings.alignment.hmm:
             return None
         facts, path = self.inherited.facts, self.inherited.word_model
-        if not (path and path.exists() and facts and facts.pairs >= len(self.prepared.train.given_rows)):
+        new_pairs = 0 if self.settings.data.rehearsal else len(self.prepared.train.given_rows)
+        if not (path and path.exists() and facts and facts.pairs >= new_pairs):
             path = word_model_file(self.prepared.train, self.settings, self.threads)
         return WordModelFile(load_word_file(path).hmm, path.read_bytes())
 

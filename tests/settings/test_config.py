@@ -65,4 +65,6 @@ def test_a_broken_file_is_named(tmp_path, text, message):
 def test_the_manual_lists_every_setting_and_no_other():
     manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
     listed = set(re.findall(r"^\| `([\w.]+)` \|", manual, re.MULTILINE))
-    assert listed == {name for name, _ in all_settings() if not name.startswith("data.valid.")}
+    assert listed == {
+        name for name, _ in all_settings() if not name.startswith(("data.valid.", "data.earlier_valid."))
+    }
