@@ -1,4 +1,4 @@
-"""The settings that follow the corpus's size."""
+"""The settings that follow the corpus's size and the budget."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +11,10 @@ from nmt.tokenizing.tokenizer import RESERVED_PIECES
 SIZES = (3_000, 25_000, 60_000, 250_000, 2_000_000)
 DROPOUT = (0.3, 0.15, 0.15, 0.05, 0.0)
 VOCAB_SIZE = (2_000, 4_000, 4_000, 8_000, 16_000)
+WIDTH = (256, 256, 256, 256, 512)
+# A wider network pays only if the budget shows it this many target pieces.
+PIECES_SHOWN, AFFORDED_WIDTH = (50_000_000, 800_000_000), (256, 512)
+PIECES_A_SECOND = {"cpu": 10_000, "cuda": 100_000, "mps": 20_000}  # not measured, so that processes agree
 SMALL_ALPHABET = 200  # characters; a larger one, such as Japanese, gets room of its own
 
 
@@ -22,6 +26,11 @@ def default_vocab_size(pairs: int, sample: Sequence[str]) -> int:
     alphabet = sum(count > 1 for count in Counter("".join(sample)).values())
     size = _at_size(pairs, VOCAB_SIZE) + max(0, alphabet - SMALL_ALPHABET)
     return max(int(round(size, -2)), 2 * RESERVED_PIECES)
+
+
+def default_width(pairs: int, pieces_shown: float) -> int:
+    afforded = np.interp(np.log(pieces_shown), np.log(PIECES_SHOWN), AFFORDED_WIDTH)
+    return 64 * round(min(_at_size(pairs, WIDTH), float(afforded)) / 64)
 
 
 def default_steps(steps_per_epoch: int) -> int:

@@ -9,12 +9,13 @@ import numpy as np
 
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
+from nmt.data.defaults import PIECES_A_SECOND, default_width
 from nmt.data.prepare import PreparedData, Rows, prepare
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.config_file import checked, overlay
 from nmt.settings.definition import Settings
 from nmt.system.files import replacing
-from nmt.system.hardware import CORES
+from nmt.system.hardware import CORES, choose_device
 from nmt.training.data_module import NOTHING, Inherited
 from nmt.training.epochs import Epochs, LinkedEpochs
 from nmt.training.piece_lexicon import count_lexicon
@@ -64,9 +65,29 @@ class TranslationData(WritingData):
             "training": {"variation": VARIATION},
         }
         tree = overlay(wanted, given.model_dump(mode="json", exclude_none=True))
+        tree["model"] |= self._sizes()
         tree["alignment"]["guidance"] *= hmm
         tree["training"]["variation"] *= hmm and bool(self.prepared.tokenizer.usage)  # it needs placeholders
         return checked(tree)
+
+    def _sizes(self) -> dict[str, int]:
+        """Those that suit the corpus and the budget, unless any size was set."""
+        options, train = self.settings.training, self.prepared.train
+        if any(name.endswith("_size") for name in self.settings.model.model_fields_set):
+            return {}
+        if options.minutes:
+            shown = 60 * options.minutes * PIECES_A_SECOND[choose_device(options.device)]
+        elif options.steps:
+            shown = options.steps * options.batch_pieces * options.accumulate
+        else:
+            shown = 2 * int(train.lengths("target").sum())
+        width = default_width(len(train), shown)
+        return {
+            "embedding_size": width,
+            "decoder_size": width,
+            "encoder_size": width // 2,
+            "attention_size": width // 2,
+        }
 
     @cached_property
     def _word_model(self) -> WordModelFile | None:

@@ -102,3 +102,24 @@ def test_consistency_waits_for_the_dropout(toy_corpus, epochs, weight):
     module = nmt.TranslationModule(data)
     module.summed_loss = lambda source, target, penalties, links: penalties
     assert module.training_loss(next(data.epochs.batches())).consistency == weight
+
+
+@pytest.mark.parametrize(
+    ("overrides", "width"),
+    [
+        ({"training.minutes": 10}, 256),
+        ({"training.steps": 10**6}, 512),
+        ({"training.steps": 10**6, "model.decoder_size": 64}, 256),
+    ],
+)
+def test_the_width_grows_only_with_both_the_corpus_and_the_budget(toy_corpus, monkeypatch, overrides, width):
+    given = {
+        "data.source_lang": "en",
+        "data.target_lang": "de",
+        "data.train": toy_corpus,
+        "training.device": "cpu",
+    }
+    settings = nmt.load_settings(None, given | overrides)
+    assert nmt.TranslationData(settings).full_settings.model.embedding_size == 256
+    monkeypatch.setattr("nmt.data.defaults.SIZES", (1, 2, 3, 4, 5))
+    assert nmt.TranslationData(settings).full_settings.model.embedding_size == width
