@@ -6,6 +6,8 @@ from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
+
 from nmt.decoding.forced import Reading, read_targets
 from nmt.decoding.paths import Paths, Precision
 from nmt.search.beam import beam_search
@@ -30,6 +32,7 @@ Result = TypeVar("Result")
 CPU_ROWS, GPU_ROWS = 640, 5120
 PIECES_PER_ROW = 24  # batches of longer sentences than this hold fewer of them
 LOOP_PIECES = 4  # after a loop, no run of this many pieces may come twice
+MARGIN = 6.0  # nats; the tuned search gives up a hypothesis that is this far behind
 PAIR_ROWS = 4  # a given pair takes as much room as this many hypotheses
 
 
@@ -102,6 +105,8 @@ class Decoding:
             total = None if guides else one.score * len(one.pieces) ** (options.length_penalty or 0)
             return Hypothesis(one.pieces, one.score, one.attention[:, :width], False, total)
 
+        is_exact = constraints or options.n_best > 1 or not self._paths.is_tuned
+
         def work(batch: list[int]) -> list[list[Hypothesis]]:
             chosen, model = [sources[number] for number in batch], stepper
             if guides:
@@ -111,7 +116,11 @@ class Decoding:
             if constraints:
                 model = ConstrainedStepper(model, [constraints[number] for number in batch])
             found = beam_search(
-                model, padded(chosen), [self.length_limit(len(one)) for one in chosen], options
+                model,
+                padded(chosen),
+                [self.length_limit(len(one)) for one in chosen],
+                options,
+                np.inf if is_exact else MARGIN,
             )
             return [
                 [finished(one, len(source)) for one in hypotheses]

@@ -32,19 +32,28 @@ class Sentences(NamedTuple):
     room: Indices  # [B], for hypotheses that have not ended
     largest_divisor: Floats  # [B], which a hypothesis reaches at the length limit
     endings: Endings
+    highest_ended: Floats  # [B], a total
+    margin: float
 
 
 def beam_search(
-    model: Stepper, inputs: np.ndarray, limits: Sequence[int], options: SearchOptions
+    model: Stepper, inputs: np.ndarray, limits: Sequence[int], options: SearchOptions, margin: float = np.inf
 ) -> list[list[Hypothesis]]:
     """The best hypotheses for each input, best first. `limits` are the most pieces, END included.
 
-    A hypothesis scores log-probability / length ** penalty.
+    A hypothesis scores log-probability / length ** penalty. One is given up if its log-probability
+    falls `margin` below that of another, ended or not, which saves much work and seldom changes the best.
     """
     penalty = float(1 if options.length_penalty is None else options.length_penalty)
     count, beam, limit = len(limits), options.beam, np.array(limits)
     endings, history = Endings.none_yet(count, options.n_best), History()
-    sentences = Sentences(np.full(count, beam), limit.astype(np.float32) ** penalty, endings)
+    sentences = Sentences(
+        np.full(count, beam),
+        limit.astype(np.float32) ** penalty,
+        endings,
+        np.full(count, DEAD, np.float32),
+        margin,
+    )
     rows = Rows(np.arange(count), np.arange(count), np.full(count, START), np.zeros(count, np.float32))
     state = model.start(inputs)
 
@@ -90,10 +99,10 @@ def _advance(
             taken[last] = 0
             last += 1
 
-        wanted = sentences.room[sentence]
+        wanted, highest = sentences.room[sentence], sentences.highest_ended[sentence]
         while wanted:
             parent, total = _next_best(rows.total, best.scores, taken, first, last)
-            if parent < 0:
+            if parent < 0 or total < highest - sentences.margin:
                 break
             piece = best.pieces[parent, taken[parent]]
             taken[parent] += 1
@@ -104,11 +113,12 @@ def _advance(
                     piece,
                     total,
                 )
-                alive, wanted = alive + 1, wanted - 1
+                alive, wanted, highest = alive + 1, wanted - 1, max(highest, total)
             elif length > 1:  # an empty translation is often probable, and never right
                 _note_ending(sentences.endings, sentence, total / divisor, length, parent)
                 sentences.room[sentence] -= 1
-                wanted -= 1
+                sentences.highest_ended[sentence] = max(sentences.highest_ended[sentence], total)
+                wanted, highest = wanted - 1, max(highest, total)
 
         # A total only falls, so a hypothesis can at best keep it up to the length limit.
         to_beat = sentences.endings.score[sentence, -1]

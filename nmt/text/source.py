@@ -42,9 +42,7 @@ class Mark(NamedTuple):
 class Segment:
     span: Span  # in the line
     text: str
-    origins: list[Span] = field(
-        default_factory=list
-    )  # in the line, of each character; none if it stayed there
+    origins: list[Span] = field(default_factory=list)  # of each character; none if it kept its place
     slots: list[Slot] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     has_words: bool = True  # outside its slots

@@ -68,9 +68,8 @@ class FileTranslation:
         if others := self._for_other_languages:
             if len(others) == len(plan.jobs):
                 raise others[0]
-            warn(
-                f"Left out {len(others):,} for other languages. The first: {others[0]}"
-            )  # a header may be wrong
+            # One is named, because a header may be wrong.
+            warn(f"Left out {len(others):,} for other languages. The first: {others[0]}")
         return self.report
 
     def translated(self, documents: Sequence[Document]) -> Iterator[Document]:

@@ -118,6 +118,8 @@ def _without_spare_placeholders(found: Hypothesis, source: Source, tokenizer: To
 
 
 def _with_ending_of(segment: Segment, found: Hypothesis, tokenizer: Tokenizer) -> Hypothesis:
+    if ends_in_full_stop(segment.text):
+        return found
     pieces, last = found.pieces, len(found.pieces) - 2
     written = "".join(map(tokenizer.text_of, pieces[-3:]))
     ending = wanted_ending(segment.text, written)

@@ -85,3 +85,12 @@ def test_stopping_early_never_loses_the_best():
 def test_impossible_options_are_refused(options):
     with pytest.raises(NmtError):
         SearchOptions(*options)
+
+
+def test_with_no_margin_at_all_a_beam_is_greedy():
+    stepper, sources = PlainStepper(ending_network(), BANNED), random_sentences(range(2, 12)).numpy()
+    greedy, narrow, wide = (
+        [found[0].pieces for found in beam_search(stepper, sources, [15] * 10, SearchOptions(beam), margin)]
+        for beam, margin in ((1, np.inf), (5, 0.0), (5, np.inf))
+    )
+    assert greedy == narrow != wide
