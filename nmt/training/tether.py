@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-PULL = 40.0  # times the learning rate: the share of the way back that each step takes
+PULL = 80.0  # times the learning rate: the share of the way back that each step takes
 
 
 def first_weights_of(network: nn.Module) -> dict[str, Tensor]:

@@ -24,7 +24,7 @@ from nmt.translation.memory.fingerprints import key_of, prose_of, words_of
 from nmt.values.arrays import Indices
 
 INDEX_VERSION = 2  # raise it when reading a pair, or the arrays, change
-MOST_POSTINGS = 4000  # that one look-up reads, so its time does not grow with the memory
+MOST_POSTINGS = 2000  # that one look-up reads, so its time does not grow with the memory
 SEPARATOR = b"\xff"  # which UTF-8 never holds
 
 Arrays = dict[str, np.ndarray]
@@ -90,10 +90,12 @@ class MemoryIndex:
         lists, room = [], MOST_POSTINGS
         for size, end in sorted(set(zip((ends - starts[buckets]).tolist(), ends.tolist(), strict=True))):
             lists.append(postings[end - min(size, room) : end])
-            room -= len(lists[-1])
+            if not (room := room - len(lists[-1])):
+                break
         rows, shared = np.unique(np.concatenate(lists), return_counts=True)
         lengths = self._arrays["word_starts"][rows + 1] - self._arrays["word_starts"][rows]
-        return rows[np.argsort(shared / np.maximum(lengths, len(words)), kind="stable")[-most:]].tolist()
+        shares = shared / np.maximum(lengths, len(words)) + rows * 1e-12  # a tie goes to the later one
+        return (rows[np.argpartition(shares, -most)[-most:]] if len(rows) > most else rows).tolist()
 
 
 def _indexed(pairs: Iterable[Pair], reader: Reader, options: TextOptions) -> Arrays:
