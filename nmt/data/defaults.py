@@ -11,6 +11,7 @@ from nmt.tokenizing.tokenizer import RESERVED_PIECES
 SIZES = (3_000, 25_000, 60_000, 250_000, 2_000_000)
 DROPOUT = (0.3, 0.15, 0.15, 0.05, 0.0)
 VOCAB_SIZE = (2_000, 4_000, 4_000, 8_000, 16_000)
+GUIDANCE = (0.1, 0.1, 0.1, 0.3, 0.3)  # more costs a small corpus BLEU
 WIDTH = (256, 256, 256, 256, 512)
 # A wider network pays only if the budget shows it this many target pieces.
 PIECES_SHOWN, AFFORDED_WIDTH = (50_000_000, 800_000_000), (256, 512)
@@ -20,6 +21,10 @@ SMALL_ALPHABET = 200  # characters; a larger one, such as Japanese, gets room of
 
 def default_dropout(pairs: int) -> float:
     return round(_at_size(pairs, DROPOUT), 2)
+
+
+def default_guidance(pairs: int) -> float:
+    return round(_at_size(pairs, GUIDANCE), 2)
 
 
 def default_vocab_size(pairs: int, sample: Sequence[str]) -> int:

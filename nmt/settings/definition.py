@@ -196,7 +196,7 @@ class AlignmentSettings(Section):
     hmm: bool | None = None
     """Learn a word model, which links the words of the corpus. Unset, a translation model has one."""
     guidance: Annotated[float, Field(ge=0)] | None = None
-    """The loss's weight on attention that misses those links. Unset, 0.3 with the conditional decoder."""
+    """The loss's weight on attention that misses those links. Unset, it follows the corpus's size."""
     rounds: Annotated[int, Field(ge=1, le=100)] = 5
     """The HMM's passes over the corpus, after two that ignore word order."""
     sample_size: Count = 1_000_000

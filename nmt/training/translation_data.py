@@ -9,7 +9,7 @@ import numpy as np
 
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
-from nmt.data.defaults import PIECES_A_SECOND, default_width
+from nmt.data.defaults import PIECES_A_SECOND, default_guidance, default_width
 from nmt.data.prepare import PreparedData, Rows, prepare
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.config_file import checked, overlay
@@ -24,7 +24,6 @@ from nmt.training.summary import summarize
 from nmt.training.word_hmm import word_model_file
 from nmt.training.writing_data import WritingData
 
-GUIDANCE = 0.3
 VARIATION = 0.15
 
 
@@ -60,7 +59,7 @@ class TranslationData(WritingData):
         hmm = given.alignment.hmm is not False
         leans = hmm and given.model.decoder == "conditional"
         wanted = {
-            "alignment": {"hmm": hmm, "guidance": GUIDANCE * leans},
+            "alignment": {"hmm": hmm, "guidance": default_guidance(len(self.prepared.train)) * leans},
             "model": {"lexicon": leans},
             "training": {"variation": VARIATION},
         }
