@@ -1,25 +1,25 @@
 """The loss and the validation of a network that writes text, from a sentence or from an image."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from torch import Tensor
 
-from nmt.data.corpus_cache import SIDES
 from nmt.data.prepare import Rows
 from nmt.decoding.batches import Decoding
+from nmt.errors import NmtError
 from nmt.model.loading import weights_of
 from nmt.model.network import NO_PENALTIES, Network, Penalties, network_for
 from nmt.search.search_options import SearchOptions
-from nmt.settings.definition import AlignmentSettings
 from nmt.store.folder import StoredModel
 from nmt.text.options import TextOptions
 from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
 from nmt.training.writing_data import WritingData
-from nmt.translation.inspection import inspect_pair
 from nmt.translation.pipeline import Pipeline
+from nmt.translation.translator import Translator
 from nmt.values.results import Inspection
 
 if TYPE_CHECKING:
@@ -84,21 +84,23 @@ class TranslationModule(TaskModule):
         return loss, dict(zip(rows.tolist(), texts, strict=True))
 
     def examples(self) -> list[Inspection]:
-        valid, locate = self.data.prepared.valid, self.data.prepared.tokenizer.locate
+        valid = self.data.prepared.valid
         if "source" not in valid.texts.text_sides or not self.data.settings.has_attention:
             return []
-        sides, decoding = (
-            (valid.encoded.pieces(side, valid.rows[:EXAMPLES]) for side in SIDES),
-            self._decoding(),
+        pairs, translator, found = (
+            valid.given.select(valid.given_rows[:EXAMPLES]),
+            Translator(self._decoding()),
+            [],
         )
-        return [
-            inspect_pair(decoding, *(locate(side.tolist()) for side in pair))
-            for pair in zip(*sides, strict=True)
-        ]
+        for source, target in zip(pairs.side("source"), pairs.side("target"), strict=True):
+            with suppress(NmtError):  # too long to draw
+                found.append(translator.inspect(source, target))
+        return found
 
     def _decoding(self) -> Decoding:
         """The present weights, as `nmt translate` would run them."""
-        data, alone = self.data, AlignmentSettings(hmm=False)  # there may be no folder with the word model
+        data = self.data
+        alone = data.full_settings.alignment.model_copy(update={"hmm": False})  # there may be no folder yet
         settings = data.full_settings.model_copy(update={"alignment": alone})
         model = StoredModel(
             Path(), settings, data.facts, data.prepared.tokenizer, weights_of(self.network), None
