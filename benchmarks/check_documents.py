@@ -32,8 +32,9 @@ PROTECTED = [
 ]
 NUMBERS = ["17", "250", "1,200", "3.5"]
 # Apart from the product's own patterns, so that a fault in those shows.
+# Of a link with a label, only the target must stay.
 IN_STRINGS = re.compile(
-    r"(?::[\w:]+:)?(?:``.+?``|`[^`]+`)|%(?:\d\$)?[@sd]|\{\w*\}|</?[a-z]+>|https?://[\w./]+\w"
+    r"<[^`<]+>`|(?::[\w:]+:)?(?:``.+?``|(?<!>)`[^`<]+`)|%(?:\d\$)?[@sd]|\{\w*\}|</?[a-z]+>|https?://[\w./]+\w"
 )
 UNMATCHED_ENTRIES = 10_000
 

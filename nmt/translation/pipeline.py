@@ -14,7 +14,8 @@ from nmt.search.search_options import SearchOptions
 from nmt.text.joining import gap_between
 from nmt.text.options import TextOptions
 from nmt.text.slots import has_every_slot
-from nmt.text.source import Segment, plain_segment
+from nmt.text.source import Segment, Slot, plain_segment
+from nmt.text.stretches import Kind
 from nmt.text.unit import Unit
 from nmt.translation.details import LineDetails
 from nmt.translation.linker import Linker
@@ -64,21 +65,22 @@ class Pipeline:
     ) -> list[list[Hypothesis]]:
         """Steering is slow, so a model that was taught its stand-ins gets it only where it left one out."""
         tokenizer, found = self.model.tokenizer, dict[int, list[Hypothesis]]()
-        steered = [n for n, source in enumerate(sources) if source.segment.slots and self.model.has_attention]
-        free = list(
-            range(len(sources)) if tokenizer.usage else sorted(set(range(len(sources))) - set(steered))
-        )
+        slotted = [n for n, source in enumerate(sources) if source.segment.slots and self.model.has_attention]
+
+        def is_taught(slot: Slot) -> bool:
+            return tokenizer.usage is not None and (inflect or slot.kind is not Kind.TERM)
 
         def run(numbers: list[int], constraints: Sequence[list[Constraint]] = ()) -> None:
             inputs, own = [sources[n].ids for n in numbers], [guides[n] for n in numbers if guides]
             results = self.decoding.search_past_loops(inputs, options, constraints, own)
             found.update(zip(numbers, results, strict=True))
 
-        run(free)
+        untaught = {n for n in slotted if not all(map(is_taught, sources[n].segment.slots))}
+        run([n for n in range(len(sources)) if n not in untaught])
         steered = [
             n
-            for n in steered
-            if n not in found
+            for n in slotted
+            if n in untaught
             or not has_every_slot(sources[n].segment, tokenizer.decode(found[n][0].pieces), inflect)
         ]
         if steered:
