@@ -17,7 +17,7 @@ from nmt.search.no_repeats import NoRepeatsStepper
 from nmt.search.search_options import SearchOptions
 from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.store.folder import StoredModel
-from nmt.system.hardware import choose_device, choose_threads
+from nmt.system.hardware import choose_device, choose_threads, gpu_bytes
 from nmt.system.workers import Workers
 from nmt.text.flags import repeats_itself
 from nmt.values.arrays import Input, batches_by_length, padded
@@ -29,11 +29,22 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 # Hypotheses in one batch. A CPU wants them in its cache, and a GPU wants many.
-CPU_ROWS, GPU_ROWS = 640, 5120
+CPU_ROWS, MOST_GPU_ROWS = 640, 10240
+GPU_SHARE = 0.25  # of its memory; a run that validates has the optimiser there too
 PIECES_PER_ROW = 24  # batches of longer sentences than this hold fewer of them
 LOOP_PIECES = 4  # after a loop, no run of this many pieces may come twice
 MARGIN = 6.0  # nats; the tuned search gives up a hypothesis that is this far behind
 PAIR_ROWS = 4  # a given pair takes as much room as this many hypotheses
+
+
+def gpu_rows(model: StoredModel, memory_bytes: int) -> int:
+    """As many hypotheses as fit. A step holds about six floats for each piece and three for each key."""
+    sizes = [one.settings.model for one in (model, *model.partners)]
+    floats = sum(
+        6 * len(model.tokenizer) + 3 * PIECES_PER_ROW * (2 * one.encoder_size + one.attention_size)
+        for one in sizes
+    )
+    return min(MOST_GPU_ROWS, max(1, int(GPU_SHARE * memory_bytes / (4 * floats))))
 
 
 class Decoding:
@@ -47,7 +58,7 @@ class Decoding:
         self.model, self.device = model, choose_device(device)
         self.threads, self.rows = (
             choose_threads(threads, self.device),
-            CPU_ROWS if self.device == "cpu" else GPU_ROWS,
+            CPU_ROWS if self.device == "cpu" else gpu_rows(model, gpu_bytes(self.device)),
         )
         self._paths = Paths(model, self.device, precision)
         self._workers = Workers(

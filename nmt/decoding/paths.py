@@ -19,7 +19,7 @@ from nmt.values.stepper import NetworkStepper, Stepper
 
 Precision = Literal["auto", "float32"]
 # `model_fingerprint()` when the twin tests last passed. While it holds, translating need not import torch.
-TESTED_MODEL = "cf73afe6ab357c61"
+TESTED_MODEL = "f0b987ece3b7bb05"
 
 
 class Paths:

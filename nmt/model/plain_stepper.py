@@ -14,13 +14,16 @@ from nmt.model.network import Network
 from nmt.values.arrays import Floats, Indices
 from nmt.values.stepper import Candidates, Step
 
+LEAST_TAKEN = 0.9  # of the seats; below that, the empty ones cost more than a copy without them
+
 
 class DeviceDistribution(NamedTuple):
     scores: Tensor  # [R, V]
 
     def top(self, k: int) -> Candidates:
         scores, pieces = self.scores.topk(min(k, self.scores.shape[1]))
-        return Candidates(scores.cpu().numpy(), pieces.cpu().numpy())
+        both = torch.stack([scores, pieces.float()]).cpu().numpy()  # one transfer; exact up to 2 ** 24
+        return Candidates(both[0], both[1].astype(np.int64))
 
     def of(self, pieces: Indices) -> Floats:
         return self.scores.gather(1, torch.as_tensor(pieces, device=self.scores.device)).cpu().numpy()
@@ -35,8 +38,17 @@ def mean_on_device(distributions: Sequence[DeviceDistribution]) -> DeviceDistrib
 
 
 class PlainState(NamedTuple):
+    """Each hypothesis has a *seat*, a row of the decoder's state. A sentence's seats are neighbours."""
+
     decoder: DecoderState
-    source: Tensor  # [R, S]
+    source: Tensor  # [seats, S]
+    first_seats: Indices  # [seats], the first of those that hold the same memory
+    seats: Indices  # [R]
+
+    @classmethod
+    def of(cls, decoder: DecoderState, source: Tensor) -> "PlainState":
+        """With another memory in each seat."""
+        return cls(decoder, source, np.arange(len(source)), np.arange(len(source)))
 
 
 class PlainStepper:
@@ -50,32 +62,50 @@ class PlainStepper:
     def start(self, inputs: np.ndarray) -> PlainState:
         source = self._on_device(inputs)
         pieces = source if source.dim() == 2 else source[..., 0]  # an image has none, and no lexicon either
-        return PlainState(self.network.decoder.start(self.network.encode(source)), pieces)
+        return PlainState.of(self.network.decoder.start(self.network.encode(source)), pieces)
 
     @torch.inference_mode()
     def step(self, state: PlainState, previous: Indices) -> Step:
-        network = self.network
-        embedded = network.embed(self._on_device(previous), network.target_embedding)
+        network, seats = self.network, self._on_device(state.seats)
+        embedded = network.embed(self._seated(previous, state), network.target_embedding)
         decoder, output, attended = network.decoder.step(embedded, state.decoder)
-        features = network.decoder.features(output, attended.context, embedded)
-        logits = network.logits(features[:, None], attended.weights[:, None], state.source)[:, 0]
-        weights, scores = torch.stack([attended.weights, attended.scores]).float().cpu().numpy()
+        features = network.decoder.features(output, attended.context, embedded)[seats]
+        attention = torch.stack([attended.weights, attended.scores])[:, seats]
+        logits = network.logits(features[:, None], attention[0, :, None], state.source[seats])[:, 0]
         distribution = DeviceDistribution(logits.log_softmax(dim=-1) + self.ban)
-        return Step(PlainState(decoder, state.source), distribution, weights, scores)
+        weights, scores = attention.float().cpu().numpy()  # last, because it waits for the device
+        return Step(state._replace(decoder=decoder), distribution, weights, scores)
 
     @torch.inference_mode()
     def reorder(self, state: PlainState, rows: Indices) -> PlainState:
-        chosen = self._on_device(rows)
-        return PlainState(state.decoder.select(chosen), state.source[chosen])
+        """The memory and the keys are far larger than the layers, so they stay in their seats if they can."""
+        parents, places = state.seats[rows], np.arange(len(rows))
+        firsts = state.first_seats[parents]
+        run_starts = np.maximum.accumulate(places * (np.diff(firsts, prepend=-1) != 0))
+        seats = firsts + places - run_starts
+        has_room = (seats < np.searchsorted(state.first_seats, firsts, side="right")).all()
+        if has_room and (np.diff(seats) > 0).all() and len(rows) >= LEAST_TAKEN * len(state.source):
+            state = state._replace(seats=seats)
+            chosen = self._seated(parents, state)
+            layers = tuple(layer[chosen] for layer in state.decoder.layers)
+            return state._replace(decoder=state.decoder._replace(layers=layers))
+        chosen = self._on_device(parents)
+        return PlainState(state.decoder.select(chosen), state.source[chosen], run_starts, places)
 
     @torch.inference_mode()
     def narrow(self, state: PlainState, rows: Indices, positions: Indices) -> PlainState:
-        chosen, (layers, memory, keys) = self._on_device(rows), state.decoder
+        chosen, (layers, memory, keys) = self._on_device(state.seats[rows]), state.decoder
         only = chosen[:, None], self._on_device(positions)[:, None]
         alone = Memory(memory.states[only], memory.mask[only], memory.summary[chosen])
-        return PlainState(
+        return PlainState.of(
             DecoderState(tuple(layer[chosen] for layer in layers), alone, keys[only]), state.source[only]
         )
+
+    def _seated(self, values: Indices, state: PlainState) -> Tensor:
+        """From [R] to [seats]. What an empty seat computes is never read."""
+        seated = np.zeros(len(state.source), np.int64)
+        seated[state.seats] = values
+        return self._on_device(seated)
 
     def _on_device(self, values: np.ndarray) -> Tensor:
         return torch.as_tensor(values, device=self.ban.device)

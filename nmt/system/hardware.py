@@ -40,6 +40,15 @@ def _may_have_gpu() -> bool:
     return find_spec("torch") is not None
 
 
+def gpu_bytes(device: str) -> int:
+    """All of its memory, and not what is free, so that batches are the same from run to run."""
+    import torch
+
+    if device == "mps":
+        return torch.mps.recommended_max_memory()
+    return torch.cuda.get_device_properties(torch.cuda.current_device()).total_memory
+
+
 def choose_threads(count: int | None, device: str = "cpu") -> int:
     """With no count, one for each core. One thread feeds a GPU: a second kills the process on MPS."""
     if count is not None and count < 1:
