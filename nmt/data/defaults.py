@@ -13,6 +13,7 @@ DROPOUT = (0.3, 0.15, 0.15, 0.05, 0.0)
 VOCAB_SIZE = (2_000, 4_000, 4_000, 8_000, 16_000)
 GUIDANCE = (0.1, 0.1, 0.1, 0.3, 0.3)  # more costs a small corpus BLEU
 WIDTH = (256, 256, 256, 256, 512)
+GPU_BATCH_PIECES = (1_200, 2_400, 4_000, 8_000, 8_000)  # not measured; a small corpus needs its updates
 # A wider network pays only if the budget shows it this many target pieces.
 PIECES_SHOWN, AFFORDED_WIDTH = (50_000_000, 800_000_000), (256, 512)
 PIECES_A_SECOND = {"cpu": 10_000, "cuda": 100_000, "mps": 20_000}  # not measured, so that processes agree
@@ -25,6 +26,10 @@ def default_dropout(pairs: int) -> float:
 
 def default_guidance(pairs: int) -> float:
     return round(_at_size(pairs, GUIDANCE), 2)
+
+
+def default_gpu_batch(pairs: int) -> int:
+    return int(round(_at_size(pairs, GPU_BATCH_PIECES), -2))
 
 
 def default_vocab_size(pairs: int, sample: Sequence[str]) -> int:

@@ -94,7 +94,7 @@ class TaskData(pl.LightningDataModule):
 
     @cached_property
     def epochs(self) -> Epochs:
-        return Epochs(self.prepared, self.settings, *self.shares)
+        return Epochs(self.prepared, self.full_settings, *self.shares)
 
     @property
     def shares(self) -> tuple[int, int, int]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
-from nmt.data.defaults import PIECES_A_SECOND, default_guidance, default_width
+from nmt.data.defaults import PIECES_A_SECOND, default_gpu_batch, default_guidance, default_width
 from nmt.data.prepare import PreparedData, Rows, prepare
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.config_file import checked, overlay
@@ -65,9 +65,17 @@ class TranslationData(WritingData):
         }
         tree = overlay(wanted, given.model_dump(mode="json", exclude_none=True))
         tree["model"] |= self._sizes()
+        tree["training"]["batch_pieces"] = self._batch_pieces()
         tree["alignment"]["guidance"] *= hmm
         tree["training"]["variation"] *= hmm and bool(self.prepared.tokenizer.usage)  # it needs placeholders
         return checked(tree)
+
+    def _batch_pieces(self) -> int:
+        """A resumed run has set it, from its checkpoint."""
+        options = self.settings.training
+        if "batch_pieces" in options.model_fields_set or choose_device(options.device) == "cpu":
+            return options.batch_pieces
+        return default_gpu_batch(len(self.prepared.train))
 
     def _sizes(self) -> dict[str, int]:
         """Those that suit the corpus and the budget, unless any size was set."""
@@ -77,7 +85,7 @@ class TranslationData(WritingData):
         if options.minutes:
             shown = 60 * options.minutes * PIECES_A_SECOND[choose_device(options.device)]
         elif options.steps:
-            shown = options.steps * options.batch_pieces * options.accumulate
+            shown = options.steps * self._batch_pieces() * options.accumulate
         else:
             shown = 2 * int(train.lengths("target").sum())
         width = default_width(len(train), shown)

@@ -4,9 +4,11 @@ import pytest
 import torch
 
 import nmt
+from nmt.settings.config_file import with_defaults
 from nmt.settings.definition import TrainingSettings
 from nmt.training.devices import choose_layout
 from tests.networks import random_network, random_sentences
+from tests.toy import tiny_overrides
 
 BATCH_SCRIPT = {"JOB_ID": 7, "NTASKS": 4, "NNODES": 1, "PROCID": 0, "LOCALID": 0, "NODEID": 0}
 SRUN = BATCH_SCRIPT | {"STEP_ID": 0}
@@ -56,3 +58,14 @@ def test_the_encoders_layers_are_never_autocast():
     with torch.autocast("cpu"):
         network.encode(random_sentences([3, 5]))
     assert seen == [False, False]
+
+
+def test_only_a_new_run_on_a_gpu_takes_its_batch_from_the_corpus(toy_corpus, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("nmt.data.defaults.SIZES", (1, 2, 3, 4, 5))  # so that this corpus is a large one
+    overrides = tiny_overrides(toy_corpus, {"alignment.hmm": False})
+    del overrides["training.batch_pieces"]
+    cpu, gpu = (nmt.load_settings(None, overrides | {"training.device": name}) for name in ("cpu", "cuda"))
+    resumed = with_defaults(gpu, nmt.TranslationData(cpu).full_settings.model_dump(mode="json"))
+    batches = [nmt.TranslationData(settings).epochs.batch_pieces for settings in (cpu, gpu, resumed)]
+    assert batches == [1200, 8000, 1200]
