@@ -9,6 +9,7 @@ from nmt.cli.text_options import text_options_from
 if TYPE_CHECKING:
     from nmt.captioning.captioner import Captioner
     from nmt.classifying.classifier import Classifier
+    from nmt.formats.corpus import Corpus
     from nmt.search.search_options import SearchOptions
     from nmt.translation.translator import Translator
 
@@ -76,11 +77,15 @@ def translator_from(args: argparse.Namespace, location: str) -> "Translator":
         translator = Translator(Decoding(model, args.device, args.threads, args.precision), text)
     if not vars(args).get("memory"):
         return translator
+    return translator.remembering([memory_from(args, location) for location in args.memory])
+
+
+def memory_from(args: argparse.Namespace, location: str) -> "Corpus":
     from nmt.formats.corpus import Corpus
     from nmt.formats.encodings import as_choices
 
     own_encodings = [choice for choice in as_choices(args.encoding) if "=" in choice]  # others are the text's
-    return translator.remembering([Corpus(location, None, own_encodings) for location in args.memory])
+    return Corpus(location, None, own_encodings)
 
 
 def search_options_from(args: argparse.Namespace, n_best: int = 1) -> "SearchOptions":

@@ -8,6 +8,7 @@ from nmt.text.options import CLASSES, TextOptions
 
 if TYPE_CHECKING:
     from nmt.store.folder import StoredModel
+    from nmt.text.glossary import Glossary
 
 
 def add_text_options(parser: argparse.ArgumentParser) -> None:
@@ -42,12 +43,14 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
 
 
 def text_options_from(args: argparse.Namespace, model: "StoredModel") -> TextOptions:
-    glossary = None
-    if args.glossary is not None:
-        from nmt.formats.encodings import own_encoding
-        from nmt.formats.glossary_file import read_glossary
-
-        encoding = own_encoding(args.glossary, args.encoding) or args.glossary_encoding
-        glossary = read_glossary(args.glossary, model.source_lang, model.target_lang, encoding)
+    glossary = None if args.glossary is None else glossary_from(args, model.source_lang, model.target_lang)
     classes = [name.strip() for names in args.unprotect for name in names.split(",")]
     return TextOptions(not args.no_split, glossary, args.protect, classes, args.inflect)
+
+
+def glossary_from(args: argparse.Namespace, source_lang: str, target_lang: str) -> "Glossary":
+    from nmt.formats.encodings import own_encoding
+    from nmt.formats.glossary_file import read_glossary
+
+    encoding = own_encoding(args.glossary, args.encoding) or args.glossary_encoding
+    return read_glossary(args.glossary, source_lang, target_lang, encoding)
