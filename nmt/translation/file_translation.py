@@ -5,21 +5,20 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from nmt.errors import NmtError
 from nmt.formats.direction import OtherLanguages
 from nmt.formats.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original
 from nmt.formats.documents.known_formats import BILINGUAL, read_document
-from nmt.formats.documents.notes import notes_on
-from nmt.formats.documents.passage import Passage
 from nmt.formats.encodings import STANDARD_INPUT, Encodings
 from nmt.formats.lines import read_blocks
 from nmt.system.messages import progress, warn
 from nmt.system.text_output import text_output
 from nmt.text.unit import Unit
 from nmt.translation.file_jobs import FileJob, Plan
+from nmt.translation.file_units import Judge, Outcome, outcomes_of, units_of, warnings_on
 from nmt.values.file_report import FileReport
 from nmt.values.translation import Translation
 
@@ -27,14 +26,6 @@ from nmt.values.translation import Translation
 TranslateUnits = Callable[[Sequence[Unit]], Iterable[Sequence[Translation]]]
 
 BYTES_AT_ONCE = 30_000_000  # of the files that are open together
-
-
-class _Result(NamedTuple):
-    """All that is kept of a translation, whose attention is large."""
-
-    text: str
-    warnings: list[str]
-    notes: list[str]
 
 
 @dataclass
@@ -46,10 +37,10 @@ class FileTranslation:
     target_lang: str
     retranslate: bool = False
     encodings: Encodings = None
-    judge: Callable[[Sequence[Translation]], None] | None = None  # without it, there are no notes
+    judge: Judge | None = None  # without it, there are no notes
     find_identical: FindIdentical | None = None  # in a memory
     report: FileReport = field(default_factory=FileReport, init=False)
-    _results: dict[Unit, _Result] = field(default_factory=dict, init=False)
+    _outcomes: dict[Unit, Outcome] = field(default_factory=dict, init=False)
     _for_other_languages: list[OtherLanguages] = field(default_factory=list, init=False)
 
     def run(self, plan: Plan) -> FileReport:
@@ -74,36 +65,20 @@ class FileTranslation:
 
     def translated(self, documents: Sequence[Document]) -> Iterator[Document]:
         """Each document, as soon as its passages have their translations. Equal units are translated once."""
-        families = list(map(self._to_translate, documents))
-        units = dict.fromkeys(self._unit_of(passage) for own in families for passage in own)
-        new = [unit for unit in units if unit not in self._results]
+        wanted = [units_of(document, self.find_identical) for document in documents]
+        units = dict.fromkeys(unit for own in wanted for _, unit in own)
+        new = [unit for unit in units if unit not in self._outcomes]
         with progress("Translating", "units", len(new)) as advance:
             waiting, chunks = iter(new), iter(self.translate_units(new))
-            for document, passages in zip(documents, families, strict=True):
-                for passage in passages:
-                    if (unit := self._unit_of(passage)) not in self._results:
-                        advance(self._keep(waiting, next(chunks)))
-                    text, warnings, passage.notes = self._results[unit]
-                    passage.accept(text, warnings)
+            for document, own in zip(documents, wanted, strict=True):
+                for passage, unit in own:
+                    if unit not in self._outcomes:
+                        outcomes = outcomes_of(next(chunks), self.judge)
+                        self._outcomes.update(zip(islice(waiting, len(outcomes)), outcomes, strict=True))
+                        advance(len(outcomes))
+                    self._outcomes[unit].give_to(passage)
                 yield document
             next(chunks, None)  # the translator may have a last word, about the glossary
-
-    def _to_translate(self, document: Document) -> list[Passage]:
-        if self.find_identical:
-            document.remember(self.find_identical)
-        return [member for one in document.passages if not one.is_remembered for member in one.family()]
-
-    def _unit_of(self, passage: Passage) -> Unit:
-        """Only to a memory are equal texts in two contexts different."""
-        return passage.unit._replace(context=passage.context) if self.find_identical else passage.unit
-
-    def _keep(self, units: Iterator[Unit], translations: Sequence[Translation]) -> int:
-        if self.judge:
-            self.judge(translations)
-        for found, unit in zip(translations, units, strict=False):
-            notes = notes_on(found.confidence, found.match) if self.judge else []
-            self._results[unit] = _Result(found.text, [flag.message for flag in found.warnings], notes)
-        return len(translations)
 
     @contextmanager
     def _noting_failure(self, job: FileJob, plan: Plan) -> Iterator[None]:
@@ -142,12 +117,11 @@ class FileTranslation:
         report.written.append(job.output)
         report.translated += len(document.passages)
         report.kept += document.kept
-        for passage in document.passages:
-            problems = dict.fromkeys(problem for member in passage.family() for problem in member.problems)
-            report.flagged += bool(problems)
-            for problem in problems:
-                report.warnings.append(f"{passage.address}: {problem}.")
-                warn(report.warnings[-1])
+        for warnings in filter(None, map(warnings_on, document.passages)):
+            report.flagged += 1
+            report.warnings += warnings
+            for warning in warnings:
+                warn(warning)
 
 
 def _bytes_of(path: Path) -> bytes:
