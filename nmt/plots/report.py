@@ -21,10 +21,10 @@ from nmt.values.translation import Translation
 Show = Literal["attention", "scores", "links"]
 
 # Joined into one module, in this order, so each may use the names of those before it.
-# The first list is all that another page needs to draw what `describe_entry` gives, with a `LineView`.
+# The first list is all that another page needs to draw what `describe_entry` gives, with a `Viewer`.
 DRAWING_SCRIPTS = [
     "model.js", "elements.js", "pointing.js", "words.js", "heatmap.js", "lines.js", "legend.js",
-    "saving.js", "readout.js", "keyboard.js", "view.js",
+    "saving.js", "readout.js", "keyboard.js", "view.js", "viewer.js",
 ]  # fmt: skip
 SCRIPTS = [*DRAWING_SCRIPTS, "list.js", "main.js"]
 
@@ -77,12 +77,13 @@ def page_parts(
     main: str, scripts: list[str], inputs: Iterable[Sentence], texts: dict[str, str], left_out: Sequence[str]
 ) -> Iterator[str]:
     """`left_out` says which inputs are missing, and why. It is read last, so it may grow as `inputs` run."""
-    head, tail = _asset("frame.html").replace("$main", _asset(main)).split("$inputs")
+    frame = asset("frame.html").replace("$main", asset(main)).replace("$viewer", asset("viewer.html"))
+    head, tail = frame.split("$inputs")
     escaped = {name: html.escape(text) for name, text in texts.items()}
-    yield Template(head).substitute(escaped, css=_asset("report.css"))
+    yield Template(head).substitute(escaped, css=asset("report.css"))
     for index, described in enumerate(inputs):
         yield (",\n" if index else "") + _embedded(described)
-    yield Template(tail).substitute(left_out=_embedded(left_out), script="\n".join(map(_asset, scripts)))
+    yield Template(tail).substitute(left_out=_embedded(left_out), script="\n".join(map(asset, scripts)))
 
 
 def _embedded(data: object) -> str:
@@ -90,5 +91,5 @@ def _embedded(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def _asset(name: str) -> str:
+def asset(name: str) -> str:
     return files("nmt.plots").joinpath("page", name).read_text(encoding="utf-8")

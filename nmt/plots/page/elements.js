@@ -1,5 +1,7 @@
 // Making HTML and SVG elements. Text only ever enters the page as a text node.
 
+const byId = (id) => document.getElementById(id);
+
 function add(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }

@@ -9,8 +9,6 @@ const ORDERS = {
 
 const searchable = (text) => text.normalize("NFKC").toLowerCase();
 
-const byId = (id) => document.getElementById(id);
-
 /** What the reader has set is kept in the browser's history, so Back and Reload bring all of it back. */
 function remember(state) {
   try {
