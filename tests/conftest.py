@@ -93,6 +93,17 @@ def command(capsys, monkeypatch):
     return run
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("no chromium on the path")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
 @pytest.fixture(scope="session")
 def tiny_cnn(run_folder):
     from tests.shapes import write_cnn

@@ -22,3 +22,4 @@ def test_the_small_install_has_the_same_version_and_bounds():
         for name in ("", "translate-only")
     )
     assert small["version"] == full["version"] and set(small["dependencies"]) < set(full["dependencies"])
+    assert small["optional-dependencies"].items() < full["optional-dependencies"].items()

@@ -18,6 +18,7 @@ COMMANDS = {
     "split": "cut a corpus into training, validation and test files",
     "train": "train a model",
     "translate": "translate a file or standard input",
+    "serve": "translate for other programs over HTTP, and on a live page",
     "evaluate": "score a model on a test set, or compare several",
     "score": "give the log-probability of sentence pairs",
     "plot": "draw the attention as a figure or as a report",

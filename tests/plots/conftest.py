@@ -1,9 +1,7 @@
-import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 from nmt.plots.entry import Entry
 from nmt.plots.report import save_report
@@ -75,15 +73,6 @@ def paragraph():
     sides = [run.source for run in runs], [run.target for run in runs]
     whole = (_joined(side, [span for one in side for span in one.spans[:-1]]) for side in sides)
     return _side_by_side(runs, *whole)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("no chromium on the path")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
 
 
 @pytest.fixture

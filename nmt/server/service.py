@@ -1,0 +1,150 @@
+"""What each route does, from checked fields to an answer."""
+
+import asyncio
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from nmt.errors import NmtError
+from nmt.plots.page_data import Sentence
+from nmt.search.search_options import SearchOptions
+from nmt.server import limits
+from nmt.server.batcher import Batcher
+from nmt.server.blackboard import Blackboard, Subject
+from nmt.server.desk import Desk, Translated, document_warning
+from nmt.server.downloads import Downloads
+from nmt.server.offer import Direction, Offer
+from nmt.server.privacy import collected_warnings
+from nmt.server.protocol import (
+    AUTO,
+    Detection,
+    DetectRequest,
+    Directed,
+    DrawingRequest,
+    FileAnswer,
+    FileRequest,
+    TranslateAnswer,
+    TranslateRequest,
+)
+from nmt.server.uploads import Upload
+from nmt.text.glossary import Glossary
+from nmt.translation.translator import Translator
+
+TAG = re.compile(r"<[^<>]*>")
+
+
+class Service:
+    def __init__(self, translators: Sequence[Translator], search: SearchOptions, threads: int) -> None:
+        self.offer, self.downloads = Offer(translators), Downloads()
+        self._search, self._batcher = search, Batcher(threads)
+        self._blackboards = {way: Blackboard(one, search) for way, one in self.offer.translators.items()}
+        self._characters = limits.Room(limits.QUEUED_CHARACTERS)
+        self._file_bytes = limits.Room(limits.QUEUED_FILE_BYTES)
+
+    def warm_up(self) -> None:
+        """Load every loop and table now, or the first requests would wait for them."""
+        for direction, translator in self.offer.translators.items():
+            word = self.offer.commonest_words[translator.source_lang]
+            translator.search([word], self._search)
+            with suppress(NmtError):
+                self._blackboards[direction]([Subject(word, None), Subject(word, word)])
+
+    async def detect(self, request: DetectRequest) -> list[Detection]:
+        _checked_size([request.q])
+        return await asyncio.to_thread(self.offer.detect, request.q)
+
+    async def translate(self, request: TranslateRequest) -> TranslateAnswer:
+        texts = [request.q] if isinstance(request.q, str) else request.q
+        if request.links and request.format == "html":
+            raise NmtError("Links are for the format text. Leave out links or format.")
+        with self._characters.taken(_checked_size(texts)):
+            directions, detections = await self._directions_of(request, texts)
+            numbers = defaultdict(list)
+            for number, direction in enumerate(directions):
+                numbers[direction].append(number)
+            found = list(map(Translated, texts))  # a text that is in the target language stays
+            for direction in numbers.keys() & self.offer.translators.keys():
+                desk = self._desk(direction, request, request.links)
+                own = [texts[number] for number in numbers[direction]]
+                results = await (
+                    desk.translate_html(own)
+                    if request.format == "html"
+                    else desk.translate_texts(own, request.alternatives, request.links)
+                )
+                for number, result in zip(numbers[direction], results, strict=True):
+                    found[number] = result
+
+        def shaped(values: list[Any], is_wanted: object = True) -> Any:
+            return (values[0] if isinstance(request.q, str) else values) if is_wanted else None
+
+        return TranslateAnswer(
+            translated_text=shaped([one.text for one in found]),
+            alternatives=shaped([one.alternatives for one in found], request.alternatives),
+            detected_language=shaped(detections, request.source.lower() == AUTO),
+            warnings=shaped([one.warnings for one in found], any(one.warnings for one in found)),
+            links=shaped([one.links for one in found], request.links),
+        )
+
+    async def translate_file(self, request: FileRequest, address_of: Callable[[str], str]) -> FileAnswer:
+        if (size := request.file.size or 0) > limits.MOST_FILE_BYTES:
+            raise limits.too_large("The file", limits.MOST_FILE_BYTES // 10**6, "MB")
+        direction, *others = self.offer.directions(request.source, request.target)
+        self.downloads.require_room()
+        with self._file_bytes.taken(size):
+            upload = Upload.named(request.file.filename or "", await request.file.read())
+            if others:
+                sample = await asyncio.to_thread(upload.sample, [direction, *others])
+                [direction], _ = await self._directions_of(request, [sample])
+            if direction not in self.offer.translators:
+                raise NmtError(f"{upload.name} is in the target language already. Check source and target.")
+            with collected_warnings() as remarks:
+                [(data, warnings)] = await self._desk(direction, request).translate_files([upload])
+        token = self.downloads.keep(upload.name_in(direction[1]), data)
+        warnings = [*map(document_warning, remarks), *warnings]
+        return FileAnswer(translated_file_url=address_of(token), warnings=warnings or None)
+
+    async def draw(self, request: DrawingRequest) -> Sentence:
+        # A translation may well be longer than its source.
+        size = max(len(request.q), len(request.translation or "") // 2)
+        if size > limits.MOST_DRAWN_CHARACTERS:
+            raise NmtError(f"A text of over {limits.MOST_DRAWN_CHARACTERS:,} characters is not drawn.")
+        [direction], _ = await self._directions_of(request, [request.q])
+        if direction not in self._blackboards:
+            raise NmtError("The text is in the target language already, so there is nothing to draw.")
+        subject = Subject(request.q, request.translation)
+        [drawing] = await self._batcher.run(self._blackboards[direction], [subject], lambda _: size)
+        return drawing
+
+    async def _directions_of(
+        self, request: Directed, texts: list[str]
+    ) -> tuple[list[Direction], list[Detection]]:
+        """For each text. There are detections only for `auto`."""
+        directions = self.offer.directions(request.source, request.target)
+        if request.source.lower() != AUTO:
+            return directions * len(texts), []
+        chosen = await asyncio.to_thread(
+            lambda: [self.offer.choose(directions, TAG.sub(" ", text)) for text in texts]
+        )
+        return [direction for direction, _ in chosen], [detection for _, detection in chosen]
+
+    def _desk(self, direction: Direction, request: Directed, links: bool = False) -> Desk:
+        translator = self.offer.translators[direction]
+        text = translator.text
+        if request.glossary:
+            if len(request.glossary) > limits.MOST_TEXTS:
+                raise limits.too_large("The glossary", limits.MOST_TEXTS, "terms")
+            text = replace(text, glossary=Glossary(request.glossary.items()))
+        if not translator.model.has_attention and (request.glossary or links):
+            raise NmtError("This model has no attention, which a glossary and links need. Leave them out.")
+        return Desk(self._batcher, translator, self._search, text)
+
+
+def _checked_size(texts: list[str]) -> int:
+    if len(texts) > limits.MOST_TEXTS:
+        raise limits.too_large("The list", limits.MOST_TEXTS, "texts")
+    if (size := sum(map(len, texts))) > limits.MOST_CHARACTERS:
+        raise limits.too_large("The text", limits.MOST_CHARACTERS, "characters")
+    return size
