@@ -75,6 +75,12 @@ def taught_model():
     return Path(__file__).parent / "fixtures" / "format-2"
 
 
+@pytest.fixture(scope="session")
+def directions_model():
+    """Format 2, between English and both German and a made-up dialect. Do not change the folder."""
+    return Path(__file__).parent / "fixtures" / "format-2-directions"
+
+
 @pytest.fixture
 def command(capsys, monkeypatch):
     """Runs `nmt` in this process, and returns its status, output and errors."""

@@ -72,3 +72,8 @@ def assert_same_run(first, second):
     torch.testing.assert_close(one["state_dict"], other["state_dict"], rtol=0, atol=0)
     best = [load_file(Path(folder, "model.safetensors")) for folder in (first, second)]
     torch.testing.assert_close(*best, rtol=0, atol=0)
+
+
+def in_dialect(german):
+    """A close relative of German, under the code `gsw`."""
+    return german.replace("ei", "ii").replace("au", "uu").replace("en ", "e ").replace("k", "ch")

@@ -13,9 +13,10 @@ from nmt.alignment.word_model.bulk_links import LinkedPairs, link_pairs
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import WordModel, load_hmm, load_word_model
 from nmt.decoding.batches import Decoding
+from nmt.decoding.members import load_facing, load_reverse
 from nmt.errors import NmtError
 from nmt.settings.definition import LONGEST_SENTENCE
-from nmt.store.folder import StoredModel, is_word_model, load_model
+from nmt.store.folder import is_word_model
 from nmt.system.hardware import choose_threads
 from nmt.system.messages import warn
 from nmt.text.reader import Reader
@@ -45,7 +46,6 @@ class Aligner:
         self._forward, self._threads = NetworkReader(forward), forward.threads
         self._reader = Reader.of(model)
         if backward:
-            _check_opposite(model, backward.model)
             self._backward = NetworkReader(backward)
         self.hmm = load_hmm(model.folder) if model.settings.alignment.hmm else None
 
@@ -55,6 +55,8 @@ class Aligner:
         folder: str | os.PathLike[str],
         reverse: str | os.PathLike[str] | None = None,
         *,
+        source_lang: str | None = None,
+        target_lang: str | None = None,
         device: str | None = None,
         threads: int | None = None,
     ) -> "Aligner":
@@ -64,8 +66,9 @@ class Aligner:
         folders = [folder] if reverse is None else [folder, reverse]
         for one in filter(is_word_model, folders):
             raise NmtError(f"{one} is a word model, which has both directions already. Leave out --reverse.")
-        forward, *backward = (Decoding(load_model(one), device, threads) for one in folders)
-        return cls(forward, backward[0] if backward else None)
+        model = load_facing(folder, source_lang, target_lang)
+        backward = None if reverse is None else Decoding(load_reverse(reverse, model), device, threads)
+        return cls(Decoding(model, device, threads), backward)
 
     def align(
         self, source: str, target: str, *, tokenized: bool = False, method: Method = "mean"
@@ -145,12 +148,3 @@ def _chunks(pairs: Iterable[tuple[str, str]], size: int) -> Iterator[list[tuple[
             chunk, area = [], 0
     if chunk:
         yield chunk
-
-
-def _check_opposite(model: StoredModel, reverse: StoredModel) -> None:
-    if (reverse.source_lang, reverse.target_lang) != (model.target_lang, model.source_lang):
-        raise NmtError(
-            f"{reverse.folder} translates {reverse.source_lang} to {reverse.target_lang}, so it is not the "
-            f"reverse of {model.folder}. "
-            f"Give a model trained with -s {model.target_lang} -t {model.source_lang}."
-        )

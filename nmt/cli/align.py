@@ -56,7 +56,14 @@ def run(args: argparse.Namespace) -> None:
     skipped: Counter[str] = Counter()
     aligner = None
     if args.model is not None:
-        aligner = Aligner.load(args.model, args.reverse, device=args.device, threads=args.threads)
+        aligner = Aligner.load(
+            args.model,
+            args.reverse,
+            source_lang=args.source_lang,
+            target_lang=args.target_lang,
+            device=args.device,
+            threads=args.threads,
+        )
     given = pairs_from(args, (aligner.source_lang, aligner.target_lang) if aligner else (None, None), skipped)
     guard_outputs(args, *given.files)
     pairs: Iterable[tuple[str, str]] = given.pairs

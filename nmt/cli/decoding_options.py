@@ -16,6 +16,16 @@ if TYPE_CHECKING:
 MODELS_HELP = "the --out folder of nmt train, or several joined by commas for an ensemble"
 
 
+def add_direction_options(parser: "argparse._ActionsContainer") -> None:
+    for short, side, word in ("-s", "source", "from"), ("-t", "target", "into"):
+        parser.add_argument(
+            short,
+            f"--{side}-lang",
+            metavar="CODE",
+            help=f"the language to translate {word} (default: the model's)",
+        )
+
+
 def add_decoding_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("decoding")
     group.add_argument("--beam", type=int, default=5, metavar="K", help="1 is greedy (default: 5)")
@@ -69,10 +79,10 @@ def translator_from(args: argparse.Namespace, location: str) -> "Translator":
     """With the flags of `add_text_options`, if the command has them."""
     with quick_start():
         from nmt.decoding.batches import Decoding
-        from nmt.store.members import load_ensemble
+        from nmt.decoding.members import load_ensemble
         from nmt.translation.translator import Translator
 
-        model = load_ensemble(location)
+        model = load_ensemble(location, args.source_lang, args.target_lang)
         text = text_options_from(args, model) if "glossary" in args else None
         translator = Translator(Decoding(model, args.device, args.threads, args.precision), text)
     if not vars(args).get("memory"):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
 from nmt.cli.decoding_options import (
     add_decoding_options,
+    add_direction_options,
     add_network_option,
     captioner_from,
     classifier_from,
@@ -51,8 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_corpus_options(parser)
     add_network_option(parser)
     group = parser.add_argument_group("scoring translations")
-    group.add_argument("-s", "--source-lang", metavar="CODE", help="default: the model's")
-    group.add_argument("-t", "--target-lang", metavar="CODE", help="default: the model's")
+    add_direction_options(group)
     group.add_argument("--tokenize", metavar="NAME", help="sacreBLEU's tokeniser (default: the language's)")
     group.add_argument("--confidence", action="store_true", help="give a 95%% interval for one system too")
     group.add_argument("--by-length", action="store_true", help="add a table of BLEU by source length")

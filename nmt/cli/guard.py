@@ -31,7 +31,7 @@ def guard_outputs(
     A folder among those stands for the files in it. `spares_memory` is for a catalogue that is translated
     in place, which loses nothing, and so may well be part of its own memory.
     """
-    from nmt.store.members import members_of
+    from nmt.decoding.members import members_of
 
     given = vars(args)
     outputs = {

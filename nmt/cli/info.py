@@ -5,6 +5,8 @@ import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from nmt.values.language_pair import Direction
+
 if TYPE_CHECKING:
     from nmt.settings.definition import Settings
 
@@ -27,6 +29,7 @@ def run(args: argparse.Namespace) -> None:
             "task": settings.task,
             "source_lang": settings.data.source_lang,
             "target_lang": settings.data.target_lang,
+            "directions": model.directions if settings.task == "translate" else [],
             "parameters": parameters,
             "vocab_size": pieces,
             "training_pairs": model.corpus.pairs,
@@ -36,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps(facts, ensure_ascii=False))
         return
     classifies = settings.task == "classify"
-    rows = (_classifier if classifies else _writer)(settings) | {
+    rows = (_classifier(settings) if classifies else _writer(settings, model.directions)) | {
         "Vocabulary": f"{pieces:,} pieces" if pieces else "none",
         "Parameters": f"{parameters:,}",
         "Trained on": f"{model.corpus.pairs:,} {'examples' if classifies else 'pairs'}",
@@ -46,14 +49,14 @@ def run(args: argparse.Namespace) -> None:
         print(f"{name:<12}{value}")
 
 
-def _writer(settings: "Settings") -> dict[str, str]:
-    shape, image, target = settings.model, settings.image, _language(settings.data.target_lang)
+def _writer(settings: "Settings", directions: list[Direction]) -> dict[str, str]:
+    shape, image = settings.model, settings.image
     if settings.task == "caption":
         encoder = f"{image.network}, frozen, on {image.size} x {image.size} pixels"
-        rows = {"Captions": f"in {target}", "Encoder": encoder}
+        rows = {"Captions": f"in {_language(settings.data.target_lang)}", "Encoder": encoder}
     else:
         rows = {
-            "Translates": f"{_language(settings.data.source_lang)} to {target}",
+            "Translates": "; ".join(" to ".join(map(_language, direction)) for direction in directions),
             "Encoder": _encoder(settings),
         }
     cells = f"{shape.decoder_cell.upper()}, {shape.decoder_layers} x {shape.decoder_size}"

@@ -23,7 +23,7 @@ class GivenPairs(NamedTuple):
 
 
 def add_language_options(parser: argparse.ArgumentParser) -> None:
-    where = "of --pairs, if neither the model nor a ||| says which side it is"
+    where = "(default: the model's; source ||| target needs none)"
     parser.add_argument("-s", "--source-lang", metavar="CODE", help=f"the source language {where}")
     parser.add_argument("-t", "--target-lang", metavar="CODE", help=f"the target language {where}")
 
@@ -46,12 +46,13 @@ def pairs_from(args: argparse.Namespace, of_model: Languages, skipped: Counter[s
 def _languages(args: argparse.Namespace, of_model: Languages) -> Languages:
     from nmt.text.languages import best_matches
 
-    given = args.source_lang, args.target_lang
-    if not any(given):
-        return of_model
-    if not all(given):
+    given = args.source_lang or of_model[0], args.target_lang or of_model[1]
+    if any(given) and not all(given):
         raise NmtError("-s and -t go together. Give both languages, or neither.")
-    if any(known and not best_matches(code, [known]) for code, known in zip(given, of_model, strict=True)):
+    if any(
+        code and known and not best_matches(code, [known])
+        for code, known in zip(given, of_model, strict=True)
+    ):
         raise NmtError(
             f"{args.model} links {of_model[0]} to {of_model[1]}, not {given[0]} to {given[1]}. "
             "Leave out -s and -t, or use another model."

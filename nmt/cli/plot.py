@@ -125,10 +125,10 @@ def _entries(
     args: argparse.Namespace, translator: "Translator", with_links: bool, left_out: list[str]
 ) -> Iterator["AnyEntry"]:
     from nmt.cli.streams import input_chunks
+    from nmt.decoding.members import load_reverse
     from nmt.plots.entry_maker import CHUNK, EntryMaker, Linking
-    from nmt.store.folder import load_model
 
-    reverse = load_model(args.reverse) if args.reverse else None
+    reverse = load_reverse(args.reverse, translator.model) if args.reverse else None
     linking = Linking(reverse, args.method) if with_links else None
     maker = EntryMaker(translator, linking, args.tokenized)
     skipped: Counter[str] = Counter()

@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import tee
 
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
-from nmt.cli.decoding_options import MODELS_HELP, add_device_options
+from nmt.cli.decoding_options import MODELS_HELP, add_device_options, add_direction_options
 from nmt.cli.start_up import quick_start
 from nmt.system.messages import progress, report_skipped, warn
 
@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pairs", required=True, metavar="CORPUS", help="sentences with their translations")
     parser.add_argument("--per-piece", action="store_true", help="divide by the target's length in pieces")
     parser.add_argument("--json", action="store_true", help="an object for each pair, with its texts")
+    add_direction_options(parser)
     add_corpus_options(parser)
     add_device_options(parser)
 
@@ -28,7 +29,13 @@ def run(args: argparse.Namespace) -> None:
         from nmt.settings.definition import LONGEST_SENTENCE
         from nmt.translation.translator import Translator
 
-    translator = Translator.load(args.model, device=args.device, threads=args.threads)
+    translator = Translator.load(
+        args.model,
+        source_lang=args.source_lang,
+        target_lang=args.target_lang,
+        device=args.device,
+        threads=args.threads,
+    )
     skipped: Counter[str] = Counter()
     corpus = corpus_from(args.pairs, args)
     pairs, ahead = tee(read_pairs(corpus, translator.source_lang, translator.target_lang, skipped))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 SETTING_OF_FLAG = {
     "source_lang": "data.source_lang",
     "target_lang": "data.target_lang",
-    "valid": "data.valid",
+    **{name: f"data.{name}" for name in ("valid", "both_directions", "mono", "words")},
     **{
         name: f"training.{name}"
         for name in ("steps", "minutes", "seed", "device", "devices", "threads", "precision")
@@ -43,6 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="prefixes of two text files, bilingual files or folders of them, or hf:NAME:SPLIT",
     )
     parser.add_argument("--valid", metavar="CORPUS", help="default: pairs held out from --train")
+    parser.add_argument("--both-directions", action="store_const", const=True, help="also learn the reverse")
+    parser.add_argument(
+        "--mono", action="append", metavar="FILE", help="text in the target language; may be repeated"
+    )
+    parser.add_argument("--words", action="append", metavar="CORPUS", help="a word list; may be repeated")
     add_corpus_options(parser)
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the model folder to write")
     budget = parser.add_mutually_exclusive_group()
@@ -56,7 +61,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--precision", choices=["auto", "float32", "bf16-mixed", "16-mixed"], help="default: auto"
     )
     parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
-    parser.add_argument("--init-from", type=Path, metavar="MODEL", help="fine-tune this model into --out")
+    parser.add_argument(
+        "--init-from", type=Path, metavar="MODEL", help="start from this model, of any languages"
+    )
     parser.add_argument("--tokenizer-from", type=Path, metavar="MODEL", help="reuse this model's tokenizer")
 
 
@@ -110,9 +117,10 @@ def settings_from(args: argparse.Namespace) -> "Settings":
         mode="json", exclude_unset=True
     )
     data = tree.get("data", {})
-    for corpus in filter(None, [*data.get("train", []), data.get("valid")]):
-        if args.columns:
-            corpus["columns"] = args.columns
+    sentences = [*data.get("train", []), *filter(None, [data.get("valid")])]
+    for corpus in sentences if args.columns else ():
+        corpus["columns"] = args.columns
+    for corpus in (*sentences, *data.get("mono", []), *data.get("words", [])):
         if args.encoding:
             # A flag for one file leaves the config's word on the others standing.
             kept = as_choices(corpus.get("encoding"))

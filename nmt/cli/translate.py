@@ -7,7 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nmt.cli.corpus_options import add_encoding_option
-from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from, translator_from
+from nmt.cli.decoding_options import (
+    MODELS_HELP,
+    add_decoding_options,
+    add_direction_options,
+    search_options_from,
+    translator_from,
+)
 from nmt.cli.guard import guard_outputs
 from nmt.cli.text_options import add_text_options
 from nmt.errors import NmtError
@@ -34,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--retranslate", action="store_true", help="also replace fuzzy translations in PO and XLIFF"
     )
+    add_direction_options(parser)
     add_encoding_option(parser)
     parser.add_argument(
         "--n-best", type=int, metavar="N", help="the N best translations of each line, separated by tabs"

@@ -56,6 +56,15 @@ class Texts:
             pa.Table.from_batches([text_block(pairs)] if pairs else [], TEXT_SCHEMA), skipped, text_sides
         )
 
+    @classmethod
+    def joined(cls, corpora: Sequence["Texts"]) -> "Texts":
+        table = pa.concat_tables(corpus.table for corpus in corpora)
+        return cls(table, sum((corpus.skipped for corpus in corpora), Counter()), corpora[0].text_sides)
+
+    def swapped(self) -> "Texts":
+        columns = [self.table[side + kind] for kind in ("", "_hash") for side in reversed(SIDES)]
+        return Texts(pa.table(columns, TEXT_SCHEMA.names), Counter())
+
     def select(self, rows: NDArray[np.int64]) -> "Texts":
         """The given rows in the corpus's order. A mask, because `take` would copy the whole table first."""
         mask = np.zeros(len(self), bool)
@@ -99,12 +108,11 @@ class EncodedPairs:
             sentences.append(values[offsets[row] : offsets[row + 1]])
         return sentences
 
-    def target_pieces(self) -> set[int]:
-        return {
-            piece
-            for _, values in self._blocks["target"]
-            for piece in np.flatnonzero(np.bincount(values)).tolist()
-        }
+    def target_pieces(self, rows: NDArray[np.int64]) -> set[int]:
+        """Those of these rows, and of the others in their blocks."""
+        numbers = np.unique(np.searchsorted(self._starts, rows, side="right") - 1)
+        counts = (np.bincount(self._blocks["target"][number][1]) for number in numbers)
+        return {piece for own in counts for piece in np.flatnonzero(own).tolist()}
 
 
 def cached(kind: str, key: object, write: Callable[[Path], object]) -> Path:
@@ -136,16 +144,25 @@ def cached_texts(corpora: Sequence[Corpus], source_lang: str, target_lang: str) 
 
 
 def _cached_corpus(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
+    return cached_pairs(
+        fingerprint(corpus, source_lang, target_lang),
+        lambda skipped: read_pairs(corpus, source_lang, target_lang, skipped, may_be_empty=True),
+    )
+
+
+def cached_pairs(key: object, read: Callable[[Counter[str]], Iterator[tuple[str, str]]]) -> Texts:
+    """`read` counts what it leaves out in its argument."""
+
     def write(path: Path) -> None:
         skipped: Counter[str] = Counter()
-        pairs = _normalized_pairs(corpus, source_lang, target_lang, skipped)
+        pairs = _normalized(read(skipped), skipped)
         with pa.ipc.new_file(str(path), TEXT_SCHEMA) as writer:
             while block := list(islice(pairs, BLOCK_PAIRS)):
                 writer.write_batch(text_block(block))
             nothing = pa.record_batch([[]] * len(TEXT_SCHEMA), TEXT_SCHEMA)
             writer.write_batch(nothing, custom_metadata={"skipped": json.dumps(skipped)})
 
-    reader = open_cached(cached("text.arrow", fingerprint(corpus, source_lang, target_lang), write))
+    reader = open_cached(cached("text.arrow", key, write))
     _, metadata = reader.get_batch_with_custom_metadata(reader.num_record_batches - 1)
     return Texts(reader.read_all(), Counter(json.loads(metadata[b"skipped"])))
 
@@ -178,12 +195,10 @@ def open_cached(path: Path) -> pa.ipc.RecordBatchFileReader:
         raise NmtError(f"The cached file {path} is damaged. Delete it, and it will be made again.") from error
 
 
-def _normalized_pairs(
-    corpus: Corpus, source_lang: str, target_lang: str, skipped: Counter[str]
-) -> Iterator[tuple[str, str]]:
+def _normalized(pairs: Iterator[tuple[str, str]], skipped: Counter[str]) -> Iterator[tuple[str, str]]:
     with progress("Reading", "pairs") as advance:
-        for pair in read_pairs(corpus, source_lang, target_lang, skipped, may_be_empty=True):
-            source, target = normalize(pair.source), normalize(pair.target)
+        for pair in pairs:
+            source, target = map(normalize, pair)
             advance(1)
             if source.strip() and target.strip():
                 yield source, target

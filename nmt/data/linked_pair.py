@@ -53,6 +53,7 @@ class LinkedPair(NamedTuple):
 
     def with_target(self, old: slice, pieces: Sequence[int]) -> "LinkedPair":
         links = _spliced(self.links, old, self.links[[old.start] * len(pieces)])
+        links[old.start : old.start + len(pieces), PARTNER] = 0  # no later change picks the new word
         return LinkedPair(self.source, _spliced(self.target, old, np.array(pieces, int)), links)
 
 

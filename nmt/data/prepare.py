@@ -2,58 +2,32 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from nmt.data.corpus_cache import EncodedPairs, Texts, cached, cached_pieces, cached_texts
+from nmt.data.corpus_cache import SIDES, Texts, cached, cached_pieces
 from nmt.data.defaults import default_vocab_size
-from nmt.data.rehearsal import rehearsal_weights, rehearsed_rows
+from nmt.data.fair_samples import held_out_rows
+from nmt.data.monolingual import has_letters_of, monolingual_texts
+from nmt.data.portions import Portion, portions_of, texts_of
+from nmt.data.prepared import PreparedData, Rows, Subset, is_original
 from nmt.data.sentence_pairs import sentence_pairs
 from nmt.errors import NmtError
-from nmt.formats.corpus import Corpus
 from nmt.settings.definition import CorpusSettings, DataSettings, Settings, TokenizerSettings
+from nmt.store.facing import by_direction, together
 from nmt.text.learning import learn_usage
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
 from nmt.tokenizing.tokenizer import Tokenizer, train_tokenizer
 from nmt.tokenizing.usage import Usage
+from nmt.values.language_pair import Direction
 
-Rows = NDArray[np.int64]
-HELD_OUT_SHARE = 0.05
-MOST_HELD_OUT = 1000
 SAMPLE_SEED = 1  # not the run's seed, so that runs on one corpus share a tokenizer and its cache
 LARGEST_SAMPLE = 30_000_000  # characters; SentencePiece's memory grows with them
-
-
-@dataclass(frozen=True)
-class Subset:
-    """The rows of a corpus that are used, and why the others are not."""
-
-    texts: Texts  # as the model reads them
-    encoded: EncodedPairs
-    rows: Rows
-    dropped: Counter[str]
-    given: Texts  # as the user wrote them
-    origins: Rows  # for each of `texts`, its row in `given`
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def lengths(self, side: str) -> NDArray[np.int32]:
-        return self.encoded.lengths[side][self.rows]
-
-    @cached_property
-    def given_rows(self) -> Rows:
-        return np.unique(self.origins[self.rows])
-
-    def rows_from(self, given_rows: Rows) -> Rows:
-        return self.rows[np.isin(self.origins[self.rows], given_rows)]
 
 
 class _Part(NamedTuple):
@@ -65,41 +39,32 @@ class _Part(NamedTuple):
     given: Texts
     origins: Rows
 
-
-@dataclass(frozen=True)
-class Prepared:
-    tokenizer: Tokenizer | None  # speech has none
-    train: Subset
-    valid: Subset
-    weights: NDArray[np.float32]  # for each of `train.rows`, how often an epoch shows it
-
-    @property
-    def digests(self) -> dict[str, str]:
-        return {"training": self.train.given.digest, "validation": self.valid.given.digest}
-
-
-@dataclass(frozen=True)
-class PreparedData(Prepared):
-    tokenizer: Tokenizer
+    @classmethod
+    def of(cls, texts: Texts) -> "_Part":
+        return cls(texts, np.arange(len(texts)), texts.skipped, texts, np.arange(len(texts)))
 
 
 def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int = 1) -> PreparedData:
     """For translation. All the slow steps are cached."""
-    data = settings.data
-    corpora = texts_of(data.train, data)
-    valid_texts = texts_of([data.valid], data)[0] if data.valid else None
-    train, valid, weights = _parts(corpora, valid_texts, data)
+    data, portions = settings.data, portions_of(settings.data)
+    train, valid = _parts(portions, _given_validation(data), data)
     usage = None
     if not tokenizer or tokenizer.usage:  # a model of format 1 goes on reading its pairs as they stand
-        usage = _usage_of(train, settings.tokenizer)
+        parts = _in_directions(train, portions)
+        usages = {direction: _usage_of(part, settings.tokenizer) for direction, part in parts.items()}
         if tokenizer and tokenizer.usage:
-            tokenizer = Tokenizer(tokenizer.model, usage := tokenizer.usage.extended(usage))
-        reader = Reader((str(data.source_lang), str(data.target_lang)), usage)
-        train, valid = (
-            _in_sentences(part, reader, TextOptions(data.split), threads) for part in (train, valid)
-        )
-    tokenizer = tokenizer or _tokenizer_for(train, settings.tokenizer, usage)
-    return _encoded(train, valid, weights, tokenizer, data, threads)
+            earlier = by_direction(tokenizer.usage, data.direction)
+            usages |= {key: earlier[key].extended(new) for key, new in usages.items() if key in earlier}
+        usage = together(usages)
+        tokenizer = tokenizer and Tokenizer(tokenizer.model, usage)
+        cut = [_in_sentences(part, Reader(key, usages[key]), data, threads) for key, part in parts.items()]
+        train = _end_to_end(cut, train)
+        valid = _in_sentences(valid, Reader(data.direction, usages[data.direction]), data, threads)
+    elif portions[-1].direction != data.direction:
+        raise NmtError("That tokenizer is too old for several directions. Leave out --tokenizer-from.")
+    tokenizer = tokenizer or _tokenizer_for(train, portions, settings.tokenizer, usage)
+    prepared = _encoded(train, valid, portions, tokenizer, data, threads)
+    return replace(prepared, mono=_monolingual(prepared, settings, threads)) if data.mono else prepared
 
 
 def prepare_texts(
@@ -110,81 +75,113 @@ def prepare_texts(
     threads: int,
 ) -> PreparedData:
     """For captions and classes. It trains a tokenizer unless one is given."""
-    train, valid, weights = _parts(corpora, valid_texts, settings.data)
-    tokenizer = tokenizer or _tokenizer_for(train, settings.tokenizer, None)
-    return _encoded(train, valid, weights, tokenizer, settings.data, threads)
+    data = settings.data
+    portions = [
+        Portion(data.direction, texts, corpus.weight)
+        for texts, corpus in zip(corpora, data.train, strict=True)
+    ]
+    train, valid = _parts(portions, valid_texts, data)
+    tokenizer = tokenizer or _tokenizer_for(train, portions, settings.tokenizer, None)
+    return _encoded(train, valid, portions, tokenizer, data, threads)
 
 
-def _parts(
-    corpora: list[Texts], valid: Texts | None, data: DataSettings
-) -> tuple[_Part, _Part, NDArray[np.float32]]:
+def held_out_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> Texts:
+    """What a run on these corpora validates on, if it is given nothing else."""
+    data = data.model_copy(update={"train": corpora, "words": (), "rehearsal": None})
+    return _parts(portions_of(data), None, data)[1].texts
+
+
+def _given_validation(data: DataSettings) -> Texts | None:
+    if data.valid and data.direction_of(data.valid) != data.direction:
+        raise NmtError(
+            f"data.valid is for {data.direction_of(data.valid)}, but validation follows -s and -t, "
+            f"which name {data.direction}. Make them agree."
+        )
+    return texts_of([data.valid], data)[0] if data.valid else None
+
+
+def _each_row(portions: list[Portion], values: Sequence[float]) -> np.ndarray:
+    return np.repeat(values, [len(portion.texts) for portion in portions])
+
+
+def _parts(portions: list[Portion], valid: Texts | None, data: DataSettings) -> tuple[_Part, _Part]:
     """For training and for validation, which is held out unless it is given."""
-    texts, weights = joined(corpora, data)
-    if data.rehearsal is not None:  # every new pair is to be learnt, and validation shows whether it is
-        valid = valid or Texts(texts.table, Counter())
-    if data.rehearsal:
-        old = _as_one(texts_of(data.rehearsal, data))
-        old = old.select(rehearsed_rows(old, texts, HELD_OUT_SHARE))
-        texts, weights = _as_one([texts, old]), np.append(weights, rehearsal_weights(len(old), weights))
-    rows, dropped = np.arange(len(texts)), texts.skipped.copy()
+    train = _Part.of(texts := Texts.joined([portion.texts for portion in portions]))
+    is_main = _each_row(
+        portions, [one.direction == data.direction and one.kind == "pairs" for one in portions]
+    )
+    if valid is None and data.rehearsal is not None:  # every new pair is to be learnt, as validation shows
+        valid = texts.select(train.rows[is_main])
     if valid is None:
-        rows, held_out = _hold_out(texts, data)
-        valid = texts.select(held_out)
-        dropped["held out for validation"] = len(texts) - len(rows)
-    train, every_row = _Part(texts, rows, dropped, texts, np.arange(len(texts))), np.arange(len(valid))
-    return train, _Part(valid, every_row, valid.skipped, valid, every_row), weights
+        valid = texts.select(train.rows[is_main][held_out_rows(texts.hashes("source")[is_main])])
+        if not valid:
+            raise NmtError(
+                f"{data.train[0].location} has only one source, so none can be held out. Give --valid."
+            )
+        as_source, as_target = (np.isin(texts.hashes(side), valid.hashes("source")) for side in SIDES)
+        held_out = as_source | (as_target & ~is_main)
+        is_given = _each_row(portions, list(map(is_original, portions)))
+        dropped = train.dropped + Counter({"held out for validation": int((held_out & is_given).sum())})
+        train = train._replace(rows=train.rows[~held_out], dropped=dropped)
+    return train, _Part.of(valid)
 
 
-def _in_sentences(part: _Part, reader: Reader, options: TextOptions, threads: int) -> _Part:
-    texts, origins = sentence_pairs(part.given, reader, options, threads)
-    return part._replace(texts=texts, rows=np.flatnonzero(np.isin(origins, part.rows)), origins=origins)
+def _in_directions(train: _Part, portions: list[Portion]) -> dict[Direction, _Part]:
+    parts, first = {}, 0
+    for direction in dict.fromkeys(portion.direction for portion in portions):
+        part = _Part.of(Texts.joined([one.texts for one in portions if one.direction == direction]))
+        parts[direction] = part._replace(rows=part.rows[np.isin(first + part.rows, train.rows)])
+        first += len(part.texts)
+    return parts
+
+
+def _end_to_end(parts: list[_Part], whole: _Part) -> _Part:
+    """The inverse of `_in_directions`, for parts that have since been cut into sentences."""
+    firsts = np.cumsum([0, *(len(part.given) for part in parts[:-1])])
+    origins = np.concatenate([first + part.origins for first, part in zip(firsts, parts, strict=True)])
+    return _cut_into(Texts.joined([part.texts for part in parts]), origins, whole)
+
+
+def _in_sentences(part: _Part, reader: Reader, data: DataSettings, threads: int) -> _Part:
+    return _cut_into(*sentence_pairs(part.given, reader, TextOptions(data.split), threads), part)
+
+
+def _cut_into(sentences: Texts, origins: Rows, part: _Part) -> _Part:
+    return part._replace(texts=sentences, rows=np.flatnonzero(np.isin(origins, part.rows)), origins=origins)
+
+
+def _monolingual(prepared: PreparedData, settings: Settings, threads: int) -> Subset:
+    """It is read as the reverse direction reads a source, though with words of its own."""
+    data, usage = settings.data, prepared.tokenizer.usage
+    assert usage
+    part = _Part.of(Texts.joined(list(map(monolingual_texts, data.mono))))
+    reverse = by_direction(usage, data.direction)[data.direction.reverse]
+    words = _usage_of(part, settings.tokenizer)
+    reader = Reader((data.direction.target,) * 2, replace(reverse, source=words.source, target=words.target))
+    part = _in_sentences(part, reader, data, threads)
+
+    references = Texts.of([(text, text) for text in prepared.valid.given.side("target")], Counter(), SIDES)
+    unseen = _in_sentences(_Part.of(references), reader, data, threads).texts
+    leaks = np.isin(part.origins, part.origins[has_letters_of(part.texts, unseen)])
+    dropped = part.dropped + Counter({"in the validation set": len(np.unique(part.origins[leaks]))})
+    if leaks.all():
+        raise NmtError(f"All of {data.mono[0].location} is in the validation set. Give --mono other text.")
+    part = part._replace(rows=part.rows[~leaks], dropped=dropped)
+    return _within_length(part, prepared.tokenizer, data, threads, "monolingual line")
 
 
 def _encoded(
     train: _Part,
     valid: _Part,
-    weights: NDArray[np.float32],
+    portions: list[Portion],
     tokenizer: Tokenizer,
     data: DataSettings,
     threads: int,
 ) -> PreparedData:
-    kept = _within_length(train, tokenizer, data, threads, "training")
-    held_out = _within_length(valid, tokenizer, data, threads, "validation")
-    return PreparedData(tokenizer, kept, held_out, weights[kept.origins[kept.rows]])
-
-
-def joined(corpora: list[Texts], data: DataSettings) -> tuple[Texts, NDArray[np.float32]]:
-    """One table, and each row's weight."""
-    weights = np.array([corpus.weight for corpus in data.train], np.float32)
-    return _as_one(corpora), np.repeat(weights, list(map(len, corpora)))
-
-
-def _as_one(corpora: list[Texts]) -> Texts:
-    table = pa.concat_tables(corpus.table for corpus in corpora)
-    return Texts(table, sum((corpus.skipped for corpus in corpora), Counter()), corpora[0].text_sides)
-
-
-def held_out_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> Texts:
-    """What a run on these corpora validates on, if it is given nothing else."""
-    texts = _as_one(texts_of(corpora, data))
-    return texts.select(_hold_out(texts, data)[1])
-
-
-def texts_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Texts]:
-    locations = [Corpus(corpus.location, corpus.columns, corpus.encoding) for corpus in corpora]
-    return cached_texts(locations, str(data.source_lang), str(data.target_lang))
-
-
-def _hold_out(texts: Texts, data: DataSettings) -> tuple[Rows, Rows]:
-    """The training rows, and one row for each held-out source. The smallest hashes are a fair sample."""
-    hashes = texts.hashes("source")
-    sources, first_rows = np.unique(hashes, return_index=True)
-    if len(sources) < 2:
-        raise NmtError(
-            f"{data.train[0].location} has only one source, so none can be held out. Give --valid."
-        )
-    count = max(1, min(MOST_HELD_OUT, round(HELD_OUT_SHARE * len(sources))))
-    return np.flatnonzero(hashes >= sources[count]), first_rows[:count]
+    kept = _within_length(train, tokenizer, data, threads, "training pair")
+    held_out = _within_length(valid, tokenizer, data, threads, "validation pair")
+    weights: NDArray[np.float32] = _each_row(portions, [one.weight for one in portions]).astype(np.float32)
+    return PreparedData(tokenizer, kept, held_out, weights[kept.origins[kept.rows]], portions)
 
 
 def _sample(part: _Part, settings: TokenizerSettings) -> Texts:
@@ -204,28 +201,30 @@ def _usage_of(part: _Part, settings: TokenizerSettings) -> Usage:
     return Usage.from_bytes(cached("usage.json", key, write).read_bytes())
 
 
-def _tokenizer_for(part: _Part, settings: TokenizerSettings, usage: Usage | None) -> Tokenizer:
+def _tokenizer_for(
+    part: _Part, portions: list[Portion], settings: TokenizerSettings, usage: Usage | None
+) -> Tokenizer:
+    pairs = int(_each_row(portions, list(map(is_original, portions)))[part.origins[part.rows]].sum())
+
     def write(path: Path) -> None:
         sample = _sample(part, settings)
         lines = [line for side in sample.text_sides for line in sample.side(side)]
         if not any(lines):
             raise NmtError("The training corpus holds only markup, and no text. Check --train and --columns.")
-        vocab_size = settings.vocab_size or default_vocab_size(len(part.rows), lines)
+        vocab_size = settings.vocab_size or default_vocab_size(pairs, lines)
         path.write_bytes(train_tokenizer(lines, vocab_size, settings.algorithm, usage).model)
 
-    recipe = settings.vocab_size, settings.algorithm, settings.sample_size, usage is None
-    key = part.texts.digest, part.texts.text_sides, len(part.rows), recipe
+    recipe = settings.vocab_size, default_vocab_size(pairs, []), settings.algorithm, settings.sample_size
+    key = part.texts.digest, part.texts.text_sides, len(part.rows), recipe, usage is None
     return Tokenizer(cached("model", key, write).read_bytes(), usage)
 
 
-def _within_length(
-    part: _Part, tokenizer: Tokenizer, data: DataSettings, threads: int, purpose: str
-) -> Subset:
+def _within_length(part: _Part, tokenizer: Tokenizer, data: DataSettings, threads: int, what: str) -> Subset:
     encoded, rows = cached_pieces(part.texts, tokenizer, threads), part.rows
     kept = rows[np.max(list(encoded.lengths.values()), axis=0)[rows] <= data.max_length]
     if not len(kept):
         raise NmtError(
-            f"Every {purpose} pair is longer than data.max_length, {data.max_length} pieces. "
+            f"Every {what} is longer than data.max_length, {data.max_length} pieces. "
             "Put one sentence on each line, or raise that setting."
         )
     lost = len(np.unique(part.origins[rows])) - len(np.unique(part.origins[kept]))

@@ -22,6 +22,9 @@ class PieceSplitter:
             if halves := [(numbers[a], numbers[b]) for a, b in cuts if a in numbers and b in numbers]:
                 self.halves[piece] = halves
 
+    def parts_of(self, pieces: set[int]) -> set[int]:
+        return {half for piece in pieces for halves in self.halves.get(piece, ()) for half in halves}
+
     def __call__(self, pieces: NDArray[np.int32], random: np.random.Generator) -> NDArray[np.int32]:
         return self.split(pieces, random)[0]
 

@@ -21,6 +21,7 @@ from nmt.system.hardware import choose_device, choose_threads, gpu_bytes
 from nmt.system.workers import Workers
 from nmt.text.flags import repeats_itself
 from nmt.values.arrays import Input, batches_by_length, padded
+from nmt.values.pieces import END
 from nmt.values.stepper import NetworkStepper, Stepper
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ class Decoding:
         guides: Sequence["Guide"] = (),
     ) -> list[list[Hypothesis]]:
         """The best hypotheses for each source, best first. Any `constraints` are one list for each."""
-        stepper = stepper or self.searching
+        stepper, sources = stepper or self.searching, self._marked(sources)
         if options.length_penalty is None:
             options = replace(options, length_penalty=self.model.settings.search.length_penalty)
 
@@ -151,6 +152,7 @@ class Decoding:
         targets: Sequence[Input],
     ) -> list[Result | None]:
         """`work` takes one batch. A pair that is too long for the model has None."""
+        sources = self._marked(sources)
         lengths = [max(map(len, pair)) for pair in zip(sources, targets, strict=True)]
         usable = [number for number, length in enumerate(lengths) if length <= LONGEST_SENTENCE]
 
@@ -161,6 +163,11 @@ class Decoding:
             zip(usable, self._in_batches(of_batch, [lengths[n] for n in usable], PAIR_ROWS), strict=True)
         )
         return [found.get(number) for number in range(len(sources))]
+
+    def _marked(self, sources: Sequence[Input]) -> Sequence[Input]:
+        """A model that writes several languages is told which one by the last piece of the source."""
+        mark = self.model.corpus.end_mark
+        return sources if mark == END else [[*source[:-1], mark] for source in sources]
 
     def _in_batches(
         self, work: Callable[[list[int]], list[Result]], lengths: list[int], rows_each: int

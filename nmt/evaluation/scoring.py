@@ -72,7 +72,8 @@ def evaluate(
         raise NmtError(f"A memory is not for scoring {SCORINGS[task].outputs}. Leave it out.")
 
     def load(name: str, model_class: Any) -> Any:
-        model = loaded.get(name) or model_class.load(name)
+        asked = {"source_lang": source_lang, "target_lang": target_lang} if task == "translate" else {}
+        model = loaded.get(name) or model_class.load(name, **asked)
         return model if memory is None else model.remembering(memory)
 
     return run_trial(task, names, load, trial)

@@ -45,6 +45,10 @@ class TranslationScorer:
         _check_lengths(hypotheses, references)
         return self._bleu.corpus_score(hypotheses, [references]).score
 
+    def chrf(self, hypotheses: Sequence[str], references: Sequence[str]) -> float:
+        _check_lengths(hypotheses, references)
+        return self._chrf.corpus_score(hypotheses, [references]).score
+
     def report(self, hypotheses: Sequence[str], references: Sequence[str]) -> list[Score]:
         """BLEU, then chrF."""
         _check_lengths(hypotheses, references)

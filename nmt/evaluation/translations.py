@@ -17,6 +17,7 @@ from nmt.formats.lines import read_lines
 from nmt.formats.request import context_of
 from nmt.system.messages import progress, say
 from nmt.system.workers import chunks_of
+from nmt.text.languages import best_matches
 from nmt.text.unit import Unit
 from nmt.translation.translator import CHUNK_LINES, Translator
 from nmt.values.evaluation import Evaluation
@@ -78,7 +79,7 @@ def _languages(trial: Trial, translators: dict[str, Translator]) -> tuple[str, s
     if not (source and target):
         raise NmtError("Files of translations do not say their languages. Give -s and -t, as in: -s en -t de")
     for name, *own in models:
-        if own != [source, target]:
+        if not all(best_matches(code, [known]) for code, known in zip((source, target), own, strict=True)):
             raise NmtError(f"{name} translates {' to '.join(own)}, not {source} to {target}. Leave it out.")
     return source, target
 

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from nmt.values.language_pair import Direction
+
 Task = Literal["translate", "caption", "classify"]
 CellKind = Literal["gru", "lstm"]
 Count = Annotated[int, Field(ge=1)]
@@ -24,30 +26,39 @@ class Section(BaseModel):
     )
 
 
-class CorpusSettings(Section):
+class TextSettings(Section):
     location: str
-    """A prefix of two text files, a bilingual file or a folder of them, or `hf:NAME[:CONFIG]:SPLIT`."""
-    columns: tuple[str, str] | None = None
-    """The source and target columns of a table, by name or by number from 1."""
+    """A file with a sentence or a paragraph on each line."""
     encoding: str | tuple[str, ...] | None = None
     """The text's encoding, if it is not UTF-8. `FILE=NAME` is for one file, and a list gives several."""
-    weight: Annotated[float, Field(gt=0, le=1000)] = 1.0
-    """How many times an epoch shows each of its pairs."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_location(cls, value: Any) -> Any:
         return {"location": value} if isinstance(value, str) else value
 
-    @field_validator("columns", mode="before")
-    @classmethod
-    def _from_commas(cls, value: Any) -> Any:
-        return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
-
     @field_validator("encoding", mode="before")
     @classmethod
     def _from_mapping(cls, value: Any) -> Any:
         return [f"{file}={name}" for file, name in value.items()] if isinstance(value, dict) else value
+
+
+class CorpusSettings(TextSettings):
+    location: str
+    """A prefix of two text files, a bilingual file or a folder of them, or `hf:NAME[:CONFIG]:SPLIT`."""
+    columns: tuple[str, str] | None = None
+    """The source and target columns of a table, by name or by number from 1."""
+    weight: Annotated[float, Field(gt=0, le=1000)] = 1.0
+    """How many times an epoch shows each of its pairs."""
+    source_lang: Language | None = None
+    """Its own source language, if that is not `data.source_lang`."""
+    target_lang: Language | None = None
+    """Its own target language, if that is not `data.target_lang`."""
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _from_commas(cls, value: Any) -> Any:
+        return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
 
 
 class DataSettings(Section):
@@ -59,6 +70,12 @@ class DataSettings(Section):
     """The training corpus, or a list of them."""
     valid: CorpusSettings | None = None
     """The validation corpus. Unset, a twentieth of the sources are held out, and at most 1,000."""
+    both_directions: bool = False
+    """Also learn the reverse of each corpus."""
+    mono: tuple[TextSettings, ...] = ()
+    """Text in the target language alone, which training back-translates."""
+    words: tuple[CorpusSettings, ...] = ()
+    """Word lists: corpora whose pairs are words or phrases, which training also puts into sentences."""
     rehearsal: tuple[CorpusSettings, ...] | None = None
     """Old corpora to mix in, with nothing held out. Unset, fine-tuning on few pairs takes the model's own."""
     earlier_valid: CorpusSettings | None = None
@@ -70,10 +87,24 @@ class DataSettings(Section):
     classes: tuple[str, ...] | None = None
     """A classifier's labels. Training records them."""
 
-    @field_validator("train", "rehearsal", mode="before")
+    @field_validator("train", "mono", "words", "rehearsal", mode="before")
     @classmethod
     def _from_one(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str | dict | CorpusSettings) else value
+        return [value] if isinstance(value, str | dict | TextSettings) else value
+
+    @property
+    def direction(self) -> Direction:
+        """The one that validation follows, and that the model takes unless it is asked for another."""
+        return Direction(str(self.source_lang), str(self.target_lang))
+
+    def direction_of(self, corpus: CorpusSettings) -> Direction:
+        return Direction(
+            corpus.source_lang or self.direction.source, corpus.target_lang or self.direction.target
+        )
+
+    def learns_reverse_of(self, direction: Direction) -> bool:
+        """Back-translating needs the reverse of the main direction."""
+        return self.both_directions or (bool(self.mono) and direction == self.direction)
 
 
 class TokenizerSettings(Section):
@@ -163,6 +194,8 @@ class TrainingSettings(Section):
     """Steps between validations. Unset, one follows each tenth of the budget, if time allows."""
     validation_beam: Annotated[int, Field(ge=1, le=100)] = 1
     """The beam that validation decodes with."""
+    choose_by: Literal["auto", "bleu", "chrf"] = "auto"
+    """The score that chooses a translation model's best weights. `auto` is chrF while BLEU is below 5."""
     checkpoint_every: Count = 500
     """Steps between checkpoints. Each validation also writes one."""
     patience: Count | None = None
@@ -288,6 +321,13 @@ class Settings(Section):
             self.model.lexicon or self.alignment.guidance or self.training.variation
         ):
             raise ValueError("model.lexicon, alignment.guidance and training.variation are for translation")
+        own_languages = any(corpus.source_lang or corpus.target_lang for corpus in self.data.train)
+        if self.task != "translate" and (
+            self.data.both_directions or self.data.mono or self.data.words or own_languages
+        ):
+            raise ValueError(
+                "--both-directions, --mono, --words and a corpus's languages are for translation"
+            )
         if (self.model.lexicon or self.alignment.guidance) and not self.has_attention:
             raise ValueError("no-attention can have no model.lexicon and no alignment.guidance")
         if self.task != "classify" and self.audio.features:

@@ -19,6 +19,8 @@ from nmt.system.files import replacing
 from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.tokenizing.usage import Usage
 from nmt.values.arrays import Floats
+from nmt.values.language_pair import Direction
+from nmt.values.pieces import END, LANGUAGE_ENDS
 
 FORMAT_VERSION = 2
 WEIGHTS = "model.safetensors"
@@ -32,6 +34,7 @@ FORMAT_1: dict[str, dict[str, Any]] = {
     "training": {"variation": 0},
     "alignment": {"hmm": False, "guidance": 0},
 }
+LOW_BLEU = 5  # below it, a few lucky runs of four words decide BLEU
 
 Weights = Mapping[str, Floats]  # under the names of the network's `state_dict`
 
@@ -44,11 +47,21 @@ class CorpusFacts:
     long_source: int = 0  # pieces; one source in a thousand is longer
     length_ratio: float = 1.0  # target pieces for each source piece
     unwritten: str = "0"  # in hexadecimal, with bit n set if no target ever held piece n
+    end_mark: int = END  # closes each source, and so says which language to write
+    others: dict[str, "CorpusFacts"] = field(default_factory=dict)  # by direction, if the model has several
 
     def __post_init__(self) -> None:
         for name in "pairs", "long_source", "length_ratio":
             if not isinstance(value := getattr(self, name), int | float) or not 0 <= value < 1e15:
                 raise ValueError(f"corpus.{name} is {json.dumps(value)}, and must be a number from 0 up")
+        if self.end_mark not in LANGUAGE_ENDS:
+            raise ValueError(f"corpus.end_mark is {json.dumps(self.end_mark)}, which marks no language")
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "CorpusFacts":
+        others = dict(dict(fields).get("others", {}))
+        named = {str(Direction.named(name)): cls.from_fields(own) for name, own in others.items()}
+        return replace(cls(**fields), others=named)
 
     @property
     def unwritten_pieces(self) -> list[int]:
@@ -65,16 +78,24 @@ class Validation:
     bleu: float | None = None
     recall: float | None = None  # a classifier's, averaged over the classes
     beam: int = 1
+    chrf: float | None = None
 
     @property
     def score(self) -> float:
         return self.bleu or self.recall or 0.0
 
+    def beats(self, other: "Validation", choose_by: str) -> bool:
+        """A tie goes to the lower loss."""
+        by_chrf = choose_by == "chrf" or (choose_by == "auto" and max(self.score, other.score) < LOW_BLEU)
+        if by_chrf and self.chrf is not None and other.chrf is not None:
+            return (self.chrf, -self.loss) > (other.chrf, -other.loss)
+        return (self.score, -self.loss) > (other.score, -other.loss)
+
     def __str__(self) -> str:
+        if self.recall is not None:
+            return f"average recall {self.recall:.2f}"
         search = "greedy" if self.beam == 1 else f"beam-{self.beam}"
-        return (
-            f"{search} BLEU {self.score:.2f}" if self.recall is None else f"average recall {self.score:.2f}"
-        )
+        return f"{search} BLEU {self.score:.2f}" + ("" if self.chrf is None else f", chrF {self.chrf:.2f}")
 
 
 @dataclass(frozen=True)
@@ -90,6 +111,11 @@ class ModelFolder:
     @property
     def has_attention(self) -> bool:
         return self.settings.has_attention
+
+    @property
+    def directions(self) -> list[Direction]:
+        """Those of a translation model. The first is the one that it faces."""
+        return [self.settings.data.direction, *map(Direction.named, self.corpus.others)]
 
     @property
     def is_guided(self) -> bool:
@@ -188,7 +214,10 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
     try:
         config = json.loads((folder / CONFIG).read_bytes())
         _check_version(folder, config)
-        settings, corpus = stored_settings(folder, config["settings"]), CorpusFacts(**config["corpus"])
+        settings, corpus = (
+            stored_settings(folder, config["settings"]),
+            CorpusFacts.from_fields(config["corpus"]),
+        )
         if task not in (None, settings.task):
             raise NmtError(
                 f"{folder} is a model for nmt {settings.task}. Use that, or give a model trained to {task}."
@@ -207,8 +236,11 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
         )
 
         reading = CONFIG
-        if max(corpus.unwritten_pieces, default=-1) >= len(tokenizer or ()):
-            raise ValueError("it names pieces that the tokenizer lacks")
+        for facts in corpus, *corpus.others.values():
+            if max(facts.unwritten_pieces, default=-1) >= len(tokenizer or ()):
+                raise ValueError("it names pieces that the tokenizer lacks")
+        if corpus.others.keys() != (usage.others if usage else {}).keys():
+            raise ValueError(f"it names other directions than {USAGE} does")
 
         reading = CALIBRATION
         calibration = _calibration(folder / CALIBRATION)

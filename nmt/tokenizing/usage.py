@@ -1,7 +1,8 @@
 """How a training corpus writes its words, and the characters that stand for text kept from the model."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 # Unicode's noncharacters, which are set aside for a program's own use. Each is a piece.
 PLACEHOLDERS = "".join(map(chr, range(0xFDD0, 0xFDD8)))
@@ -23,19 +24,30 @@ class Usage:
     target: tuple[str, ...]
     copies_names: bool  # whether a name that the model has not seen stays as it is
     copies_emphasis: bool  # whether one word between asterisks does, as in a programmer's manual
+    others: dict[str, "Usage"] = field(default_factory=dict)  # by direction, if the model has several
 
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self), ensure_ascii=False, indent=0).encode()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Usage":
-        fields = json.loads(content)
-        return cls(**fields | {side: tuple(fields[side]) for side in ("source", "target")})
+        return cls.from_fields(json.loads(content))
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Usage":
+        others = {name: cls.from_fields(own) for name, own in fields.get("others", {}).items()}
+        habits = fields["copies_names"], fields["copies_emphasis"]
+        return cls(tuple(fields["source"]), tuple(fields["target"]), *habits, others)
 
     def extended(self, more: "Usage") -> "Usage":
         """With the words of a corpus for fine-tuning."""
+        if self == NO_WORDS:
+            return more
         source, target = (
             tuple(dict.fromkeys(self.source + more.source)),
             tuple(dict.fromkeys(self.target + more.target)),
         )
         return Usage(source, target, self.copies_names, self.copies_emphasis)
+
+
+NO_WORDS = Usage((), (), False, False)

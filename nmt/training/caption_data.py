@@ -9,7 +9,8 @@ import numpy as np
 from nmt.captioning.caption_tables import read_captions
 from nmt.captioning.cnn import Cnn
 from nmt.data.corpus_cache import Texts
-from nmt.data.prepare import PreparedData, Rows, Subset, prepare_texts
+from nmt.data.prepare import prepare_texts
+from nmt.data.prepared import PreparedData, Rows, Subset
 from nmt.errors import NmtError
 from nmt.evaluation.caption_scores import caption_bleu
 from nmt.features.extraction import CorpusFeatures
@@ -55,9 +56,9 @@ class CaptionData(WritingData):
         valid = self.prepared.valid
         return valid.rows[np.sort(np.unique(valid.texts.hashes("source")[valid.rows], return_index=True)[1])]
 
-    def score(self, rows: Rows, outputs: list[str]) -> float:
+    def scores(self, rows: Rows, outputs: list[str]) -> dict[str, float]:
         keys = self.prepared.valid.texts.select(rows).side("source")
-        return caption_bleu(outputs, [self._references[key] for key in keys])[-1]
+        return {"bleu": caption_bleu(outputs, [self._references[key] for key in keys])[-1]}
 
     def summary(self) -> str:
         return summarize_captions(self.prepared)

@@ -64,14 +64,14 @@ def read_checkpoint(path: Path) -> Checkpoint:
         ours = content["nmt"]
         if ours["format_version"] > FORMAT_VERSION:
             raise NmtError(f"{path} was written by a newer nmt. {UPGRADE}")
-        usage = Usage(**ours["usage"]) if ours.get("usage") else None
+        usage = Usage.from_fields(ours["usage"]) if ours.get("usage") else None
         supervisor = content["callbacks"][SUPERVISOR_KEY]
         return Checkpoint(
             path,
             content["global_step"],
             stored_settings(path, ours["settings"]),
             None if ours["tokenizer"] is None else Tokenizer(ours["tokenizer"].numpy().tobytes(), usage),
-            CorpusFacts(**ours["corpus"]),
+            CorpusFacts.from_fields(ours["corpus"]),
             ours["digests"],
             ours["budget"],
             supervisor["best"] and Validation(**supervisor["best"]),

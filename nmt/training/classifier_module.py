@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from nmt.data.prepare import Rows
+from nmt.data.prepared import Rows
 from nmt.model.classifier_networks import ClassifierNetwork, classifier_for
 from nmt.runtime.support import GATES
 from nmt.training.epochs import Batch

@@ -10,14 +10,15 @@ import numpy as np
 import pytorch_lightning as pl
 
 from nmt.data.defaults import default_dropout
-from nmt.data.prepare import Prepared, Rows
+from nmt.data.prepared import Prepared, Rows
 from nmt.errors import NmtError
 from nmt.settings.definition import Settings
-from nmt.store.folder import CorpusFacts
+from nmt.store.folder import CorpusFacts, ModelFolder
 from nmt.system.messages import say
 from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.training.epochs import Batch, Epochs
 
+Metric = Literal["bleu", "chrf", "recall"]
 FLAGS = {"-s": ("source_lang", "en"), "-t": ("target_lang", "de"), "--train": ("train", "data/train")}
 VALIDATION_CHUNK = 2048  # pairs; the search makes its own batches from these
 
@@ -28,13 +29,14 @@ class Inherited(NamedTuple):
     tokenizer: Tokenizer | None = None
     facts: CorpusFacts | None = None  # about what its first weights were trained on
     word_model: Path | None = None
+    donor: ModelFolder | None = None  # a model of other languages, whose weights are carried over
 
 
 NOTHING = Inherited()
 
 
 class TaskData(pl.LightningDataModule):
-    metric: Literal["bleu", "recall"]  # what `score` gives
+    metrics: tuple[Metric, ...]
     unit: str  # what the targets are counted in
     flags: tuple[str, ...] = ("--train",)  # that must be given
 
@@ -53,8 +55,8 @@ class TaskData(pl.LightningDataModule):
     def prepared(self) -> Prepared:
         raise NotImplementedError
 
-    def score(self, rows: Rows, outputs: list[str]) -> float:
-        """Of the outputs for the given validation rows, which are in order."""
+    def scores(self, rows: Rows, outputs: list[str]) -> dict[str, float]:
+        """Each of `metrics`, of the outputs for the given validation rows, which are in order."""
         raise NotImplementedError
 
     def summary(self) -> str:
@@ -83,7 +85,7 @@ class TaskData(pl.LightningDataModule):
     def full_settings(self) -> Settings:
         """With the dropout that suits the corpus, unless one was set."""
         model = self.settings.model
-        dropout = default_dropout(len(self.prepared.train)) if model.dropout is None else model.dropout
+        dropout = default_dropout(self.prepared.size) if model.dropout is None else model.dropout
         word_dropout = dropout / 2 if model.word_dropout is None else model.word_dropout
         model = model.model_copy(update={"dropout": dropout, "word_dropout": word_dropout})
         return self.settings.model_copy(update={"model": model})
@@ -106,8 +108,8 @@ class TaskData(pl.LightningDataModule):
             else (0, 1, 1)
         )
 
-    def counted_weights(self) -> dict[str, np.ndarray]:
-        """Those of a new network that come from the corpus, and are not learnt."""
+    def first_weights(self) -> dict[str, np.ndarray]:
+        """Those of a new network that depend on the corpus, and are not drawn at random."""
         return {}
 
     def save_beside_model(self, folder: Path) -> None:

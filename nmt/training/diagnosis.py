@@ -17,12 +17,12 @@ def diagnose(module: TaskModule, first_loss: float | None, last_loss: float, bes
         return f"The loss rose from {first_loss:.2f} to {last_loss:.2f}. The likely cause is {too_fast}."
     if best.score >= data.score_of_guessing + NEAR:
         return None
-    pairs = len(data.prepared.train)
+    pairs = data.prepared.size
     if rate > HIGH_RATE:
         cause = too_fast
     elif steps < FEW_STEPS:
         cause = f"the budget: {steps:,} steps are too few. Give more --minutes or --steps"
-    elif data.metric == "bleu" and data.prepared.valid.lengths("target").max() <= 4:
+    elif "bleu" in data.metrics and data.prepared.valid.lengths("target").max() <= 4:
         cause = (
             "that BLEU counts runs of four words, and the validation targets are shorter. Judge by the loss"
         )

@@ -12,13 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nmt.data.linked_pair import guidance_mask
-from nmt.data.prepare import Prepared, Rows
+from nmt.data.prepared import Prepared, Rows
 from nmt.data.sampling import PieceSplitter
-from nmt.data.variety import Variety
 from nmt.errors import NmtError
 from nmt.settings.definition import Settings
-from nmt.training.piece_links import PieceLinks
 from nmt.values.arrays import batches_by_length, padded
 
 POOL_BATCHES = 100  # this many batches' pairs are sorted together
@@ -31,6 +28,7 @@ class Batch(NamedTuple):
     target: Tensor  # [B, T]; a class is [B, 1]
     mean_pieces: float  # target pieces, averaged over all the batches of this update in all processes
     links: Tensor | None = None  # [B, T, S], where each target piece should attend
+    is_monolingual: bool = False  # `source` is the target language too, and waits to be back-translated
 
 
 class Epochs:
@@ -96,25 +94,3 @@ class Epochs:
             return sentences
         random = np.random.default_rng([self.seed, 1 if side == "source" else 2, *place])
         return [self.variations[side](sentence, random) for sentence in sentences]
-
-
-class LinkedEpochs(Epochs):
-    """For a corpus with word links, which guide the attention and say how a pair can be varied."""
-
-    def __init__(self, data: Prepared, settings: Settings, links: PieceLinks, *shares: int) -> None:
-        super().__init__(data, settings, *shares)
-        assert data.tokenizer
-        share, sampling = settings.training.variation or 0, settings.tokenizer.sampling
-        self.links, self.vary = links, Variety(data.tokenizer, share, sampling, settings.has_attention)
-
-    def _batches_of(self, update: list[Rows], step: int) -> Iterator[Batch]:
-        # Before any variation, so that no process has to draw the others' batches.
-        mean_pieces = float(
-            self.data.train.encoded.lengths["target"][np.concatenate(update)].sum() / len(update)
-        )
-        for number in self.mine:
-            pairs = self.vary(
-                self.links.pairs(update[number]), np.random.default_rng([self.seed, 1, step, number])
-            )
-            source, target = (torch.from_numpy(padded([pair[side] for pair in pairs])) for side in (0, 1))
-            yield Batch(source, target, mean_pieces, torch.from_numpy(guidance_mask(pairs)))

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from nmt.data.corpus_cache import Texts
-from nmt.data.prepare import held_out_of, texts_of
+from nmt.data.portions import texts_of
+from nmt.data.prepare import held_out_of
 from nmt.errors import NmtError
 from nmt.formats.corpus import Pair
 from nmt.settings.config_file import with_defaults

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from nmt.classifying.held_out import held_out_groups
 from nmt.classifying.labelled import Example, listed, read_examples, require_known_labels
 from nmt.data.corpus_cache import Texts
-from nmt.data.prepare import Prepared, Rows, Subset, prepare_texts
+from nmt.data.prepare import prepare_texts
+from nmt.data.prepared import Prepared, Rows, Subset
 from nmt.errors import NmtError
 from nmt.formats.corpus import Corpus
 from nmt.settings.definition import CorpusSettings, Settings
@@ -35,7 +36,7 @@ class Usable:
 class LabelledData(TaskData):
     """For texts. `SpeechData` overrides `sources_of` and `encoded`."""
 
-    metric, unit = "recall", "examples"
+    metrics, unit = ("recall",), "examples"
 
     def sources_of(self, examples: list[Example], location: str) -> list[str | None]:
         """None for one that cannot be read."""
@@ -71,9 +72,9 @@ class LabelledData(TaskData):
         data = self.settings.data.model_copy(update={"classes": self.classes})
         return super().full_settings.model_copy(update={"data": data})
 
-    def score(self, rows: Rows, outputs: list[str]) -> float:
+    def scores(self, rows: Rows, outputs: list[str]) -> dict[str, float]:
         labels = self.prepared.valid.texts.select(rows).side("target")
-        return Confusion(self.classes, labels, outputs).average_recall
+        return {"recall": Confusion(self.classes, labels, outputs).average_recall}
 
     @property
     def score_of_guessing(self) -> float:

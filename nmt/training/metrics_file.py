@@ -19,13 +19,11 @@ class MetricsFile:
         """A run that resumes from `step` keeps the whole rows up to there. It repeats the later ones."""
         self.path, self.columns = path, (*FIRST_COLUMNS, *more_columns)
         self.rows: list[Row] = []
-        for line in _lines(path)[1:-1]:  # what follows the last line break is torn
+        header, *lines = _lines(path) or [""]
+        earlier = self.columns[: header.count(",") + 1]  # an earlier release had fewer
+        for line in lines[:-1]:  # what follows the last line break is torn
             with suppress(ValueError, KeyError):
-                row = {
-                    name: float(cell)
-                    for name, cell in zip(self.columns, line.split(","), strict=True)
-                    if cell
-                }
+                row = {name: float(cell) for name, cell in zip(earlier, line.split(","), strict=True) if cell}
                 self.rows += [row] if row["step"] <= step else []
         with replacing(path) as partial:
             partial.write_text(

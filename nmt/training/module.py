@@ -14,7 +14,7 @@ from torch import Tensor
 
 from nmt.data.corpus_cache import SIDES
 from nmt.data.defaults import default_steps
-from nmt.data.prepare import Rows
+from nmt.data.prepared import Rows
 from nmt.model.base import BaseNetwork
 from nmt.model.loading import weights_of
 from nmt.store.folder import FORMAT_VERSION, Validation, Weights, save_model
@@ -83,7 +83,7 @@ class TaskModule(pl.LightningModule):
             self.network = self.new_network()
         first = {
             name: torch.tensor(values)
-            for name, values in {**self.data.counted_weights(), **self.first_weights}.items()
+            for name, values in {**self.data.first_weights(), **self.first_weights}.items()
         }
         self.network.load_state_dict(self.network.state_dict() | first)
         if self.first_weights and self.data.settings.data.rehearsal == ():
@@ -159,18 +159,20 @@ class TaskModule(pl.LightningModule):
             yield rows[batch], source, target
 
     def on_validation_epoch_end(self) -> None:
-        valid, metric = self.data.prepared.valid, self.data.metric
+        valid = self.data.prepared.valid
         outputs = {row: text for part in gathered(self.trainer, self._outputs) for row, text in part.items()}
         rows = np.array(sorted(outputs))
-        score = self.data.score(rows, [outputs[row] for row in rows])
+        scores = self.data.scores(rows, [outputs[row] for row in rows])
         loss = summed(self.trainer, [self._valid_loss])[0] / int(
             valid.encoded.lengths["target"][valid.rows_from(rows)].sum()
         )
-        self.validation = Validation(
-            self.budget.step, loss, beam=self.options.validation_beam, **{metric: score}
-        )
+        self.validation = Validation(self.budget.step, loss, beam=self.options.validation_beam, **scores)
         self.budget.note_validation(self.budget.clock() - self._validation_began)
-        self.log_dict({f"valid_{metric}": score, "valid_loss": loss}, prog_bar=True, sync_dist=True)
+        self.log_dict(
+            {f"valid_{name}": value for name, value in {**scores, "loss": loss}.items()},
+            prog_bar=True,
+            sync_dist=True,
+        )
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         prepared = self.data.prepared

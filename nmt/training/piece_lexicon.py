@@ -8,7 +8,8 @@ from nmt.data.linked_pair import link_mask
 from nmt.data.variety import by_stem, stem
 from nmt.settings.definition import LEXICON_CHOICES
 from nmt.training.piece_links import PieceLinks
-from nmt.values.arrays import Indices, batches_by_length, padded
+from nmt.values.arrays import Floats, Indices, batches_by_length, padded
+from nmt.values.pieces import END, LANGUAGE_ENDS, SYNTHETIC_END
 
 MOST_PAIRS = 100_000
 BATCH_PIECES = 20_000
@@ -19,10 +20,15 @@ TO_OTHER_FORMS = 0.5  # a glossary's term is a target word in the source, and ma
 Counts = tuple[Indices, Indices, np.ndarray]  # source pieces, target pieces, and their links
 
 
-def count_lexicon(links: PieceLinks, names: list[str]) -> dict[str, np.ndarray]:
-    """Each source piece's likeliest target pieces and their probabilities, both [V, K]."""
+def count_lexicon(links: PieceLinks, weights: Floats, names: list[str]) -> dict[str, np.ndarray]:
+    """Each source piece's likeliest target pieces and their probabilities, both [V, K].
+
+    A pair counts by its weight, so that a direction that is sampled up is not crowded out.
+    """
     size = len(names)
-    read, written, amounts = map(np.concatenate, zip(*_prior(names), *_linked(links), strict=True))
+    read, written, amounts = map(
+        np.concatenate, zip(*_prior(names), *_linked(links, weights / weights.mean()), strict=True)
+    )
     cells, places = np.unique(read * size + written, return_inverse=True)
     counts, (sources, targets) = np.bincount(places, amounts), np.divmod(cells, size)
 
@@ -33,6 +39,8 @@ def count_lexicon(links: PieceLinks, names: list[str]) -> dict[str, np.ndarray]:
     probabilities = np.zeros(pieces.shape, np.float32)
     pieces[sources[kept], ranks] = targets[kept]
     probabilities[sources[kept], ranks] = counts[kept] / np.bincount(sources, counts)[sources[kept]]
+    for table in pieces, probabilities:
+        table[[SYNTHETIC_END, *LANGUAGE_ENDS]] = table[END]
     return {"lexicon.pieces": pieces, "lexicon.probabilities": probabilities}
 
 
@@ -45,12 +53,14 @@ def _prior(names: list[str]) -> Iterator[Counts]:
     yield pieces, others, np.full(len(alike), TO_OTHER_FORMS)
 
 
-def _linked(links: PieceLinks) -> Iterator[Counts]:
+def _linked(links: PieceLinks, weights: Floats) -> Iterator[Counts]:
     """A target piece that is linked to several source pieces gives each a share."""
     corpus = links.corpus
-    rows = corpus.rows[:: -(-len(corpus) // MOST_PAIRS)]
+    stride = -(-len(corpus) // MOST_PAIRS)
+    rows, weights = corpus.rows[::stride], weights[::stride]
     for batch in batches_by_length(corpus.encoded.lengths["source"][rows], BATCH_PIECES):
         pairs = links.pairs(rows[batch])
         source, target = padded([pair.source for pair in pairs]), padded([pair.target for pair in pairs])
         number, written, read = np.nonzero(mask := link_mask(pairs))
-        yield source[number, read], target[number, written], 1 / mask.sum(axis=2)[number, written]
+        shares = weights[batch][number] / mask.sum(axis=2)[number, written]
+        yield source[number, read], target[number, written], shares

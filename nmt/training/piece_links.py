@@ -10,7 +10,7 @@ from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.tokens import Spans
 from nmt.data.corpus_cache import SIDES, EncodedPairs, cached, open_cached
 from nmt.data.linked_pair import END, FIRST, PARTNER, LinkedPair
-from nmt.data.prepare import Rows, Subset
+from nmt.data.prepared import Rows, Subset
 from nmt.system.messages import progress
 from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.values.arrays import Indices

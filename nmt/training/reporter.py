@@ -21,11 +21,8 @@ class Reporter:
 
     def __init__(self, module: TaskModule, folder: Path) -> None:
         self.module, self.budget, self.folder = module, module.budget, folder
-        self._speed_column, self._score_column = (
-            f"{module.data.unit}_per_second",
-            f"valid_{module.data.metric}",
-        )
-        columns = self._speed_column, "valid_loss", self._score_column
+        self._speed_column, self._measures = f"{module.data.unit}_per_second", ("loss", *module.data.metrics)
+        columns = self._speed_column, *(f"valid_{name}" for name in self._measures)
         self.metrics = MetricsFile(folder / METRICS, columns, self.budget.step)
         self.board: Any = None
         if find_spec("tensorboard"):
@@ -84,7 +81,7 @@ class Reporter:
             f"Validation at step {result.step:,}: {result}, loss {result.loss:.3f}"
             + (", the best so far" if is_best else "")
         )
-        self._log({"valid_loss": result.loss, self._score_column: result.score})
+        self._log({f"valid_{name}": getattr(result, name) for name in self._measures})
         if self.board:
             self._log_heatmaps()
         self._last_step = time.monotonic()  # the speed is that of training alone

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nmt.data.prepare import Prepared
+from nmt.data.prepared import Prepared
 from nmt.evaluation.calibration import fit_calibration
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.formats.corpus import Pair
@@ -23,7 +23,10 @@ class Review:
 
     def __init__(self, settings: Settings, prepared: Prepared, layout: Layout, parent: Path | None) -> None:
         self.settings, self.layout = settings, layout
-        self.old = _spread(old_validation(settings.data, load_folder(parent) if parent else None))
+        earlier = load_folder(parent) if parent else None
+        if earlier and earlier.directions[0] != settings.data.direction:  # it was validated on something else
+            parent = earlier = None
+        self.old = _spread(old_validation(settings.data, earlier))
         self.before = self._bleu(self._translated(parent, self.old)) if parent and self.old else None
         has_own = settings.data.valid or settings.data.rehearsal is None  # else it is what was trained on
         self.unseen = _spread(pairs_of(prepared.valid.given)) if has_own else self.old

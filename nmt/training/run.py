@@ -46,7 +46,7 @@ def train(
         start = with_tokenizer_of(Path(tokenizer_from), start)
     layout = choose_layout(start.settings.training)
     data_class, module_class = TASKS[start.settings.task].classes(start.settings)
-    data = data_class(start.settings, Inherited(start.tokenizer, start.corpus, start.word_model))
+    data = data_class(start.settings, Inherited(start.tokenizer, start.corpus, start.word_model, start.donor))
     module = module_class(data, start.weights, layout.threads, clock())
     is_finished = start.checkpoint and _is_finished(start.settings, start.checkpoint)
     review, is_reviewed = None, start.settings.task == "translate"

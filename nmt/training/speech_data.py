@@ -7,7 +7,7 @@ import numpy as np
 from nmt.classifying.labelled import Example
 from nmt.classifying.speech import ClipVariation, speech_extractor
 from nmt.data.corpus_cache import EncodedPairs, Texts
-from nmt.data.prepare import Prepared, Subset, joined
+from nmt.data.prepared import Prepared, Subset
 from nmt.features.extraction import CorpusFeatures
 from nmt.formats.media import Media
 from nmt.settings.definition import Settings
@@ -34,8 +34,9 @@ class SpeechData(LabelledData):
 
     def encoded(self, corpora: list[Usable], valid: Usable) -> Prepared:
         self._features.compute()
-        texts, weights = joined([corpus.texts(()) for corpus in corpora], self.settings.data)
-        train = self._with_frames(texts)
+        texts, given = [corpus.texts(()) for corpus in corpora], self.settings.data.train
+        weights = np.repeat([corpus.weight for corpus in given], list(map(len, texts))).astype(np.float32)
+        train = self._with_frames(Texts.joined(texts))
         # Clips that count as equally long are not sorted by length, which would sort them by class too.
         lengths = train.encoded.lengths["source"]
         lengths.fill(min(self._segment, lengths.max()))
@@ -60,7 +61,7 @@ class SpeechData(LabelledData):
         variance = sum(np.square(clip - mean).sum(axis=0) for clip in clips) / count
         return mean, np.sqrt(variance).clip(LEAST_DEVIATION)
 
-    def counted_weights(self) -> dict[str, np.ndarray]:
+    def first_weights(self) -> dict[str, np.ndarray]:
         return dict(zip(("mean", "deviation"), self.statistics, strict=True))
 
     @cached_property

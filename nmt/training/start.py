@@ -4,14 +4,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nmt.alignment.word_model.hmm_file import HMM_FILE
+from nmt.decoding.members import directions_like
 from nmt.errors import NmtError
 from nmt.settings.config_file import checked, overlay, with_defaults
-from nmt.settings.definition import Settings
+from nmt.settings.definition import DataSettings, Settings
+from nmt.store.facing import facing
 from nmt.store.folder import CorpusFacts, ModelFolder, Weights, load_folder
+from nmt.system.messages import say
 from nmt.tokenizing.tokenizer import Tokenizer
+from nmt.tokenizing.usage import NO_WORDS
 from nmt.training.checkpoint import LAST_CHECKPOINT, Checkpoint, read_checkpoint
 from nmt.training.fine_tuning import with_rehearsal
 from nmt.training.tasks import TASKS
+from nmt.values.language_pair import Direction
 
 FINE_TUNING_RATE = 0.001
 DROPOUTS = {"dropout", "word_dropout"}
@@ -37,6 +42,7 @@ class Start:
     checkpoint: Checkpoint | None = None
     corpus: CorpusFacts | None = None
     word_model: Path | None = None
+    donor: ModelFolder | None = None
 
 
 def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path | None) -> Start:
@@ -53,6 +59,15 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
     parent = load_folder(init_from)
     if parent.settings.task == lender and not settings.audio.features:
         return _from_encoder(settings, parent)
+    if settings.task == parent.settings.task == "translate":
+        data = settings.data
+        found = directions_like(parent, data.source_lang, data.target_lang)
+        parent = facing(parent, found[0]) if found else parent
+        if not (found and _directions_of(data, found[0]) <= set(parent.directions)):
+            return _in_other_languages(settings, parent)
+        goes_both_ways = all(direction.reverse in parent.directions for direction in parent.directions)
+        if goes_both_ways and len(parent.directions) > 1:
+            settings = with_defaults(settings, {"data": {"both_directions": True}})
     inherited = parent.settings.model_dump(mode="json", include=FIXED)
     inherited["alignment"] = parent.settings.alignment.model_dump(include={"hmm", "guidance"})
     inherited["audio"]["network"] = parent.settings.audio.network
@@ -65,12 +80,38 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
     return Start(settings, parent.tokenizer, parent.weights, None, parent.corpus, init_from / HMM_FILE)
 
 
+def _directions_of(data: DataSettings, main: Direction) -> set[Direction]:
+    data = data.model_copy(update={"source_lang": main.source, "target_lang": main.target})
+    given = {data.direction_of(corpus) for corpus in (*data.train, *data.words, *(data.rehearsal or ()))}
+    return given | {direction.reverse for direction in given if data.learns_reverse_of(direction)}
+
+
+def _in_other_languages(settings: Settings, parent: ModelFolder) -> Start:
+    """Only the network's shape is bound to stay. All else is as in a new run."""
+    shape = {"model": FIXED["model"]}
+    earlier = parent.settings.model_dump(
+        mode="json", include=shape | {"data": {"source_lang", "target_lang"}}
+    )
+    settings = with_defaults(settings, earlier)
+    _require_same(settings, parent.settings, f"Cannot start from {parent.folder}", shape)
+    say(
+        f"{parent.folder} translates {', '.join(map(str, parent.directions))}. Its weights are carried over "
+        "to a new vocabulary, and the new model knows only the directions that it is trained on."
+    )
+    return Start(settings, donor=parent)
+
+
 def with_tokenizer_of(folder: Path, start: Start) -> Start:
     other = load_folder(folder)
     if other.tokenizer is None or start.settings.audio.features:
         raise NmtError("A speech classifier has no tokenizer. Leave out --tokenizer-from.")
     if start.tokenizer is None:
-        return replace(start, tokenizer=other.tokenizer)
+        direction, tokenizer = start.settings.data.direction, other.tokenizer
+        if direction in other.directions:
+            tokenizer = facing(other, direction).tokenizer or tokenizer
+        elif tokenizer.usage:  # its words are those of other languages
+            tokenizer = Tokenizer(tokenizer.model, NO_WORDS)
+        return replace(start, tokenizer=tokenizer)
     if start.tokenizer.model != other.tokenizer.model:
         raise NmtError(
             f"The weights that this run starts from have another tokenizer than {folder}. "
@@ -91,8 +132,10 @@ def _with_encoder_of(earlier: Settings, settings: Settings) -> Settings:
     return checked(overlay(own, earlier.model_dump(mode="json", include=ENCODER)))
 
 
-def _require_same(settings: Settings, earlier: Settings, refusal: str) -> None:
-    now, before = settings.model_dump(include=FIXED), earlier.model_dump(include=FIXED)
+def _require_same(
+    settings: Settings, earlier: Settings, refusal: str, fixed: dict[str, set[str]] = FIXED
+) -> None:
+    now, before = settings.model_dump(include=fixed), earlier.model_dump(include=fixed)
     differences = [
         f"{section}.{key} is {value}, but was {'unset' if was is None else was}"
         for section, values in now.items()
@@ -109,10 +152,15 @@ def require_same_corpus(digests: dict[str, str], start: Start) -> None:
     if not start.checkpoint:
         return
     earlier = start.checkpoint.settings.data
-    given = {"training": earlier.train, "validation": [earlier.valid] if earlier.valid else []}
-    for purpose, digest in digests.items():
-        if digest != start.checkpoint.digests[purpose]:
-            names = " and ".join(corpus.location for corpus in given[purpose]) or "held-out pairs"
+    given = {
+        "monolingual": [one.location for one in earlier.mono] or ["none"],
+        "training": [one.location for one in (*earlier.train, *earlier.words)]
+        + ["their reverses"] * earlier.both_directions,
+        "validation": [earlier.valid.location if earlier.valid else "held-out pairs"],
+    }
+    for purpose in given:
+        if digests.get(purpose) != start.checkpoint.digests.get(purpose):
+            names = " and ".join(given[purpose])
             raise NmtError(
                 f"Cannot resume: the {purpose} corpus differs from the one that the run had ({names}). "
                 "Give that one, or use --init-from with a new --out."

@@ -6,35 +6,49 @@ import numpy as np
 
 from nmt.classifying.labelled import listed
 from nmt.data.corpus_cache import SIDES, Texts
-from nmt.data.prepare import Prepared, PreparedData, Subset
+from nmt.data.prepared import Prepared, PreparedData, Subset, is_original
 from nmt.text.languages import language_name
 
 SAMPLES = 2
 SAMPLE_WIDTH = 100  # characters
 
 
-def summarize(data: PreparedData, source_lang: str, target_lang: str) -> str:
-    train, valid = data.train, data.valid
-    names = dict(zip(SIDES, map(language_name, (source_lang, target_lang)), strict=True))
+def summarize(data: PreparedData) -> str:
+    """The lengths and the samples are those of the main direction."""
+    train, valid, main = data.where(is_original), data.valid, data.pairs_in(data.directions[0])
+    names = dict(zip(SIDES, map(language_name, data.directions[0]), strict=True))
     sources, targets = (train.given.hashes(side)[train.given_rows] for side in SIDES)
     duplicates = len(sources) - len(np.unique(sources * np.uint64(3) + targets))
     valid_sources = valid.given.hashes("source")[valid.given_rows]
     overlap = np.isin(valid_sources, sources[np.isin(sources, valid_sources)]).sum()
+    words = data.where(lambda one: one.kind == "words" and not one.is_reverse)
 
     lines = [
         f"Training pairs: {_counts(train)}; {duplicates:,} duplicates among those kept",
         f"Validation pairs: {_counts(valid)}; {overlap:,} with a source that is also in training",
         *[f"The training pairs are cut into {len(train):,} pairs of sentences"] * (len(train) > len(sources)),
+        *_directions(data) * (len(data.directions) > 1),
+        *([f"Word list entries: {len(words):,}"] if words else []),
+        *([f"Monolingual lines: {_counts(data.mono)}"] if data.mono else []),
         f"Vocabulary: {len(data.tokenizer):,} pieces",
     ]
     for side, name in names.items():
-        lengths = train.lengths(side)
+        lengths = main.lengths(side)
         lines.append(f"{name} length in pieces: median {np.median(lengths):.0f}, longest {lengths.max()}")
     width = max(map(len, names.values()))
-    for pair in _samples(train).table.to_pylist():
+    for pair in _samples(main).table.to_pylist():
         for side, name in names.items():
             lines.append(f"  {name + ':':<{width + 1}} {_shortened(pair[side])}")
     return "\n".join(lines)
+
+
+def _directions(data: PreparedData) -> list[str]:
+    lines = []
+    for direction in data.directions:
+        pairs, name = data.pairs_in(direction), " to ".join(map(language_name, direction))
+        share = data.weights[np.isin(data.train.rows, pairs.rows)].sum() / data.weights.sum()
+        lines.append(f"{name}: {len(pairs.given_rows):,} pairs, {share:.0%} of an epoch")
+    return lines
 
 
 def _counts(subset: Subset) -> str:

@@ -124,7 +124,7 @@ class Supervisor(pl.Callback):
         assert latest
         if not math.isfinite(latest.loss):
             on_first_rank(trainer, self._refuse_divergence)
-        if best is None or (latest.score, -latest.loss) > (best.score, -best.loss):
+        if best is None or latest.beats(best, self.options.choose_by):
             self.best, self.stale_validations = latest, 0
         else:
             self.stale_validations += 1

@@ -10,17 +10,19 @@ import numpy as np
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
 from nmt.data.defaults import PIECES_A_SECOND, default_gpu_batch, default_guidance, default_width
-from nmt.data.prepare import PreparedData, Rows, prepare
+from nmt.data.prepare import prepare
+from nmt.data.prepared import PreparedData, Rows
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.config_file import checked, overlay
 from nmt.settings.definition import Settings
 from nmt.system.files import replacing
 from nmt.system.hardware import CORES, choose_device
 from nmt.training.data_module import NOTHING, Inherited
-from nmt.training.epochs import Epochs, LinkedEpochs
 from nmt.training.piece_lexicon import count_lexicon
 from nmt.training.piece_links import PieceLinks
 from nmt.training.summary import summarize
+from nmt.training.transfer import transferred
+from nmt.training.translation_epochs import TranslationEpochs
 from nmt.training.word_hmm import word_model_file
 from nmt.training.writing_data import WritingData
 
@@ -36,6 +38,7 @@ class TranslationData(WritingData):
     """Trains the tokenizer and the word model. Each process gets its own batches, with no sampler."""
 
     flags = "-s", "-t", "--train"
+    metrics = "bleu", "chrf"
 
     def __init__(self, settings: Settings, inherited: Inherited = NOTHING) -> None:
         super().__init__(settings, inherited)
@@ -59,7 +62,7 @@ class TranslationData(WritingData):
         hmm = given.alignment.hmm is not False
         leans = hmm and given.model.decoder == "conditional"
         wanted = {
-            "alignment": {"hmm": hmm, "guidance": default_guidance(len(self.prepared.train)) * leans},
+            "alignment": {"hmm": hmm, "guidance": default_guidance(self.prepared.size) * leans},
             "model": {"lexicon": leans},
             "training": {"variation": VARIATION},
         }
@@ -75,7 +78,7 @@ class TranslationData(WritingData):
         options = self.settings.training
         if "batch_pieces" in options.model_fields_set or choose_device(options.device) == "cpu":
             return options.batch_pieces
-        return default_gpu_batch(len(self.prepared.train))
+        return default_gpu_batch(self.prepared.size)
 
     def _sizes(self) -> dict[str, int]:
         """Those that suit the corpus and the budget, unless any size was set."""
@@ -88,7 +91,7 @@ class TranslationData(WritingData):
             shown = options.steps * self._batch_pieces() * options.accumulate
         else:
             shown = 2 * int(train.lengths("target").sum())
-        width = default_width(len(train), shown)
+        width = default_width(self.prepared.size, shown)
         return {
             "embedding_size": width,
             "decoder_size": width,
@@ -102,7 +105,7 @@ class TranslationData(WritingData):
         if not self.full_settings.alignment.hmm:
             return None
         facts, path = self.inherited.facts, self.inherited.word_model
-        new_pairs = 0 if self.settings.data.rehearsal else len(self.prepared.train.given_rows)
+        new_pairs = 0 if self.settings.data.rehearsal else self.facts.pairs
         if not (path and path.exists() and facts and facts.pairs >= new_pairs):
             path = word_model_file(self.prepared.train, self.settings, self.threads)
         return WordModelFile(load_word_file(path).hmm, path.read_bytes())
@@ -117,15 +120,15 @@ class TranslationData(WritingData):
         return PieceLinks(self.prepared.train, tokenizer, words.hmm, key, self.threads)
 
     @cached_property
-    def epochs(self) -> Epochs:
-        if not self._links:
-            return super().epochs
-        return LinkedEpochs(self.prepared, self.full_settings, self._links, *self.shares)
+    def epochs(self) -> TranslationEpochs:
+        return TranslationEpochs(self.prepared, self.full_settings, self.end_marks, self._links, *self.shares)
 
-    def counted_weights(self) -> dict[str, np.ndarray]:
-        if not (self._links and self.full_settings.model.lexicon) or self.inherited.facts:
-            return {}
-        return count_lexicon(self._links, self.prepared.tokenizer.names)
+    def first_weights(self) -> dict[str, np.ndarray]:
+        tokenizer, donor = self.prepared.tokenizer, self.inherited.donor
+        weights = transferred(donor, tokenizer) if donor else {}
+        if self._links and self.full_settings.model.lexicon and not self.inherited.facts:
+            weights |= count_lexicon(self._links, self.prepared.weights, tokenizer.names)
+        return weights
 
     def save_beside_model(self, folder: Path) -> None:
         path = folder / HMM_FILE
@@ -133,12 +136,10 @@ class TranslationData(WritingData):
             with replacing(path) as partial:
                 partial.write_bytes(self._word_model.content)
 
-    def score(self, rows: Rows, outputs: list[str]) -> float:
+    def scores(self, rows: Rows, outputs: list[str]) -> dict[str, float]:
         references = self.prepared.valid.given.select(rows).side("target")
         scorer = TranslationScorer(str(self.settings.data.target_lang), None, references)
-        return scorer.bleu(outputs, references)
+        return {"bleu": scorer.bleu(outputs, references), "chrf": scorer.chrf(outputs, references)}
 
     def summary(self) -> str:
-        return summarize(
-            self.prepared, str(self.settings.data.source_lang), str(self.settings.data.target_lang)
-        )
+        return summarize(self.prepared)

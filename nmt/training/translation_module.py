@@ -1,25 +1,29 @@
 """The loss and the validation of a network that writes text, from a sentence or from an image."""
 
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from torch import Tensor
 
-from nmt.data.prepare import Rows
+from nmt.data.prepared import Rows
 from nmt.decoding.batches import Decoding
 from nmt.errors import NmtError
 from nmt.model.loading import weights_of
 from nmt.model.network import NO_PENALTIES, Network, Penalties, network_for
 from nmt.search.search_options import SearchOptions
-from nmt.store.folder import StoredModel
+from nmt.store.facing import facing
+from nmt.store.folder import StoredModel, Weights
 from nmt.text.options import TextOptions
+from nmt.training.back_translation import BackTranslator
 from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
 from nmt.training.writing_data import WritingData
 from nmt.translation.pipeline import Pipeline
 from nmt.translation.translator import Translator
+from nmt.values.language_pair import Direction
+from nmt.values.pieces import END
 from nmt.values.results import Inspection
 
 if TYPE_CHECKING:
@@ -35,10 +39,16 @@ class TranslationModule(TaskModule):
     data: WritingData
     network: Network
 
+    @cached_property
+    def _back_translator(self) -> BackTranslator:
+        return BackTranslator(partial(self._decoding, direction=self.data.settings.data.direction.reverse))
+
     def new_network(self) -> Network:
         return network_for(self.data.full_settings, len(self.data.prepared.tokenizer))
 
     def training_loss(self, batch: Batch) -> Tensor:
+        if batch.is_monolingual:
+            batch = self._back_translator.completed(batch, self.network, self.budget.step)
         consistency = self.options.consistency if self.dropout_share == 1 else 0.0
         guidance = self.data.full_settings.alignment.guidance or 0.0
         penalties = Penalties(
@@ -70,7 +80,10 @@ class TranslationModule(TaskModule):
 
     def validate(self, rows: Rows) -> tuple[float, dict[int, str]]:
         prepared = self.data.prepared
-        loss = sum(float(self.summed_loss(source, target)) for _, source, target in self.batches_of(rows))
+        mark, loss = self.data.facts.end_mark, 0.0
+        for _, source, target in self.batches_of(rows):
+            marked = source if mark == END else source.masked_fill(source == END, mark)
+            loss += float(self.summed_loss(marked, target))
         search = SearchOptions(self.options.validation_beam)
         if prepared.tokenizer.usage:  # the same way as `nmt translate` takes
             lines, text = (
@@ -97,12 +110,23 @@ class TranslationModule(TaskModule):
                 found.append(translator.inspect(source, target))
         return found
 
-    def _decoding(self) -> Decoding:
-        """The present weights, as `nmt translate` would run them."""
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)
+        if self.data.prepared.mono:
+            checkpoint["nmt"]["back_translator"] = self._back_translator.state_dict()
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
+        if state := checkpoint["nmt"].get("back_translator"):
+            self._back_translator.load_state_dict(state)
+
+    def _decoding(self, weights: Weights | None = None, direction: Direction | None = None) -> Decoding:
+        """The given weights or the present ones, as `nmt translate` would run them."""
         data = self.data
         alone = data.full_settings.alignment.model_copy(update={"hmm": False})  # there may be no folder yet
         settings = data.full_settings.model_copy(update={"alignment": alone})
         model = StoredModel(
-            Path(), settings, data.facts, data.prepared.tokenizer, weights_of(self.network), None
+            Path(), settings, data.facts, data.prepared.tokenizer, weights or weights_of(self.network), None
         )
+        model = facing(model, direction) if direction else model
         return Decoding(model, self.device.type, self.threads, "auto" if self._tuned_loss else "float32")

@@ -8,7 +8,7 @@ from nmt.alignment.word_model.hmm_file import WordModel, save_word_file
 from nmt.alignment.word_model.hmm_training import train_hmm
 from nmt.alignment.word_model.training_text import NoUsablePairs
 from nmt.data.corpus_cache import SIDES, cached
-from nmt.data.prepare import Subset
+from nmt.data.prepared import Subset
 from nmt.errors import NmtError
 from nmt.settings.definition import Settings
 from nmt.system.messages import say

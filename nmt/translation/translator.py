@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt.decoding.batches import Decoding
+from nmt.decoding.members import Folder, load_ensemble
 from nmt.decoding.paths import Precision
 from nmt.search.search_options import SearchOptions
-from nmt.store.members import Folder, load_ensemble
 from nmt.system.workers import chunks_of
 from nmt.text.glossary import DirectionCheck, Glossary
 from nmt.text.options import TextOptions
@@ -44,6 +44,7 @@ class Translator:
     def __init__(self, decoding: Decoding, text: TextOptions | None = None) -> None:
         self.decoding, self.model, self.text = decoding, decoding.model, text or TextOptions()
         self.source_lang, self.target_lang = self.model.source_lang, self.model.target_lang
+        self.directions = self.model.directions
         self._pipeline = Pipeline(decoding)
         self.reader = self._pipeline.reader
         self.memory: Memory | None = None
@@ -55,6 +56,8 @@ class Translator:
         cls,
         folder: Folder | Sequence[Folder],
         *,
+        source_lang: str | None = None,
+        target_lang: str | None = None,
         device: str | None = None,
         threads: int | None = None,
         precision: Precision = "auto",
@@ -66,9 +69,8 @@ class Translator:
         memory: Memories | None = None,
     ) -> "Translator":
         """Open a model folder, or several as an ensemble. The arguments are the flags of `nmt translate`."""
-        translator = cls(
-            Decoding(load_ensemble(folder), device, threads, precision), TextOptions(split, inflect=inflect)
-        )
+        model = load_ensemble(folder, source_lang, target_lang)
+        translator = cls(Decoding(model, device, threads, precision), TextOptions(split, inflect=inflect))
         translator.text = translator._text_with(glossary, protect, unprotect)
         return translator.remembering(memory)
 

@@ -7,6 +7,9 @@ PAD = 0
 UNKNOWN = 1  # SentencePiece insists on it, but byte fallback leaves it unused
 START = 2
 END = 3
+# No text holds a control character, so the pieces of those bytes are free to take END's place in a source.
+SYNTHETIC_END = 4  # the source is a back-translation
+LANGUAGE_ENDS = (END, *range(5, 35))  # one for each language that a model writes
 
 Span = tuple[int, int]
 END_LABEL = "</s>"

@@ -32,7 +32,7 @@ def test_the_report_counts_what_was_dropped(tmp_path):
         tmp_path / "train", [*pairs, pairs[0], ("", "Leer"), (" \t", "x"), ("a " * 300, "b")]
     )
     valid = write_corpus(tmp_path / "valid", [pairs[3], ("Something new.", "Etwas Neues.")])
-    report = summarize(prepare(tiny_settings(train, {"data.valid": valid})), "en", "de")
+    report = summarize(prepare(tiny_settings(train, {"data.valid": valid})))
     assert "54 read, 51 kept (2 empty, 1 longer than 200 pieces); 1 duplicates" in report
     assert "2 read, 2 kept; 1 with a source that is also in training" in report
     assert f"English: {pairs[17][0]}\n  German:  {pairs[17][1]}" in report

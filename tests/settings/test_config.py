@@ -66,5 +66,7 @@ def test_the_manual_lists_every_setting_and_no_other():
     manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
     listed = set(re.findall(r"^\| `([\w.]+)` \|", manual, re.MULTILINE))
     assert listed == {
-        name for name, _ in all_settings() if not name.startswith(("data.valid.", "data.earlier_valid."))
+        name
+        for name, _ in all_settings()
+        if not name.startswith(("data.valid.", "data.earlier_valid.", "data.mono.", "data.words."))
     }

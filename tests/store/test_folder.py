@@ -131,6 +131,19 @@ def test_format_2_translates_aligns_resumes_and_fine_tunes(taught_model, tmp_pat
     )
 
 
+def test_format_2_resumes_with_several_directions_and_monolingual_text(
+    directions_model, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(shutil.copytree(directions_model, tmp_path / "model"))
+    step = checkpoint_of(".")["global_step"] + 20
+    nmt.train(nmt.load_settings(None, {"training.steps": step}), ".", resume=True)
+    assert checkpoint_of(".")["global_step"] == step
+    assert (
+        nmt.Translator.load(".", source_lang="gsw").translate("Die Fruu sieht iine Ball.").text
+        == "The woman sees a ball."
+    )
+
+
 def test_a_changed_list_of_words_is_refused(taught_model, tmp_path):
     (shutil.copytree(taught_model, tmp_path / "model") / "usage.json").write_text("{}")
     with pytest.raises(nmt.NmtError, match=r"usage\.json is damaged"):

@@ -32,7 +32,7 @@ def test_partners_are_whole_words_that_translate_each_other(data):
 
 def test_the_lexicon_lists_a_words_translation_first(toy_corpus):
     data = nmt.TranslationData(tiny_settings(toy_corpus, {"tokenizer.vocab_size": 900}))
-    (pieces, probabilities), tokenizer = data.counted_weights().values(), data.prepared.tokenizer
+    (pieces, probabilities), tokenizer = data.first_weights().values(), data.prepared.tokenizer
     for source, target in [*NOUNS.items(), (PLACEHOLDERS[3], PLACEHOLDERS[3])]:
         [[piece, _]] = tokenizer.encode([source])
         assert tokenizer.decode([pieces[piece, 0]]) == target and 0.5 < probabilities[piece, 0] <= 1

@@ -14,7 +14,7 @@ import nmt
 from nmt.model.loading import plain_network
 from nmt.model.network import Penalties
 from nmt.store.folder import load_model
-from nmt.training.epochs import LinkedEpochs
+from nmt.training.translation_epochs import TranslationEpochs
 from tests.toy import NMT, assert_same_run, checkpoint_of, start, tiny_settings, train_arguments
 
 TWO = {"training.devices": 2, "training.threads": 1}
@@ -66,7 +66,14 @@ def test_two_torchrun_nodes_give_the_gradient_and_score_of_one_process(toy_corpu
     settings, model = tiny_settings(toy_corpus, overrides), load_model(tmp_path / "two")
     data = nmt.TranslationData(settings)
     penalties = Penalties(0.1, guidance=model.settings.alignment.guidance)
-    both = list(islice(LinkedEpochs(data.prepared, data.full_settings, data._links, 0, 1, 2).batches(), 2))
+    both = list(
+        islice(
+            TranslationEpochs(
+                data.prepared, data.full_settings, data.end_marks, data._links, 0, 1, 2
+            ).batches(),
+            2,
+        )
+    )
     pieces = [int(batch.target.count_nonzero()) for batch in both]
     assert pieces[0] != pieces[1]
     network = plain_network(model).requires_grad_()  # the rate was too small to move it

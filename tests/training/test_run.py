@@ -10,33 +10,13 @@ import torch
 from filelock import FileLock
 
 import nmt
+from nmt.data.sampling import PieceSplitter
 from nmt.store.folder import load_model
-from nmt.training.supervisor import Supervisor
 from nmt.training.translation_module import TranslationModule
 from tests.toy import assert_same_run, checkpoint_of, tiny_settings, toy_pairs, write_corpus
 
 SHORT = {"training.steps": 12, "training.validate_every": 4}
 pytestmark = pytest.mark.usefixtures("no_pictures")
-
-
-@pytest.fixture
-def no_pictures(monkeypatch):
-    """They take most of a tiny run's time. tests/cli/test_end_to_end.py looks at them."""
-    monkeypatch.setattr("nmt.training.reporter.find_spec", lambda name: None)
-    monkeypatch.setattr("nmt.training.reporter.Reporter.save_learning_curve", lambda self: None)
-
-
-@pytest.fixture
-def at_step(monkeypatch):
-    """Do something once, as the given update begins."""
-    actions, original = {}, Supervisor.on_train_batch_start
-
-    def hook(self, trainer, module, *rest):
-        original(self, trainer, module, *rest)
-        actions.pop(trainer.global_step + 1, lambda module: None)(module)
-
-    monkeypatch.setattr(Supervisor, "on_train_batch_start", hook)
-    return actions.__setitem__
 
 
 def contents(folder):
@@ -179,9 +159,9 @@ def test_fine_tuning_takes_the_weights_tokenizer_and_direction(toy_model, tmp_pa
     assert (tuned.source_lang, tuned.tokenizer.model) == ("en", parent.tokenizer.model)
     assert 0 < abs(tuned.weights["embeddings.0"] - parent.weights["embeddings.0"]).max() < 0.01
     assert tuned.corpus.unwritten_pieces == []  # the parent may write any piece, whatever the new corpus has
-    with pytest.raises(nmt.NmtError, match="source_lang is de, but was en"):
-        swapped = nmt.load_settings(None, overrides | {"data.source_lang": "de"})
-        nmt.train(swapped, tmp_path / "other", init_from=toy_model)
+    with pytest.raises(nmt.NmtError, match="source_lang is en-GB, but was en"):
+        renamed = nmt.load_settings(None, overrides | {"data.source_lang": "en-GB"})
+        nmt.train(renamed, tmp_path / "other", init_from=toy_model)
 
 
 @pytest.mark.parametrize("kernels", [True, False])
@@ -205,7 +185,8 @@ def test_a_model_lists_the_pieces_that_no_target_held(toy_corpus, tmp_path, samp
     model = load_model(tmp_path)
     targets = model.tokenizer.encode(nmt.TranslationData(model.settings).prepared.train.texts.side("target"))
     missing = set(range(len(model.tokenizer))).difference(*targets, model.tokenizer.special)
-    assert set(model.corpus.unwritten_pieces) == (set() if sampling else missing)
+    halves = PieceSplitter(model.tokenizer, 1).parts_of(set().union(*targets)) if sampling else set()
+    assert set(model.corpus.unwritten_pieces) == missing - halves
 
 
 @pytest.mark.parametrize(

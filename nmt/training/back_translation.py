@@ -1,0 +1,58 @@
+"""Monolingual text gets its sources from the model's own reverse direction, batch by batch.
+
+The sources improve as the model does (Hoang et al. 2018), and they end in a mark of their own, so that
+the model can tell them from real ones (Caswell, Chelba and Grangier 2019).
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from nmt.decoding.batches import Decoding
+from nmt.search.search_options import SearchOptions
+from nmt.store.folder import Weights
+from nmt.training.epochs import Batch
+from nmt.values.arrays import padded
+from nmt.values.pieces import PAD, SYNTHETIC_END
+
+REFRESH_STEPS = 100
+NEW_SHARE = 0.4  # a running average translates better than the weights of a step at a high rate
+
+
+class BackTranslator:
+    def __init__(self, reverse_with: Callable[[Weights], Decoding]) -> None:
+        self._reverse_with = reverse_with
+        self._period, self._weights = -1, dict[str, Tensor]()
+        self._decoding: Decoding | None = None
+
+    def completed(self, batch: Batch, network: nn.Module, step: int) -> Batch:
+        if self._period != step // REFRESH_STEPS:
+            self._refresh(network)
+            self._period, self._decoding = step // REFRESH_STEPS, None
+        lines = [row[row != PAD].tolist() for row in batch.source.cpu().numpy()]
+        with torch.autocast(batch.source.device.type, enabled=False):
+            if not self._decoding:
+                self._decoding = self._reverse_with(
+                    {name: one.numpy() for name, one in self._weights.items()}
+                )
+            found = self._decoding.search(lines, SearchOptions(beam=1))
+        sources = padded([[*best.pieces[:-1], SYNTHETIC_END] for [best] in found])
+        return batch._replace(source=torch.as_tensor(sources, device=batch.source.device))
+
+    def _refresh(self, network: nn.Module) -> None:
+        for name, weights in network.state_dict().items():
+            new, old = weights.to("cpu", copy=True), self._weights.get(name)
+            self._weights[name] = (
+                old.lerp(new, NEW_SHARE) if old is not None and new.is_floating_point() else new
+            )
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"period": self._period, "weights": self._weights}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._period, self._weights = (
+            state["period"],
+            {name: one.cpu() for name, one in state["weights"].items()},
+        )

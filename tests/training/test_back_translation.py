@@ -1,0 +1,93 @@
+import gzip
+import os
+import signal
+from itertools import islice
+
+import pytest
+
+import nmt
+from nmt.data.prepare import prepare
+from nmt.errors import NmtError
+from nmt.training.translation_data import TranslationData
+from nmt.training.translation_module import TranslationModule
+from nmt.values.pieces import PAD, SYNTHETIC_END
+from tests.toy import assert_same_run, tiny_settings, toy_pairs, write_corpus
+
+pytestmark = pytest.mark.usefixtures("no_pictures")
+LINES = [german for _, german in toy_pairs(200, seed=9)]
+
+
+@pytest.fixture
+def mono(tmp_path):
+    (tmp_path / "mono.de").write_text("\n".join(LINES))
+    return {"data.mono": str(tmp_path / "mono.de"), "training.warmup_steps": 1}
+
+
+def test_validation_text_is_left_out_even_inside_a_paragraph(toy_corpus, tmp_path):
+    valid = toy_pairs(5, seed=3)
+    lines = [
+        "Etwas anderes steht hier.",
+        valid[0][1],
+        "",
+        f"Das kommt zuerst. {valid[1][1]}",
+        valid[2][1].lower(),
+    ]
+    (tmp_path / "mono.gz").write_bytes(gzip.compress("\r\n".join(lines).encode("utf-8-sig")))
+    overrides = {"data.mono": str(tmp_path / "mono.gz"), "data.valid": write_corpus(tmp_path / "val", valid)}
+    found = prepare(tiny_settings(toy_corpus, overrides)).mono
+    assert found.given.select(found.given_rows).side("target") == lines[:1]
+    assert +found.dropped == {"empty": 1, "in the validation set": 3}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [("a.tmx", "x", "no plain text file"), ("a.txt", "\n \n", "holds no text"), (".", None, "no plain text")],
+)
+def test_a_file_that_is_no_monolingual_text_is_refused(toy_corpus, tmp_path, name, content, message):
+    if content:
+        (tmp_path / name).write_text(content)
+    with pytest.raises(NmtError, match=message):
+        prepare(tiny_settings(toy_corpus, {"data.mono": str(tmp_path / name)}))
+
+
+def test_any_step_can_be_the_first(toy_corpus, mono):
+    epochs = TranslationData(tiny_settings(toy_corpus, mono)).epochs
+    whole = list(islice(epochs.batches(), 16))
+    assert [batch.is_monolingual for batch in whole[:3]] == [False] * 3
+    assert 2 <= sum(batch.is_monolingual for batch in whole) <= 6
+    assert all(next(epochs.batches(step)).target.equal(batch.target) for step, batch in enumerate(whole))
+
+
+def test_the_sources_are_what_the_reverse_direction_writes(
+    directions_model, toy_corpus, tmp_path, mono, monkeypatch
+):
+    seen, loss = [], TranslationModule.summed_loss
+    monkeypatch.setattr(
+        TranslationModule, "summed_loss", lambda self, *given: seen.append(given[:2]) or loss(self, *given)
+    )
+    overrides = {"data.train": toy_corpus, "data.rehearsal": [], "training.steps": 8, "training.threads": 1}
+    nmt.train(nmt.load_settings(None, overrides | mono), tmp_path / "out", init_from=directions_model)
+    decode = nmt.Translator.load(tmp_path / "out").model.tokenizer.decode
+    synthetic = [
+        (decode(source[source != PAD][:-1].tolist()).lower(), decode(target.tolist()).lower())
+        for sources, targets in seen
+        for source, target in zip(sources, targets, strict=True)
+        if source[source != PAD][-1] == SYNTHETIC_END
+    ]
+    true_pairs = {(english.lower(), german.lower()) for english, german in toy_pairs(200, seed=9)}
+    assert sum(pair in true_pairs for pair in synthetic) > 0.3 * len(synthetic) > 0
+
+
+@pytest.mark.parametrize("kernels", [True, False])
+def test_resuming_is_exact(toy_corpus, tmp_path, mono, at_step, monkeypatch, kernels):
+    monkeypatch.setattr("nmt.training.back_translation.REFRESH_STEPS", 8)
+    options = {"training.steps": 20, "training.validate_every": 20, "training.kernels": kernels}
+    settings = tiny_settings(toy_corpus, mono | options)
+    nmt.train(settings, tmp_path / "whole")
+    at_step(12, lambda _: os.kill(os.getpid(), signal.SIGINT))
+    with pytest.raises(SystemExit):
+        nmt.train(settings, tmp_path / "cut")
+    with pytest.raises(NmtError, match="monolingual corpus differs"):
+        nmt.train(nmt.load_settings(None, {"data.mono": f"{toy_corpus}.de"}), tmp_path / "cut", resume=True)
+    nmt.train(nmt.load_settings(), tmp_path / "cut", resume=True)
+    assert_same_run(tmp_path / "whole", tmp_path / "cut")
