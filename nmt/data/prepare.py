@@ -163,6 +163,7 @@ def _monolingual(prepared: PreparedData, settings: Settings, threads: int) -> Su
     references = Texts.of([(text, text) for text in prepared.valid.given.side("target")], Counter(), SIDES)
     unseen = _in_sentences(_Part.of(references), reader, data, threads).texts
     leaks = np.isin(part.origins, part.origins[has_letters_of(part.texts, unseen)])
+    leaks |= has_letters_of(part.given, references)[part.origins]
     dropped = part.dropped + Counter({"in the validation set": len(np.unique(part.origins[leaks]))})
     if leaks.all():
         raise NmtError(f"All of {data.mono[0].location} is in the validation set. Give --mono other text.")
