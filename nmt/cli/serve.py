@@ -9,7 +9,7 @@ from pathlib import Path
 from nmt.cli.corpus_options import add_encoding_option
 from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from
 from nmt.cli.text_options import add_text_options
-from nmt.errors import NmtError, not_installed
+from nmt.errors import NmtError
 from nmt.system.messages import say, warn
 
 KEY_VARIABLE = "NMT_API_KEY"
@@ -42,9 +42,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    for library in "starlette", "uvicorn", "python_multipart":
-        if not find_spec(library):
-            raise not_installed(library, "serve")
+    if not all(map(find_spec, ("starlette", "uvicorn", "python_multipart"))):
+        project = "." if find_spec("torch") else "./translate-only"  # the small install stays small
+        raise NmtError(
+            f'This needs the extra serve. In a checkout of nmt, run: pip install "{project}[serve]"'
+        )
     from nmt.cli.served_models import translators_from
     from nmt.cli.start_up import quick_start
     from nmt.server.listening import address_of, is_private, listen, serve

@@ -8,13 +8,15 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-BATCH_SIZE = 2000  # characters; a larger batch is hardly faster, and keeps a short request waiting
+BATCH_SIZE = 1000  # characters; a larger batch is hardly faster, and keeps a short request waiting
+HUGE_SIZE = 2 * BATCH_SIZE
 LEAST_SIZE = 20  # of an item, since even a blank one takes time
 
 
@@ -32,6 +34,8 @@ class Batcher:
         self._lock = threading.Lock()
         # Long requests never queue more parts than can run, so a short one gets the next free thread.
         self._long_turns = asyncio.Semaphore(threads)
+        # One item is never cut, so huge ones must leave a thread for the others.
+        self._huge_turns = asyncio.Semaphore(max(1, threads - 1))
 
     async def run(
         self,
@@ -49,7 +53,8 @@ class Batcher:
             try:
                 while parts:
                     numbers = parts.popleft()
-                    async with self._long_turns:
+                    is_huge = sizes[numbers[0]] > HUGE_SIZE
+                    async with self._huge_turns if is_huge else nullcontext(), self._long_turns:
                         results = await self._queue(task, [items[n] for n in numbers], BATCH_SIZE)
                     found.update(zip(numbers, results, strict=True))
             finally:

@@ -80,7 +80,7 @@ def source_words(model: StoredModel) -> Counter[str]:
         tokenizer, never_written = model.tokenizer, model.corpus.unwritten_pieces
         # The known words are only those of scripts with case, and the oldest models have none.
         listed = tokenizer.usage.source if tokenizer.usage else ()
-        pieces = never_written if never_written or listed else range(len(tokenizer))
+        pieces = never_written if listed else [*never_written, *range(len(tokenizer))]
         ranked = dict.fromkeys(_words_of(" ".join([*listed, *map(tokenizer.text_of, pieces)])))
         counts = zip(ranked, (len(ranked) // rank for rank in range(1, len(ranked) + 1)), strict=True)
     return Counter({word: count for word, count in counts if word[:1].isalpha()})

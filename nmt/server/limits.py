@@ -10,6 +10,7 @@ MOST_CHARACTERS = 100_000
 MOST_TEXTS = 1000  # in a list, and terms in a glossary
 MOST_BODY_BYTES = 2_000_000  # room for that many characters, however they are escaped
 MOST_FILE_BYTES = 20_000_000
+FIELDS_BESIDE_A_FILE = 500_000  # bytes
 MOST_DRAWN_CHARACTERS = 2000
 
 # Of all the requests that have no answer yet. More gets 429.

@@ -62,7 +62,7 @@ def application(service: Service, key: str | None, origins: Collection[str], is_
     description = describe([TRANSLATE, FILE, DETECT, LANGUAGES, SETTINGS, HEALTH])
     routes = [
         working(TRANSLATE, lambda fields, _: service.translate(fields)),
-        working(FILE, translate_file, limits.MOST_FILE_BYTES + limits.MOST_BODY_BYTES),
+        working(FILE, translate_file, limits.MOST_FILE_BYTES + limits.FIELDS_BESIDE_A_FILE),
         working(DETECT, lambda fields, _: service.detect(fields)),
         working(DRAWING, lambda fields, _: service.draw(fields)),
         fixed(LANGUAGES, service.offer.languages()),

@@ -66,6 +66,17 @@ def test_a_short_request_does_not_wait_for_the_rest_of_a_long_one():
     assert task.batches.index(["short"]) == 1
 
 
+def test_huge_texts_leave_a_thread_free():
+    async def run():
+        task, shared = Held(), batcher.Batcher(2)
+        [long] = await task.holding(shared.run(task, ["x" * (batcher.HUGE_SIZE + 1)] * 2, len), [])
+        assert await shared.run(list, ["short"], len) == ["short"] and len(task.batches) == 1
+        task.may_go.set()
+        assert len(await long) == 2
+
+    asyncio.run(run())
+
+
 def test_a_bad_text_fails_only_its_own_request():
     task = Held()
     *good, bad = outcomes(task, ["a"], (task, ["b"]), (task, ["c"]), (task, ["d", "bad"]))
