@@ -16,7 +16,7 @@ from benchmarking import machine, ours
 from benchmarking.bench import CORPUS_FILES, Bench, Validation
 from benchmarking.processes import BenchmarkError, say
 from benchmarking.report import Findings
-from benchmarking.sections import decoding, latency, learning, precision, scaling, start_up, training
+from benchmarking.sections import decoding, latency, learning, precision, scaling, serving, start_up, training
 
 from nmt.errors import NmtError
 
@@ -26,6 +26,7 @@ SECTIONS = {
     "precision": precision.measure,
     "start-up": start_up.measure,
     "scaling": scaling.measure,
+    "serving": serving.measure,
     "training": training.measure,
     "learning": learning.measure,
 }

@@ -1,12 +1,15 @@
 """Run a command on chosen cores, and measure its time and peak memory from outside."""
 
 import os
+import re
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -34,6 +37,19 @@ class Conversation:
     first_answer_seconds: float  # from the start of the process
     answer_seconds: list[float]  # for each later line
     peak_megabytes: float
+
+
+@dataclass(frozen=True)
+class Server:
+    host: str
+    port: int
+    pid: int
+
+    @property
+    def megabytes(self) -> float:
+        """Resident, at this moment."""
+        pages = int(Path(f"/proc/{self.pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
 def say(message: str) -> None:
@@ -68,7 +84,28 @@ def converse(command: Command, cores: Cores, lines: Sequence[str]) -> Conversati
     return Conversation(waits[0], waits[1:], peak)
 
 
-def _start(command: Command, cores: Cores, output: IO[str] | int, log: IO[str]) -> subprocess.Popen[str]:
+@contextmanager
+def serving(command: Command, cores: Cores) -> Iterator[Server]:
+    """From when the command names its address. It must end well on SIGTERM."""
+    with _text_file() as log:
+        process = _start(command, cores, subprocess.PIPE, subprocess.PIPE)
+        assert process.stderr
+        with process:
+            try:
+                for line in process.stderr:
+                    log.write(line)
+                    if address := re.search(r" at http://(.+):(\d+)/$", line):
+                        yield Server(address[1], int(address[2]), process.pid)
+                        break
+            finally:
+                os.kill(process.pid, signal.SIGTERM)
+            log.write(process.stderr.read())
+            _wait(process, log)
+
+
+def _start(
+    command: Command, cores: Cores, output: IO[str] | int, log: IO[str] | int
+) -> subprocess.Popen[str]:
     threads = str(len(cores))
     return subprocess.Popen(
         [str(part) for part in command],
