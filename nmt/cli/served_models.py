@@ -6,13 +6,14 @@ from functools import partial
 
 from nmt.cli.decoding_options import memory_from, translator_from
 from nmt.cli.text_options import glossary_from
+from nmt.decoding.members import members_of
 from nmt.errors import NmtError
 from nmt.formats.corpus import read_pairs
-from nmt.server.offer import Direction
 from nmt.server.privacy import logging_only_errors
-from nmt.store.members import load_ensemble
+from nmt.store.folder import load_model
 from nmt.system.messages import say
 from nmt.translation.translator import Translator
+from nmt.values.language_pair import Direction
 
 NO_LANGUAGE = "zxx"  # ISO's code for that
 
@@ -29,6 +30,8 @@ def translators_from(args: argparse.Namespace) -> list[Translator]:
     translators = []
     for direction, location in models.items():
         own = {
+            "source_lang": direction.source,
+            "target_lang": direction.target,
             "glossary": args.glossary if direction in glossed else None,
             "memory": [memory for memory, suited in remembered.items() if direction in suited],
             "threads": 1 if args.precision == "auto" else args.threads,  # the server has the threads
@@ -40,12 +43,13 @@ def translators_from(args: argparse.Namespace) -> list[Translator]:
 def _models_by_direction(locations: list[str]) -> dict[Direction, str]:
     models: dict[Direction, str] = {}
     for location in locations:
-        model = load_ensemble(location)
-        directions = [(model.source_lang, model.target_lang)]
+        first, *others = (load_model(member).directions for member in members_of(location))
+        # Members that share no direction are refused as they are loaded.
+        directions = [one for one in first if all(one in own for own in others)] or first
         if not (new := [direction for direction in directions if direction not in models]):
             raise NmtError(
                 f"{location} would never be used, since {models[directions[0]]} translates "
-                f"{' to '.join(directions[0])} too. Leave one out, or join them with a comma for an ensemble."
+                f"{directions[0]} too. Leave one out, or join them with a comma for an ensemble."
             )
         models |= dict.fromkeys(new, location)
     return models
@@ -65,10 +69,10 @@ def _suited(name: object, read: Callable[[str, str], object], directions: list[D
         return True
 
     suited = [
-        (source, target)
+        Direction(source, target)
         for source, target in directions
         if passes_for(source, target)
         and not (passes_for(source, NO_LANGUAGE) and passes_for(NO_LANGUAGE, target))
     ] or directions[:1]
-    say(f"{name} is used for {', '.join(map(' to '.join, suited))}.")
+    say(f"{name} is used for {', '.join(map(str, suited))}.")
     return suited

@@ -4,10 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from nmt.alignment.word_model.hmm_file import load_hmm
-from nmt.alignment.word_model.vocabulary import fold
-from nmt.store.folder import StoredModel
-from nmt.text.words import word_spans
+from nmt.server.source_words import words_in
 
 SAMPLE = 1000  # characters of a text that are read
 SPELT_WORDS = 5000  # the commonest words, which teach a language's spelling
@@ -54,7 +51,7 @@ class Detector:
 
     def confidences(self, text: str, among: Sequence[str]) -> dict[str, float]:
         """From 0 to 1, the likeliest first. What they leave of 1 is for a language that no model reads."""
-        words = _words_of(text[:SAMPLE])
+        words = words_in(text[:SAMPLE])
         if not words:
             return dict.fromkeys(among, 0.0)
         odds = dict.fromkeys(self._profiles, 0.0)  # in nats, against letters in a random order
@@ -69,23 +66,3 @@ class Detector:
 
     def _of_letter(self, letter: str) -> float:
         return max(UNSEEN_LETTER, *(profile.of_letter(letter) for profile in self._profiles.values()))
-
-
-def source_words(model: StoredModel) -> Counter[str]:
-    """The word model has counted them, in any script. Without one, their order says how common they are."""
-    if model.settings.alignment.hmm:
-        side = load_hmm(model.folder).lexicon.source.vocabulary
-        counts = zip(side.words, side.frequencies.tolist(), strict=False)
-    else:
-        tokenizer, never_written = model.tokenizer, model.corpus.unwritten_pieces
-        # The known words are only those of scripts with case, and the oldest models have none.
-        listed = tokenizer.usage.source if tokenizer.usage else ()
-        pieces = never_written if listed else [*never_written, *range(len(tokenizer))]
-        ranked = dict.fromkeys(_words_of(" ".join([*listed, *map(tokenizer.text_of, pieces)])))
-        counts = zip(ranked, (len(ranked) // rank for rank in range(1, len(ranked) + 1)), strict=True)
-    return Counter({word: count for word, count in counts if word[:1].isalpha()})
-
-
-def _words_of(text: str) -> list[str]:
-    """Long ones are cut, or their probabilities would round to 0."""
-    return [fold(text[start:end])[:30] for start, end in word_spans(text) if text[start].isalpha()]

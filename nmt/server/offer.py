@@ -4,18 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from nmt.errors import NmtError
-from nmt.server.detection import Detector, source_words
+from nmt.server.detection import Detector
 from nmt.server.protocol import AUTO, Detection, Language, OfferedLanguage
+from nmt.server.source_words import source_words
 from nmt.text.languages import best_matches, language_name
 from nmt.translation.translator import Translator
-
-Direction = tuple[str, str]
+from nmt.values.language_pair import Direction
 
 
 class Offer:
     def __init__(self, translators: Sequence[Translator]) -> None:
         """One for each direction. The first is the default."""
-        self.translators = {(one.source_lang, one.target_lang): one for one in translators}
+        self.translators = {one.directions[0]: one for one in translators}
         self._codes = list(dict.fromkeys(code for direction in self.translators for code in direction))
         words: dict[str, Counter[str]] = defaultdict(Counter)
         for translator in translators:
@@ -42,21 +42,21 @@ class Offer:
         """The one that is meant, or those to choose from for `auto`. A language may lead to itself."""
         targets = _meant_by(target, self._codes)
         if source.lower() == AUTO:
-            found = [one for one in self.translators if one[1] in targets]
-            found += [(code, code) for code in targets if found and code in self._sources]
+            found = [one for one in self.translators if one.target in targets]
+            found += [Direction(code, code) for code in targets if found and code in self._sources]
         else:
             sources = _meant_by(source, self._codes)
-            found = [one for one in self.translators if one[0] in sources and one[1] in targets]
-            found = (found or [(code, code) for code in sources if code in targets])[:1]
+            found = [one for one in self.translators if one.source in sources and one.target in targets]
+            found = (found or [Direction(code, code) for code in sources if code in targets])[:1]
         if not found:
-            offered = ", ".join(map(" to ".join, self.translators))
+            offered = ", ".join(map(str, self.translators))
             raise NmtError(f"No model translates {source} to {target}. This server has {offered}.")
         return found
 
     def choose(self, directions: Sequence[Direction], text: str) -> tuple[Direction, Detection]:
         """The direction whose source the text is likeliest to be in."""
         best = self.detect(text, [source for source, _ in directions])[0]
-        return next(one for one in directions if one[0] == best.language), best
+        return next(one for one in directions if one.source == best.language), best
 
 
 def described(code: str) -> Language:

@@ -16,7 +16,7 @@ from nmt.server.batcher import Batcher
 from nmt.server.blackboard import Blackboard, Subject
 from nmt.server.desk import Desk, Translated, document_warning
 from nmt.server.downloads import Downloads
-from nmt.server.offer import Direction, Offer
+from nmt.server.offer import Offer
 from nmt.server.privacy import collected_warnings
 from nmt.server.protocol import (
     AUTO,
@@ -32,6 +32,7 @@ from nmt.server.protocol import (
 from nmt.server.uploads import Upload
 from nmt.text.glossary import Glossary
 from nmt.translation.translator import Translator
+from nmt.values.language_pair import Direction
 
 TAG = re.compile(r"<[^<>]*>")
 
@@ -102,7 +103,7 @@ class Service:
                 raise NmtError(f"{upload.name} is in the target language already. Check source and target.")
             with collected_warnings() as remarks:
                 [(data, warnings)] = await self._desk(direction, request).translate_files([upload])
-        token = self.downloads.keep(upload.name_in(direction[1]), data)
+        token = self.downloads.keep(upload.name_in(direction.target), data)
         warnings = [*map(document_warning, remarks), *warnings]
         return FileAnswer(translated_file_url=address_of(token), warnings=warnings or None)
 

@@ -10,6 +10,7 @@ from nmt.errors import NmtError
 from nmt.formats.direction import OtherLanguages
 from nmt.formats.documents.document import Document, Original
 from nmt.formats.documents.known_formats import FORMATS, LINES, format_of, read_document
+from nmt.values.language_pair import Direction
 
 PLAIN_TEXT = ".txt"
 ENDINGS = [PLAIN_TEXT, *(ending for known in FORMATS.values() for ending in known.endings)]
@@ -41,7 +42,7 @@ class Upload:
         except NmtError as error:
             raise type(error)(ADVICE_ON_A_FLAG.sub("Save the file as UTF-8.", str(error))) from None
 
-    def sample(self, directions: Sequence[tuple[str, str]]) -> str:
+    def sample(self, directions: Sequence[Direction]) -> str:
         """Some of its text, without the markup. A file that names its languages hides it from the others."""
         refusals = []
         for direction in directions:

@@ -1,9 +1,13 @@
 from collections import Counter
+from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
-from nmt.server.detection import Detector, _words_of, source_words
+from nmt.server.detection import Detector
+from nmt.server.source_words import source_words, words_in
 from nmt.store.folder import load_model
+from nmt.tokenizing.usage import Usage
 
 TEXTS = {
     "hsb": "dźěći hraja na dróze a mać čita knihu w zahrodźe a nan dźěła w měsće",
@@ -24,7 +28,7 @@ TEXTS = {
     ],
 )
 def test_any_language_is_known_by_its_words_and_its_spelling(text, language):
-    detector = Detector({code: Counter(_words_of(own)) for code, own in TEXTS.items()})
+    detector = Detector({code: Counter(words_in(own)) for code, own in TEXTS.items()})
     assert next(iter(detector.confidences(text, list(TEXTS)))) == language
 
 
@@ -34,3 +38,17 @@ def test_the_only_language_is_not_certain_for_any_text(request, name):
     assert detector.confidences("The children carry the books.", ["en"])["en"] > 0.95
     for other in "Собака бежит по траве.", "Il pleut beaucoup aujourd'hui.", "12:30":
         assert detector.confidences(other, ["en"])["en"] < 0.05
+
+
+def test_a_script_without_case_is_known_by_the_pieces_of_that_script(taught_model):
+    """As in a model from both Japanese and Korean, which writes neither."""
+    pieces, model = ["犬が", "は", " 개가", " 달린다", " Ball"], load_model(taught_model)
+    tokenizer = Mock(usage=Usage(("the",), (), False, False), text_of=pieces.__getitem__, __len__=lambda _: 5)
+    model = replace(model, tokenizer=tokenizer, corpus=model.corpus.with_unwritten({0, 1, 2, 3}))
+
+    def words_of(language):
+        data = model.settings.data.model_copy(update={"source_lang": language})
+        return set(source_words(replace(model, settings=model.settings.model_copy(update={"data": data}))))
+
+    assert words_of("jpn") == {"犬", "が", "は"} and words_of("ko-KR") == {"犬", "개가", "달린다"}
+    assert words_of("xx") == {"the", "犬", "が", "は", "개가", "달린다"}

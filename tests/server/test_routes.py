@@ -25,10 +25,11 @@ def test_the_client_libraries_work(server, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     client = LibreTranslateAPI(server.url)  # without its address, each client would call a public host
     assert client.translate(ONE, "en", "de") == EINS
-    assert [one["language"] for one in client.detect(EINS)] == ["de", "en"]
+    assert [one["language"] for one in client.detect(EINS)] == ["de", "gsw", "en"]
     assert client.languages() == [
-        {"code": "en", "name": "English", "targets": ["de"]},
+        {"code": "en", "name": "English", "targets": ["de", "gsw"]},
         {"code": "de", "name": "German", "targets": ["en"]},
+        {"code": "gsw", "name": "Swiss German", "targets": ["en"]},
     ]
     assert LibreTranslator("auto", "de", api_key="any", custom_url=server.url).translate(ONE) == EINS
 
@@ -78,8 +79,15 @@ def test_alternatives_are_other_translations(server, translator):
 def test_auto_goes_by_each_text_and_leaves_the_target_language_alone(server):
     answer = server.translate([ONE, "Die Kinder tragen das Buch.", "42"], source="auto")
     assert answer["translatedText"] == [EINS, "Die Kinder tragen das Buch.", "42"]
-    found = [(one["language"], round(one["confidence"], -1)) for one in answer["detectedLanguage"]]
-    assert found == [("en", 100), ("de", 100), ("en", 0)]
+    found = [(one["language"], one["confidence"] > 50) for one in answer["detectedLanguage"]]
+    assert found == [("en", True), ("de", True), ("en", False)]
+
+
+def test_every_direction_of_a_model_is_offered(server):
+    dialect = server.translate(ONE, target="gsw")["translatedText"]
+    answer = server.translate([EINS, dialect], source="auto", target="en")
+    assert dialect != EINS and answer["translatedText"] == [ONE, ONE]
+    assert [one["language"] for one in answer["detectedLanguage"]] == ["de", "gsw"]
 
 
 def test_links_warnings_and_a_glossary(server):

@@ -72,13 +72,12 @@ def test_an_origin_needs_its_scheme():
 
 
 @pytest.mark.parametrize("header", ["", "en\tde\n"])
-def test_a_file_that_names_no_languages_is_for_the_first_direction(
-    taught_model, reverse_model, tmp_path, header
-):
+def test_a_file_that_names_no_languages_is_for_the_first_direction(directions_model, tmp_path, header):
     (table := tmp_path / "table.tsv").write_text(f"{header}{ONE}\t{EINS}\n")
-    arguments = "serve", taught_model, reverse_model, "--glossary", table, "--memory", table
-    forward, backward = translators_from(_parse(list(map(str, arguments))))
+    arguments = "serve", directions_model, "--glossary", table, "--memory", table
+    forward, dialect, backward, _ = translators_from(_parse(list(map(str, arguments))))
     assert forward.text.glossary.translations == {EINS} and forward.memory.identical(ONE, "").target == EINS
+    assert dialect.text.glossary is dialect.memory is None
     if header:
         assert (
             backward.text.glossary.translations == {ONE} and backward.memory.identical(EINS, "").target == ONE
