@@ -23,7 +23,7 @@ from nmt.system.messages import progress
 from nmt.tokenizing.normalize import normalize
 from nmt.tokenizing.tokenizer import Tokenizer
 
-CACHE_VERSION = 2  # raise it when reading, normalising or tokenising gives another result
+CACHE_VERSION = 3  # raise it when reading, normalising or tokenising gives another result
 BLOCK_PAIRS = 10_000
 SIDES = ("source", "target")
 TEXT_SCHEMA = pa.schema(

@@ -10,10 +10,9 @@ from typing import NamedTuple
 from nmt.text.known_words import STEM, KnownWords, lower
 from nmt.values.pieces import Span
 
-# Letters of the blocks that have case, with any loose accents.
-WORD = re.compile(
-    r"(?:[^\W\d_\u0590-\u109f\u1100-\u139f\u1400-\u1c7f\u2e80-\ua63f\uac00-\uffff][\u0300-\u036f]*+)++"
-)
+# Letters of the blocks that have case, with any loose accents. Cherokee is written in what Unicode calls
+# capitals alone, so it counts as having no case.
+WORD = re.compile(r"(?:[^\W\d_\u0590-\u109f\u1100-\u1c7f\u2e80-\ua63f\uac00-\uffff][\u0300-\u036f]*+)++")
 SENTENCE_START = re.compile(r"[.!?:]\W*\s\W*$")
 SHORT = 3  # letters; a title leaves such words in lower case
 DOTTED_I = {"tr", "az"}

@@ -12,6 +12,7 @@ from nmt.tokenizing.usage import Usage
 SENTENCE_BREAK = re.compile(r"[.!?:]\W*?\s")
 RARE = 5  # occurrences; a name that has no more is left to a placeholder
 FEWEST_CASES = 20  # with fewer, a share says little
+NEW_WORDS = 0.03  # where more of the words are unseen, one is likelier to be true than mistyped
 MOST_WORDS = 100_000  # they are read at every start
 
 
@@ -51,6 +52,11 @@ class _Forms:
         self.anywhere.update(found)
         return found
 
+    def chance_of_new_word(self) -> float:
+        """In lower case. It is about the share of those that were seen only once (Good 1953)."""
+        counts = [count for word, count in self.anywhere.items() if word.islower()]
+        return counts.count(1) / max(1, sum(counts))
+
     def listed(self) -> list[str]:
         folded = {word.lower() for word in self.inside}
         others = [word for word, _ in self.anywhere.most_common() if word.lower() not in folded]
@@ -87,4 +93,5 @@ def learn_usage(pairs: Iterable[tuple[str, str]]) -> Usage:
     words = [word for word in source.listed() if not (copies_names and is_rare_name(word))]
     known = (*words[:MOST_WORDS], *codes.translated(), *stressed.translated())
     copies_emphasis = bool(stressed.is_mostly_copied(list(stressed.seen)))
-    return Usage(known, tuple(target.listed()[:MOST_WORDS]), copies_names, copies_emphasis)
+    mends_spelling = source.chance_of_new_word() < NEW_WORDS
+    return Usage(known, tuple(target.listed()[:MOST_WORDS]), copies_names, copies_emphasis, mends_spelling)

@@ -72,7 +72,10 @@ class Reader:
     def slips(self, text: str, options: TextOptions) -> list[Stretch]:
         """The typing errors, each with the word that the model reads in its place. Training has none."""
         if not (
-            self.usage and self.tokenizer and "spelling" not in options.unprotect
+            self.usage
+            and self.usage.mends_spelling
+            and self.tokenizer
+            and "spelling" not in options.unprotect
         ) or self.words.forms.issuperset(WORD.findall(text)):
             return []
         unseen = (word for word in WORD.finditer(text) if word[0] not in self.words.forms)

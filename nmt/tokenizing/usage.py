@@ -1,7 +1,7 @@
 """How a training corpus writes its words, and the characters that stand for text kept from the model."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 # Unicode's noncharacters, which are set aside for a program's own use. Each is a piece.
@@ -24,6 +24,7 @@ class Usage:
     target: tuple[str, ...]
     copies_names: bool  # whether a name that the model has not seen stays as it is
     copies_emphasis: bool  # whether one word between asterisks does, as in a programmer's manual
+    mends_spelling: bool = True  # whether an unseen word is rare enough to be taken for a typing error
     others: dict[str, "Usage"] = field(default_factory=dict)  # by direction, if the model has several
 
     def to_bytes(self) -> bytes:
@@ -36,7 +37,7 @@ class Usage:
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Usage":
         others = {name: cls.from_fields(own) for name, own in fields.get("others", {}).items()}
-        habits = fields["copies_names"], fields["copies_emphasis"]
+        habits = fields["copies_names"], fields["copies_emphasis"], fields.get("mends_spelling", True)
         return cls(tuple(fields["source"]), tuple(fields["target"]), *habits, others)
 
     def extended(self, more: "Usage") -> "Usage":
@@ -47,7 +48,7 @@ class Usage:
             tuple(dict.fromkeys(self.source + more.source)),
             tuple(dict.fromkeys(self.target + more.target)),
         )
-        return Usage(source, target, self.copies_names, self.copies_emphasis)
+        return replace(self, source=source, target=target)
 
 
 NO_WORDS = Usage((), (), False, False)

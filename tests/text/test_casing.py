@@ -1,6 +1,6 @@
 import pytest
 
-from nmt.text.casing import in_capitals, read_case, with_capital
+from nmt.text.casing import Casing, in_capitals, read_case, with_capital
 from nmt.text.endings import wanted_ending
 from nmt.text.flags import has_unclosed_markup
 from nmt.text.known_words import KnownWords
@@ -135,3 +135,7 @@ def test_the_corpus_says_whether_names_and_emphasis_are_copied(copied):
         copied,
         not copied,
     )
+
+
+def test_cherokee_is_not_shouting():
+    assert read_case("ᎣᏏᏲ ᏂᎦᏓ.", KnownWords(["ᎣᏏᏲ"])) == Casing("ᎣᏏᏲ ᏂᎦᏓ.")

@@ -2,9 +2,11 @@ from unicodedata import normalize
 
 import pytest
 
+from nmt.text.learning import learn_usage
 from nmt.text.options import TextOptions
 from nmt.text.pairs import read_pair
 from nmt.text.reader import Reader
+from nmt.tokenizing.tokenizer import train_tokenizer
 from nmt.tokenizing.usage import LABELS, Usage
 
 WORDS = "the", "a", "dog", "runs", "it", "call", "see"
@@ -77,3 +79,11 @@ def test_a_word_is_known_in_capitals_and_with_decomposed_accents(text, expected)
     [pair] = read_pair(text, text, Reader(("de", "de"), Usage(words, words, False, False)), TextOptions())
     assert [normalize("NFC", side.text) for side in pair] == [expected, expected]
     assert pair.source.in_line((0, len(pair.source.text))) == (0, len(text))
+
+
+@pytest.mark.parametrize(("repeats", "read"), [(1, "der gewährt"), (2, "der gewählt")])
+def test_spelling_is_mended_only_where_few_words_are_new(repeats, read):
+    usage = learn_usage([("der hat gewählt", "he has chosen")] * repeats)
+    tokenizer = train_tokenizer(["der hat gewählt"], 400, usage=usage)
+    [pair] = read_pair("der gewährt", "he grants", Reader(("de", "en"), usage, tokenizer), TextOptions())
+    assert pair.source.text == read
