@@ -16,12 +16,23 @@ from benchmarking import machine, ours
 from benchmarking.bench import CORPUS_FILES, Bench, Validation
 from benchmarking.processes import BenchmarkError, say
 from benchmarking.report import Findings
-from benchmarking.sections import decoding, latency, learning, precision, scaling, serving, start_up, training
+from benchmarking.sections import (
+    decoding,
+    latency,
+    learning,
+    precision,
+    scaling,
+    serving,
+    start_up,
+    text_path,
+    training,
+)
 
 from nmt.errors import NmtError
 
 SECTIONS = {
     "decoding": decoding.measure,
+    "text-path": text_path.measure,
     "latency": latency.measure,
     "precision": precision.measure,
     "start-up": start_up.measure,
@@ -45,10 +56,12 @@ def parse_arguments() -> argparse.Namespace:
         action="append",
         default=[],
         metavar=("MODEL", "SOURCE", "REFERENCE"),
-        help="another model for the precision section, and the files to score it on",
+        help="another model for the text-path and precision sections, and the files to score it on",
     )
     parser.add_argument("--rounds", type=int, default=3, help="turns that each system takes (default: 3)")
-    parser.add_argument("--minutes", type=float, default=3, help="our time to reach Eole's BLEU (default: 3)")
+    parser.add_argument(
+        "--minutes", type=float, default=1.6, help="our time to reach Eole's BLEU (default: 1.6)"
+    )
     parser.add_argument("--cores", type=int, nargs=2, help="default: the first two")
     parser.add_argument(
         "--keep",

@@ -27,6 +27,10 @@ class Validation:
     source: Path
     reference: Path
 
+    @property
+    def name(self) -> str:
+        return f"{self.source.resolve().parent.name}/{self.source.stem}"
+
 
 @dataclass(frozen=True)
 class Bench:
@@ -61,9 +65,7 @@ class Bench:
 
     def input_file(self, count: int) -> Path:
         """The first `count` sentences, or all that there are."""
-        file = self.scratch / f"input-{count}.txt"
-        file.write_text("".join(f"{line}\n" for line in self.sentences[:count]), "utf-8")
-        return file
+        return write_lines(self.scratch / f"input-{count}.txt", self.sentences[:count])
 
     def fastest_setting(
         self, name: str, choices: dict[str, list[str]], seconds: Callable[[tuning.Setting], float]
@@ -74,6 +76,11 @@ class Bench:
 
 def lines_of(file: Path) -> list[str]:
     return list(read_lines(file))
+
+
+def write_lines(file: Path, lines: list[str]) -> Path:
+    file.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    return file
 
 
 def bleu(translations: Path, reference: Path) -> float:

@@ -19,9 +19,11 @@ class Score:
     peak_megabytes: float
 
 
-def translate_command(bench: Bench, cores: Cores, beam: int = BEAM, files: Command = ()) -> Command:
+def translate_command(
+    bench: Bench, cores: Cores, beam: int = BEAM, files: Command = (), model: Path | None = None
+) -> Command:
     flags: Command = ["--beam", beam, "--threads", len(cores), "--device", bench.device]
-    return [NMT, "translate", bench.model, *files, *flags]
+    return [NMT, "translate", model or bench.model, *files, *flags]
 
 
 def output_file(bench: Bench, count: int, beam: int) -> Path:
@@ -30,8 +32,15 @@ def output_file(bench: Bench, count: int, beam: int) -> Path:
 
 def translate(bench: Bench, count: int, cores: Cores, beam: int = BEAM) -> Finished:
     """Translate the first `count` sentences into `output_file`."""
-    source, output = bench.input_file(count), output_file(bench, count, beam)
-    finished = run(translate_command(bench, cores, beam, [source, "-o", output]), cores)
+    return translate_file(
+        bench, bench.model, bench.input_file(count), output_file(bench, count, beam), cores, beam
+    )
+
+
+def translate_file(
+    bench: Bench, model: Path, source: Path, output: Path, cores: Cores, beam: int = BEAM
+) -> Finished:
+    finished = run(translate_command(bench, cores, beam, [source, "-o", output], model), cores)
     if (written := len(lines_of(output))) != (given := len(lines_of(source))):
         raise BenchmarkError(f"nmt translate wrote {written} lines for {given}.")
     return finished

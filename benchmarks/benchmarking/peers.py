@@ -1,5 +1,6 @@
 """Eole and CTranslate2 as translators, each at its fastest setting."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -14,6 +15,7 @@ from .tuning import Setting, as_flags
 
 LINES = 1024  # whole batches of every size that is tried
 SINGLE_LINES = 100
+TINY_TRANSFORMER = "CTranslate2 (random weights, lengths forced)"
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,9 @@ class Peer:
         timing = json.loads(finished.output.splitlines()[-1])
         return Decoded(timing["seconds"], timing["cpu_seconds"], finished.peak_megabytes)
 
-    def fastest_setting(self) -> Setting:
+    def fastest_setting(self, source: Path) -> Setting:
         def seconds(setting: Setting) -> float:
-            decoded = self.translate(self.bench.input_file(LINES), setting)
+            decoded = self.translate(source, setting)
             # Other load on the machine disturbs processor time less than the clock.
             return decoded.cpu_seconds if self.bench.device == "cpu" else decoded.seconds
 
@@ -81,10 +83,10 @@ def eole(bench: Bench, model: Path, beam: int = BEAM) -> Peer:
     return Peer("Eole", bench, beam, driver, choices)
 
 
-def ctranslate2(bench: Bench, beam: int, as_long_as: Path) -> Peer:
+def ctranslate2(bench: Bench, beam: int, as_long_as: Path, pieces: Path) -> Peer:
     environment = environments.install(bench.kept / "ctranslate2", [environments.CTRANSLATE2], bench.cores)
-    python, pieces = environment / "bin/python", shared_pieces(bench)
-    model = bench.kept_for_corpus / "tiny-transformer"
+    python = environment / "bin/python"
+    model = bench.kept / f"tiny-transformer-{hashlib.sha256(pieces.read_bytes()).hexdigest()[:8]}"
     if not (model / "model.bin").exists():
         run([python, DRIVERS / "build_tiny_transformer.py", pieces, model], bench.cores)
     driver: Command = [python, DRIVERS / "run_ctranslate2.py", model, "--pieces", pieces]

@@ -52,7 +52,7 @@ def measure(bench: Bench) -> Findings:
         return ours.translate(bench, 1, cores).seconds
 
     def peer_turn(peer: peers.Peer) -> PeerTurn:
-        return PeerTurn(peer, peer.fastest_setting())
+        return PeerTurn(peer, peer.fastest_setting(bench.input_file(peers.LINES)))
 
     # The pilots size our input, and give CTranslate2 the lengths to match.
     core, available = bench.one_core, len(bench.sentences)
@@ -63,8 +63,11 @@ def measure(bench: Bench) -> Findings:
     greedy = OurTurn(bench, core, 1, lines_for(work, pilot[1], available))
     both = OurTurn(bench, bench.cores, BEAM, lines_for(2 * work, pilot[BEAM], available))
     eole = peer_turn(peers.eole(bench, eole_reference.model(bench)))
-    tiny = peer_turn(peers.ctranslate2(bench, BEAM, ours.output_file(bench, peers.LINES, BEAM)))
-    tiny_greedy = peer_turn(peers.ctranslate2(bench, 1, ours.output_file(bench, peers.LINES, 1)))
+    pieces = peers.shared_pieces(bench)
+    tiny, tiny_greedy = (
+        peer_turn(peers.ctranslate2(bench, width, ours.output_file(bench, peers.LINES, width), pieces))
+        for width in (BEAM, 1)
+    )
 
     for _ in range(bench.rounds):
         idle = start_up(core)
@@ -75,12 +78,12 @@ def measure(bench: Bench) -> Findings:
         eole.take()
         both.take(start_up(bench.cores))
 
-    name = "CTranslate2 (random weights, lengths forced)"
+    name = peers.TINY_TRANSFORMER
     rows = [
-        Row("Beam 5, one core, sentences/s", beam.rates, name, tiny.rates, Target("at least", 2)),
+        Row("Beam 5, one core, sentences/s", beam.rates, name, tiny.rates, Target("at least", 4)),
         Row("Beam 5, one core, sentences/s", beam.rates, "Eole", eole.rates, Target("at least", 3.5)),
-        Row("Greedy, one core, sentences/s", greedy.rates, name, tiny_greedy.rates, Target("at least", 1)),
-        Row("Beam 5, two cores, sentences/s", both.rates, "one core", beam.rates, Target("at least", 1.7)),
+        Row("Greedy, one core, sentences/s", greedy.rates, name, tiny_greedy.rates, Target("at least", 3)),
+        Row("Beam 5, two cores, sentences/s", both.rates, "one core", beam.rates, Target("at least", 1.9)),
     ]
     notes = [
         "Decoding includes tokenising and leaves out start-up, which for nmt is the time of the same command "

@@ -20,7 +20,7 @@ def measure(bench: Bench) -> Findings:
             talk = converse(command, bench.one_core, lines)
             waits.add(1000 * median(talk.answer_seconds), talk.peak_megabytes)
     return Findings(
-        [Row("One sentence at a time, median ms", our_waits, "Eole", eole_waits, Target("at most", 1 / 3))],
+        [Row("One sentence at a time, median ms", our_waits, "Eole", eole_waits, Target("at most", 1 / 8))],
         [
             f"Latency is from writing a line into a pipe to reading its translation, for {len(lines)} lines "
             f"at beam 5 on one core. Eole: {describe(setting)}."

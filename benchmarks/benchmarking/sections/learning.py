@@ -23,7 +23,7 @@ def measure(bench: Bench) -> Findings:
         our_seconds,
         "Eole",
         eole_seconds,
-        Target("at most", 1 / 3),
+        Target("at most", 1 / 6),
         "ratio",
         quality.met,
     )

@@ -10,7 +10,6 @@ def measure(bench: Bench) -> Findings:
     for validation in [bench.validation(bench.model), *bench.other_models]:
         scores = [ours.score(bench, validation, flags) for flags in ([], ["--precision", "float32"])]
         tuned, plain = (Sample([score.bleu], score.peak_megabytes) for score in scores)
-        source = validation.source.resolve()
-        name = f"BLEU on {source.parent.name}/{source.stem}"
+        name = f"BLEU on {validation.name}"
         rows.append(Row(name, tuned, "`--precision float32`", plain, Target("at least", -0.2), "difference"))
     return Findings(rows)

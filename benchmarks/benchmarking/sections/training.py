@@ -22,7 +22,7 @@ def measure(bench: Bench) -> Findings:
         eole_step_rates.append(eole.steps_per_second)
 
     findings = Findings(
-        [Row("Training, two cores, target pieces/s", our_rates, "Eole", eole_rates, Target("at least", 1.7))],
+        [Row("Training, two cores, target pieces/s", our_rates, "Eole", eole_rates, Target("at least", 3.2))],
         [
             "Training rates come from each system's log, without the steps before its first report. Eole "
             f"trains a bidirectional GRU of width 256 with additive attention in {dtype}, on 64 sentences a "
