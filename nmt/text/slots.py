@@ -39,6 +39,16 @@ def slot_pieces(slot: Slot, source: Pieces) -> range:
     return range(inside[0], inside[-1] + 1) if inside else range(0)
 
 
+def fill_placeholders(segment: Segment, text: str) -> list[Filling] | None:
+    """The quick way, where each slot has a placeholder of its own and the model wrote it once."""
+    places = {text.find(slot.expected): slot for slot in segment.slots}
+    if not segment.has_words or len(places) < len(segment.slots):
+        return None
+    if not all(slot.expected in SPECIAL and text.count(slot.expected) == 1 for slot in segment.slots):
+        return None
+    return [Filling((place, place + 1), places[place]) for place in sorted(places)]
+
+
 def fill_slots(
     segment: Segment,
     source: Pieces,

@@ -13,19 +13,18 @@ from nmt.store.folder import StoredModel
 from nmt.text import flags
 from nmt.text.assembly import Written, fill
 from nmt.text.endings import ends_in_full_stop, wanted_ending
-from nmt.text.slots import Filling, fill_slots, miscounted_numbers, slot_pieces
+from nmt.text.slots import Filling, fill_placeholders, fill_slots, miscounted_numbers, slot_pieces
 from nmt.text.source import Segment
 from nmt.text.words import word_spans
 from nmt.tokenizing.tokenizer import Tokenizer
 from nmt.values.arrays import Floats
-from nmt.values.pieces import END, Pieces
+from nmt.values.pieces import END
 from nmt.values.translation import Flag, Match
 
 
 class Source(NamedTuple):
     segment: Segment
     ids: list[int]
-    pieces: Pieces | None  # only where there are slots
 
 
 @dataclass(eq=False, slots=True)
@@ -58,16 +57,15 @@ class Sentence:
 
 
 def encode(segment: Segment, model: StoredModel) -> Source:
-    pieces = model.tokenizer.pieces_of(segment.text) if segment.slots else None
-    return Source(segment, pieces.ids if pieces else model.tokenizer.encode([segment.text])[0], pieces)
+    return Source(segment, model.tokenizer.encode([segment.text])[0])
 
 
 def constraints_of(source: Source, tokenizer: Tokenizer) -> list[Constraint]:
     """They steer the search towards writing each slot's expected text."""
-    assert source.pieces
+    pieces = tokenizer.pieces_of(source.segment.text)
     wanted = tokenizer.encode([slot.expected for slot in source.segment.slots])
     return [
-        Constraint(slot_pieces(slot, source.pieces), ids[:-1])
+        Constraint(slot_pieces(slot, pieces), ids[:-1])
         for slot, ids in zip(source.segment.slots, wanted, strict=True)
     ]
 
@@ -86,10 +84,15 @@ def decode(source: Source, found: Hypothesis, decoding: Decoding, inflect: bool)
     sentence.flags += (flags.mended(*slip) for slip in segment.slips)
     if flags.has_unclosed_markup(segment.text, text):
         sentence.flags.append(flags.MARKUP)
-    if source.pieces:
-        target, is_taught = model.tokenizer.locate(found.pieces), model.tokenizer.usage is not None
-        sentence.fillings = fill_slots(
-            segment, source.pieces, target, sentence.attention, word_spans(text), is_taught, inflect
+    if segment.slots:
+        sentence.fillings = fill_placeholders(segment, text) or fill_slots(
+            segment,
+            model.tokenizer.pieces_of(segment.text),
+            model.tokenizer.locate(found.pieces),
+            sentence.attention,
+            word_spans(text),
+            model.tokenizer.usage is not None,
+            inflect,
         )
         if not segment.has_words:  # nothing of the model's is left
             sentence.flags.clear()

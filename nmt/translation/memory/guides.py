@@ -16,7 +16,7 @@ from nmt.translation.sentence import Source
 
 def guide_for(source: Source, words: Words, matches: Sequence[Near], tokenizer: Tokenizer) -> Guide:
     """A match is trusted at the source's words that it has too, and more so the more alike it is."""
-    pieces = source.pieces or tokenizer.pieces_of(source.segment.text)
+    pieces = tokenizer.pieces_of(source.segment.text)
     ends = [end for _, end in pieces.spans[:-1]]
     word_of_piece = np.searchsorted([start for start, _ in words.spans], ends) - 1
     trust, targets = [], []
