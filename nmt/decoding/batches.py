@@ -1,15 +1,17 @@
 """A stored model at work: the batches that its inputs form, and the threads that take them."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
-import numpy as np
-
 from nmt.decoding.forced import Reading, read_targets
 from nmt.decoding.paths import Paths, Precision
+from nmt.decoding.quick_search import QuickSearch
+from nmt.runtime.frozen_output import FEW
+from nmt.runtime.frozen_stepper import FrozenStepper
 from nmt.search.beam import beam_search
 from nmt.search.constraints import ConstrainedStepper, Constraint
 from nmt.search.history import Hypothesis
@@ -32,9 +34,11 @@ Result = TypeVar("Result")
 # Hypotheses in one batch. A CPU wants them in its cache, and a GPU wants many.
 CPU_ROWS, MOST_GPU_ROWS = 640, 10240
 GPU_SHARE = 0.25  # of its memory; a run that validates has the optimiser there too
+CPU_SENTENCES = 64  # in the quick search, which reads all their states at every step
 PIECES_PER_ROW = 24  # batches of longer sentences than this hold fewer of them
 LOOP_PIECES = 4  # after a loop, no run of this many pieces may come twice
-MARGIN = 6.0  # nats; the tuned search gives up a hypothesis that is this far behind
+BEHIND = 1.6  # the tuned search gives up a hypothesis once another is this times the beam as probable
+GUIDED_MARGIN = 6.0  # nats, since a guide's gains come late
 PAIR_ROWS = 4  # a given pair takes as much room as this many hypotheses
 
 
@@ -70,6 +74,11 @@ class Decoding:
     def searching(self) -> Stepper:
         stepper, no_repeats = self._paths.for_searching(), self.model.settings.search.no_repeats
         return NoRepeatsStepper(stepper, no_repeats) if no_repeats else stepper
+
+    @cached_property
+    def _quick_search(self) -> QuickSearch:
+        assert isinstance(self.searching, FrozenStepper)
+        return QuickSearch(self.searching, self.model.settings.training.label_smoothing)
 
     @cached_property
     def scoring(self) -> Stepper:
@@ -118,6 +127,8 @@ class Decoding:
             return Hypothesis(one.pieces, one.score, one.attention[:, :width], False, total)
 
         is_exact = constraints or options.n_best > 1 or not self._paths.is_tuned
+        is_quick = isinstance(stepper, FrozenStepper) and not (is_exact or guides) and options.beam < FEW
+        margin = math.inf if is_exact else GUIDED_MARGIN if guides else math.log(BEHIND * options.beam)
 
         def work(batch: list[int]) -> list[list[Hypothesis]]:
             chosen, model = [sources[number] for number in batch], stepper
@@ -127,19 +138,15 @@ class Decoding:
                 model = GuidedStepper(model, [guides[number] for number in batch])
             if constraints:
                 model = ConstrainedStepper(model, [constraints[number] for number in batch])
-            found = beam_search(
-                model,
-                padded(chosen),
-                [self.length_limit(len(one)) for one in chosen],
-                options,
-                np.inf if is_exact else MARGIN,
-            )
+            search = self._quick_search if is_quick else partial(beam_search, model)
+            found = search(padded(chosen), [self.length_limit(len(one)) for one in chosen], options, margin)
             return [
                 [finished(one, len(source)) for one in hypotheses]
                 for source, hypotheses in zip(chosen, found, strict=True)
             ]
 
-        return self._in_batches(work, list(map(len, sources)), options.beam)
+        rows_each = max(options.beam, CPU_ROWS // CPU_SENTENCES * is_quick)
+        return self._in_batches(work, list(map(len, sources)), rows_each)
 
     def read(self, sources: Sequence[Input], targets: Sequence[Input]) -> list[Reading | None]:
         """What the model does as it writes the given targets."""

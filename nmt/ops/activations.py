@@ -1,9 +1,9 @@
-"""exp, the sigmoid and tanh of a vector, to about float32's precision."""
+"""exp, log, the sigmoid and tanh of a vector, to about float32's precision."""
 
 import math
 
 from nmt.ops.compiler import inlined
-from nmt.ops.vectors import Vector, at_least, at_most, low_bits_as_exponent
+from nmt.ops.vectors import Vector, at_least, at_most, bits_as_number, low_bits_as_exponent
 
 # Far past where the sigmoid is 0 or 1 in float32, and far from the tiny numbers that slow a processor.
 LARGEST_EXPONENT = 50.0
@@ -30,6 +30,14 @@ def rough_exp(x: Vector) -> Vector:
     rounded = power + (ROUNDER + EXPONENT_BIAS)
     r = power - (rounded - (ROUNDER + EXPONENT_BIAS))
     return (1 + r * (0.693283 + r * (0.242211 + r * 0.055009))) * low_bits_as_exponent(rounded)
+
+
+@inlined
+def log(x: Vector) -> Vector:
+    """A float's bits are nearly its logarithm, and a short series gives the rest. For x from 1 to e^50."""
+    guess = (bits_as_number(x) * 2.0**-23 - EXPONENT_BIAS) * LOG_2
+    r = x * exp(-1 * guess) - 1
+    return guess + r * (1 - r * (1 / 2 - r * (1 / 3 - r * (1 / 4))))
 
 
 @inlined

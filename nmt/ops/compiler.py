@@ -10,6 +10,8 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.codegen import get_host_cpu_features
+from numba.core.dispatcher import Dispatcher
+from numba.core.types import unliteral
 
 from nmt.errors import NmtError
 from nmt.system.cache_folder import writable_cache
@@ -32,6 +34,9 @@ def kernel(function: Function) -> Function:
     dispatcher: Any = numba.njit(_nrt=False, **_OPTIONS)(function)
     dispatcher._cache = _Cache(function)
     dispatcher._compilation_chain_init_hook = lambda: None  # it searches every package for Numba's plug-ins
+    # Numba would compile it again for each constant that another kernel gives it.
+    template_for = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: template_for(tuple(map(unliteral, given)), named)
     return dispatcher
 
 
@@ -47,7 +52,9 @@ class _Cache(NullCache):
 
     @cached_property
     def _files(self) -> FunctionCache | None:
-        if not (folder := _folder_for(Path(self.function.__code__.co_filename).parent)):
+        callees = [one.py_func for one in self.function.__globals__.values() if isinstance(one, Dispatcher)]
+        packages = frozenset(Path(one.__code__.co_filename).parent for one in (self.function, *callees))
+        if not (folder := _folder_for(packages)):
             return None
         with _CHOOSING_FOLDER:
             usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -67,6 +74,9 @@ class _Cache(NullCache):
         return loaded
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        # A kernel that calls this one gets its code. Copied into every call, that takes long to compile.
+        linked = compiled.library._get_module_for_linking().get_function(compiled.fndesc.llvm_func_name)
+        linked.add_function_attribute("noinline")
         try:
             if self._files:
                 self._files.save_overload(signature, compiled)
@@ -75,9 +85,9 @@ class _Cache(NullCache):
 
 
 @cache
-def _folder_for(package: Path) -> Path | None:
+def _folder_for(packages: frozenset[Path]) -> Path | None:
     """Numba notices a change to a function's own file, but not to the files of what it calls."""
-    sources = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    sources = sorted(path for package in packages | {Path(__file__).parent} for path in package.glob("*.py"))
     version = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     try:
         return writable_cache("kernels") / version[:16]

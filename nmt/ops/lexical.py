@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nmt.ops.activations import log
 from nmt.ops.compiler import inlined, kernel
+from nmt.ops.vectors import LANES, load, store
 from nmt.values.arrays import Floats, Indices
 
 FLOOR = np.float32(0.001)
@@ -40,6 +42,22 @@ def add_lexical_bias(listed: Listed, mixture: Floats, logits: Floats) -> None:
                     if mixture[column]:
                         logits[row, column] += listed.trust[row] * np.log(1 + mixture[column] / FLOOR)
                         mixture[column] = 0
+
+
+@kernel
+def list_gains(listed: Listed, row: int, mixture: Floats, columns: Indices, gains: Floats) -> int:
+    """The same bias for one row, as the columns that gain and what they gain. Returns their number."""
+    _mix(listed, row, mixture)
+    count = 0
+    for position in range(listed.spans[row, 0], listed.spans[row, 1]):
+        if _weight(listed, row, position) > 0:
+            for column in listed.columns[position]:
+                columns[count], gains[count] = column, mixture[column]
+                count += mixture[column] > 0
+                mixture[column] = 0
+    for i in range(0, count, LANES):
+        store(gains, i, listed.trust[row] * log(1 + load(gains[:count], i) * (1 / FLOOR)))
+    return count
 
 
 @kernel

@@ -10,11 +10,17 @@ import numpy as np
 from nmt.values.arrays import Indices
 
 
+def spans_of(lengths: Indices) -> Indices:
+    """[B, 2], where each sentence starts and ends when they lie end to end."""
+    spans = np.empty((len(lengths), 2), np.int64)
+    spans[:, 1] = lengths.cumsum()
+    spans[:, 0] = spans[:, 1] - lengths
+    return spans
+
+
 class Packing:
     def __init__(self, lengths: Indices) -> None:
-        self.count = len(lengths)
-        ends = np.cumsum(lengths)
-        self.spans = np.stack([ends - lengths, ends], axis=1)  # [B, 2], by sentence
+        self.count, self.spans = len(lengths), spans_of(lengths)
         self.longest_first = np.argsort(-lengths, kind="stable")
 
         step, rank = np.nonzero(np.arange(lengths.max())[:, None] < lengths[self.longest_first])

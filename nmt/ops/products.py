@@ -26,23 +26,26 @@ def add_product(inputs: Floats, matrix: Panels, outputs: Floats) -> None:
     if matrix.room.shape[1]:
         pair_columns(inputs, matrix.depth, matrix.room)
         inputs = matrix.room
-    _add_tiles(inputs, matrix.words, outputs)
+    float_product(inputs, matrix.words, outputs, outputs)
 
 
 @kernel
 def add_blocks(blocks: Floats, words: np.ndarray, outputs: Floats) -> None:
     for index in range(len(blocks)):
-        _add_tiles(blocks[index].T, words, outputs[index * PANEL : (index + 1) * PANEL])
+        own = outputs[index * PANEL : (index + 1) * PANEL]
+        float_product(blocks[index].T, words, own, own)
 
 
 @kernel
-def _add_tiles(inputs: Floats, words: np.ndarray, outputs: Floats) -> None:
+def float_product(inputs: Floats, words: np.ndarray, addends: Floats, outputs: Floats) -> None:
+    """outputs = inputs @ matrix + addends, which has one row for all or one for each."""
     for block in range(0, len(outputs), BLOCK_ROWS):
         for panel in range(len(words)):
             for first in range(block, min(block + BLOCK_ROWS, len(outputs)), FLOAT_ROWS):
                 tile = inputs[first : min(first + FLOAT_ROWS, len(outputs))]
                 sums = tile_product(tile, words[panel])
                 for row in range(len(tile)):
+                    output, addend = outputs[first + row], addends[min(first + row, len(addends) - 1)]
                     for lane in range(0, PANEL, LANES):
-                        output, column = outputs[first + row], panel * PANEL + lane
-                        store(output, column, load(output, column) + load(sums[row], lane))
+                        column = panel * PANEL + lane
+                        store(output, column, load(addend, column) + load(sums[row], lane))

@@ -7,13 +7,14 @@ from nmt.ops.compiler import inlined, kernel
 from nmt.ops.vectors import (
     LANES,
     Vector,
-    any_above,
     at_least,
     filled,
     lane_max,
     lane_sum,
+    lanes_above,
     load,
     load_or,
+    lowest_bit,
     only_below,
     store,
 )
@@ -136,38 +137,49 @@ def log_softmax_in_place(logits: Floats) -> None:
 
 
 @kernel
-def top_log_probabilities(logits: Floats, banned: Indices, scores: Floats, pieces: Indices) -> None:
-    """Write the k best of each row's log-softmax to `scores` and `pieces`, [R, k]. It spoils `logits`."""
-    for index in range(len(logits)):
-        row, best = logits[index], scores[index]
-        maxima = _lane_maxima(row)
-        normalizer = _log_sum_exp(row, lane_max(maxima))
-        for piece in banned:
-            row[piece] = -np.inf
+def top_log_probabilities(logits: Floats, offered: int, scores: Floats, columns: Indices) -> None:
+    """Write the k best of each row's log-softmax, among its first `offered` columns. Both are [R, k]."""
+    for row in range(len(logits)):
+        normalizer = best_logits(logits[row], offered, np.inf, scores[row], columns[row])
+        for place in range(scores.shape[1]):
+            scores[row, place] -= normalizer
 
-        # At least k pieces beat the next best of the lanes' maxima, so nearly all others need no look.
+
+@kernel
+def best_logits(row: Floats, offered: int, reach: float, best: Floats, columns: Indices) -> np.float32:
+    """The same before the softmax, for one row. Returns the logarithm of the normaliser.
+
+    A logit that is `reach` below the best may be left out.
+    """
+    maxima = _lane_maxima(row[:offered])
+    largest = lane_max(maxima)
+    floor = np.float32(largest - reach)
+    if reach == np.inf:  # at least k columns beat the next best of the lanes' maxima
         for _ in range(min(len(best), LANES)):
             maxima = only_below(maxima, lane_max(maxima), -np.inf)
         floor = lane_max(maxima)
-        _best_above(row, floor, best, pieces[index])
-        if best[-1] == floor:  # some of those were banned
-            _best_above(row, np.float32(-np.inf), best, pieces[index])
-        for place in range(len(best)):
-            best[place] -= normalizer
+    _best_above(row[:offered], floor, best, columns)
+    return _log_sum_exp(row, max(largest, _largest(row[offered:])))
 
 
 @inlined
-def _best_above(row: Floats, floor: np.float32, best: Floats, pieces: Indices) -> None:
+def log_sum_exp(row: Floats) -> np.float32:
+    return _log_sum_exp(row, _largest(row))
+
+
+@inlined
+def _best_above(row: Floats, floor: np.float32, best: Floats, columns: Indices) -> None:
     last = len(best) - 1
     for place in range(len(best)):
-        best[place], pieces[place] = floor, 0
+        best[place], columns[place] = -np.inf, 0
     for i in range(0, len(row), LANES):
-        if not any_above(load_or(row, i, -np.inf), best[last]):
-            continue
-        for piece in range(i, min(i + LANES, len(row))):
-            if row[piece] > best[last]:
+        lanes = lanes_above(load_or(row, i, -np.inf), floor)
+        while lanes:
+            column, lanes = i + lowest_bit(lanes), lanes & (lanes - 1)
+            if row[column] > best[last]:
                 place = last
-                while place and best[place - 1] < row[piece]:
-                    best[place], pieces[place] = best[place - 1], pieces[place - 1]
+                while place and best[place - 1] < row[column]:
+                    best[place], columns[place] = best[place - 1], columns[place - 1]
                     place -= 1
-                best[place], pieces[place] = row[piece], piece
+                best[place], columns[place] = row[column], column
+                floor = max(floor, best[last])

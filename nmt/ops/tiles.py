@@ -102,7 +102,7 @@ def _emit_rows(builder: Any, dtype: types.Type, rows: int, inputs: Any, panel: A
 def tile_product(typing: Any, inputs: Any, panel: Any) -> Any:
     """`inputs` [rows, depth] times `panel` [depth, PANEL], as float32 [rows, PANEL].
 
-    A uint32 panel holds pairs of bfloat16, and an int8 one is [depth / 4, PANEL, 4]; the inputs must match.
+    A uint32 panel holds pairs of bfloat16, and an int8 one is [depth / 4, PANEL * 4]; the inputs must match.
     The result lasts until the next call.
     """
     most_rows = INT8_ROWS if panel.dtype == types.int8 else FLOAT_ROWS

@@ -10,12 +10,14 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from nmt.ops.compiler import processor_has
+from nmt.ops.compiler import inlined, processor_has
+from nmt.values.arrays import Floats
 
 LANES = 16 if processor_has("avx512bw") else 8  # on Arm, LLVM splits a vector over two registers
 INT32 = ir.IntType(32)
@@ -108,12 +110,19 @@ def only_below(typing: Any, vector: Any, ceiling: Any, filling: Any) -> Any:
 
 
 @intrinsic
-def any_above(typing: Any, vector: Any, threshold: Any) -> Any:
+def lanes_above(typing: Any, vector: Any, threshold: Any) -> Any:
+    """A number with a bit for each such lane."""
+
     def emit(builder: Any, left: Any, right: Any) -> Any:
         bits = builder.bitcast(builder.fcmp_ordered(">", left, right), ir.IntType(LANES))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+        return builder.zext(bits, ir.IntType(64))
 
-    return _lanewise(types.boolean, (vector, threshold), emit)
+    return _lanewise(types.int64, (vector, threshold), emit)
+
+
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    return bits(bits), lambda context, builder, signature, given: builder.cttz(given[0], cgutils.true_bit)
 
 
 @intrinsic
@@ -137,6 +146,11 @@ def low_bits_as_exponent(typing: Any, vector: Any) -> Any:
         return builder.bitcast(builder.shl(builder.bitcast(lanes, INTS), INTS([23] * LANES)), FLOATS)
 
     return _lanewise(VECTOR, (vector,), emit)
+
+
+@intrinsic
+def bits_as_number(typing: Any, vector: Any) -> Any:
+    return _lanewise(VECTOR, (vector,), lambda b, x: b.sitofp(b.bitcast(x, INTS), FLOATS))
 
 
 @intrinsic
@@ -214,3 +228,38 @@ def store_low_bytes(typing: Any, row: Any, index: Any, vector: Any) -> Any:
         builder.store(builder.trunc(builder.bitcast(arguments[2], INTS), narrow), pointer, align=1)
 
     return (types.void(row, types.intp, VECTOR), emit) if _is_row(row, types.uint8) else None
+
+
+@intrinsic
+def load_bytes(typing: Any, row: Any, index: Any) -> Any:
+    """Signed bytes, as floats. The row's length must be a multiple of LANES."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, _, _ = _window(context, builder, signature, arguments, ir.VectorType(ir.IntType(8), LANES))
+        return builder.sitofp(builder.load(pointer, align=1), FLOATS)
+
+    return (VECTOR(row, types.intp), emit) if _is_row(row, types.int8) else None
+
+
+@intrinsic
+def memory_fence(typing: Any) -> Any:
+    """Other threads see what comes before this before they see what comes after it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.fence("acq_rel")
+
+    return types.void(), emit
+
+
+@inlined
+def copy(source: Floats, target: Floats) -> None:
+    for i in range(0, len(target), LANES):
+        store(target, i, load(source, i))
+
+
+@inlined
+def dot(left: Floats, right: Floats) -> np.float32:
+    total = filled(0)
+    for i in range(0, len(left), LANES):
+        total += load(left, i) * load(right, i)
+    return lane_sum(total)

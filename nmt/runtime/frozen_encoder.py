@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nmt.ops.compiler import kernel
+from nmt.ops.gates import update
+from nmt.ops.int8 import Rounded
 from nmt.ops.layer_norm import normalize_rows
-from nmt.ops.packing import Packing
-from nmt.ops.panels import panels_of
-from nmt.ops.recurrence import run_steps
-from nmt.runtime.frozen_linear import FloatLinear, PieceTable
+from nmt.ops.packing import spans_of
+from nmt.ops.vectors import copy
+from nmt.runtime.frozen_linear import Layers, PieceTable, apply, fill_in
 from nmt.settings.definition import ModelSettings
 from nmt.store.folder import Weights
 from nmt.values.arrays import Floats, Indices
@@ -24,7 +26,7 @@ class Encoded(NamedTuple):
 
 
 class FrozenEncoder:
-    def __init__(self, settings: ModelSettings, weights: Weights) -> None:
+    def __init__(self, settings: ModelSettings, weights: Weights, int8: bool) -> None:
         def of(name: str, depth: int) -> list[tuple[Floats, Floats]]:
             """The weight and the bias of each direction."""
             layer = f"encoder.layers.{depth}"
@@ -33,48 +35,70 @@ class FrozenEncoder:
                 for way in ("", "_reverse")
             ]
 
-        embedding, depths = weights["embeddings.0"], range(settings.encoder_layers)
+        self.embedding, depths = weights["embeddings.0"], range(settings.encoder_layers)
         self.size, self.norm = settings.encoder_size, _norm_of(weights)
         self.state_width = self.size * (2 if settings.encoder_cell == "lstm" else 1)
-        shortcut = weights.get("encoder.shortcut.weight", np.eye(2 * self.size, dtype=np.float32))
-        self.shortcuts = PieceTable(embedding, SHORTCUT * shortcut)
-        self.tables = [PieceTable(embedding, *way) for way in of("ih", 0)]
-        self.upper = [[FloatLinear(*way) for way in of("ih", depth)] for depth in depths[1:]]
-        self.recurrent = [
-            [(panels_of(weight.T), bias) for weight, bias in of("hh", depth)] for depth in depths
-        ]
+        shortcut = weights.get("encoder.shortcut.weight")
+        self.shortcut = None if shortcut is None else Layers.of([(shortcut, None)], int8)
+        self.tables = [PieceTable.of(self.embedding, *way, int8) for way in of("ih", 0)]
+        self.upper = [Layers.of(of("ih", depth), int8) for depth in depths[1:]]
+        self.recurrent = [Layers.of(of("hh", depth), int8) for depth in depths]
 
     def __call__(self, source: Indices) -> Encoded:
-        mask = source != PAD
-        pieces, packing = source[mask], Packing(mask.sum(axis=1))
-        orders = packing.rightward, packing.leftward
-        states = self._read(
-            0, packing, [table[pieces[o]] for table, o in zip(self.tables, orders, strict=True)]
-        )
+        mask, width = source != PAD, self.embedding.shape[1]
+        pieces, spans = source[mask], spans_of(mask.sum(axis=1))
+        for table in self.tables:
+            fill_in(table, pieces, Rounded.room(1, width))
+        states = self._read(0, spans, [table.rows for table in self.tables], pieces)
         for depth, layer in enumerate(self.upper, start=1):
-            states += self._read(
-                depth, packing, [way(states[o]) for way, o in zip(layer, orders, strict=True)]
-            )
-        first, last = packing.spans[:, 0], packing.spans[:, 1] - 1
-        summary = np.hstack([states[last, : self.size], states[first, self.size :]])
-        states += self.shortcuts[pieces]
+            states += self._read(depth, spans, [layer(states, 0), layer(states, 1)], np.arange(len(states)))
+        summary = states[spans[:, 0]]
+        summary[:, : self.size] = states[spans[:, 1] - 1, : self.size]
+        embedded = self.embedding[pieces]
+        embedded *= SHORTCUT * width**0.5
+        states += self.shortcut(embedded) if self.shortcut else embedded
         normalize_rows(states, *self.norm, False)
-        return Encoded(states, packing.spans, summary)
+        return Encoded(states, spans, summary)
 
-    def _read(self, depth: int, packing: Packing, from_inputs: list[Floats]) -> Floats:
-        first_states = np.zeros((packing.count, self.state_width), np.float32)
-        outputs = np.empty((len(packing.sentence), 2, self.size), np.float32)
-        for way, order in enumerate((packing.rightward, packing.leftward)):
-            states, _ = run_steps(packing, from_inputs[way], first_states, *self.recurrent[depth][way])
-            outputs[order, way] = states[packing.count :, : self.size]
+    def _read(self, depth: int, spans: Indices, from_inputs: list[Floats], rows: Indices) -> Floats:
+        count, outputs = len(spans), np.empty((len(rows), 2, self.size), np.float32)
+        longest_first = spans[(spans[:, 0] - spans[:, 1]).argsort()]
+        room = Rounded.room(count, self.size), np.empty((count, from_inputs[0].shape[1]), np.float32)
+        for way, from_input in enumerate(from_inputs):
+            states = np.zeros((count, self.state_width), np.float32)
+            _read_one_way(self.recurrent[depth], way, longest_first, from_input, rows, *room, states, outputs)
         return outputs.reshape(len(outputs), -1)
+
+
+@kernel
+def _read_one_way(
+    layers: Layers,
+    way: int,
+    spans: Indices,
+    from_input: Floats,
+    rows: Indices,
+    room: Rounded,
+    from_state: Floats,
+    states: Floats,
+    outputs: Floats,
+) -> None:
+    """Way 0 is rightward. `spans` are longest first, and position n reads `from_input[rows[n]]`."""
+    count = len(spans)
+    for step in range(spans[0, 1] - spans[0, 0]):
+        while spans[count - 1, 1] - spans[count - 1, 0] <= step:
+            count -= 1
+        apply(layers, way, states[:count], room, from_state[:count], False)
+        for n in range(count):
+            position = spans[n, 1] - 1 - step if way else spans[n, 0] + step
+            row, state = rows[position], states[n : n + 1]
+            update(from_input[row : row + 1], from_state[n : n + 1], state, state)
+            copy(states[n], outputs[position, way])
 
 
 class FrozenGridEncoder:
     def __init__(self, weights: Weights) -> None:
-        self.projection = FloatLinear(
-            weights["encoder.projection.weight"], weights["encoder.projection.bias"]
-        )
+        projection = weights["encoder.projection.weight"], weights["encoder.projection.bias"]
+        self.projection = Layers.of([projection], int8=False)
         self.norm = _norm_of(weights)
 
     def __call__(self, grids: np.ndarray) -> Encoded:
@@ -83,7 +107,7 @@ class FrozenGridEncoder:
         summary = states.reshape(count, cells, -1).mean(axis=1)
         for rows in states, summary:
             normalize_rows(rows, *self.norm, False)
-        return Encoded(states, Packing(np.full(count, cells)).spans, summary)
+        return Encoded(states, spans_of(np.full(count, cells)), summary)
 
 
 def _norm_of(weights: Weights) -> tuple[Floats, Floats]:

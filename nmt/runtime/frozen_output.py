@@ -1,4 +1,4 @@
-"""The output layer. Twin: the log-softmax of `Network.logits`."""
+"""The output layer and the lexicon. Twin: the log-softmax of `Network.logits`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,9 +8,10 @@ import numpy as np
 from nmt.ops.lexical import Listed, add_lexical_bias
 from nmt.ops.products import BLOCK_ROWS
 from nmt.ops.softmax import log_softmax_in_place, top_log_probabilities
-from nmt.runtime.frozen_linear import FloatLinear
+from nmt.runtime.frozen_linear import Layers
+from nmt.store.folder import Weights
 from nmt.values.arrays import Floats, Indices
-from nmt.values.pieces import PAD
+from nmt.values.pieces import END, PAD
 from nmt.values.stepper import Candidates, DenseDistribution
 
 FEW = 32  # the kernel sorts by insertion, which is slow for more candidates than this
@@ -20,26 +21,32 @@ class FrozenOutput:
     """Both languages share the vocabulary, so many pieces are `unwritten`: no target ever held them.
 
     They keep only what label smoothing gave them, so one average piece stands in for them all.
+    The columns are END, then the other pieces by falling bias, and then those that are never written.
     """
 
     def __init__(
-        self,
-        weight: Floats,
-        bias: Floats,
-        banned: Sequence[int],
-        unwritten: Sequence[int],
-        linear: type[FloatLinear],
+        self, weight: Floats, weights: Weights, banned: Sequence[int], unwritten: Sequence[int], int8: bool
     ) -> None:
-        is_listed = np.ones(len(bias), bool)
-        is_listed[list(unwritten)] = False
-        self.pieces = np.flatnonzero(is_listed)  # of each column
-        self.columns = np.where(is_listed, is_listed.cumsum() - 1, len(self.pieces))  # of each piece
+        bias, is_kept = weights["output_bias"], np.ones(len(weight), bool)
+        is_kept[list(unwritten)] = False
+        rank = -bias
+        rank[END], rank[list(banned)] = -np.inf, np.inf
+        self.pieces = (order := rank.argsort(kind="stable"))[is_kept[order]]  # of each column
+        self.columns = np.full(len(bias), len(self.pieces))  # of each piece
+        self.columns[self.pieces] = np.arange(len(self.pieces))
+        self.writable = np.count_nonzero(rank[self.pieces] < np.inf)
+        self.weight, self.bias = weight[self.pieces], bias[self.pieces]
         if len(unwritten):
-            weight = np.vstack([weight[is_listed], weight[~is_listed].mean(axis=0)])
-            bias = np.append(bias[is_listed], np.logaddexp.reduce(bias[~is_listed]))
-            self.pieces, banned = np.append(self.pieces, PAD), [*banned, PAD]
-        self.logits = linear(weight, bias)
-        self.banned = np.flatnonzero(np.isin(self.pieces, np.array(banned, int), kind="table"))  # columns
+            self.weight = np.vstack([self.weight, weight[~is_kept].mean(axis=0)])
+            self.bias = np.append(self.bias, np.logaddexp.reduce(bias[~is_kept]))
+            self.pieces = np.append(self.pieces, PAD)
+        self.logits = Layers.of([(self.weight, self.bias)], int8)
+
+        listed = weights.get("lexicon.pieces", np.empty((len(bias), 0))).astype(np.int64)
+        self.listed_columns = self.columns.take(listed, mode="clip").astype(np.int32)  # [V, K]
+        self.listed_probabilities = weights.get("lexicon.probabilities", np.float32(0)) * (
+            self.pieces[self.listed_columns] == listed
+        )
 
 
 class FrozenDistribution(NamedTuple):
@@ -47,7 +54,7 @@ class FrozenDistribution(NamedTuple):
 
     features: Floats  # [R, E]
     output: FrozenOutput
-    listed: Listed | None  # with a lexicon
+    listed: Listed
 
     def top(self, k: int) -> Candidates:
         output = self.output
@@ -55,7 +62,7 @@ class FrozenDistribution(NamedTuple):
         scores, columns = np.empty(shape, np.float32), np.empty(shape, np.int64)
         for block in self._blocks():
             if k <= FEW:
-                top_log_probabilities(self._logits(block), output.banned, scores[block], columns[block])
+                top_log_probabilities(self._logits(block), output.writable, scores[block], columns[block])
             else:
                 scores[block], columns[block] = DenseDistribution(self._by_column(block)).top(k)
         return Candidates(scores, output.pieces[columns])
@@ -74,12 +81,11 @@ class FrozenDistribution(NamedTuple):
 
     def _logits(self, block: slice) -> Floats:
         logits = self.output.logits(self.features[block])
-        if self.listed:
-            add_lexical_bias(self.listed.of_rows(block), np.zeros(logits.shape[1], np.float32), logits)
+        add_lexical_bias(self.listed.of_rows(block), np.zeros(logits.shape[1], np.float32), logits)
         return logits
 
     def _by_column(self, block: slice) -> Floats:
         scores = self._logits(block)
         log_softmax_in_place(scores)
-        scores[:, self.output.banned] = -np.inf
+        scores[:, self.output.writable :] = -np.inf
         return scores

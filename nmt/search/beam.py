@@ -10,30 +10,40 @@ from typing import NamedTuple
 import numpy as np
 
 from nmt.ops.compiler import inlined, kernel
-from nmt.search.history import Endings, History, Hypothesis
+from nmt.search.history import Endings, History, Hypothesis, hypotheses_of
 from nmt.search.search_options import SearchOptions
 from nmt.values.arrays import Floats, Indices
-from nmt.values.pieces import END, START
-from nmt.values.stepper import Candidates, Distribution, Stepper
+from nmt.values.pieces import END
+from nmt.values.stepper import Candidates, Stepper
 
 DEAD = -np.inf
 
 
-class Rows(NamedTuple):
-    """The live hypotheses, each [R]. Those of a sentence are neighbours."""
+class Beam(NamedTuple):
+    """All that the search of one batch knows."""
 
-    sentence: Indices
-    parent: Indices  # its row at the step before
-    piece: Indices  # its latest
-    total: Floats  # the log-probability of all its pieces
-
-
-class Sentences(NamedTuple):
-    room: Indices  # [B], for hypotheses that have not ended
-    largest_divisor: Floats  # [B], which a hypothesis reaches at the length limit
+    history: History
     endings: Endings
-    highest_ended: Floats  # [B], a total
+    limits: Indices  # [B], the most pieces, END included
+    room: Indices  # [B], for hypotheses that have not ended
+    taken: Indices  # [R], how many of a row's candidates are used up
+    penalty: float
     margin: float
+
+    @classmethod
+    def at_start(
+        cls, limits: Sequence[int], source_width: int, options: SearchOptions, margin: float
+    ) -> "Beam":
+        count = len(limits)
+        return cls(
+            History.at_start(count, options.beam * sum(limits), source_width),
+            Endings.none_yet(count, options.n_best),
+            np.array(limits, np.int64),
+            np.full(count, options.beam, np.int64),
+            np.empty(count * options.beam, np.int64),
+            float(1 if options.length_penalty is None else options.length_penalty),
+            float(margin),
+        )
 
 
 def beam_search(
@@ -42,89 +52,73 @@ def beam_search(
     """The best hypotheses for each input, best first. `limits` are the most pieces, END included.
 
     A hypothesis scores log-probability / length ** penalty. One is given up if its log-probability
-    falls `margin` below that of another, ended or not, which saves much work and seldom changes the best.
+    falls `margin` below another's, which saves much work and seldom changes the best.
     """
-    penalty = float(1 if options.length_penalty is None else options.length_penalty)
-    count, beam, limit = len(limits), options.beam, np.array(limits)
-    endings, history = Endings.none_yet(count, options.n_best), History()
-    sentences = Sentences(
-        np.full(count, beam),
-        limit.astype(np.float32) ** penalty,
-        endings,
-        np.full(count, DEAD, np.float32),
-        margin,
-    )
-    rows = Rows(np.arange(count), np.arange(count), np.full(count, START), np.zeros(count, np.float32))
-    state = model.start(inputs)
-
+    beam, state = Beam.at_start(limits, inputs.shape[1], options, margin), model.start(inputs)
+    history, first, last, ends = beam.history, 0, len(limits), np.empty(0, np.float32)
     for length in range(1, max(limits) + 1):
-        state, distribution, attention, _ = model.step(state, rows.piece)
-        history.record(rows.parent, rows.piece, attention)
-        best = distribution.top(beam + (length == 1))  # one of the first pieces may be END
+        state, distribution, attention, _ = model.step(state, history.piece[first:last])
+        width = attention.shape[1]
+        history.attention[first:last, :width] = attention
+        best = distribution.top(options.beam + (length == 1))  # one of the first pieces may be END
         if length in limits:
-            _end_where(limit[rows.sentence] == length, distribution, best)
-        chosen = np.empty((4, count * beam), np.int64)
-        totals = np.empty(count * beam, np.float32)
-        alive = _advance(rows, best, length, length**penalty, sentences, chosen, totals)
-        if not alive:
+            ends = np.array(distribution.of(np.full((last - first, 1), END))[:, 0], np.float32)
+        before, first, last = first, last, advance(beam, first, last, best, ends, length)
+        if first == last:
             break
-        rows = Rows(chosen[0, :alive], chosen[1, :alive], chosen[2, :alive], totals[:alive])
-        state = model.reorder(state, rows.parent)
-
-    return history.hypotheses(endings)
-
-
-def _end_where(at_limit: np.ndarray, distribution: Distribution, best: Candidates) -> None:
-    """Leave END as the only way on for the rows `at_limit`, [R]."""
-    best.scores[at_limit], best.pieces[at_limit] = DEAD, END
-    best.scores[at_limit, 0] = distribution.of(np.full((len(at_limit), 1), END))[at_limit, 0]
+        state = model.reorder(state, history.parent[first:last] - before)
+    return hypotheses_of(history, beam.endings, width)
 
 
 @kernel
-def _advance(
-    rows: Rows,
-    best: Candidates,
-    length: int,
-    divisor: float,
-    sentences: Sentences,
-    chosen: Indices,
-    totals: Floats,
-) -> int:
-    """Each sentence takes as many of its rows' candidates as it has room for. Returns how many live on."""
-    sentence_of, parent_of, piece_of, taken = chosen[0], chosen[1], chosen[2], chosen[3]
-    alive = last = 0
-    while last < len(rows.sentence):
-        first, sentence, earlier = last, rows.sentence[last], alive
-        while last < len(rows.sentence) and rows.sentence[last] == sentence:
-            taken[last] = 0
-            last += 1
+def advance(beam: Beam, first: int, last: int, best: Candidates, ends: Floats, length: int) -> int:
+    """Extend the history's rows from `first` to `last`, and return where the new ones end.
 
-        wanted, highest = sentences.room[sentence], sentences.highest_ended[sentence]
+    Each sentence takes as many of its rows' candidates as it has room for. `ends`, [R], is each row's
+    log-probability of END, which is read only at a sentence's limit.
+    """
+    history, totals, divisor = beam.history, beam.history.total[first:last], length**beam.penalty
+    newest, stop = last, 0
+    while stop < len(totals):
+        start, sentence, earlier = stop, history.sentence[first + stop], newest
+        while stop < len(totals) and history.sentence[first + stop] == sentence:
+            beam.taken[stop] = 0
+            if length == beam.limits[sentence]:
+                _leave_only_end(best, stop, ends[stop])
+            stop += 1
+
+        wanted, lowest = beam.room[sentence], -np.inf
         while wanted:
-            parent, total = _next_best(rows.total, best.scores, taken, first, last)
-            if parent < 0 or total < highest - sentences.margin:
+            row, total = _next_best(totals, best.scores, beam.taken, start, stop)
+            if row < 0 or total < lowest:
                 break
-            piece = best.pieces[parent, taken[parent]]
-            taken[parent] += 1
-            if piece != END:
-                sentence_of[alive], parent_of[alive], piece_of[alive], totals[alive] = (
-                    sentence,
-                    parent,
-                    piece,
-                    total,
-                )
-                alive, wanted, highest = alive + 1, wanted - 1, max(highest, total)
-            elif length > 1:  # an empty translation is often probable, and never right
-                _note_ending(sentences.endings, sentence, total / divisor, length, parent)
-                sentences.room[sentence] -= 1
-                sentences.highest_ended[sentence] = max(sentences.highest_ended[sentence], total)
-                wanted, highest = wanted - 1, max(highest, total)
+            piece = best.pieces[row, beam.taken[row]]
+            beam.taken[row] += 1
+            if piece == END and length == 1:  # an empty translation is often probable, and never right
+                continue
+            lowest = max(lowest, total - beam.margin)
+            if piece == END:
+                _note_ending(beam.endings, sentence, total / divisor, length, first + row)
+                beam.room[sentence] -= 1
+            else:
+                history.sentence[newest], history.parent[newest] = sentence, first + row
+                history.piece[newest], history.total[newest] = piece, total
+                newest += 1
+            wanted -= 1
 
-        # A total only falls, so a hypothesis can at best keep it up to the length limit.
-        to_beat = sentences.endings.score[sentence, -1]
-        while alive > earlier and totals[alive - 1] / sentences.largest_divisor[sentence] <= to_beat:
-            alive -= 1
-    return alive
+        # A total only falls, so a hypothesis can at best keep it up to the length limit. The margin
+        # counts from one that has ended as if that went on at its own score.
+        to_beat = beam.endings.score[sentence, -1]
+        lowest = max(to_beat * beam.limits[sentence] ** beam.penalty, to_beat * divisor - beam.margin)
+        while newest > earlier and history.total[newest - 1] <= lowest:
+            newest -= 1
+    return newest
+
+
+@inlined
+def _leave_only_end(best: Candidates, row: int, score: np.float32) -> None:
+    for place in range(best.scores.shape[1]):
+        best.scores[row, place], best.pieces[row, place] = DEAD if place else score, END
 
 
 @inlined

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nmt.ops.compiler import kernel
 from nmt.values.arrays import Floats, Indices
-from nmt.values.pieces import END
+from nmt.values.pieces import END, START
 
 
 class Hypothesis(NamedTuple):
@@ -21,7 +22,7 @@ class Endings(NamedTuple):
 
     score: Floats
     length: Indices  # 0 where there is none
-    row: Indices  # that wrote END
+    row: Indices  # of the history, that wrote END
 
     @classmethod
     def none_yet(cls, count: int, n_best: int) -> "Endings":
@@ -29,36 +30,48 @@ class Endings(NamedTuple):
         return cls(np.full(shape, -np.inf, np.float32), np.zeros(shape, np.int64), np.zeros(shape, np.int64))
 
 
-class History:
-    """Nothing is copied as hypotheses branch. The few that win are traced back at the end."""
+class History(NamedTuple):
+    """A row for every hypothesis that was ever live, step after step. Those of a sentence are neighbours.
 
-    def __init__(self) -> None:
-        self._steps: list[tuple[Indices, Indices, Floats]] = []
+    Nothing is copied as hypotheses branch. The few that win are traced back at the end.
+    """
 
-    def record(self, parents: Indices, pieces: Indices, attention: Floats) -> None:
-        """For each row of a step: its row at the step before, the piece that it read, and where it looked."""
-        self._steps.append((parents, pieces, attention))
+    sentence: Indices
+    parent: Indices  # its row at the step before
+    piece: Indices  # its latest
+    total: Floats  # the log-probability of all its pieces
+    attention: Floats  # [rows, S], where it looked for the next piece
 
-    def hypotheses(self, endings: Endings) -> list[list[Hypothesis]]:
-        owners, ranks = np.nonzero(endings.length)
-        scores, lengths, rows = (
-            endings.score[owners, ranks],
-            endings.length[owners, ranks],
-            endings.row[owners, ranks],
-        )
-        longest = lengths.max(initial=0)
-        read = np.full((len(rows), longest + 1), END)
-        attention = np.empty((len(rows), longest, self._steps[0][2].shape[1]), np.float32)
-        for step in reversed(range(longest)):
-            parents, pieces, weights = self._steps[step]
-            begun = np.flatnonzero(lengths > step)
-            own = rows[begun]
-            read[begun, step], attention[begun, step], rows[begun] = pieces[own], weights[own], parents[own]
+    @classmethod
+    def at_start(cls, count: int, most_rows: int, source_width: int) -> "History":
+        """With one empty hypothesis for each sentence. Rows that stay unused take no memory."""
+        (sentence, parent, piece), total = np.empty((3, most_rows), np.int64), np.empty(most_rows, np.float32)
+        sentence[:count], piece[:count], total[:count] = np.arange(count), START, 0
+        return cls(sentence, parent, piece, total, np.empty((most_rows, source_width), np.float32))
 
-        results: list[list[Hypothesis]] = [[] for _ in endings.score]
-        traced = zip(
-            owners.tolist(), lengths.tolist(), read.tolist(), scores.tolist(), attention, strict=True
-        )
-        for owner, length, path, score, matrix in traced:
-            results[owner].append(Hypothesis(path[1 : length + 1], score, matrix[:length]))
-        return results
+
+def hypotheses_of(history: History, endings: Endings, source_width: int) -> list[list[Hypothesis]]:
+    rows, pieces = np.empty((2, endings.length.sum()), np.int64)
+    _trace(history, endings, rows, pieces)
+    attention, written = history.attention[rows, :source_width], pieces.tolist()
+    results, end = list[list[Hypothesis]](), 0
+    for scores, lengths in zip(endings.score.tolist(), endings.length.tolist(), strict=True):
+        results.append([])
+        for score, length in zip(scores, lengths, strict=True):
+            if length:
+                start, end = end, end + length
+                results[-1].append(Hypothesis(written[start:end], score, attention[start:end]))
+    return results
+
+
+@kernel
+def _trace(history: History, endings: Endings, rows: Indices, pieces: Indices) -> None:
+    """Write each ending's rows, and the pieces that they wrote, end to end."""
+    end = 0
+    for sentence in range(len(endings.row)):
+        for rank in range(endings.row.shape[1]):
+            start, end = end, end + endings.length[sentence, rank]
+            row, piece = endings.row[sentence, rank], END
+            for place in range(end - 1, start - 1, -1):
+                rows[place], pieces[place] = row, piece
+                row, piece = history.parent[row], history.piece[row]

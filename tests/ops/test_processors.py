@@ -14,13 +14,12 @@ import numpy as np
 from nmt.ops.softmax import log_softmax_in_place
 from nmt.ops.tiles import HAS_INT8, HAS_VNNI
 from nmt.ops.vectors import LANES
-from nmt.runtime.frozen_linear import FloatLinear, Int8Linear
+from nmt.runtime.frozen_linear import Layers
 
 inputs, weight = (np.random.default_rng(n).standard_normal((n, 37), np.float32) for n in (13, 45))
-wanted, scores = inputs @ weight.T, FloatLinear(weight)(inputs)
+wanted, scores = inputs @ weight.T, Layers.of([(weight, None)], int8=False)(inputs)
 np.testing.assert_allclose(scores, wanted, atol=1e-4)
-if HAS_INT8:
-    np.testing.assert_allclose(Int8Linear(weight)(inputs), wanted, atol=0.5)
+np.testing.assert_allclose(Layers.of([(weight, None)], int8=True)(inputs), wanted, atol=0.5)
 log_softmax_in_place(scores)
 np.testing.assert_allclose(scores, wanted - np.logaddexp.reduce(wanted, axis=1, keepdims=True), atol=1e-4)
 print(LANES, HAS_INT8, HAS_VNNI)

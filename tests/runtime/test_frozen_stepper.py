@@ -64,10 +64,10 @@ def test_a_sentence_is_the_same_alone_and_in_a_batch(shape):
 def test_the_best_pieces_are_those_of_log_softmax(kind, k):
     logits = torch.randn(6, 203, generator=torch.Generator().manual_seed(0))
     logits = {"tied": logits.round(), "extreme": 1e4 * logits}.get(kind, logits)
-    logits[:, BANNED] += 9 * (kind == "banned first")
-    wanted = logits.log_softmax(dim=1).index_fill(1, torch.tensor(BANNED), -torch.inf)
+    logits[:, 199:] += 9 * (kind == "banned first")
+    wanted = logits.log_softmax(dim=1)[:, :199]
     scores, pieces = torch.empty(6, k), torch.empty(6, k, dtype=torch.int64)
-    top_log_probabilities(logits.numpy(), np.array(BANNED), scores.numpy(), pieces.numpy())
+    top_log_probabilities(logits.numpy(), 199, scores.numpy(), pieces.numpy())
     torch.testing.assert_close(scores, wanted.topk(k).values, rtol=1e-6, atol=2e-4)
     torch.testing.assert_close(scores, wanted.gather(1, pieces), rtol=1e-6, atol=2e-4)
     assert all(len(set(row)) == k for row in pieces.tolist())

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nmt.ops.attend import attend, attend_backward
+from nmt.ops.attend import attend, attend_backward, exponentiate
 from nmt.ops.compiler import kernel
 from nmt.ops.gates import update, update_backward
 from nmt.ops.packing import Packing
@@ -119,7 +119,7 @@ class AttentiveRecurrence(torch.autograd.Function):
         if first_from_input is None or first_weight is None or first_bias is None:
             first_from_input, first_weight, first_bias = from_input[:0], state_weight[:1], state_bias
         x = Values(
-            keys=array(keys),
+            keys=array(keys).copy(),
             memory=array(memory),
             v=array(v),
             weights=np.zeros((rows, np.diff(spans).max()), np.float32),
@@ -132,6 +132,7 @@ class AttentiveRecurrence(torch.autograd.Function):
             from_state=repeated(array(state_bias), rows),
             states=room_for_states(array(first_states), rows),
         )
+        exponentiate(x.keys, len(x.v))
         matrices = [array(matrix) for matrix in (first_weight, query_weight, context_weight, state_weight)]
         panels = Matrices(*(panels_of(matrix.T, bfloat16, packing.count) for matrix in matrices))
         _forward(packing.starts, spans, panels, x)
