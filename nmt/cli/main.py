@@ -16,6 +16,7 @@ from nmt.system.signals import ending_signals
 COMMANDS = {
     "demo": "train a small model on a synthetic corpus, and draw its attention",
     "split": "cut a corpus into training, validation and test files",
+    "clean": "drop the pairs of a corpus that are misaligned, untranslated or in the wrong script",
     "train": "train a model",
     "translate": "translate a file or standard input",
     "serve": "translate for other programs over HTTP, and on a live page",

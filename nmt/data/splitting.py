@@ -41,7 +41,7 @@ def split_corpus(
     by_file: bool = False,
 ) -> Split:
     """Write `train`, `valid` and `test` prefixes in `out`. A size below 1 is a share of the pairs."""
-    paths = _new_paths(out, source_lang, target_lang)
+    paths = {part: new_sides(out / part, source_lang, target_lang) for part in PARTS}
     skipped: Counter[str] = Counter()
     files: list[Path] = []  # of a folder, up to the one that is being read
 
@@ -70,19 +70,19 @@ def split_corpus(
     return Split({part: written[part] for part in PARTS if written[part]}, skipped, whole)
 
 
-def _new_paths(out: Path, source_lang: str, target_lang: str) -> dict[str, list[Path]]:
+def new_sides(prefix: Path, source_lang: str, target_lang: str) -> list[Path]:
+    """The two files to write, of which neither exists."""
     if source_lang.lower() == target_lang.lower() or "/" in source_lang + target_lang:
         raise NmtError(
             f"-s {source_lang} and -t {target_lang} cannot end two different file names. "
             "Give two different language codes."
         )
-    paths = {part: [out / f"{part}.{source_lang}", out / f"{part}.{target_lang}"] for part in PARTS}
-    for sides in paths.values():
-        # A gzipped side would not be overwritten, but the new file would hide it.
-        for path in (*sides, *(Path(f"{side}.gz") for side in sides)):
-            if path.exists():
-                raise NmtError(f"{path} already exists. Give another --out, or remove the old files.")
-    return paths
+    sides = [Path(f"{prefix}.{source_lang}"), Path(f"{prefix}.{target_lang}")]
+    # A gzipped side would not be overwritten, but the new file would hide it.
+    for path in (*sides, *(Path(f"{side}.gz") for side in sides)):
+        if path.exists():
+            raise NmtError(f"{path} already exists. Give another --out, or remove the old files.")
+    return sides
 
 
 def _key(text: str, seed: int) -> int:

@@ -60,12 +60,13 @@ def read_pairs(
     skipped: Counter[str] | None = None,
     may_be_empty: bool = False,
     on_file: Callable[[Path], object] | None = None,
+    on_line: Callable[[int], object] = lambda line: None,
 ) -> Iterator[Pair]:
     """Stream the pairs as they are written, including any with an empty side.
 
     What is not a pair at all, such as a fuzzy unit or a title row, is counted in `skipped` by reason.
     """
-    request = Request(source_lang, target_lang, corpus.columns, corpus.encoding, on_file=on_file)
+    request = Request(source_lang, target_lang, corpus.columns, corpus.encoding, Counter(), on_file, on_line)
     try:
         has_text = yield from _noting_text(_open(corpus.location, request))
     finally:

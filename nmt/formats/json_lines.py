@@ -36,6 +36,7 @@ def read_json_lines(path: Path, request: Request) -> Iterator[Pair]:
     columns = choose_columns(names, textual, request, str(path))
     source, target = names[columns.source], names[columns.target]
     for record in chain(sample, records):
+        request.on_line(record.line)
         yield Pair(_text(record, source, path), _text(record, target, path))
 
 

@@ -22,7 +22,10 @@ def read_catalogue(path: Path, request: Request) -> Iterator[Pair]:
     forms = (rule.form_for(1), rule.form_for(MANY)) if rule else None
     if obsolete := catalogue.count_obsolete():
         request.skipped["obsolete"] += obsolete
+    line, counted = 1, 0
     for entry in catalogue.entries():
+        start = entry.parts["msgid"].start
+        line, counted = line + catalogue.text.count("\n", counted, start), start
         if entry.is_header:
             continue
         if entry.unopened:  # a slip of hand editing, which harms no other entry
@@ -39,6 +42,7 @@ def read_catalogue(path: Path, request: Request) -> Iterator[Pair]:
                 request.skipped["plural forms with other placeholders"] += 1
             else:
                 pair = Pair(translation, original) if reverse else Pair(original, translation)
+                request.on_line(line)
                 yield in_context(pair, entry.context)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from nmt.errors import NmtError
 from nmt.formats.lines import read_lines
 from nmt.formats.request import Pair, Request
-from nmt.text.languages import best_matches
+from nmt.text.languages import best_matches, is_language_code
 
 
 def find_sides(prefix: Path, request: Request) -> list[Path]:
@@ -22,6 +22,11 @@ def find_sides(prefix: Path, request: Request) -> list[Path]:
 
 def has_sides(prefix: Path, request: Request) -> bool:
     return all(_find_side(prefix, language) for language in (request.source_lang, request.target_lang))
+
+
+def languages_of(prefix: Path) -> list[str]:
+    """The codes that its files end in."""
+    return [ending for ending in _endings(prefix) if is_language_code(ending)]
 
 
 def _explain_missing(prefix: Path, request: Request, found: Path | None) -> str:
@@ -46,10 +51,14 @@ def _find_side(prefix: Path, language: str) -> Path | None:
     for path in (Path(f"{prefix}.{language}"), Path(f"{prefix}.{language}.gz")):
         if path.exists():
             return path
-    siblings = _files_with_prefix(prefix)
-    endings = [path.name.removeprefix(f"{prefix.name}.").removesuffix(".gz") for path in siblings]
-    matches = best_matches(language, endings)
-    return siblings[matches[0]] if len(matches) == 1 else None
+    matches = best_matches(language, _endings(prefix))
+    return _files_with_prefix(prefix)[matches[0]] if len(matches) == 1 else None
+
+
+def _endings(prefix: Path) -> list[str]:
+    return [
+        path.name.removeprefix(f"{prefix.name}.").removesuffix(".gz") for path in _files_with_prefix(prefix)
+    ]
 
 
 def _files_with_prefix(prefix: Path) -> list[Path]:

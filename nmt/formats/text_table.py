@@ -74,6 +74,7 @@ def _table_pairs(table: Table, path: Path, request: Request) -> Iterator[Pair]:
         elif len(cells) > width and not warned and "".join(cells[width:]).strip():
             _report_wide_row(f"{path}, line {line}", width, table.delimiter)
             warned = True
+        request.on_line(line)
         yield Pair(cells[source], cells[target])
 
 

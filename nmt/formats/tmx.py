@@ -38,6 +38,7 @@ def read_tmx(path: Path, request: Request) -> Iterator[Pair]:
         matched = True
         pair = Pair(texts[sources[0]], texts[targets[0]])
         if pair.source.strip() and pair.target.strip():
+            request.on_line(line)
             yield in_context(pair, element.findtext("prop[@type='x-context']", ""))
         else:
             request.skipped["untranslated"] += 1

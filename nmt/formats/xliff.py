@@ -31,6 +31,7 @@ def read_xliff(path: Path, request: Request) -> Iterator[Pair]:
                 request.skipped[reason] += 1
             else:
                 pair = Pair(source, target) if direction is Direction.SAME else Pair(target, source)
+                request.on_line(unit.line)
                 yield in_context(pair, unit.context)
     if others and not matched:
         raise OtherLanguages(

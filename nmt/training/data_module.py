@@ -62,6 +62,9 @@ class TaskData(pl.LightningDataModule):
     def summary(self) -> str:
         raise NotImplementedError
 
+    def check_corpora(self) -> None:
+        """Warn of what would spoil the run."""
+
     @property
     def score_of_guessing(self) -> float:
         return 0.0

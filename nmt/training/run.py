@@ -95,6 +95,7 @@ def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:
 
 def _announce(data: TaskData, layout: Layout, start: Start, resume: bool) -> None:
     say(data.summary())
+    data.check_corpora()
     say(f"Training on {layout}")
     if resume:
         say(f"resuming from step {start.checkpoint.step if start.checkpoint else 0}")

@@ -9,10 +9,14 @@ import numpy as np
 
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
+from nmt.cleaning.checks import warn_of_faults
+from nmt.cleaning.given_corpus import GivenCorpus
 from nmt.data.defaults import PIECES_A_SECOND, default_gpu_batch, default_guidance, default_width
+from nmt.data.portions import texts_of
 from nmt.data.prepare import prepare
 from nmt.data.prepared import PreparedData, Rows
 from nmt.evaluation.translation_scores import TranslationScorer
+from nmt.formats.corpus import Corpus
 from nmt.settings.config_file import checked, overlay
 from nmt.settings.definition import Settings
 from nmt.system.files import replacing
@@ -140,6 +144,16 @@ class TranslationData(WritingData):
         references = self.prepared.valid.given.select(rows).side("target")
         scorer = TranslationScorer(str(self.settings.data.target_lang), None, references)
         return {"bleu": scorer.bleu(outputs, references), "chrf": scorer.chrf(outputs, references)}
+
+    def check_corpora(self) -> None:
+        data = self.settings.data
+        corpora = [*data.train, *filter(None, [data.valid])]
+        warn_of_faults(
+            [
+                GivenCorpus(Corpus(one.location, one.columns, one.encoding), data.direction_of(one), texts)
+                for one, texts in zip(corpora, texts_of(corpora, data), strict=True)
+            ]
+        )
 
     def summary(self) -> str:
         return summarize(self.prepared)

@@ -6,6 +6,7 @@
     hmm, hmm_file                   the model, and its file
     training_text, link_counts      what is learnt from, and what is counted
     hmm_training, bulk_links        the two ways in: `train_hmm` and `link_pairs`
+    pair_evidence                   whether a pair is a translation at all
 
 In this folder, S and T count the units of a pair's source and target.
 """

@@ -42,13 +42,15 @@ def walk(
     written: Sentences,
     writes_target: bool,
     counts: JumpCounts = UNCOUNTED,  # the jumps taken are added to these
+    chances: Floats | None = None,  # gets each written word's probability, given those before it
 ) -> Floats:
     """[cells]: the probability of each link, from the sum over every walk. All the inputs are positive."""
     rows, columns = int(written.lengths.max()) + 1, int(read.lengths.max()) + 1 + LANES
     shapes = [(columns, columns), (rows, 2 * columns), *[(rows, columns)] * 3, rows, columns, columns]
     scratch = _Scratch(*(np.zeros(shape, np.float32) for shape in shapes))
     links = np.empty_like(emissions)
-    _walk_all(jumps, emissions, null, read, written, writes_target, counts, scratch, links)
+    chances = np.empty_like(null) if chances is None else chances
+    _walk_all(jumps, emissions, null, read, written, writes_target, counts, scratch, links, chances)
     return links
 
 
@@ -63,6 +65,7 @@ def _walk_all(
     counts: JumpCounts,
     scratch: _Scratch,
     links: Floats,
+    chances: Floats,
 ) -> None:
     first = 0
     for n in range(len(read.starts) - 1):
@@ -77,6 +80,7 @@ def _walk_all(
         _forward(nulls, len(reads), scratch)
         _backward(nulls, reads, writes, counts, scratch)
         for w in range(len(writes)):
+            chances[written.starts[n] + w] = 1 / scratch.scales[w]
             for r in range(len(reads)):
                 links[first + r * read_step + w * write_step] = scratch.links[w, r]
         first += len(reads) * len(writes)

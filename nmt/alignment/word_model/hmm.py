@@ -8,6 +8,7 @@ from nmt.alignment.word_model.blocks import Block, Sentences
 from nmt.alignment.word_model.forward_backward import walk
 from nmt.alignment.word_model.jumps import OTHER_WORDS, UNCOUNTED, JumpCounts, Jumps
 from nmt.alignment.word_model.lexicon import BothWays, Emissions, Lexicon, Words
+from nmt.values.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,15 @@ class WordHmm:
             walk(self.forward, forward, target_null, source_rows, target_rows, True, counts[0]),
             walk(self.backward, backward, source_null, target_rows, source_rows, False, counts[1]),
         )
+
+    def word_probabilities(self, block: Block, source: Words, target: Words) -> tuple[Floats, Floats]:
+        """Of each source unit and of each target unit, given the other side and the units before it."""
+        (forward, backward), source_null, target_null = self.lexicon.emissions(block, source, target)
+        source_rows, target_rows = _jump_rows(block.source, source), _jump_rows(block.target, target)
+        of_source, of_target = np.empty_like(source_null), np.empty_like(target_null)
+        walk(self.forward, forward, target_null, source_rows, target_rows, True, chances=of_target)
+        walk(self.backward, backward, source_null, target_rows, source_rows, False, chances=of_source)
+        return of_source, of_target
 
 
 def _jump_rows(text: Sentences, words: Words) -> Sentences:

@@ -1,0 +1,46 @@
+"""`nmt clean`: drop the pairs of a corpus that would teach a model something wrong."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.errors import NmtError
+from nmt.system.messages import report_skipped, say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "corpus", metavar="CORPUS", help="a prefix, a bilingual file or a folder of them, or hf:NAME:SPLIT"
+    )
+    where = "(default: from the endings of a prefix's two files)"
+    parser.add_argument("-s", "--source-lang", metavar="CODE", help=f"the source language {where}")
+    parser.add_argument("-t", "--target-lang", metavar="CODE", help=f"the target language {where}")
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
+    parser.add_argument("--threads", type=int, metavar="N", help="default: one for each core")
+    add_corpus_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from nmt.cleaning.cleaner import DROPPED, KEPT, clean_corpus
+    from nmt.system.hardware import choose_threads
+
+    source, target = languages = _languages(args)
+    cleaned = clean_corpus(corpus_from(args.corpus, args), languages, args.out, choose_threads(args.threads))
+    report_skipped(cleaned.skipped)
+    reasons = ", ".join(f"{count} {reason}" for reason, count in cleaned.dropped.most_common())
+    print(f"{args.out / KEPT}\t{cleaned.kept} kept")
+    print(f"{args.out / DROPPED}\t{cleaned.dropped.total()} dropped{f': {reasons}' if reasons else ''}")
+    command = ["nmt", "train", "-s", source, "-t", target, "--train", str(args.out / KEPT)]
+    say(f"To train: {shlex.join(command)} --out MODEL")
+
+
+def _languages(args: argparse.Namespace) -> tuple[str, str]:
+    from nmt.formats.prefix import languages_of
+
+    if args.source_lang and args.target_lang:
+        return args.source_lang, args.target_lang
+    found = languages_of(Path(args.corpus).expanduser())
+    if args.source_lang or args.target_lang or len(found) != 2:
+        raise NmtError(f"Give both languages of {args.corpus}, as in: -s en -t de")
+    return found[0], found[1]
