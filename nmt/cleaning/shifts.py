@@ -22,6 +22,7 @@ STEM_LETTERS, STEM_HASHES = 4, 1 << 16
 ENTRIES = 512  # of the lexicon
 SAMPLE_RUNS, RUN_PAIRS, BLOCK_PAIRS = 20, 250, 10_000
 FEWEST_PAIRS = 50
+FEWEST_SIGHTINGS = 3  # a rarer stem would vouch for whichever line it was first matched with
 # In standard deviations of the agreement of unrelated lines: for each shifted line, and for each change.
 SHIFT_COST, CHANGE_COST = 0.5, 25.0
 
@@ -97,6 +98,8 @@ def _lexicon(source: _Side, target: _Side) -> tuple[Indices, Indices]:
         np.argsort(-np.bincount(side.stems, minlength=STEM_HASHES), kind="stable")[:count]
         for side, count in ((source, ENTRIES), (target, 2 * ENTRIES))
     )
+    counts = np.bincount(source.stems, minlength=STEM_HASHES)
+    sources[counts[sources] < FEWEST_SIGHTINGS] = counts.argmin()  # a stem that no line holds
     here, there = _holds(source, sources).astype(np.float32), _holds(target, targets).astype(np.float32)
     sums = np.pad(here, ((REACH + 1, REACH), (0, 0))).cumsum(axis=0)
     near = sums[len(OFFSETS) :] - sums[: -len(OFFSETS)]
