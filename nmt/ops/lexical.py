@@ -13,6 +13,7 @@ from nmt.ops.compiler import inlined, kernel
 from nmt.ops.vectors import LANES, load, store
 from nmt.values.arrays import Floats, Indices
 
+ONE = np.float32(1)  # a plain 1 would make the logarithm a float64's, which is slower
 FLOOR = np.float32(0.001)
 GLANCE = np.float32(0.01)
 
@@ -39,9 +40,8 @@ def add_lexical_bias(listed: Listed, mixture: Floats, logits: Floats) -> None:
         for position in range(listed.spans[row, 0], listed.spans[row, 1]):
             if _weight(listed, row, position) > 0:
                 for column in listed.columns[position]:
-                    if mixture[column]:
-                        logits[row, column] += listed.trust[row] * np.log(1 + mixture[column] / FLOOR)
-                        mixture[column] = 0
+                    logits[row, column] += listed.trust[row] * np.log(ONE + mixture[column] / FLOOR)
+                    mixture[column] = 0  # so a column that is listed again gains nothing more
 
 
 @kernel
@@ -76,9 +76,9 @@ def lexical_bias_backward(
                     )
                     d_weights[row, position - first] += d_logits[row, column] * slope
         for position in range(first, last):
-            for column in listed.columns[position]:
-                if mixture[column]:
-                    d_trust[row] += d_logits[row, column] * np.log(1 + mixture[column] / FLOOR)
+            if _weight(listed, row, position) > 0:
+                for column in listed.columns[position]:
+                    d_trust[row] += d_logits[row, column] * np.log(ONE + mixture[column] / FLOOR)
                     mixture[column] = 0
 
 

@@ -8,6 +8,7 @@ from nmt.ops.vectors import (
     LANES,
     Vector,
     at_least,
+    dot,
     filled,
     lane_max,
     lane_sum,
@@ -57,20 +58,16 @@ def softmax_in_place(row: Floats) -> np.float32:
 
 
 @inlined
-def _cross_entropy(row: Floats, label: int, smoothing: float) -> float:
+def _cross_entropy(row: Floats, label: int, smoothing: float, spread: Floats) -> float:
     """Return the loss, and replace the logits by probabilities."""
-    total = filled(0)
-    for i in range(0, len(row), LANES):
-        total += load(row, i)
-    expected_logit = (1 - smoothing) * row[label] + smoothing / len(row) * lane_sum(total)
+    expected_logit = (1 - smoothing) * row[label] + dot(row, spread)
     return softmax_in_place(row) - expected_logit
 
 
 @inlined
-def _subtract_target(row: Floats, label: int, smoothing: float) -> None:
-    spread = smoothing / len(row)
+def _subtract_target(row: Floats, label: int, smoothing: float, spread: Floats) -> None:
     for i in range(0, len(row), LANES):
-        store(row, i, load(row, i) - spread)
+        store(row, i, load(row, i) - load(spread, i))
     row[label] -= 1 - smoothing
 
 
@@ -90,18 +87,18 @@ def _divergence(first: Floats, second: Floats, gaps: Floats, weight: float) -> f
 
 
 @kernel
-def cross_entropy_in_place(logits: Floats, labels: Indices, smoothing: float) -> float:
-    """Return the summed loss, and replace `logits`, [N, V], by its gradient."""
+def cross_entropy_in_place(logits: Floats, labels: Indices, smoothing: float, spread: Floats) -> float:
+    """Return the summed loss, and replace `logits`, [N, V], by its gradient. `spread` sums to `smoothing`."""
     loss = 0.0
     for index in range(len(logits)):
-        loss += _cross_entropy(logits[index], labels[index], smoothing)
-        _subtract_target(logits[index], labels[index], smoothing)
+        loss += _cross_entropy(logits[index], labels[index], smoothing, spread)
+        _subtract_target(logits[index], labels[index], smoothing, spread)
     return loss
 
 
 @kernel
 def consistent_cross_entropy_in_place(
-    logits: Floats, labels: Indices, smoothing: float, weight: float, gaps: Floats
+    logits: Floats, labels: Indices, smoothing: float, spread: Floats, weight: float, gaps: Floats
 ) -> float:
     """The same, plus the weighted divergence of each even row and the next. `gaps`, [V], is room to work."""
     loss = 0.0
@@ -109,10 +106,12 @@ def consistent_cross_entropy_in_place(
         first, second, label = logits[index], logits[index + 1], labels[index]
         for i in range(0, len(gaps), LANES):
             store(gaps, i, load(first, i) - load(second, i))
-        loss += _cross_entropy(first, label, smoothing) + _cross_entropy(second, label, smoothing)
+        loss += _cross_entropy(first, label, smoothing, spread) + _cross_entropy(
+            second, label, smoothing, spread
+        )
         loss += _divergence(first, second, gaps, weight)
-        _subtract_target(first, label, smoothing)
-        _subtract_target(second, label, smoothing)
+        _subtract_target(first, label, smoothing, spread)
+        _subtract_target(second, label, smoothing, spread)
     return loss
 
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from nmt.training.tuned.shards import ShardedLoss
 
 SHARD_PIECES = 256  # a thread with less of the batch than this spends its time in Python
+SAMPLED_SHARE = 0.85  # of the budget; the rest scores every piece, which undoes the sample's bias
 EXAMPLES = 2
 
 
@@ -54,6 +55,8 @@ class TranslationModule(TaskModule):
         penalties = Penalties(
             self.options.label_smoothing, self.options.coverage_penalty, consistency, guidance
         )
+        if self._tuned_loss and self.budget.progress < SAMPLED_SHARE:
+            return self._tuned_loss(batch.source, batch.target, penalties, batch.links, samples=True)
         return self.summed_loss(batch.source, batch.target, penalties, batch.links)
 
     def summed_loss(

@@ -11,7 +11,7 @@ from nmt.ops.lexical import Listed, add_lexical_bias, lexical_bias_backward
 from nmt.ops.products import repeated
 from nmt.ops.softmax import consistent_cross_entropy_in_place, cross_entropy_in_place
 from nmt.training.tuned.linear import array, multiply
-from nmt.values.arrays import Indices
+from nmt.values.arrays import Floats, Indices
 
 CHUNK_LOGITS = 6_000_000
 
@@ -19,6 +19,7 @@ CHUNK_LOGITS = 6_000_000
 class OutputLoss(torch.autograd.Function):
     """The gradients are worked out at once, so the logits, [N, V], are never kept.
 
+    Each column stands for `shares` of the vocabulary's pieces, in the softmax and in label smoothing.
     With a lexicon, the last two inputs are the tensors whose arrays `listed` holds.
     """
 
@@ -26,6 +27,7 @@ class OutputLoss(torch.autograd.Function):
     def forward(
         ctx: Any,
         labels: Indices,
+        shares: Floats,
         penalties: Penalties,
         bfloat16: bool,
         listed: Listed | None,
@@ -36,14 +38,18 @@ class OutputLoss(torch.autograd.Function):
     ) -> Tensor:
         rows, matrix, biases, *_ = inputs = list(map(array, (features, weight, bias, *attention_and_trust)))
         ctx.gradients = d_rows, d_matrix, d_bias, *d_listed = [np.zeros_like(values) for values in inputs]
-        loss, step = 0.0, 2 * max(1, CHUNK_LOGITS // len(matrix) // 2)  # even, so that twins stay together
-        mixture = np.zeros_like(biases)
+        step = 2 * max(1, CHUNK_LOGITS // len(matrix) // 2)  # even, so that twins stay together
+        mixture, biases = np.zeros_like(biases), biases + np.log(shares)
+        spread = np.float32(penalties.label_smoothing / shares.sum()) * shares
+        loss = len(rows) * float(
+            spread @ np.log(shares)
+        )  # smoothing is of one piece's logit, not of its share's
         for first in range(0, len(rows), step):
             chunk = slice(first, first + step)
             logits = multiply(rows[chunk], matrix.T, bfloat16, repeated(biases, len(rows[chunk])))
             if listed:
                 add_lexical_bias(listed.of_rows(chunk), mixture, logits)
-            arguments = logits, labels[chunk], penalties.label_smoothing
+            arguments = logits, labels[chunk], penalties.label_smoothing, spread
             if penalties.consistency:
                 loss += consistent_cross_entropy_in_place(
                     *arguments, penalties.consistency, np.empty_like(biases)
@@ -62,10 +68,4 @@ class OutputLoss(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
-        return (
-            None,
-            None,
-            None,
-            None,
-            *(torch.from_numpy(gradient).mul_(d_loss) for gradient in ctx.gradients),
-        )
+        return *[None] * 5, *(torch.from_numpy(gradient).mul_(d_loss) for gradient in ctx.gradients)

@@ -16,8 +16,11 @@ from nmt.training.tuned.attentive_recurrence import AttentiveRecurrence
 from nmt.training.tuned.linear import Linear, array
 from nmt.training.tuned.output_loss import OutputLoss
 from nmt.training.tuned.packed_layers import Direction, one_way, rows_of
+from nmt.training.tuned.scored_pieces import ScoredPieces
 from nmt.values.arrays import Indices
 from nmt.values.pieces import PAD
+
+RIVAL = 0.05  # a piece that the lexicon lists with this probability is a likely mistake, and always scored
 
 
 class PackedMemory(NamedTuple):
@@ -29,9 +32,14 @@ class PackedMemory(NamedTuple):
 class PackedNetwork:
     """The decoder's part. `packed_encoders.py` has a subclass for each kind of input."""
 
-    def __init__(self, network: Network, seed: int = 0, bfloat16: bool = False) -> None:
-        """Dropout draws from `seed`, because threads cannot share torch's generator reproducibly."""
-        self.network, self.bfloat16 = network, bfloat16
+    def __init__(
+        self, network: Network, seed: int = 0, bfloat16: bool = False, samples: bool = False
+    ) -> None:
+        """Dropout draws from `seed`, because threads cannot share torch's generator reproducibly.
+
+        If it `samples` the output layer, the loss is only an estimate of its twin's.
+        """
+        self.network, self.bfloat16, self.samples = network, bfloat16, samples
         self.random = np.random.default_rng(seed)
         self.dropout_rate = network.training and network.dropout.p
         self.word_dropout_rate = network.training and network.word_dropout
@@ -41,19 +49,12 @@ class PackedNetwork:
     ) -> Tensor:
         # The copies of a sentence are as long as each other, so their rows are neighbours by step too.
         source, target = penalties.copies_of(source), penalties.copies_of(target)
-        network, mask = self.network, target != PAD
+        mask = target != PAD
         packing = Packing(mask.sum(dim=1).numpy())
         memory, embedded = self._read_inputs(source, shifted(target)[mask][packing.rightward])
         features, weights = self._decode(embedded, packing, memory)
-        listed, inputs = None, [features, network.output_embedding, network.output_bias]
-        if lexicon := network.lexicon:
-            pieces, trust = source[source != PAD], lexicon.trust(features)[:, 0]
-            lists = array(lexicon.pieces[pieces]), array(lexicon.probabilities[pieces])
-            listed = Listed(*lists, memory.spans[packing.sentence], array(weights), array(trust))
-            inputs += [weights, trust]
-        loss = OutputLoss.apply(
-            target[mask].numpy()[packing.rightward], penalties, self.bfloat16, listed, *inputs
-        )
+        labels, spans = target[mask].numpy()[packing.rightward], memory.spans[packing.sentence]
+        loss = self._output_loss(source, labels, spans, features, weights, penalties)
         if penalties.coverage:
             totals = torch.zeros(packing.count, weights.shape[1]).index_add(
                 0, torch.from_numpy(packing.sentence), weights
@@ -65,6 +66,33 @@ class PackedNetwork:
             by_step = penalties.copies_of(links).numpy()[mask.numpy()][packing.rightward, : weights.shape[1]]
             loss = loss + penalties.guidance * misguidance(weights, torch.from_numpy(by_step))
         return loss / penalties.passes
+
+    def _output_loss(
+        self,
+        source: Tensor,
+        labels: Indices,
+        spans: Indices,
+        features: Tensor,
+        weights: Tensor,
+        penalties: Penalties,
+    ) -> Tensor:
+        network, lexicon, certain = self.network, self.network.lexicon, labels
+        if lexicon:
+            read = source[source != PAD]
+            pieces, probabilities = array(lexicon.pieces[read]), array(lexicon.probabilities[read])
+            certain = np.append(labels, pieces[probabilities > RIVAL])
+        layer, size = [network.output_embedding, network.output_bias], len(network.output_bias)
+        scored = ScoredPieces.drawn(certain, size, self.random) if self.samples else ScoredPieces.all_of(size)
+        if len(scored.pieces) < size:
+            layer = [rows_of(part, scored.pieces) for part in layer]
+        listed, inputs = None, [features, *layer]
+        if lexicon:
+            trust = lexicon.trust(features)[:, 0]
+            listed = Listed(*scored.lists(pieces, probabilities), spans, array(weights), array(trust))
+            inputs += [weights, trust]
+        return OutputLoss.apply(
+            scored.columns[labels], scored.shares, penalties, self.bfloat16, listed, *inputs
+        )
 
     def _read_inputs(self, source: Tensor, previous: Tensor) -> tuple[PackedMemory, Tensor]:
         """The memory, and the decoder's input pieces embedded."""

@@ -21,7 +21,12 @@ class ShardedLoss:
         self.network, self.shards, self.workers = network, shards, Workers(shards, threads_each)
 
     def __call__(
-        self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES, links: Tensor | None = None
+        self,
+        source: Tensor,
+        target: Tensor,
+        penalties: Penalties = NO_PENALTIES,
+        links: Tensor | None = None,
+        samples: bool = False,
     ) -> Tensor:
         shards = min(self.shards, len(source))
         parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
@@ -31,7 +36,7 @@ class ShardedLoss:
 
         def work(shard: int) -> tuple[Tensor, Sequence[Tensor]]:
             with torch.set_grad_enabled(with_gradient):
-                packed = PACKED[type(self.network)](self.network, seed + shard, bfloat16=mixed)
+                packed = PACKED[type(self.network)](self.network, seed + shard, mixed, samples)
                 loss = packed.loss(
                     source[shard::shards],
                     target[shard::shards],

@@ -1,10 +1,11 @@
+import numpy as np
 import pytest
 import torch
 from torch.distributions import Categorical, kl_divergence
 from torch.nn.functional import cross_entropy
 
 from nmt.model.network import Penalties, divergence
-from nmt.training.tuned import output_loss
+from nmt.training.tuned import output_loss, scored_pieces
 from nmt.training.tuned.packed_network import PackedNetwork
 from nmt.training.tuned.self_check import unsupported_part
 from nmt.training.tuned.shards import ShardedLoss
@@ -84,7 +85,14 @@ def test_consistency_equals_the_plain_one_when_the_passes_differ():
     plain = cross_entropy(logits, labels, label_smoothing=0.1, reduction="sum") + 0.7 * both_ways.sum()
     penalties = Penalties(0.1, consistency=0.7)
     tuned = output_loss.OutputLoss.apply(
-        labels.numpy(), penalties, False, None, logits, torch.eye(53), torch.zeros(53)
+        labels.numpy(),
+        np.ones(53, np.float32),
+        penalties,
+        False,
+        None,
+        logits,
+        torch.eye(53),
+        torch.zeros(53),
     )
     tuned, plain = ((loss, torch.autograd.grad(loss, logits)) for loss in (tuned, plain))
     torch.testing.assert_close(tuned, plain, rtol=1e-4, atol=1e-4)
@@ -103,6 +111,24 @@ def test_chunks_of_the_output_layer_add_up(monkeypatch):
     network = random_network({"lexicon": True})
     tuned = loss_and_gradients(network, ShardedLoss(network, 1))
     torch.testing.assert_close(tuned, loss_and_gradients(network, network.loss), rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("consistency", [0, 0.5])
+def test_samples_of_the_output_layer_average_to_the_whole(monkeypatch, consistency):
+    monkeypatch.setattr(scored_pieces, "SAMPLE", 8)
+    monkeypatch.setattr(scored_pieces, "FEWEST_LEFT_OUT", 0)
+    network, batch = (
+        random_network({"lexicon": True}),
+        (SOURCE[1:2], TARGET[1:2], Penalties(0.1, 0, consistency)),
+    )
+    network.output_embedding.data /= 4  # so that no piece holds most of the probability
+    torch.manual_seed(0)
+    whole, draws = network.loss(*batch), [ShardedLoss(network, 1)(*batch, samples=True) for _ in range(60)]
+    assert len({float(loss.detach()) for loss in draws}) > 50
+    mean = torch.stack(draws).mean()
+    torch.testing.assert_close(mean, whole, rtol=0.01, atol=0)
+    sampled, plain = (torch.autograd.grad(loss, network.output_embedding)[0] for loss in (mean, whole))
+    assert (sampled - plain).norm() < 0.05 * plain.norm()
 
 
 def test_bfloat16_stays_near_float32():
