@@ -82,15 +82,9 @@ class Variety:
         source, target = pair.source[part.source], pair.target[part.target]
         if not (self.is_spaced[source[0]] and self.is_spaced[target[0]]):
             return pair
-        links = np.vstack(
-            [
-                pair.links[part.target] - [part.source.start, part.source.start, 0],
-                [len(source), len(source) + 1, 0],
-            ]
-        )
-        return LinkedPair(
-            np.append(source, pair.source[-1]), np.append(target, pair.target[-1]), links.clip(min=0)
-        )
+        links = np.vstack([pair.links[part.target], [len(source), len(source) + 1, 0]])
+        links[:-1, :PARTNER] = (links[:-1, :PARTNER] - part.source.start).clip(0, len(source))
+        return LinkedPair(np.append(source, pair.source[-1]), np.append(target, pair.target[-1]), links)
 
     def _without_full_stop(self, pair: LinkedPair, random: Random) -> LinkedPair:
         source, target = (slice(len(side) - 2, len(side) - 1) for side in (pair.source, pair.target))

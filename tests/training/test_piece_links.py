@@ -60,6 +60,14 @@ def test_every_variation_keeps_the_links_on_their_words(data, sampling):
     assert len(seen) == 4
 
 
+def test_a_link_that_reaches_past_a_fragment_ends_with_it(data):
+    pairs = data._links.pairs(np.arange(200))
+    for pair in pairs:  # words with no partner are linked from their place to the source's end
+        pair.links[(pair.links[:, 2] == 0) & (pair.links[:, 1] > 0), 1] = len(pair.source)
+    for pair in Variety(data.prepared.tokenizer, 1, 0.3, True)(pairs, np.random.default_rng(0)):
+        assert pair.links[:, :2].max() <= len(pair.source)
+
+
 @pytest.mark.parametrize(("decoder", "leans"), [("conditional", True), ("bahdanau", False)])
 def test_only_the_default_decoder_leans_on_the_word_model(toy_corpus, decoder, leans):
     settings = nmt.TranslationData(tiny_settings(toy_corpus, {"model.decoder": decoder})).full_settings
