@@ -19,4 +19,5 @@ def quick_start() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(20_000)  # a chunk's results are many objects, which live until they are written
         gc.enable()

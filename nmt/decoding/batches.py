@@ -20,7 +20,7 @@ from nmt.search.search_options import SearchOptions
 from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.store.folder import StoredModel
 from nmt.system.hardware import choose_device, choose_threads, gpu_bytes
-from nmt.system.workers import Workers
+from nmt.system.workers import Workers, chunks_of
 from nmt.text.flags import repeats_itself
 from nmt.values.arrays import Input, batches_by_length, padded
 from nmt.values.pieces import END
@@ -29,12 +29,14 @@ from nmt.values.stepper import NetworkStepper, Stepper
 if TYPE_CHECKING:
     from nmt.search.guided import Guide
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Hypotheses in one batch. A CPU wants them in its cache, and a GPU wants many.
 CPU_ROWS, MOST_GPU_ROWS = 640, 10240
 GPU_SHARE = 0.25  # of its memory; a run that validates has the optimiser there too
 CPU_SENTENCES = 64  # in the quick search, which reads all their states at every step
+PART_LINES = 256
 PIECES_PER_ROW = 24  # batches of longer sentences than this hold fewer of them
 LOOP_PIECES = 4  # after a loop, no run of this many pieces may come twice
 BEHIND = 1.6  # the tuned search gives up a hypothesis once another is this times the beam as probable
@@ -171,6 +173,16 @@ class Decoding:
         )
         return [found.get(number) for number in range(len(sources))]
 
+    def in_parts(
+        self, work: Callable[[list[Item]], list[Result]], items: list[Item], lengths: list[int]
+    ) -> list[Result]:
+        """Each thread takes lines from start to finish, so that one runs Python while others run kernels."""
+        threads = self._workers.available
+        if not 1 < threads <= len(items) // PART_LINES or not self._paths.is_tuned:
+            return work(items)
+        parts = list(chunks_of(sorted(range(len(items)), key=lengths.__getitem__, reverse=True), PART_LINES))
+        return self._shared_out(lambda part: work([items[number] for number in part]), parts)
+
     def _marked(self, sources: Sequence[Input]) -> Sequence[Input]:
         """A model that writes several languages is told which one by the last piece of the source."""
         mark = self.model.corpus.end_mark
@@ -185,5 +197,9 @@ class Decoding:
             one.tolist()
             for one in batches_by_length(lengths, self.rows * PIECES_PER_ROW // rows_each, most_inputs)
         ]
-        found = dict(zip(chain(*batches), chain(*self._workers.map(work, batches)), strict=True))
-        return [found[number] for number in range(len(lengths))]
+        return self._shared_out(work, batches)
+
+    def _shared_out(self, work: Callable[[list[int]], list[Result]], parts: list[list[int]]) -> list[Result]:
+        """`parts` hold each number from 0 once, and the results are in the numbers' order."""
+        found = dict(zip(chain(*parts), chain(*self._workers.map(work, parts)), strict=True))
+        return [found[number] for number in range(len(found))]

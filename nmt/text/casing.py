@@ -14,6 +14,7 @@ from nmt.values.pieces import Span
 # capitals alone, so it counts as having no case.
 WORD = re.compile(r"(?:[^\W\d_\u0590-\u109f\u1100-\u1c7f\u2e80-\ua63f\uac00-\uffff][\u0300-\u036f]*+)++")
 SENTENCE_START = re.compile(r"[.!?:]\W*\s\W*$")
+FIRST_WORD = re.compile(r"(\W*+)(\w)(\w*+)")
 SHORT = 3  # letters; a title leaves such words in lower case
 DOTTED_I = {"tr", "az"}
 GREEK_CAPITALS = str.maketrans("ΆΈΉΊΌΎΏ", "ΑΕΗΙΟΥΩ", "\u0301")  # a word in capitals has no accent
@@ -104,11 +105,11 @@ def in_capitals(text: str, language: str) -> str:
 
 def with_capital(text: str, language: str) -> str:
     """Unless it begins with a number, or with a word such as iPhone."""
-    match = re.match(r"(\W*+)(\w)(\w*+)", text)
+    match = FIRST_WORD.match(text)
     if not match or match[3] != match[3].lower():
         return text
     return match[1] + _with_dotted_i(match[2], language).title() + text[match.end(2) :]
 
 
 def _with_dotted_i(text: str, language: str) -> str:
-    return text.replace("i", "İ") if re.split("[-_]", language)[0] in DOTTED_I else text
+    return text.replace("i", "İ") if "i" in text and re.split("[-_]", language)[0] in DOTTED_I else text

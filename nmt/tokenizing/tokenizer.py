@@ -3,7 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import sentencepiece
@@ -17,6 +17,7 @@ SPACE_MARK = "▁"
 MARK_STAND_IN = "\x1f"
 RESERVED_PIECES = 4 + 256  # the special pieces, and one for each byte
 SPECIAL_PIECES = [space + character for character in SPECIAL for space in ("", SPACE_MARK)]
+REMEMBERED_WORDS, LONGEST_WORD = 20_000, 30  # whose pieces are kept, and their most characters
 TAIL = 32  # characters; Unicode's stream-safe text has at most 30 accents on a letter
 LONGEST_SAMPLE = 1000  # characters; SentencePiece skips longer lines without a word
 
@@ -28,6 +29,7 @@ class Tokenizer:
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
         self.names: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
         self._bytes = [self._bytes_of(piece) for piece in range(len(self))]
+        self._remembered = lru_cache(REMEMBERED_WORDS)(self._processor.encode)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tokenizer, (self.model, self.usage)
@@ -55,9 +57,16 @@ class Tokenizer:
     def encode(self, texts: Sequence[str], threads: int = 1) -> list[list[int]]:
         """The pieces of each text, closed by END."""
         prepared = [normalize(text).replace(SPACE_MARK, MARK_STAND_IN) for text in texts]
-        if threads == 1:  # the batch call starts a thread each time
-            return [self._processor.encode(text, add_eos=True) for text in prepared]
-        return self._processor.encode(prepared, add_eos=True, num_threads=threads)
+        if threads > 1:  # the batch call starts its threads each time
+            return self._processor.encode(prepared, add_eos=True, num_threads=threads)
+        return list(map(self._by_words, prepared))
+
+    def _by_words(self, text: str) -> list[int]:
+        """No piece spans a space, so a word is cut the same way wherever it stands."""
+        pieces: list[int] = []
+        for word in text.split(" "):
+            pieces += self._remembered(word) if len(word) <= LONGEST_WORD else self._processor.encode(word)
+        return [*pieces, END]
 
     def decode(self, pieces: Sequence[int]) -> str:
         """Bytes that make no whole character are left out."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -38,6 +39,12 @@ class Pipeline:
     ) -> list[list[Translation]]:
         """The best translations of each line, best first."""
         units = list(map(checked, lines))
+        work = partial(self._translate, text=text, search=search)
+        return self.decoding.in_parts(work, units, [len(unit.text) for unit in units])
+
+    def _translate(
+        self, units: list[Unit], text: TextOptions, search: SearchOptions
+    ) -> list[list[Translation]]:
         segments = [self.cut(unit, text) for unit in units]
         sources = [encode(segment, self.model) for own in segments for segment in own]
         found = self.search(sources, search, text.inflect)

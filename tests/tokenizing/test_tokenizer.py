@@ -4,11 +4,13 @@ from hypothesis import strategies as st
 
 from nmt.tokenizing.normalize import normalize
 from nmt.tokenizing.tokenizer import train_tokenizer
+from nmt.tokenizing.usage import NO_WORDS, SPECIAL
 from nmt.values.pieces import END, UNKNOWN
 from tests.toy import toy_pairs
 
 LINES = [line for pair in toy_pairs(50) for line in pair]
 TOKENIZER = train_tokenizer(LINES, 8000)
+TAUGHT = train_tokenizer(LINES, 8000, usage=NO_WORDS)
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
 
@@ -32,6 +34,14 @@ def test_spelling_survives(text):
 @given(st.text())
 def test_any_text_round_trips(text):
     assert TOKENIZER.decode(TOKENIZER.encode([text])[0]) == normalize(text)
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from([*" ".join(LINES).split(), *SPECIAL, " ", " ", "\u00a0", "x" * 40])).map("".join)
+)
+def test_words_are_cut_alone_as_in_their_text(text):
+    assert TAUGHT.encode([text]) == TAUGHT.encode([text], threads=2)
 
 
 @seeded

@@ -61,7 +61,7 @@ def test_every_variation_keeps_the_links_on_their_words(data, sampling):
 
 
 def test_a_link_that_reaches_past_a_fragment_ends_with_it(data):
-    pairs = data._links.pairs(np.arange(200))
+    pairs = [pair._replace(links=pair.links.copy()) for pair in data._links.pairs(np.arange(200))]
     for pair in pairs:  # words with no partner are linked from their place to the source's end
         pair.links[(pair.links[:, 2] == 0) & (pair.links[:, 1] > 0), 1] = len(pair.source)
     for pair in Variety(data.prepared.tokenizer, 1, 0.3, True)(pairs, np.random.default_rng(0)):
