@@ -17,14 +17,8 @@ class PackedTranslationNetwork(PackedNetwork):
 
     def _read_inputs(self, source: Tensor, previous: Tensor) -> tuple[PackedMemory, Tensor]:
         network, mask = self.network, source != PAD
-        pieces = source[mask]
-        if network.settings.tie_embeddings:
-            # One look-up, because each makes a gradient as large as the table.
-            both = self._embed(torch.cat([pieces, previous]), network.source_embedding)
-            embedded_source, embedded = both.split([len(pieces), len(previous)])
-        else:
-            embedded_source = self._embed(pieces, network.source_embedding)
-            embedded = self._embed(previous, network.target_embedding)
+        embedded_source = self._embed(source[mask], network.source_embedding)
+        embedded = self._embed(previous, network.target_embedding)
         return self._encode(embedded_source, Packing(mask.sum(dim=1).numpy())), embedded
 
     def _encode(self, embedded: Tensor, packing: Packing) -> PackedMemory:

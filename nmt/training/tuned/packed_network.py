@@ -84,7 +84,7 @@ class PackedNetwork:
         layer, size = [network.output_embedding, network.output_bias], len(network.output_bias)
         scored = ScoredPieces.drawn(certain, size, self.random) if self.samples else ScoredPieces.all_of(size)
         if len(scored.pieces) < size:
-            layer = [rows_of(part, scored.pieces) for part in layer]
+            layer = [looked_up(torch.from_numpy(scored.pieces), layer[0]), rows_of(layer[1], scored.pieces)]
         listed, inputs = None, [features, *layer]
         if lexicon:
             trust = lexicon.trust(features)[:, 0]
@@ -110,7 +110,7 @@ class PackedNetwork:
         scales = np.full((len(pieces), 1), self.network.input_scale, np.float32)
         if self.word_dropout_rate:
             scales[self.random.random(len(pieces)) < self.word_dropout_rate] = 0
-        return self._dropout(embedding(pieces, table) * torch.from_numpy(scales))
+        return self._dropout(looked_up(pieces, table) * torch.from_numpy(scales))
 
     def _decode(self, embedded: Tensor, packing: Packing, memory: PackedMemory) -> tuple[Tensor, Tensor]:
         """What the output layer scores, and the attention, [N, S]."""
@@ -168,6 +168,11 @@ class PackedNetwork:
 
     def _linear(self, inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         return Linear.apply(inputs, weight, bias, self.bfloat16)
+
+
+def looked_up(pieces: Tensor, table: Tensor) -> Tensor:
+    """The gradient holds only these rows, since a whole table of zeros would take longer than they do."""
+    return embedding(pieces, table, sparse=True)
 
 
 def query_layer(attention: AdditiveAttention) -> tuple[Tensor, Tensor]:

@@ -44,7 +44,8 @@ def _agree(original: Network, source: Tensor, target: Tensor) -> bool:
         with torch.random.fork_rng(devices=[]):
             losses = network.loss(*batch), PACKED[type(network)](network).loss(*batch)
         plain, tuned = (
-            torch.cat([part.flatten() for part in torch.autograd.grad(one, parameters)]) for one in losses
+            torch.cat([part.to_dense().flatten() for part in torch.autograd.grad(one, parameters)])
+            for one in losses
         )
     except (RuntimeError, AttributeError):  # a weight that one side lacks
         return False

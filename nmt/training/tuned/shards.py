@@ -45,23 +45,27 @@ class ShardedLoss:
                 )
                 return loss.detach(), torch.autograd.grad(loss, parameters) if with_gradient else ()
 
-        (loss, gradients), *others = self.workers.map(work, range(shards))
-        for other_loss, other_gradients in others:
-            loss += other_loss
-            for total, gradient in zip(gradients, other_gradients, strict=True):
-                total.add_(gradient)
-        return _WithGradients.apply(loss, gradients, *parameters)
+        losses, gradients = zip(*self.workers.map(work, range(shards)), strict=True)
+        return _WithGradients.apply(sum(losses), gradients, *parameters)
 
 
 class _WithGradients(torch.autograd.Function):
     """Hands autograd the gradients that are already known, so that DDP and accumulation work as usual."""
 
     @staticmethod
-    def forward(ctx: Any, loss: Tensor, gradients: Sequence[Tensor], *parameters: Tensor) -> Tensor:
-        ctx.gradients = gradients
+    def forward(ctx: Any, loss: Tensor, by_shard: Sequence[Sequence[Tensor]], *parameters: Tensor) -> Tensor:
+        ctx.by_shard = by_shard
         return loss.clone()
 
     @staticmethod
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
-        gradients, ctx.gradients = ctx.gradients, None  # with no other owner, autograd need not copy them
-        return None, None, *(gradient.mul_(d_loss) for gradient in gradients)
+        by_shard, ctx.by_shard = ctx.by_shard, None  # with no other owner, autograd need not copy them
+        return None, None, *(_summed(parts, float(d_loss)) for parts in zip(*by_shard, strict=True))
+
+
+def _summed(parts: Sequence[Tensor], scale: float) -> Tensor:
+    first, *others = parts
+    total = torch.zeros(first.shape).add_(first, alpha=scale) if first.is_sparse else first.mul_(scale)
+    for part in others:
+        total.add_(part, alpha=scale)
+    return total
