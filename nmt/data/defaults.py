@@ -1,5 +1,6 @@
 """The settings that follow the corpus's size and the budget."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -17,6 +18,7 @@ GPU_BATCH_PIECES = (1_200, 2_400, 4_000, 8_000, 8_000)  # not measured; a small 
 # A wider network pays only if the budget shows it this many target pieces.
 PIECES_SHOWN, AFFORDED_WIDTH = (50_000_000, 800_000_000), (256, 512)
 PIECES_A_SECOND = {"cpu": 10_000, "cuda": 100_000, "mps": 20_000}  # not measured, so that processes agree
+MOST_WORDS, WORD = 16_000, re.compile(r"[^\s\d!-/:-@]+")
 SMALL_ALPHABET = 200  # characters; a larger one, such as Japanese, gets room of its own
 
 
@@ -32,9 +34,13 @@ def default_gpu_batch(pairs: int) -> int:
     return int(round(_at_size(pairs, GPU_BATCH_PIECES), -2))
 
 
-def default_vocab_size(pairs: int, sample: Sequence[str]) -> int:
+def default_vocab_size(pairs: int, sample: Sequence[str], has_lexicon: bool) -> int:
+    """A lexicon learns a piece from one sighting, so it does best where most words are whole pieces."""
     alphabet = sum(count > 1 for count in Counter("".join(sample)).values())
     size = _at_size(pairs, VOCAB_SIZE) + max(0, alphabet - SMALL_ALPHABET)
+    if has_lexicon:
+        words = {word for line in sample for word in WORD.findall(line)}
+        size = max(size, min(len(words) // 2, MOST_WORDS))
     return max(int(round(size, -2)), 2 * RESERVED_PIECES)
 
 

@@ -62,7 +62,7 @@ def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int
         valid = _in_sentences(valid, Reader(data.direction, usages[data.direction]), data, threads)
     elif portions[-1].direction != data.direction:
         raise NmtError("That tokenizer is too old for several directions. Leave out --tokenizer-from.")
-    tokenizer = tokenizer or _tokenizer_for(train, portions, settings.tokenizer, usage)
+    tokenizer = tokenizer or _tokenizer_for(train, portions, settings, usage)
     prepared = _encoded(train, valid, portions, tokenizer, data, threads)
     return replace(prepared, mono=_monolingual(prepared, settings, threads)) if data.mono else prepared
 
@@ -81,7 +81,7 @@ def prepare_texts(
         for texts, corpus in zip(corpora, data.train, strict=True)
     ]
     train, valid = _parts(portions, valid_texts, data)
-    tokenizer = tokenizer or _tokenizer_for(train, portions, settings.tokenizer, None)
+    tokenizer = tokenizer or _tokenizer_for(train, portions, settings, None)
     return _encoded(train, valid, portions, tokenizer, data, threads)
 
 
@@ -202,9 +202,8 @@ def _usage_of(part: _Part, settings: TokenizerSettings) -> Usage:
     return Usage.from_bytes(cached("usage.json", key, write).read_bytes())
 
 
-def _tokenizer_for(
-    part: _Part, portions: list[Portion], settings: TokenizerSettings, usage: Usage | None
-) -> Tokenizer:
+def _tokenizer_for(part: _Part, portions: list[Portion], whole: Settings, usage: Usage | None) -> Tokenizer:
+    settings, has_lexicon = whole.tokenizer, whole.has_lexicon
     pairs = int(_each_row(portions, list(map(is_original, portions)))[part.origins[part.rows]].sum())
 
     def write(path: Path) -> None:
@@ -212,10 +211,10 @@ def _tokenizer_for(
         lines = [line for side in sample.text_sides for line in sample.side(side)]
         if not any(lines):
             raise NmtError("The training corpus holds only markup, and no text. Check --train and --columns.")
-        vocab_size = settings.vocab_size or default_vocab_size(pairs, lines)
+        vocab_size = settings.vocab_size or default_vocab_size(pairs, lines, has_lexicon)
         path.write_bytes(train_tokenizer(lines, vocab_size, settings.algorithm, usage).model)
 
-    recipe = settings.vocab_size, default_vocab_size(pairs, []), settings.algorithm, settings.sample_size
+    recipe = settings.vocab_size, pairs, has_lexicon, settings.algorithm, settings.sample_size
     key = part.texts.digest, part.texts.text_sides, len(part.rows), recipe, usage is None
     return Tokenizer(cached("model", key, write).read_bytes(), usage)
 

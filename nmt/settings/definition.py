@@ -305,6 +305,16 @@ class Settings(Section):
             return self.model.pooling == "attention"
         return self.model.decoder != "no-attention"
 
+    @property
+    def leans_on_word_model(self) -> bool:
+        """Only the default decoder does, unless asked to. The others stay as their papers have them."""
+        is_default = self.task == "translate" and self.model.decoder == "conditional"
+        return is_default and self.alignment.hmm is not False
+
+    @property
+    def has_lexicon(self) -> bool:
+        return self.leans_on_word_model if self.model.lexicon is None else self.model.lexicon
+
     @model_validator(mode="after")
     def _parts_agree(self) -> "Settings":
         if self.model.decoder == "no-attention" and (

@@ -61,10 +61,8 @@ class TranslationData(WritingData):
 
     @cached_property
     def full_settings(self) -> Settings:
-        """Only the default decoder leans on the word model. The others stay as their papers have them."""
         given = super().full_settings
-        hmm = given.alignment.hmm is not False
-        leans = hmm and given.model.decoder == "conditional"
+        hmm, leans = given.alignment.hmm is not False, given.leans_on_word_model
         wanted = {
             "alignment": {"hmm": hmm, "guidance": default_guidance(self.prepared.size) * leans},
             "model": {"lexicon": leans},

@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from nmt.training.tuned.shards import ShardedLoss
 
 SHARD_PIECES = 256  # a thread with less of the batch than this spends its time in Python
-SAMPLED_SHARE = 0.85  # of the budget; the rest scores every piece, which undoes the sample's bias
+SAMPLE = 256  # pieces that a batch scores besides its own
+LAST_SHARE, LAST_SAMPLE = 0.15, 2048  # the end of the budget undoes most of a small sample's bias
 EXAMPLES = 2
 
 
@@ -55,14 +56,21 @@ class TranslationModule(TaskModule):
         penalties = Penalties(
             self.options.label_smoothing, self.options.coverage_penalty, consistency, guidance
         )
-        if self._tuned_loss and self.budget.progress < SAMPLED_SHARE:
-            return self._tuned_loss(batch.source, batch.target, penalties, batch.links, samples=True)
-        return self.summed_loss(batch.source, batch.target, penalties, batch.links)
+        sample = SAMPLE if self.budget.progress < 1 - LAST_SHARE else LAST_SAMPLE
+        return self.summed_loss(batch.source, batch.target, penalties, batch.links, sample)
 
     def summed_loss(
-        self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES, links: Tensor | None = None
+        self,
+        source: Tensor,
+        target: Tensor,
+        penalties: Penalties = NO_PENALTIES,
+        links: Tensor | None = None,
+        sample: int = 0,
     ) -> Tensor:
-        return (self._tuned_loss or self.network.loss)(source, target, penalties, links)
+        """Only the tuned path can estimate it from a `sample` of the output layer."""
+        if self._tuned_loss:
+            return self._tuned_loss(source, target, penalties, links, sample)
+        return self.network.loss(source, target, penalties, links)
 
     @cached_property
     def _tuned_loss(self) -> "ShardedLoss | None":

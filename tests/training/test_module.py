@@ -100,7 +100,7 @@ def test_consistency_waits_for_the_dropout(toy_corpus, epochs, weight):
     overrides = {"training.consistency": 0.5, "training.dropout_warmup_epochs": epochs}
     data = nmt.TranslationData(tiny_settings(toy_corpus, overrides))
     module = nmt.TranslationModule(data)
-    module.summed_loss = lambda source, target, penalties, links: penalties
+    module.summed_loss = lambda source, target, penalties, *_: penalties
     assert module.training_loss(next(data.epochs.batches())).consistency == weight
 
 

@@ -32,14 +32,12 @@ class PackedMemory(NamedTuple):
 class PackedNetwork:
     """The decoder's part. `packed_encoders.py` has a subclass for each kind of input."""
 
-    def __init__(
-        self, network: Network, seed: int = 0, bfloat16: bool = False, samples: bool = False
-    ) -> None:
+    def __init__(self, network: Network, seed: int = 0, bfloat16: bool = False, sample: int = 0) -> None:
         """Dropout draws from `seed`, because threads cannot share torch's generator reproducibly.
 
-        If it `samples` the output layer, the loss is only an estimate of its twin's.
+        With a `sample` of that many pieces of the output layer, the loss is only an estimate of its twin's.
         """
-        self.network, self.bfloat16, self.samples = network, bfloat16, samples
+        self.network, self.bfloat16, self.sample = network, bfloat16, sample
         self.random = np.random.default_rng(seed)
         self.dropout_rate = network.training and network.dropout.p
         self.word_dropout_rate = network.training and network.word_dropout
@@ -82,7 +80,7 @@ class PackedNetwork:
             pieces, probabilities = array(lexicon.pieces[read]), array(lexicon.probabilities[read])
             certain = np.append(labels, pieces[probabilities > RIVAL])
         layer, size = [network.output_embedding, network.output_bias], len(network.output_bias)
-        scored = ScoredPieces.drawn(certain, size, self.random) if self.samples else ScoredPieces.all_of(size)
+        scored = ScoredPieces.drawn(certain, self.sample, size, self.random)
         if len(scored.pieces) < size:
             layer = [looked_up(torch.from_numpy(scored.pieces), layer[0]), rows_of(layer[1], scored.pieces)]
         listed, inputs = None, [features, *layer]

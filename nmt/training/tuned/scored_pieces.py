@@ -6,7 +6,6 @@ import numpy as np
 
 from nmt.values.arrays import Floats, Indices
 
-SAMPLE = 256  # pieces
 FEWEST_LEFT_OUT = 1000  # pieces; fewer do not save what choosing costs
 
 
@@ -16,17 +15,17 @@ class ScoredPieces(NamedTuple):
     columns: Indices  # [V], of each piece, or -1
 
     @classmethod
-    def all_of(cls, vocab_size: int) -> "ScoredPieces":
-        return cls(np.arange(vocab_size), np.ones(vocab_size, np.float32), np.arange(vocab_size))
-
-    @classmethod
-    def drawn(cls, certain: np.ndarray, vocab_size: int, random: np.random.Generator) -> "ScoredPieces":
+    def drawn(
+        cls, certain: np.ndarray, sample: int, vocab_size: int, random: np.random.Generator
+    ) -> "ScoredPieces":
+        """With no `sample`, every piece is scored."""
         shares = np.zeros(vocab_size, np.float32)
         shares[certain] = 1
         rest = np.flatnonzero(shares == 0)
-        if len(rest) < SAMPLE + FEWEST_LEFT_OUT:
-            return cls.all_of(vocab_size)
-        shares[random.choice(rest, SAMPLE, replace=False)] = len(rest) / SAMPLE
+        if sample and len(rest) >= sample + FEWEST_LEFT_OUT:
+            shares[random.choice(rest, sample, replace=False)] = len(rest) / sample
+        else:
+            shares[rest] = 1
         pieces, columns = np.flatnonzero(shares), np.full(vocab_size, -1)
         columns[pieces] = np.arange(len(pieces))
         return cls(pieces, shares[pieces], columns)

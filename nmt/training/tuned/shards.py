@@ -26,7 +26,7 @@ class ShardedLoss:
         target: Tensor,
         penalties: Penalties = NO_PENALTIES,
         links: Tensor | None = None,
-        samples: bool = False,
+        sample: int = 0,
     ) -> Tensor:
         shards = min(self.shards, len(source))
         parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
@@ -36,7 +36,7 @@ class ShardedLoss:
 
         def work(shard: int) -> tuple[Tensor, Sequence[Tensor]]:
             with torch.set_grad_enabled(with_gradient):
-                packed = PACKED[type(self.network)](self.network, seed + shard, mixed, samples)
+                packed = PACKED[type(self.network)](self.network, seed + shard, mixed, sample)
                 loss = packed.loss(
                     source[shard::shards],
                     target[shard::shards],

@@ -115,7 +115,6 @@ def test_chunks_of_the_output_layer_add_up(monkeypatch):
 
 @pytest.mark.parametrize("consistency", [0, 0.5])
 def test_samples_of_the_output_layer_average_to_the_whole(monkeypatch, consistency):
-    monkeypatch.setattr(scored_pieces, "SAMPLE", 8)
     monkeypatch.setattr(scored_pieces, "FEWEST_LEFT_OUT", 0)
     network, batch = (
         random_network({"lexicon": True}),
@@ -123,7 +122,7 @@ def test_samples_of_the_output_layer_average_to_the_whole(monkeypatch, consisten
     )
     network.output_embedding.data /= 4  # so that no piece holds most of the probability
     torch.manual_seed(0)
-    whole, draws = network.loss(*batch), [ShardedLoss(network, 1)(*batch, samples=True) for _ in range(60)]
+    whole, draws = network.loss(*batch), [ShardedLoss(network, 1)(*batch, sample=8) for _ in range(60)]
     assert len({float(loss.detach()) for loss in draws}) > 50
     mean = torch.stack(draws).mean()
     torch.testing.assert_close(mean, whole, rtol=0.01, atol=0)
