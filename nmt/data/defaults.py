@@ -21,6 +21,14 @@ PIECES_A_SECOND = {"cpu": 10_000, "cuda": 100_000, "mps": 20_000}  # not measure
 MOST_WORDS, WORD = 16_000, re.compile(r"[^\s\d!-/:-@]+")
 SMALL_ALPHABET = 200  # characters; a larger one, such as Japanese, gets room of its own
 
+# A new model with a lexicon sees a corpus of fewer pairs many times over, and must not learn it by heart.
+SMALL_CORPUS = 20_000
+FOR_SMALL_CORPUS = {
+    "tokenizer": {"sampling": 0.1},
+    "model": {"dropout": 0.15, "word_dropout": 0.1},
+    "training": {"learning_rate": 0.005, "weight_decay": 0.2},
+}
+
 
 def default_dropout(pairs: int) -> float:
     return round(_at_size(pairs, DROPOUT), 2)

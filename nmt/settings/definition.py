@@ -209,7 +209,7 @@ class TrainingSettings(Section):
     precision: Literal["auto", "float32", "bf16-mixed", "16-mixed"] = "auto"
     """`auto` is mixed precision where the hardware has instructions for it."""
     kernels: bool = True
-    """Use the tuned kernels on a CPU. Without them, the plain PyTorch modules compute the same gradient."""
+    """Use the tuned kernels on a CPU. Without them, plain PyTorch scores every piece, and not a sample."""
 
     @model_validator(mode="after")
     def _one_budget(self) -> "TrainingSettings":

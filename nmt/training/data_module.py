@@ -86,12 +86,15 @@ class TaskData(pl.LightningDataModule):
 
     @cached_property
     def full_settings(self) -> Settings:
-        """With the dropout that suits the corpus, unless one was set."""
-        model = self.settings.model
+        """With what suits the corpus, in the place of whatever was not set."""
+        return self._with_dropout(self.settings)
+
+    def _with_dropout(self, settings: Settings) -> Settings:
+        model = settings.model
         dropout = default_dropout(self.prepared.size) if model.dropout is None else model.dropout
         word_dropout = dropout / 2 if model.word_dropout is None else model.word_dropout
         model = model.model_copy(update={"dropout": dropout, "word_dropout": word_dropout})
-        return self.settings.model_copy(update={"model": model})
+        return settings.model_copy(update={"model": model})
 
     @cached_property
     def facts(self) -> CorpusFacts:

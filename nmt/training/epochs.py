@@ -44,7 +44,7 @@ class Epochs:
         self.variations: dict[str, Variation] = {}  # what is done to a side each time that it is shown
         if data.tokenizer and (rate := settings.tokenizer.sampling):
             self.variations = dict.fromkeys(data.train.texts.text_sides, PieceSplitter(data.tokenizer, rate))
-        self.steps_per_epoch = len(self.plan(0))
+        self.steps_per_epoch = self.steps_for_all_text = len(self.plan(0))
 
     def batches(self, first_step: int = 0) -> Iterator[Batch]:
         """From the given update on, without end."""

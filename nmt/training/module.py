@@ -78,6 +78,7 @@ class TaskModule(pl.LightningModule):
         """The network is built here, because its size depends on the corpus."""
         if hasattr(self, "network"):
             return
+        self.options = self.budget.settings = self.data.full_settings.training
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.options.seed)
             self.network = self.new_network()
@@ -121,7 +122,7 @@ class TaskModule(pl.LightningModule):
         if not (self.budget.steps or self.options.minutes):
             limit = self.trainer.estimated_stepping_batches
             limited = 0 < limit < math.inf
-            self.budget.steps = int(limit) if limited else default_steps(self.data.epochs.steps_per_epoch)
+            self.budget.steps = int(limit) if limited else default_steps(self.data.epochs.steps_for_all_text)
         self.budget.begin()
 
     def optimizer_step(

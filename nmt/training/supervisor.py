@@ -158,5 +158,5 @@ class Supervisor(pl.Callback):
         )
         raise NmtError(
             f"The loss turned NaN at step {self.budget.step}. Lower training.learning_rate "
-            f"(it is {self.options.learning_rate:g}), or give --precision float32.{kept}"
+            f"(it is {self.module.options.learning_rate:g}), or give --precision float32.{kept}"
         )

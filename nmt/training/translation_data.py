@@ -11,13 +11,20 @@ from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
 from nmt.cleaning.checks import warn_of_faults
 from nmt.cleaning.given_corpus import GivenCorpus
-from nmt.data.defaults import PIECES_A_SECOND, default_gpu_batch, default_guidance, default_width
+from nmt.data.defaults import (
+    FOR_SMALL_CORPUS,
+    PIECES_A_SECOND,
+    SMALL_CORPUS,
+    default_gpu_batch,
+    default_guidance,
+    default_width,
+)
 from nmt.data.portions import texts_of
 from nmt.data.prepare import prepare
 from nmt.data.prepared import PreparedData, Rows
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.formats.corpus import Corpus
-from nmt.settings.config_file import checked, overlay
+from nmt.settings.config_file import checked, overlay, with_defaults
 from nmt.settings.definition import Settings
 from nmt.system.files import replacing
 from nmt.system.hardware import CORES, choose_device
@@ -61,7 +68,9 @@ class TranslationData(WritingData):
 
     @cached_property
     def full_settings(self) -> Settings:
-        given = super().full_settings
+        is_new = self.settings.has_lexicon and not self.inherited.facts
+        is_small = is_new and self.prepared.size < SMALL_CORPUS
+        given = self._with_dropout(with_defaults(self.settings, FOR_SMALL_CORPUS if is_small else {}))
         hmm, leans = given.alignment.hmm is not False, given.leans_on_word_model
         wanted = {
             "alignment": {"hmm": hmm, "guidance": default_guidance(self.prepared.size) * leans},

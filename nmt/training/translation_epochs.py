@@ -45,6 +45,7 @@ class TranslationEpochs(Epochs):
             self.mono.variations.pop("source", None)
             own, theirs = self.steps_per_epoch, self.mono.steps_per_epoch
             self.mono_share = min(MOST_MONOLINGUAL, theirs / (own + theirs))
+            self.steps_for_all_text = round(own / (1 - self.mono_share))
 
     def batches(self, first_step: int = 0) -> Iterator[Batch]:
         if not self.mono:

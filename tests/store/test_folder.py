@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import nmt
-from nmt.store.folder import load_model, save_model
+from nmt.store.folder import Validation, load_model, save_model
 from tests.toy import checkpoint_of, write_corpus
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
@@ -148,3 +148,12 @@ def test_a_changed_list_of_words_is_refused(taught_model, tmp_path):
     (shutil.copytree(taught_model, tmp_path / "model") / "usage.json").write_text("{}")
     with pytest.raises(nmt.NmtError, match=r"usage\.json is damaged"):
         load_model(tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    ("bleu", "choose_by", "wins"),
+    [(2, "auto", True), (20, "auto", False), (2, "bleu", False), (20, "chrf", True)],
+)
+def test_chrf_chooses_while_bleu_is_low_or_if_asked(bleu, choose_by, wins):
+    earlier, later = Validation(1, 3.0, bleu, chrf=20), Validation(2, 3.0, bleu - 1, chrf=21)
+    assert later.beats(earlier, choose_by) is wins

@@ -91,3 +91,9 @@ def test_resuming_is_exact(toy_corpus, tmp_path, mono, at_step, monkeypatch, ker
         nmt.train(nmt.load_settings(None, {"data.mono": f"{toy_corpus}.de"}), tmp_path / "cut", resume=True)
     nmt.train(nmt.load_settings(), tmp_path / "cut", resume=True)
     assert_same_run(tmp_path / "whole", tmp_path / "cut")
+
+
+def test_a_run_that_ends_before_the_text_is_used_says_so(toy_corpus, tmp_path, mono, caplog):
+    options = {"training.steps": 2, "training.validate_every": 2, "training.warmup_steps": 200}
+    nmt.train(tiny_settings(toy_corpus, mono | options), tmp_path / "out")
+    assert "--mono text was not used, since that begins after step 600" in caplog.text

@@ -22,3 +22,10 @@ def test_resuming_keeps_the_whole_rows_up_to_its_step(tmp_path, saved):
     assert not is_foreign(path)
     MetricsFile(path, ["valid_loss"], step=60).append({"step": 100, "seconds": 4, "loss": 5})
     assert path.read_bytes().decode() == CLEAN + "100,4.00,5,,\n"
+
+
+def test_rows_of_a_release_with_fewer_columns_are_kept(tmp_path):
+    path = tmp_path / "metrics.csv"
+    path.write_text("step,seconds,loss,learning_rate,valid_bleu\n50,1.00,,,7\n")
+    MetricsFile(path, ["valid_bleu", "valid_chrf"], step=60)
+    assert path.read_text().splitlines()[1:] == ["50,1.00,,,7,"]
