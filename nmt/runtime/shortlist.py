@@ -27,7 +27,7 @@ from nmt.values.stepper import Candidates
 COMMON, SAMPLE = 192, 64  # columns
 FEWEST_COLUMNS = 4 * (COMMON + SAMPLE)  # a smaller layer is as quick without a shortlist
 LEAST_GAIN = 1.5  # nats from the lexicon; a piece with less is one of the others
-TOLERANCE = 1.5  # times the odds that label smoothing gives the others
+TOLERANCE = 2.0  # times the odds that label smoothing gives the others
 MOST_LISTED = int(LEXICON_CHOICES / GLANCE) + 1
 WHOLE_ROWS = 48  # that score every piece at once
 
