@@ -67,7 +67,7 @@ class _Judge:
         self.entries = _lexicon(source, target)
         self.usual_ratio = np.median(target.log_lengths) - np.median(source.log_lengths)
         likeness = self._likeness(sample)
-        self.weights = 1 / (likeness.std(axis=2).mean(axis=1) + 1e-3) * np.float32([1, 0.5])
+        self.weights = 1 / (likeness.std(axis=2).mean(axis=1) + 1e-3) * np.array([1, 0.5], np.float32)
 
     def agreement(self, sides: list[_Side]) -> Floats:
         """[lines, OFFSETS]"""
@@ -83,7 +83,7 @@ class _Judge:
         source_size, target_size = (np.bitwise_count(bits).sum(axis=1) for bits in (source_bits, target_bits))
         lines = np.arange(len(source_bits))
         likeness = np.empty((2, len(lines), len(OFFSETS)), np.float32)
-        for column, offset in enumerate(OFFSETS):
+        for column, offset in enumerate(range(-REACH, REACH + 1)):
             s, t = ((lines + max(0, ahead)).clip(max=lines[-1]) for ahead in (-offset, offset))
             shared = np.bitwise_count(source_bits[s] & target_bits[t]).sum(axis=1)
             likeness[0, :, column] = shared / (source_size[s] + target_size[t] + 4)

@@ -64,7 +64,7 @@ def _search(
     ends: Floats,
 ) -> None:
     """`layers` has two sets of states, which take turns, and the first begins. The rest is room to work."""
-    history, sources, first, last, length = beam.history, start.sources, np.int64(0), len(start.spans), 0
+    history, sources, first, last, length = beam.history, start.sources, 0, len(start.spans), 0
     while first < last:
         now, following, length = layers[length % 2], layers[1 - length % 2], length + 1
         weights = history.attention[first:last]

@@ -55,11 +55,9 @@ class StepValues(NamedTuple):
     def room(cls, decoder: FrozenDecoder, rows: int) -> "StepValues":
         (_, outputs, inputs, _), features = decoder.layers.shapes.T.tolist(), decoder.last.shape[1]
         widths = [outputs[FROM_STATE]] * 2 + [outputs[QUERY], inputs[FROM_CONTEXT], inputs[FROM_STATE]]
-        return cls(
-            Rounded.room(rows, max(*inputs, features, decoder.table.embedding.shape[1])),
-            *(np.empty((rows, width), np.float32) for width in (*widths, outputs[READ_OUTPUT], features)),
-            np.empty(rows, np.float32),
-        )
+        rounded = Rounded.room(rows, max(*inputs, features, decoder.table.embedding.shape[1]))
+        arrays = [np.empty((rows, width), np.float32) for width in (*widths, outputs[READ_OUTPUT], features)]
+        return cls._make([rounded, *arrays, np.empty(rows, np.float32)])
 
 
 def frozen_decoder(shape: ModelSettings, weights: Weights, embedding: Floats, int8: bool) -> FrozenDecoder:

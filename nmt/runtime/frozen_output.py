@@ -34,7 +34,7 @@ class FrozenOutput:
         self.pieces = (order := rank.argsort(kind="stable"))[is_kept[order]]  # of each column
         self.columns = np.full(len(bias), len(self.pieces))  # of each piece
         self.columns[self.pieces] = np.arange(len(self.pieces))
-        self.writable = np.count_nonzero(rank[self.pieces] < np.inf)
+        self.writable = int(np.count_nonzero(rank[self.pieces] < np.inf))
         self.weight, self.bias = weight[self.pieces], bias[self.pieces]
         if len(unwritten):
             self.weight = np.vstack([self.weight, weight[~is_kept].mean(axis=0)])
