@@ -25,9 +25,9 @@ SMALL_ALPHABET = 200  # characters; a larger one, such as Japanese, gets room of
 SMALL_CORPUS = 20_000
 FOR_SMALL_CORPUS = {
     "tokenizer": {"sampling": 0.1},
-    "model": {"dropout": 0.15, "word_dropout": 0.1},
     "training": {"learning_rate": 0.005, "weight_decay": 0.2},
 }
+SMALL_CORPUS_DROPOUTS = {"dropout": 0.15, "word_dropout": 0.1}
 
 
 def default_dropout(pairs: int) -> float:

@@ -109,7 +109,7 @@ class DataSettings(Section):
 
 class TokenizerSettings(Section):
     vocab_size: Annotated[int, Field(ge=300, le=250_000)] | None = None
-    """The most pieces for both languages together. Unset, it follows the corpus's size and alphabet."""
+    """The most pieces for both languages together. Unset, it follows the corpus's size and words."""
     algorithm: Literal["bpe", "unigram"] = "bpe"
     """How SentencePiece finds the pieces."""
     sample_size: Count = 200_000

@@ -15,6 +15,7 @@ from nmt.data.defaults import (
     FOR_SMALL_CORPUS,
     PIECES_A_SECOND,
     SMALL_CORPUS,
+    SMALL_CORPUS_DROPOUTS,
     default_gpu_batch,
     default_guidance,
     default_width,
@@ -68,9 +69,7 @@ class TranslationData(WritingData):
 
     @cached_property
     def full_settings(self) -> Settings:
-        is_new = self.settings.has_lexicon and not self.inherited.facts
-        is_small = is_new and self.prepared.size < SMALL_CORPUS
-        given = self._with_dropout(with_defaults(self.settings, FOR_SMALL_CORPUS if is_small else {}))
+        given = self._with_dropout(self._for_small_corpus(self.settings))
         hmm, leans = given.alignment.hmm is not False, given.leans_on_word_model
         wanted = {
             "alignment": {"hmm": hmm, "guidance": default_guidance(self.prepared.size) * leans},
@@ -83,6 +82,12 @@ class TranslationData(WritingData):
         tree["alignment"]["guidance"] *= hmm
         tree["training"]["variation"] *= hmm and bool(self.prepared.tokenizer.usage)  # it needs placeholders
         return checked(tree)
+
+    def _for_small_corpus(self, given: Settings) -> Settings:
+        if self.inherited.facts or not given.has_lexicon or self.prepared.size >= SMALL_CORPUS:
+            return given
+        dropouts = {"model": SMALL_CORPUS_DROPOUTS} if given.model.dropout is None else {}
+        return with_defaults(given, FOR_SMALL_CORPUS | dropouts)
 
     def _batch_pieces(self) -> int:
         """A resumed run has set it, from its checkpoint."""
