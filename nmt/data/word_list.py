@@ -1,6 +1,5 @@
 """A word list's entries take the place of words in real sentences, which teaches them in context."""
 
-import os
 from collections import defaultdict
 
 import numpy as np
@@ -10,7 +9,7 @@ from nmt.data.linked_pair import LinkedPair
 from nmt.data.prepared import PreparedData
 from nmt.values.language_pair import Direction
 
-SHARE = float(os.environ.get("X_WORDS", 0.5))  # of the pairs
+SHARE = 0.5  # of the pairs
 MOST_WORDS = 2  # in a pair
 ENDING = 2  # letters
 SHORTEST = 4  # letters; a shorter word is likely to be grammar

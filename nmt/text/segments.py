@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from nmt.text.casing import Casing
+from nmt.text.casing import Casing, read_case
 from nmt.text.entities import read_case_through_entities
+from nmt.text.known_words import PADDING
 from nmt.text.markup import pair_tags
 from nmt.text.options import TextOptions
 from nmt.text.protected import find_stretches
@@ -123,7 +124,9 @@ class Cutter:
         return masked(self.readable, self.stretches).replace("\2", "\0")
 
     def _count_pieces(self, start: int, end: int) -> int:
-        return self.reader.count_pieces(re.sub("\1+", " 00 ", self._with_terms[start:end]))
+        """As the model will read them. A word in capitals would count a piece for each letter."""
+        text = read_case(self._with_terms[start:end], self.reader.words).text.replace(PADDING, "")
+        return self.reader.count_pieces(re.sub("\1+", " 00 ", text))
 
     def within(self, start: int, end: int) -> list[Stretch]:
         return self.stretches[bisect_left(self.starts, start) : bisect_left(self.starts, end)]

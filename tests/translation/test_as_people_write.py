@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import nmt
 from nmt.tokenizing.usage import SPECIAL
+from tests.toy import toy_pairs
 from tests.translation.test_documents import ANY_TEXT, PROTECTED, SCRAPS, WORDS, seeded
 
 
@@ -57,6 +58,12 @@ def test_a_name_or_a_code_takes_the_place_of_a_word(taught, word):
 def test_an_entity_is_a_letter_of_its_word(taught):
     assert taught.translate("The Z&uuml;rich has found the key.").text.split()[1] == "Z&uuml;rich"
     assert taught.translate("THE M&#65;N SEES A RED BALL.").text == "DER M&#65;NN SIEHT EINEN ROTEN B&#65;LL."
+
+
+def test_a_sentence_is_no_longer_in_capitals(taught):
+    longest = max((source for source, _ in toy_pairs(200)), key=len)
+    plain, shouted = taught.translate(longest), taught.translate(longest.upper())
+    assert (shouted.source_pieces, shouted.warnings) == (plain.source_pieces, plain.warnings)
 
 
 def test_one_word_gives_one_word(taught):
