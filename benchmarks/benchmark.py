@@ -60,7 +60,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--rounds", type=int, default=3, help="turns that each system takes (default: 3)")
     parser.add_argument(
-        "--minutes", type=float, default=1.6, help="our time to reach Eole's BLEU (default: 1.6)"
+        "--minutes", type=float, default=1.7, help="our time to reach Eole's BLEU (default: 1.7)"
     )
     parser.add_argument("--cores", type=int, nargs=2, help="default: the first two")
     parser.add_argument(
