@@ -13,7 +13,8 @@ from nmt.training.devices import torch_threads
 def test_only_the_workers_get_fewer_torch_threads():
     with torch_threads(3):
         workers = Workers(2, torch_threads=1)
-        assert workers.map(lambda _: (torch.get_num_threads(),), [0, 1]) == [(1,), (1,)]
+        both = threading.Barrier(2)  # or one may do both jobs while the other is still being set up
+        assert workers.map(lambda _: (both.wait(30), torch.get_num_threads())[1], [0, 1]) == [1, 1]
         assert torch.get_num_threads() == ThreadPoolExecutor(1).submit(torch.get_num_threads).result() == 3
 
 
