@@ -48,6 +48,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--mono", action="append", metavar="FILE", help="text in the target language; may be repeated"
     )
     parser.add_argument("--words", action="append", metavar="CORPUS", help="a word list; may be repeated")
+    parser.add_argument(
+        "--related",
+        action="append",
+        nargs=3,
+        metavar=("SOURCE", "TARGET", "CORPUS"),
+        help="pairs with a close language in the place of -s or -t; may be repeated",
+    )
     add_corpus_options(parser)
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the model folder to write")
     budget = parser.add_mutually_exclusive_group()
@@ -107,6 +114,9 @@ def settings_from(args: argparse.Namespace) -> "Settings":
             configs.append(word)
     if corpora:
         overrides["data.train"] = corpora
+    if args.related:
+        keys = "source_lang", "target_lang", "location"
+        overrides["data.related"] = [dict(zip(keys, one, strict=True)) for one in args.related]
     if len(configs) > 1:
         raise NmtError(f"Give one config file, not {' and '.join(configs)}. A setting is section.key=value.")
     for flag, name in SETTING_OF_FLAG.items():
@@ -120,7 +130,7 @@ def settings_from(args: argparse.Namespace) -> "Settings":
     sentences = [*data.get("train", []), *filter(None, [data.get("valid")])]
     for corpus in sentences if args.columns else ():
         corpus["columns"] = args.columns
-    for corpus in (*sentences, *data.get("mono", []), *data.get("words", [])):
+    for corpus in (*sentences, *(one for kind in ("mono", "words", "related") for one in data.get(kind, []))):
         if args.encoding:
             # A flag for one file leaves the config's word on the others standing.
             kept = as_choices(corpus.get("encoding"))

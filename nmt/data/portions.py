@@ -18,7 +18,7 @@ class Portion(NamedTuple):
     direction: Direction
     texts: Texts
     weight: float  # how often an epoch shows each pair
-    kind: Literal["pairs", "words", "old"] = "pairs"
+    kind: Literal["pairs", "words", "old", "related"] = "pairs"
     is_reverse: bool = False  # of another portion
 
     @property
@@ -30,11 +30,12 @@ class Portion(NamedTuple):
         return self._replace(direction=self.direction.reverse, texts=self.texts.swapped(), is_reverse=True)
 
 
-def portions_of(data: DataSettings) -> list[Portion]:
+def portions_of(data: DataSettings, related: Sequence[Portion] = ()) -> list[Portion]:
     """Those of one direction stand together, and the main direction's come first."""
     portions = _read(data.train, data)
     portions += _rehearsed(portions, data)
     portions += [one._replace(kind="words") for one in _read(data.words, data)]
+    portions += related
     portions += [one.reverse for one in portions if data.learns_reverse_of(one.direction)]
     taught = dict.fromkeys(one.direction for one in portions if one.kind == "pairs")
     if data.direction not in taught:

@@ -15,6 +15,7 @@ from nmt.data.fair_samples import held_out_rows
 from nmt.data.monolingual import has_letters_of, monolingual_texts
 from nmt.data.portions import Portion, portions_of, texts_of
 from nmt.data.prepared import PreparedData, Rows, Subset, is_original
+from nmt.data.related import related_portions
 from nmt.data.sentence_pairs import sentence_pairs
 from nmt.errors import NmtError
 from nmt.settings.definition import CorpusSettings, DataSettings, Settings, TokenizerSettings
@@ -48,6 +49,10 @@ def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int
     """For translation. All the slow steps are cached."""
     data, portions = settings.data, portions_of(settings.data)
     train, valid = _parts(portions, _given_validation(data), data)
+    if data.related:
+        own = _in_directions(train, portions)[data.direction]
+        portions = portions_of(data, related_portions(data, own.texts.select(own.rows), valid.texts))
+        train, valid = _parts(portions, _given_validation(data), data)
     usage = None
     if not tokenizer or tokenizer.usage:  # a model of format 1 goes on reading its pairs as they stand
         parts = _in_directions(train, portions)

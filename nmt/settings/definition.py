@@ -76,6 +76,8 @@ class DataSettings(Section):
     """Text in the target language alone, which training back-translates."""
     words: tuple[CorpusSettings, ...] = ()
     """Word lists: corpora whose pairs are words or phrases, which training also puts into sentences."""
+    related: tuple[CorpusSettings, ...] = ()
+    """Corpora with a close language in the place of one of the two, whose words training rewrites."""
     rehearsal: tuple[CorpusSettings, ...] | None = None
     """Old corpora to mix in, with nothing held out. Unset, fine-tuning on few pairs takes the model's own."""
     earlier_valid: CorpusSettings | None = None
@@ -87,7 +89,7 @@ class DataSettings(Section):
     classes: tuple[str, ...] | None = None
     """A classifier's labels. Training records them."""
 
-    @field_validator("train", "mono", "words", "rehearsal", mode="before")
+    @field_validator("train", "mono", "words", "related", "rehearsal", mode="before")
     @classmethod
     def _from_one(cls, value: Any) -> Any:
         return [value] if isinstance(value, str | dict | TextSettings) else value
@@ -333,10 +335,14 @@ class Settings(Section):
             raise ValueError("model.lexicon, alignment.guidance and training.variation are for translation")
         own_languages = any(corpus.source_lang or corpus.target_lang for corpus in self.data.train)
         if self.task != "translate" and (
-            self.data.both_directions or self.data.mono or self.data.words or own_languages
+            self.data.both_directions
+            or self.data.mono
+            or self.data.words
+            or self.data.related
+            or own_languages
         ):
             raise ValueError(
-                "--both-directions, --mono, --words and a corpus's languages are for translation"
+                "--both-directions, --mono, --words, --related and a corpus's languages are for translation"
             )
         if (self.model.lexicon or self.alignment.guidance) and not self.has_attention:
             raise ValueError("no-attention can have no model.lexicon and no alignment.guidance")

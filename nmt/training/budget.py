@@ -43,6 +43,12 @@ class Budget:
         end = 60 * self.settings.minutes - self.closing_passes * self.validation_seconds - CLOSING_SECONDS
         return 1.0 if self.seconds >= end else (self.seconds - start) / (end - start)
 
+    def progress_at(self, step: int) -> float:
+        """With a budget in minutes, it takes all steps to be equally quick."""
+        if self.settings.minutes is None and self.steps:
+            return step / self.steps
+        return self.progress * step / max(self.step, 1)
+
     @property
     def learning_rate(self) -> float:
         """For the next step: up in a straight line, then down in one to zero."""

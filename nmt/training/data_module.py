@@ -16,6 +16,7 @@ from nmt.settings.definition import Settings
 from nmt.store.folder import CorpusFacts, ModelFolder
 from nmt.system.messages import say
 from nmt.tokenizing.tokenizer import Tokenizer
+from nmt.training.budget import Budget
 from nmt.training.epochs import Batch, Epochs
 
 Metric = Literal["bleu", "chrf", "recall"]
@@ -43,6 +44,7 @@ class TaskData(pl.LightningDataModule):
     def __init__(self, settings: Settings, inherited: Inherited = NOTHING) -> None:
         super().__init__()
         self.settings, self.inherited, self.tokenizer = settings, inherited, inherited.tokenizer
+        self.budget = Budget(settings.training)  # a module puts its own here
         self.prepare_data_per_node = False
         if missing := [flag for flag in self.flags if not getattr(settings.data, FLAGS[flag][0])]:
             raise NmtError(

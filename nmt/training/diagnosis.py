@@ -1,8 +1,7 @@
-"""The likely cause, when a run has learnt nothing, or nothing from a part of its text."""
+"""The likely cause, when a run has learnt nothing."""
 
 from nmt.store.folder import Validation
 from nmt.training.module import TaskModule
-from nmt.training.translation_epochs import TranslationEpochs
 
 FEW_STEPS = 500
 FEW_PAIRS = 2000
@@ -13,10 +12,6 @@ FINE_TUNING_MARGIN = 1.25  # dropout sets in gradually, which alone raises a tra
 
 def diagnose(module: TaskModule, first_loss: float | None, last_loss: float, best: Validation) -> str | None:
     data, steps, rate = module.data, module.budget.step, module.options.learning_rate
-    epochs = data.epochs
-    if isinstance(epochs, TranslationEpochs) and epochs.mono and not epochs.monolingual_steps(steps):
-        first = epochs.first_mono_step
-        return f"The --mono text was not used, since that begins after step {first:,}. Train for longer."
     too_fast = f"training.learning_rate, which is {rate:g}. Try a third of that"
     if first_loss and last_loss > first_loss * (FINE_TUNING_MARGIN if module.first_weights else 1):
         return f"The loss rose from {first_loss:.2f} to {last_loss:.2f}. The likely cause is {too_fast}."

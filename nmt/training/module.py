@@ -40,7 +40,7 @@ class TaskModule(pl.LightningModule):
         """`first_weights` are for all of the network, or for a part. `seconds_spent` are of the budget."""
         super().__init__()
         self.data, self.options, self.first_weights = data, data.settings.training, first_weights or {}
-        self.budget = Budget(self.options, seconds_spent)
+        self.budget = data.budget = Budget(self.options, seconds_spent)
         self.threads = threads or self.options.threads or torch.get_num_threads()
         self.validation: Validation | None = None  # the latest
         self._outputs: dict[int, str] = {}

@@ -154,7 +154,7 @@ def require_same_corpus(digests: dict[str, str], start: Start) -> None:
     earlier = start.checkpoint.settings.data
     given = {
         "monolingual": [one.location for one in earlier.mono] or ["none"],
-        "training": [one.location for one in (*earlier.train, *earlier.words)]
+        "training": [one.location for one in (*earlier.train, *earlier.words, *earlier.related)]
         + ["their reverses"] * earlier.both_directions,
         "validation": [earlier.valid.location if earlier.valid else "held-out pairs"],
     }

@@ -22,6 +22,7 @@ def summarize(data: PreparedData) -> str:
     valid_sources = valid.given.hashes("source")[valid.given_rows]
     overlap = np.isin(valid_sources, sources[np.isin(sources, valid_sources)]).sum()
     words = data.where(lambda one: one.kind == "words" and not one.is_reverse)
+    related = data.where(lambda one: one.kind == "related" and not one.is_reverse)
 
     lines = [
         f"Training pairs: {_counts(train)}; {duplicates:,} duplicates among those kept",
@@ -29,6 +30,7 @@ def summarize(data: PreparedData) -> str:
         *[f"The training pairs are cut into {len(train):,} pairs of sentences"] * (len(train) > len(sources)),
         *_directions(data) * (len(data.directions) > 1),
         *([f"Word list entries: {len(words):,}"] if words else []),
+        *([f"Pairs rewritten from a related language: {len(related.given_rows):,}"] if related else []),
         *([f"Monolingual lines: {_counts(data.mono)}"] if data.mono else []),
         f"Vocabulary: {len(data.tokenizer):,} pieces",
     ]

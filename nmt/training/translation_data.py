@@ -29,7 +29,9 @@ from nmt.settings.config_file import checked, overlay, with_defaults
 from nmt.settings.definition import Settings
 from nmt.system.files import replacing
 from nmt.system.hardware import CORES, choose_device
+from nmt.training.curriculum import Curriculum
 from nmt.training.data_module import NOTHING, Inherited
+from nmt.training.epochs import Epochs
 from nmt.training.piece_lexicon import count_lexicon
 from nmt.training.piece_links import PieceLinks
 from nmt.training.summary import summarize
@@ -136,8 +138,12 @@ class TranslationData(WritingData):
         return PieceLinks(self.prepared.train, tokenizer, words.hmm, key, self.threads)
 
     @cached_property
-    def epochs(self) -> TranslationEpochs:
-        return TranslationEpochs(self.prepared, self.full_settings, self.end_marks, self._links, *self.shares)
+    def epochs(self) -> Epochs:
+        settings, shares = self.full_settings, self.shares
+        whole = TranslationEpochs(self.prepared, settings, self.end_marks, self._links, *shares)
+        if not (settings.data.mono or settings.data.related):
+            return whole
+        return Curriculum(whole, settings, lambda step: self.budget.progress_at(step), *shares)
 
     def first_weights(self) -> dict[str, np.ndarray]:
         tokenizer, donor = self.prepared.tokenizer, self.inherited.donor
@@ -159,7 +165,7 @@ class TranslationData(WritingData):
 
     def check_corpora(self) -> None:
         data = self.settings.data
-        corpora = [*data.train, *filter(None, [data.valid])]
+        corpora = [*data.train, *data.related, *filter(None, [data.valid])]
         warn_of_faults(
             [
                 GivenCorpus(Corpus(one.location, one.columns, one.encoding), data.direction_of(one), texts)

@@ -1,13 +1,15 @@
-"""The batches of a translation model: varied by their word links, marked, and mixed with monolingual text."""
+"""The batches of a translation model: varied by their word links, and marked with the language to write."""
 
-from collections.abc import Iterator
-from itertools import count, islice
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import replace
 
 import numpy as np
 import torch
 
 from nmt.data.linked_pair import guidance_mask
-from nmt.data.prepared import Prepared, PreparedData, Rows
+from nmt.data.portions import Portion
+from nmt.data.prepared import PreparedData, Rows
 from nmt.data.variety import Variety
 from nmt.data.word_list import WordList
 from nmt.settings.definition import Settings
@@ -16,11 +18,10 @@ from nmt.training.piece_links import PieceLinks
 from nmt.values.arrays import padded
 from nmt.values.pieces import END
 
-MOST_MONOLINGUAL = 2 / 3  # of the updates
-WARMUPS_BEFORE_MONOLINGUAL = 3  # until then, a back-translation would be nonsense
-
 
 class TranslationEpochs(Epochs):
+    data: PreparedData
+
     def __init__(
         self,
         data: PreparedData,
@@ -38,29 +39,10 @@ class TranslationEpochs(Epochs):
         word_lists = {direction: WordList(data, direction) for direction in data.directions}
         self.word_lists = [word_lists[portion.direction] for portion in data.portions]
 
-        self.mono, self.first_mono_step = None, WARMUPS_BEFORE_MONOLINGUAL * settings.training.warmup_steps
-        if data.mono:
-            ones = np.ones(len(data.mono), np.float32)
-            self.mono = Epochs(Prepared(data.tokenizer, data.mono, data.valid, ones), settings, *shares)
-            self.mono.variations.pop("source", None)
-            own, theirs = self.steps_per_epoch, self.mono.steps_per_epoch
-            self.mono_share = min(MOST_MONOLINGUAL, theirs / (own + theirs))
-            self.steps_for_all_text = round(own / (1 - self.mono_share))
-
-    def batches(self, first_step: int = 0) -> Iterator[Batch]:
-        if not self.mono:
-            yield from super().batches(first_step)
-            return
-        done = self.monolingual_steps(first_step)
-        pairs = super().batches(first_step - done)
-        lines = (batch._replace(is_monolingual=True) for batch in self.mono.batches(done))
-        for step in count(first_step):
-            is_monolingual = self.monolingual_steps(step + 1) > self.monolingual_steps(step)
-            yield from islice(lines if is_monolingual else pairs, len(self.mine))
-
-    def monolingual_steps(self, steps: int) -> int:
-        """How many of the first `steps` updates are of monolingual text."""
-        return int(self.mono_share * max(0, steps - self.first_mono_step)) if self.mono else 0
+    def only(self, is_wanted: Callable[[Portion], bool]) -> "TranslationEpochs":
+        part, wanted = copy(self), np.isin(self.data.train.rows, self.data.where(is_wanted).rows)
+        part.data = replace(self.data, weights=self.data.weights * wanted)
+        return part
 
     def _batches_of(self, update: list[Rows], step: int) -> Iterator[Batch]:
         batches = self._varied(update, step, self.links) if self.links else super()._batches_of(update, step)

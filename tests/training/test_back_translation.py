@@ -1,6 +1,7 @@
 import gzip
 import os
 import signal
+from collections import Counter
 from itertools import islice
 
 import pytest
@@ -20,7 +21,7 @@ LINES = [german for _, german in toy_pairs(200, seed=9)]
 @pytest.fixture
 def mono(tmp_path):
     (tmp_path / "mono.de").write_text("\n".join(LINES))
-    return {"data.mono": str(tmp_path / "mono.de"), "training.warmup_steps": 1}
+    return {"data.mono": str(tmp_path / "mono.de")}
 
 
 def test_validation_text_is_left_out_even_inside_a_paragraph(toy_corpus, tmp_path):
@@ -51,11 +52,22 @@ def test_a_file_that_is_no_monolingual_text_is_refused(toy_corpus, tmp_path, nam
 
 
 def test_any_step_can_be_the_first(toy_corpus, mono):
-    epochs = TranslationData(tiny_settings(toy_corpus, mono)).epochs
+    epochs = TranslationData(tiny_settings(toy_corpus, mono | {"training.steps": 16})).epochs
     whole = list(islice(epochs.batches(), 16))
-    assert [batch.is_monolingual for batch in whole[:3]] == [False] * 3
-    assert 2 <= sum(batch.is_monolingual for batch in whole) <= 6
+    assert any(batch.is_monolingual for batch in whole)
     assert all(next(epochs.batches(step)).target.equal(batch.target) for step, batch in enumerate(whole))
+
+
+@pytest.mark.parametrize("budget", ["training.steps", "training.minutes"])
+def test_the_reverse_is_learnt_first_and_the_real_pairs_last(toy_corpus, mono, budget):
+    data = TranslationData(tiny_settings(toy_corpus, mono | {budget: 1000}))
+    data.budget.step, data.budget.seconds = 500, 30_000
+    first, middle, last = (Counter(map(data.epochs.stream_at, range(n, n + 100))) for n in (0, 500, 900))
+    assert not first["mono"] and not last["reverse"]
+    assert first["reverse"] > middle["reverse"] > 0
+    assert middle["mono"] > 0 and last["pairs"] > middle["pairs"]
+    marks = [next(data.epochs.streams[name].batches()).source[0] for name in ("pairs", "reverse")]
+    assert [int(row[row != PAD][-1]) for row in marks] == [data.end_marks["de"], data.end_marks["en"]]
 
 
 def test_the_sources_are_what_the_reverse_direction_writes(
@@ -91,9 +103,3 @@ def test_resuming_is_exact(toy_corpus, tmp_path, mono, at_step, monkeypatch, ker
         nmt.train(nmt.load_settings(None, {"data.mono": f"{toy_corpus}.de"}), tmp_path / "cut", resume=True)
     nmt.train(nmt.load_settings(), tmp_path / "cut", resume=True)
     assert_same_run(tmp_path / "whole", tmp_path / "cut")
-
-
-def test_a_run_that_ends_before_the_text_is_used_says_so(toy_corpus, tmp_path, mono, caplog):
-    options = {"training.steps": 2, "training.validate_every": 2, "training.warmup_steps": 200}
-    nmt.train(tiny_settings(toy_corpus, mono | options), tmp_path / "out")
-    assert "--mono text was not used, since that begins after step 600" in caplog.text
