@@ -68,5 +68,7 @@ def test_the_manual_lists_every_setting_and_no_other():
     assert listed == {
         name
         for name, _ in all_settings()
-        if not name.startswith(("data.valid.", "data.earlier_valid.", "data.mono.", "data.words."))
+        if not name.startswith(
+            ("data.valid.", "data.earlier_valid.", "data.mono.", "data.words.", "data.related.")
+        )
     }
