@@ -19,6 +19,7 @@ GPU_BATCH_PIECES = (1_200, 2_400, 4_000, 8_000, 8_000)  # not measured; a small 
 PIECES_SHOWN, AFFORDED_WIDTH = (50_000_000, 800_000_000), (256, 512)
 PIECES_A_SECOND = {"cpu": 10_000, "cuda": 100_000, "mps": 20_000}  # not measured, so that processes agree
 MOST_WORDS, WORD = 16_000, re.compile(r"[^\s\d!-/:-@]+")
+MANY_WORDS = 10_000
 SMALL_ALPHABET = 200  # characters; a larger one, such as Japanese, gets room of its own
 
 # A new model with a lexicon sees a corpus of fewer pairs many times over, and must not learn it by heart.
@@ -42,14 +43,23 @@ def default_gpu_batch(pairs: int) -> int:
     return int(round(_at_size(pairs, GPU_BATCH_PIECES), -2))
 
 
-def default_vocab_size(pairs: int, sample: Sequence[str], has_lexicon: bool) -> int:
-    """A lexicon learns a piece from one sighting, so it does best where most words are whole pieces."""
+def default_vocab_size(
+    pairs: int, sample: Sequence[str], has_lexicon: bool, has_relative: bool = False
+) -> int:
+    """A lexicon learns a piece from one sighting, so it does best where most words are whole pieces.
+
+    The words of a related language would crowd out the small one's own, unless there is room for both.
+    """
     alphabet = sum(count > 1 for count in Counter("".join(sample)).values())
     size = _at_size(pairs, VOCAB_SIZE) + max(0, alphabet - SMALL_ALPHABET)
     if has_lexicon:
-        words = {word for line in sample for word in WORD.findall(line)}
-        size = max(size, min(len(words) // 2, MOST_WORDS))
+        size = max(size, min(_distinct_words(sample) // 2, MOST_WORDS * (2 if has_relative else 1)))
     return max(int(round(size, -2)), 2 * RESERVED_PIECES)
+
+
+def algorithm_for_small_corpus(lines: Sequence[str]) -> str:
+    """Unigram pieces are more often stems and endings. With few words to compare, they are mere letters."""
+    return "unigram" if _distinct_words(lines) >= MANY_WORDS else "bpe"
 
 
 def default_width(pairs: int, pieces_shown: float) -> int:
@@ -60,6 +70,10 @@ def default_width(pairs: int, pieces_shown: float) -> int:
 def default_steps(steps_per_epoch: int) -> int:
     """A small corpus needs many epochs, and a large one few."""
     return max(int(round(250 * steps_per_epoch**0.5, -1)), 2 * steps_per_epoch)
+
+
+def _distinct_words(lines: Sequence[str]) -> int:
+    return len({word for line in lines for word in WORD.findall(line)})
 
 
 def _at_size(pairs: int, values: Sequence[float]) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nmt.data.corpus_cache import SIDES, Texts, cached, cached_pieces
-from nmt.data.defaults import default_vocab_size
+from nmt.data.defaults import SMALL_CORPUS, algorithm_for_small_corpus, default_vocab_size
 from nmt.data.fair_samples import held_out_rows
 from nmt.data.monolingual import has_letters_of, monolingual_texts
 from nmt.data.portions import Portion, portions_of, texts_of
@@ -207,8 +207,19 @@ def _usage_of(part: _Part, settings: TokenizerSettings) -> Usage:
     return Usage.from_bytes(cached("usage.json", key, write).read_bytes())
 
 
+def algorithm_for(settings: Settings, portions: list[Portion]) -> str:
+    own = Texts.joined([one.texts for one in portions if is_original(one) and one.kind != "related"])
+    if (
+        "algorithm" in settings.tokenizer.model_fields_set
+        or not settings.has_lexicon
+        or len(own) >= SMALL_CORPUS
+    ):
+        return settings.tokenizer.algorithm
+    return algorithm_for_small_corpus([*own.side("source"), *own.side("target")])
+
+
 def _tokenizer_for(part: _Part, portions: list[Portion], whole: Settings, usage: Usage | None) -> Tokenizer:
-    settings, has_lexicon = whole.tokenizer, whole.has_lexicon
+    settings, has_lexicon, algorithm = whole.tokenizer, whole.has_lexicon, algorithm_for(whole, portions)
     pairs = int(_each_row(portions, list(map(is_original, portions)))[part.origins[part.rows]].sum())
 
     def write(path: Path) -> None:
@@ -216,10 +227,12 @@ def _tokenizer_for(part: _Part, portions: list[Portion], whole: Settings, usage:
         lines = [line for side in sample.text_sides for line in sample.side(side)]
         if not any(lines):
             raise NmtError("The training corpus holds only markup, and no text. Check --train and --columns.")
-        vocab_size = settings.vocab_size or default_vocab_size(pairs, lines, has_lexicon)
-        path.write_bytes(train_tokenizer(lines, vocab_size, settings.algorithm, usage).model)
+        vocab_size = settings.vocab_size or default_vocab_size(
+            pairs, lines, has_lexicon, bool(whole.data.related)
+        )
+        path.write_bytes(train_tokenizer(lines, vocab_size, algorithm, usage).model)
 
-    recipe = settings.vocab_size, pairs, has_lexicon, settings.algorithm, settings.sample_size
+    recipe = settings.vocab_size, pairs, has_lexicon, algorithm, settings.sample_size
     key = part.texts.digest, part.texts.text_sides, len(part.rows), recipe, usage is None
     return Tokenizer(cached("model", key, write).read_bytes(), usage)
 

@@ -8,7 +8,7 @@ import regex
 
 from nmt.data.corpus_cache import SIDES, Texts, cached_pairs
 from nmt.data.monolingual import has_letters_of, monolingual_texts
-from nmt.data.portions import Portion, texts_of
+from nmt.data.portions import TEMPERATURE, Portion, texts_of
 from nmt.data.word_matches import WORD, Pairs, matched_words, words_of
 from nmt.errors import NmtError
 from nmt.settings.definition import CorpusSettings, DataSettings
@@ -27,9 +27,9 @@ def related_portions(data: DataSettings, own: Texts, valid: Texts) -> list[Porti
             new = _rewritten_corpus(corpus.location, texts.swapped(), own.swapped(), []).swapped()
         else:
             new = _rewritten_corpus(corpus.location, texts, own, lines)
-        portions.append(
-            Portion(data.direction, replace(new, skipped=texts.skipped), corpus.weight, "related")
-        )
+        # As between directions, a large corpus must not drown a small one.
+        weight = corpus.weight * min(1, len(own) / len(new)) ** (1 - 1 / TEMPERATURE)
+        portions.append(Portion(data.direction, replace(new, skipped=texts.skipped), weight, "related"))
     return portions
 
 

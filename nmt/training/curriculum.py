@@ -22,7 +22,7 @@ Stream = Literal["pairs", "own", "reverse", "mono"]
 # From each share of the budget on, each stream's share of the updates. The rest go to "pairs".
 STAGES: dict[float, dict[Stream, float]] = {
     0.0: {"reverse": 0.5},
-    0.3: {"reverse": 0.12, "mono": 0.5, "own": 0.1},
+    0.3: {"reverse": 0.12, "mono": 0.5, "own": 0.15},
     0.85: {"mono": 0.2, "own": 0.5},
 }
 GOLDEN_RATIO = (5**0.5 - 1) / 2  # the fractions of its multiples are spread evenly, in any stretch

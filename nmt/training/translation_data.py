@@ -21,7 +21,7 @@ from nmt.data.defaults import (
     default_width,
 )
 from nmt.data.portions import texts_of
-from nmt.data.prepare import prepare
+from nmt.data.prepare import algorithm_for, prepare
 from nmt.data.prepared import PreparedData, Rows
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.formats.corpus import Corpus
@@ -80,6 +80,8 @@ class TranslationData(WritingData):
         }
         tree = overlay(wanted, given.model_dump(mode="json", exclude_none=True))
         tree["model"] |= self._sizes()
+        if not self.inherited.tokenizer:
+            tree["tokenizer"]["algorithm"] = algorithm_for(self.settings, self.prepared.portions)
         tree["training"]["batch_pieces"] = self._batch_pieces()
         tree["alignment"]["guidance"] *= hmm
         tree["training"]["variation"] *= hmm and bool(self.prepared.tokenizer.usage)  # it needs placeholders

@@ -5,7 +5,7 @@ import pytest
 
 import nmt
 from nmt.data.defaults import default_vocab_size
-from tests.toy import tiny_settings
+from tests.toy import tiny_settings, write_corpus
 
 WORDS = ["".join(letters) for letters in product(string.ascii_lowercase, repeat=4)]
 
@@ -34,3 +34,21 @@ def test_a_small_corpus_has_its_own_defaults_which_any_setting_beats(toy_corpus,
     module = nmt.TranslationModule(data)
     module.configure_model()
     assert (module.budget.learning_rate, data.full_settings.tokenizer.sampling) == (rate, sampling)
+
+
+@pytest.mark.parametrize(
+    ("words", "given", "algorithm"),
+    [
+        (11_000, {}, "unigram"),
+        (1000, {}, "bpe"),
+        (11_000, {"model.decoder": "bahdanau"}, "bpe"),
+        (11_000, {"tokenizer.algorithm": "bpe"}, "bpe"),
+    ],
+)
+def test_a_small_corpus_of_many_words_gets_unigram_pieces(tmp_path, words, given, algorithm):
+    lines = [" ".join(WORDS[first : first + 10]) for first in range(0, words, 10)]
+    corpus = write_corpus(tmp_path / "train", zip(lines, lines[::-1], strict=True))
+    data = nmt.TranslationData(tiny_settings(corpus, given))
+    named = nmt.TranslationData(tiny_settings(corpus, {"tokenizer.algorithm": algorithm}))
+    assert data.full_settings.tokenizer.algorithm == algorithm
+    assert data.prepared.tokenizer.names == named.prepared.tokenizer.names
