@@ -74,6 +74,9 @@ class Texts:
     def side(self, side: str) -> list[str]:
         return self.table[side].to_pylist()
 
+    def pairs(self) -> list[tuple[str, str]]:
+        return list(zip(*map(self.side, SIDES), strict=True))
+
 
 class EncodedPairs:
     """The pieces of every pair of some `Texts`."""

@@ -48,11 +48,12 @@ class _Part(NamedTuple):
 def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int = 1) -> PreparedData:
     """For translation. All the slow steps are cached."""
     data, portions = settings.data, portions_of(settings.data)
-    train, valid = _parts(portions, _given_validation(data), data)
+    given = _given_validation(data)
+    train, valid = _parts(portions, given, data)
     if data.related:
         own = _in_directions(train, portions)[data.direction]
         portions = portions_of(data, related_portions(data, own.texts.select(own.rows), valid.texts))
-        train, valid = _parts(portions, _given_validation(data), data)
+        train, valid = _parts(portions, given, data)
     usage = None
     if not tokenizer or tokenizer.usage:  # a model of format 1 goes on reading its pairs as they stand
         parts = _in_directions(train, portions)
@@ -198,10 +199,7 @@ def _sample(part: _Part, settings: TokenizerSettings) -> Texts:
 
 def _usage_of(part: _Part, settings: TokenizerSettings) -> Usage:
     def write(path: Path) -> None:
-        sample = _sample(part, settings)
-        path.write_bytes(
-            learn_usage(zip(sample.side("source"), sample.side("target"), strict=True)).to_bytes()
-        )
+        path.write_bytes(learn_usage(_sample(part, settings).pairs()).to_bytes())
 
     key = part.texts.digest, len(part.rows), settings.sample_size
     return Usage.from_bytes(cached("usage.json", key, write).read_bytes())

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import regex
 
-from nmt.data.corpus_cache import SIDES, Texts, cached_pairs
+from nmt.data.corpus_cache import Texts, cached_pairs
 from nmt.data.monolingual import has_letters_of, monolingual_texts
 from nmt.data.portions import TEMPERATURE, Portion, texts_of
-from nmt.data.word_matches import WORD, Pairs, matched_words, words_of
+from nmt.data.word_matches import WORD, matched_words, words_of
 from nmt.errors import NmtError
 from nmt.settings.definition import CorpusSettings, DataSettings
 
@@ -50,7 +50,7 @@ def _rewritten_corpus(name: str, related: Texts, own: Texts, lines: list[Texts])
         known = Counter(
             word for one in (own, *lines) for text in one.side("target") for word in words_of(text)
         )
-        if not (matches := matched_words(theirs := _pairs_of(related), _pairs_of(own), known)):
+        if not (matches := matched_words(theirs := related.pairs(), own.pairs(), known)):
             raise NmtError(
                 f"Too few words of {name} look like those of the training pairs. Its language is not close "
                 "or has another script, or the training pairs are too few to tell. List it in data.train "
@@ -59,10 +59,6 @@ def _rewritten_corpus(name: str, related: Texts, own: Texts, lines: list[Texts])
         return ((source, rewritten(target, matches, source)) for source, target in theirs)
 
     return cached_pairs(("related", [one.digest for one in (related, own, *lines)]), pairs)
-
-
-def _pairs_of(texts: Texts) -> Pairs:
-    return list(zip(*map(texts.side, SIDES), strict=True))
 
 
 def rewritten(text: str, matches: Mapping[str, str], other_side: str) -> str:

@@ -26,8 +26,7 @@ Pairs = list[tuple[str, str]]  # the shared language first
 
 class Partner(NamedTuple):
     word: str
-    together: int  # pairs that hold both words
-    share: float  # of the pairs that hold this one
+    share: float  # of the pairs that hold this word, those that hold the other too
     is_sure: bool
 
 
@@ -90,6 +89,6 @@ def _partners(pairs: Pairs) -> dict[str, list[Partner]]:
         if len(found := partners.setdefault(names[word], [])) < PARTNERS:
             is_mutual_best = not found and partner not in taken
             share = count / in_other[partner]
-            found.append(Partner(names[partner], count, share, is_mutual_best and count >= SURE))
+            found.append(Partner(names[partner], share, is_mutual_best and count >= SURE))
         taken.add(partner)
     return partners

@@ -40,7 +40,7 @@ class CaptionData(WritingData):
         # A held-out image is one row of the validation set, and all its captions are its references.
         self._references = defaultdict(list)
         every = valid or prepared.train.texts
-        for key, caption in zip(every.side("source"), every.side("target"), strict=True):
+        for key, caption in every.pairs():
             self._references[key].append(caption)
         train, held_out = (_with_features(part, features.cache) for part in (prepared.train, prepared.valid))
         return replace(prepared, train=train, valid=held_out)

@@ -116,7 +116,7 @@ class TranslationModule(TaskModule):
             Translator(self._decoding()),
             [],
         )
-        for source, target in zip(pairs.side("source"), pairs.side("target"), strict=True):
+        for source, target in pairs.pairs():
             with suppress(NmtError):  # too long to draw
                 found.append(translator.inspect(source, target))
         return found

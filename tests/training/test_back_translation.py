@@ -54,7 +54,8 @@ def test_a_file_that_is_no_monolingual_text_is_refused(toy_corpus, tmp_path, nam
 def test_any_step_can_be_the_first(toy_corpus, mono):
     epochs = TranslationData(tiny_settings(toy_corpus, mono | {"training.steps": 16})).epochs
     whole = list(islice(epochs.batches(), 16))
-    assert any(batch.is_monolingual for batch in whole)
+    assert [batch.is_monolingual for batch in whole[:3]] == [False] * 3
+    assert 2 <= sum(batch.is_monolingual for batch in whole) <= 6
     assert all(next(epochs.batches(step)).target.equal(batch.target) for step, batch in enumerate(whole))
 
 
