@@ -2,6 +2,7 @@
 
 import hashlib
 import multiprocessing
+import signal
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -63,8 +64,14 @@ def _blocks(firsts: range, processes: int) -> Iterator[pa.RecordBatch]:
     ):
         yield from map(_block, firsts)
         return
-    with multiprocessing.get_context("fork").Pool(processes) as pool:
+    with multiprocessing.get_context("fork").Pool(processes, _obey_the_pool) as pool:
         yield from pool.imap(_block, firsts)
+
+
+def _obey_the_pool() -> None:
+    """It ends its workers by SIGTERM, and waits for them. A fork has Lightning's handler, which goes on."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _block(first: int) -> pa.RecordBatch:

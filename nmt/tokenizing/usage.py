@@ -41,14 +41,15 @@ class Usage:
         return cls(tuple(fields["source"]), tuple(fields["target"]), *habits, others)
 
     def extended(self, more: "Usage") -> "Usage":
-        """With the words of a corpus for fine-tuning."""
+        """With the words of a corpus for fine-tuning. Its own corpus changes nothing, so caches hold."""
         if self == NO_WORDS:
             return more
-        source, target = (
-            tuple(dict.fromkeys(self.source + more.source)),
-            tuple(dict.fromkeys(self.target + more.target)),
-        )
-        return replace(self, source=source, target=target)
+        return replace(self, source=_union(self.source, more.source), target=_union(self.target, more.target))
 
 
 NO_WORDS = Usage((), (), False, False)
+
+
+def _union(words: tuple[str, ...], more: tuple[str, ...]) -> tuple[str, ...]:
+    known = set(words)
+    return words + tuple(word for word in more if word not in known)

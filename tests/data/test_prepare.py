@@ -1,3 +1,4 @@
+import signal
 import unicodedata
 from collections import Counter
 from itertools import islice
@@ -6,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from nmt.data import sentence_pairs
 from nmt.data.prepare import prepare
 from nmt.errors import NmtError
 from nmt.training.epochs import Epochs
@@ -117,3 +119,28 @@ def test_sampling_cuts_the_same_text_another_way(toy_corpus):
         map(data.tokenizer.decode, plain.tolist())
     )
     assert split.equal(next(islice(Epochs(data, sampled).batches(), 3, None)).target)
+
+
+def test_a_corpus_is_not_cut_again_for_a_run_that_has_its_tokenizer(tmp_path, monkeypatch):
+    """As other processes and resumed runs have. A translated identifier is listed as a word too."""
+    pairs = toy_pairs(50) + [(f"We see SquarePants {n} times.", f"Wir sehen ihn {n} Mal.") for n in range(9)]
+    settings = tiny_settings(write_corpus(tmp_path / "c", pairs))
+    first = prepare(settings).tokenizer
+    monkeypatch.setattr("nmt.data.sentence_pairs._blocks", None)
+    assert prepare(settings, first).tokenizer.usage == first.usage
+
+
+def sigterm_handler(_):
+    return signal.getsignal(signal.SIGTERM).__name__
+
+
+def test_the_processes_that_cut_sentences_do_not_keep_a_sigterm_handler_that_may_never_end_them(monkeypatch):
+    def parents(*_):
+        raise SystemExit  # so that this test fails, and does not hang
+
+    monkeypatch.setattr(sentence_pairs, "_block", sigterm_handler)
+    usual = signal.signal(signal.SIGTERM, parents)
+    try:
+        assert "parents" not in list(sentence_pairs._blocks(range(3), 2))
+    finally:
+        signal.signal(signal.SIGTERM, usual)
