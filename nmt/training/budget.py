@@ -18,6 +18,7 @@ class Budget:
         self.first_step_seconds: float | None = None
         self.validation_seconds = 0.0  # the quickest so far; that much is kept back for the last one
         self.closing_passes = 1  # over the validation set; calibrating is a second
+        self._used_up_minutes = 0.0  # remembered, since the time that is kept back changes afterwards
         self._zero = time.monotonic() - seconds_spent
 
     def clock(self) -> float:
@@ -39,6 +40,8 @@ class Budget:
             return min(1.0, self.step / self.steps) if self.steps else 0.0
         if not self.step:
             return 0.0
+        if self.settings.minutes <= self._used_up_minutes:
+            return 1.0
         start = self.first_step_seconds or 0.0
         end = 60 * self.settings.minutes - self.closing_passes * self.validation_seconds - CLOSING_SECONDS
         return 1.0 if self.seconds >= end else (self.seconds - start) / (end - start)
@@ -62,6 +65,8 @@ class Budget:
     def take_times(self, times: tuple[float, float | None, float]) -> None:
         """All processes take the first one's `times`, so they agree on the rate and on the last step."""
         self.seconds, self.first_step_seconds, self.validation_seconds = times
+        if self.settings.minutes and self.progress >= 1:
+            self._used_up_minutes = self.settings.minutes
 
     def affords_validation(self, last_at: float) -> bool:
         """`last_at` is `seconds` at the last validation."""
@@ -78,6 +83,7 @@ class Budget:
             "seconds": self.clock(),
             "first_step_seconds": self.first_step_seconds,
             "validation_seconds": self.validation_seconds,
+            "used_up_minutes": self._used_up_minutes,
         }
 
     def load_state_dict(self, state: dict[str, float]) -> None:
@@ -87,4 +93,5 @@ class Budget:
             state["validation_seconds"],
         )
         self.steps = self.steps or (int(state["steps"]) if state["steps"] else None)
+        self._used_up_minutes = state.get("used_up_minutes", 0.0)
         self._zero -= self.seconds

@@ -69,6 +69,17 @@ def test_minutes_leave_out_the_preparation_and_keep_time_for_the_end():
     assert shares == [0, 0.5, 1]
 
 
+def test_minutes_that_were_used_up_stay_so_and_more_of_them_go_on():
+    ended = Budget(TrainingSettings(minutes=2), seconds_spent=105)
+    ended.step, ended.closing_passes = 1, 2
+    ended.take_times((105, 10, 7))
+    ended.note_validation(1)
+    same, larger = Budget(TrainingSettings(minutes=2)), Budget(TrainingSettings(minutes=20))
+    for resumed in same, larger:
+        resumed.load_state_dict(ended.state_dict())
+    assert ended.progress == same.progress == 1 > larger.progress
+
+
 def test_a_resumed_budget_counts_the_time_already_spent():
     settings = TrainingSettings(minutes=10)
     resumed = Budget(settings, seconds_spent=1000)
