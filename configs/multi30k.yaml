@@ -1,4 +1,8 @@
 # The best model that an hour on two cores gives for some 30,000 pairs. docs/training.md has its scores.
+tokenizer:
+  algorithm: unigram
+  vocab_size: 10000
+  sampling: 0.05
 model:
   encoder_layers: 2
   dropout: 0.2
