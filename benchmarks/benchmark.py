@@ -28,7 +28,7 @@ from benchmarking.sections import (
     training,
 )
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
 
 SECTIONS = {
     "decoding": decoding.measure,

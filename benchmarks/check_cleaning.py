@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from nmt.cleaning.cleaner import reasons_to_drop
-from nmt.cleaning.given_corpus import GivenCorpus, placed_pairs
-from nmt.cleaning.shifts import REACH, find_shifts
-from nmt.data.corpus_cache import SIDES, Texts
-from nmt.formats.corpus import Corpus
+from nmt.corpora.cleaning.checks import GivenCorpus, placed_pairs
+from nmt.corpora.cleaning.cleaner import reasons_to_drop
+from nmt.corpora.cleaning.shifts import REACH, find_shifts
+from nmt.corpora.corpus_cache import SIDES, Texts
+from nmt.corpora.readers.corpus import Corpus
 
 Pairs = list[tuple[str, str]]
 

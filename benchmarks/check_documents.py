@@ -14,16 +14,16 @@ from random import Random
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from nmt.decoding.batches import Decoding
+from nmt.backends.decoding import Decoding
+from nmt.base.translation import Translation
+from nmt.corpora.readers.corpus import Corpus, read_pairs
+from nmt.corpora.readers.request import Pair
 from nmt.evaluation.translation_scores import TranslationScorer
-from nmt.formats.corpus import Corpus, read_pairs
-from nmt.formats.request import Pair
 from nmt.search.search_options import SearchOptions
 from nmt.store.folder import load_model
 from nmt.text.glossary import Glossary
 from nmt.text.options import TextOptions
 from nmt.translation.translator import Translator
-from nmt.values.translation import Translation
 
 TAGS = ["<b>", "<em>", '<a href="/x?a=1&amp;b=2">', '<span class="k" title="a > b">', '<g id="1">']
 PROTECTED = [

@@ -22,7 +22,7 @@ from benchmarking.bench import bleu, lines_of
 from benchmarking.ours import NMT, training_rate
 from benchmarking.processes import BenchmarkError, Command
 
-from nmt.data.toy_grammar import generate_pairs
+from nmt.corpora.toy_grammar import generate_pairs
 
 PRECISIONS = ["float32", "bf16-mixed", "16-mixed"]
 TRAINING_PAIRS, VALID_PAIRS, TEST_PAIRS = 10_000, 100, 2_000

@@ -20,14 +20,12 @@ from benchmarking.environments import install
 from benchmarking.processes import Command, run
 
 import nmt
-from nmt.alignment.methods import METHODS
+from nmt.alignment.gold import AlignmentScore, GoldFile
 from nmt.alignment.symmetrize import grow_diag_final_and
-from nmt.evaluation.link_scores import AlignmentScore
-from nmt.formats.corpus import Corpus, read_pairs
-from nmt.formats.gold import GoldFile
-from nmt.formats.request import Pair
+from nmt.base.links import METHODS, GoldLinks, WordPair
+from nmt.corpora.readers.corpus import Corpus, read_pairs
+from nmt.corpora.readers.request import Pair
 from nmt.plots.weights import weights_of
-from nmt.values.links import GoldLinks, WordPair
 
 CORPORA = "es", "hu", "ru", "hansards", "hansards-x10"
 EFLOMAL = ["eflomal==2.0.0"]

@@ -18,13 +18,13 @@ from sklearn.preprocessing import StandardScaler
 from speaker_folds import folds_of, read_clips, summary
 
 import nmt
-from nmt.classifying.labelled import read_examples
-from nmt.classifying.speech import speech_extractor
-from nmt.features.extraction import CorpusFeatures
-from nmt.formats.corpus import Corpus
-from nmt.formats.media import media_at
-from nmt.system.hardware import CORES, choose_device
-from nmt.system.messages import say
+from nmt.base.hardware import CORES, choose_device
+from nmt.base.messages import say
+from nmt.corpora.readers.corpus import Corpus
+from nmt.corpora.readers.media import media_at
+from nmt.tasks.classes.labelled import read_examples
+from nmt.tasks.classes.speech import speech_extractor
+from nmt.tasks.features import CorpusFeatures
 
 INVERSE_PENALTIES = (1, 3, 10, 30, 100)  # for text; the validation set chooses
 

@@ -17,14 +17,14 @@ from statistics import mean, stdev
 from typing import Any, NamedTuple
 
 import nmt
-from nmt.classifying.speech import speech_extractor
-from nmt.features.extraction import CorpusFeatures
-from nmt.formats.media import media_at, path_in_table
-from nmt.formats.named_columns import read_columns
+from nmt.base.hardware import CORES, choose_device, keep_freed_memory
+from nmt.base.messages import say
+from nmt.base.results import Confusion
+from nmt.corpora.readers.media import media_at, path_in_table
 from nmt.settings.config_file import parse_yaml
-from nmt.system.hardware import CORES, choose_device, keep_freed_memory
-from nmt.system.messages import say
-from nmt.values.confusion import Confusion
+from nmt.tasks.classes.speech import speech_extractor
+from nmt.tasks.features import CorpusFeatures
+from nmt.tasks.named_columns import read_columns
 
 
 class Clip(NamedTuple):

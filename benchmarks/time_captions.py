@@ -10,11 +10,11 @@ from pathlib import Path
 from statistics import median
 
 import nmt
-from nmt.captioning.cnn import Cnn
-from nmt.captioning.images import image_files
-from nmt.formats.media import media_at
-from nmt.system.hardware import choose_device, choose_threads
-from nmt.system.workers import Workers
+from nmt.base.hardware import choose_device, choose_threads
+from nmt.base.workers import Workers
+from nmt.corpora.readers.media import media_at
+from nmt.tasks.captions.cnn import Cnn
+from nmt.tasks.captions.images import image_files
 
 ROUNDS = 5
 

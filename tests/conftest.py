@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from nmt.system.cache_folder import cache_folder
+from nmt.base.cache_folder import cache_folder
 
 Result = namedtuple("Result", ["status", "out", "err"])
 SLOWEST_FILES = [

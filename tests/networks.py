@@ -7,15 +7,15 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
+from nmt.backends.cpu.frozen_stepper import FrozenStepper
+from nmt.backends.cpu.support import unsupported_part
+from nmt.backends.plain.loading import weights_of
+from nmt.base.pieces import END
 from nmt.model.cell import CELLS
 from nmt.model.decoder import DECODERS
-from nmt.model.loading import weights_of
 from nmt.model.network import CaptionNetwork, TranslationNetwork
-from nmt.runtime.frozen_stepper import FrozenStepper
-from nmt.runtime.support import unsupported_part
 from nmt.settings.definition import ModelSettings, Settings
 from nmt.store.folder import CorpusFacts, StoredModel
-from nmt.values.pieces import END
 
 FEATURES = 23
 every_shape = pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def stored(network):
 def frozen(network, banned=(), unwritten=(), int8=True):
     model = stored(network)
     if part := unsupported_part(model):
-        assert not part.startswith("the weight"), f"nmt/runtime does not know {part}"
+        assert not part.startswith("the weight"), f"nmt/backends/cpu does not know {part}"
         pytest.skip(f"{part} has no frozen twin")
     return FrozenStepper(model.settings, model.weights, banned, unwritten, int8)
 

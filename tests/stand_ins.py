@@ -4,10 +4,10 @@ import random
 import re
 from pathlib import Path
 
-from nmt.formats.documents.document import Original
-from nmt.formats.documents.known_formats import format_of, read_document
+from nmt.documents.document import Original
+from nmt.documents.known_formats import format_of, read_document
 from nmt.text.patterns import PLACEHOLDER
-from nmt.text.stretches import Kind
+from nmt.text.unit import Kind
 
 HOSTILE = [
     "<",

@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file
 
 import nmt
-from nmt.data.toy_grammar import generate_pairs
+from nmt.corpora.toy_grammar import generate_pairs
 
 NMT = str(Path(sys.executable).with_name("nmt"))
 TINY = {

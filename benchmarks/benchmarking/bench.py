@@ -9,7 +9,7 @@ from random import Random
 
 import sacrebleu
 
-from nmt.formats.lines import read_lines
+from nmt.base.lines import read_lines
 
 from . import machine, tuning
 from .processes import BenchmarkError, Cores

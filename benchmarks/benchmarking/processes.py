@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
 
 Command = Sequence[str | Path | int | float]
 Cores = tuple[int, ...]

@@ -5,23 +5,20 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import tee
 
-from nmt.alignment.combine import network_factors
-from nmt.alignment.methods import METHODS, Method
-from nmt.alignment.posterior import NetworkReader
+from nmt.alignment.posterior import NetworkReader, network_factors
 from nmt.alignment.symmetrize import choose_all_links
 from nmt.alignment.word_model.bulk_links import LinkedPairs, link_pairs
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import WordModel, load_hmm, load_word_model
-from nmt.decoding.batches import Decoding
-from nmt.decoding.members import load_facing, load_reverse
-from nmt.errors import NmtError
+from nmt.backends.decoding import Decoding
+from nmt.base.errors import NmtError
+from nmt.base.hardware import choose_threads
+from nmt.base.links import METHODS, Method, WordAlignment
+from nmt.base.messages import warn
 from nmt.settings.definition import LONGEST_SENTENCE
+from nmt.store.ensembles import load_facing, load_reverse
 from nmt.store.folder import is_word_model
-from nmt.system.hardware import choose_threads
-from nmt.system.messages import warn
-from nmt.text.reader import Reader
 from nmt.text.words import word_spans
-from nmt.values.links import WordAlignment
 
 CHUNK = 1024  # pairs that are read ahead and sorted by length
 WORD_MODEL_CHUNK = 16_384  # each distinct word of a chunk is cut and looked up once
@@ -44,7 +41,7 @@ class Aligner:
         model = forward.model
         self.source_lang, self.target_lang = model.source_lang, model.target_lang
         self._forward, self._threads = NetworkReader(forward), forward.threads
-        self._reader = Reader.of(model)
+        self._reader = model.reader
         if backward:
             self._backward = NetworkReader(backward)
         self.hmm = load_hmm(model.folder) if model.settings.alignment.hmm else None

@@ -5,10 +5,9 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from nmt.alignment.methods import Method
 from nmt.alignment.word_model.bulk_links import LinkedPairs
-from nmt.values.arrays import Floats
-from nmt.values.links import Link, WordPair
+from nmt.base.arrays import Floats
+from nmt.base.links import Link, Method, WordPair
 
 _NEIGHBOURS = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]
 

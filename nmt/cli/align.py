@@ -8,19 +8,18 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from nmt.base.errors import NmtError
+from nmt.base.messages import progress, report_skipped, say
 from nmt.cli.alignment_options import add_alignment_options, gold_from
-from nmt.cli.corpus_options import add_corpus_options
+from nmt.cli.corpus_options import Languages, add_corpus_options, add_language_options, pairs_from
 from nmt.cli.decoding_options import add_device_options
 from nmt.cli.guard import guard_outputs
-from nmt.cli.language_options import Languages, add_language_options, pairs_from
 from nmt.cli.start_up import quick_start
-from nmt.errors import NmtError
-from nmt.system.messages import progress, report_skipped, say
 
 if TYPE_CHECKING:
     from nmt.alignment.aligner import Aligner
-    from nmt.formats.gold import GoldFile
-    from nmt.values.links import WordAlignment
+    from nmt.alignment.gold import GoldFile
+    from nmt.base.links import WordAlignment
 
 Item = TypeVar("Item")
 
@@ -121,7 +120,7 @@ def _learn(args: argparse.Namespace, pairs: list[tuple[str, str]], languages: La
     from nmt.alignment.aligner import Aligner
     from nmt.alignment.word_model.hmm_file import WordModel, save_word_model
     from nmt.alignment.word_model.hmm_training import train_hmm
-    from nmt.system.hardware import choose_threads
+    from nmt.base.hardware import choose_threads
 
     model = WordModel(train_hmm(pairs, threads=choose_threads(args.threads)), *languages)
     if args.out:
@@ -131,7 +130,7 @@ def _learn(args: argparse.Namespace, pairs: list[tuple[str, str]], languages: La
 
 
 def _write_lexicon(aligner: "Aligner", args: argparse.Namespace) -> None:
-    from nmt.alignment.lexicon_table import save_lexicon
+    from nmt.alignment.word_model.lexicon import save_lexicon
 
     if aligner.hmm is None:
         raise NmtError(
@@ -148,7 +147,7 @@ def _counted(items: Iterable[Item], advance: Callable[[int], object]) -> Iterato
 
 
 def _print_score(alignments: Iterable["WordAlignment"], gold: "GoldFile", as_json: bool) -> None:
-    from nmt.evaluation.link_scores import AlignmentScore
+    from nmt.alignment.gold import AlignmentScore
 
     score = AlignmentScore()
     for index, alignment in enumerate(alignments):

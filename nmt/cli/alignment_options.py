@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nmt.alignment.methods import METHODS
+from nmt.base.links import METHODS
 
 if TYPE_CHECKING:
-    from nmt.formats.gold import GoldFile
+    from nmt.alignment.gold import GoldFile
 
 
 def add_alignment_options(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def add_alignment_options(parser: argparse.ArgumentParser) -> None:
 
 
 def gold_from(args: argparse.Namespace) -> "GoldFile | None":
-    from nmt.formats.encodings import own_encoding
-    from nmt.formats.gold import GoldFile
+    from nmt.alignment.gold import GoldFile
+    from nmt.base.encodings import own_encoding
 
     return GoldFile(args.gold, args.gold_base, own_encoding(args.gold, args.encoding)) if args.gold else None

@@ -3,7 +3,7 @@
 import argparse
 import shutil
 
-from nmt.system.cache_folder import CACHES, cache_folder
+from nmt.base.cache_folder import CACHES, cache_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,20 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nmt.cli.answers import Answer, print_answers
+from nmt.base.errors import NmtError
+from nmt.base.messages import progress
 from nmt.cli.decoding_options import (
     add_decoding_options,
     add_network_option,
     captioner_from,
     search_options_from,
 )
-from nmt.cli.figure_names import PLOT_HELP, FigureNames
-from nmt.cli.guard import guard_outputs
-from nmt.errors import NmtError
-from nmt.system.messages import progress
+from nmt.cli.guard import PLOT_HELP, FigureNames, guard_outputs
+from nmt.cli.streams import Answer, print_answers
 
 if TYPE_CHECKING:
-    from nmt.values.results import Caption
+    from nmt.base.results import Caption
 
 Numbered = tuple[int, "Caption"]
 
@@ -37,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.captioning.images import image_files
+    from nmt.tasks.captions.images import image_files
 
     files = [file for path in args.images for file in image_files(path)]
     guard_outputs(args, *files)
@@ -71,10 +70,9 @@ def _answer(index: int, file: Path, result: "Caption | NmtError", as_json: bool)
 
 
 def _plot(captions: Iterator[Numbered], left_out: list[str], files: Sequence[Path], output: Path) -> None:
-    from nmt.captioning.images import read_image
-    from nmt.formats.media import media_at
-    from nmt.plots.overlays import PHOTO_SIDE, save_overlays
-    from nmt.plots.photo_report import Photo, save_photo_report
+    from nmt.corpora.readers.media import media_at
+    from nmt.tasks.captions.caption_figures import PHOTO_SIDE, Photo, save_overlays, save_photo_report
+    from nmt.tasks.captions.images import read_image
 
     names = FigureNames(output, files)
 

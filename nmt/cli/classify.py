@@ -8,17 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nmt.cli.answers import Answer, print_answers
+from nmt.base.errors import NmtError
+from nmt.base.messages import progress
 from nmt.cli.corpus_options import add_encoding_option
 from nmt.cli.decoding_options import add_device_options, add_network_option, classifier_from
-from nmt.cli.figure_names import PLOT_HELP, FigureNames
-from nmt.cli.guard import guard_outputs
-from nmt.errors import NmtError
-from nmt.system.messages import progress
+from nmt.cli.guard import PLOT_HELP, FigureNames, guard_outputs
+from nmt.cli.streams import Answer, print_answers
 
 if TYPE_CHECKING:
-    from nmt.classifying.classifier import Outcome
-    from nmt.values.results import Classification
+    from nmt.base.results import Classification
+    from nmt.tasks.classes.classifier import Outcome
 
 Numbered = tuple[int, str | Path, "Classification"]
 
@@ -60,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _clips(args: argparse.Namespace) -> Iterator[Sequence[str | Path]]:
-    from nmt.classifying.audio import audio_files
+    from nmt.tasks.classes.audio import audio_files
 
     if not args.inputs:
         raise NmtError(f"{args.model} classifies speech. Name a clip, or a folder of them.")
@@ -69,7 +68,7 @@ def _clips(args: argparse.Namespace) -> Iterator[Sequence[str | Path]]:
 
 def _lines(args: argparse.Namespace) -> Iterator[Sequence[str | Path]]:
     from nmt.cli.streams import input_chunks
-    from nmt.formats.media import AUDIO_SUFFIXES
+    from nmt.corpora.readers.media import AUDIO_SUFFIXES
 
     for path in args.inputs:
         # Path.exists would raise for a long text that was typed in a file's place.
@@ -105,11 +104,16 @@ def _fields(result: "Classification") -> dict[str, Any]:
 
 
 def _plot(results: Iterator[Numbered], left_out: list[str], names: FigureNames) -> None:
-    from nmt.classifying.audio import read_clip
-    from nmt.formats.media import media_at
-    from nmt.plots.class_report import Decision, save_class_report
-    from nmt.plots.decisions import draw_clip, draw_words, spectrogram_of
+    from nmt.corpora.readers.media import media_at
     from nmt.plots.figures import save_figure
+    from nmt.tasks.classes.audio import read_clip
+    from nmt.tasks.classes.class_figures import (
+        Decision,
+        draw_clip,
+        draw_words,
+        save_class_report,
+        spectrogram_of,
+    )
 
     def decision(number: int, source: str | Path, result: "Classification") -> Decision:
         if isinstance(source, str):

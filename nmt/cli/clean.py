@@ -4,9 +4,9 @@ import argparse
 import shlex
 from pathlib import Path
 
+from nmt.base.errors import NmtError
+from nmt.base.messages import report_skipped, say
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
-from nmt.errors import NmtError
-from nmt.system.messages import report_skipped, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.cleaning.cleaner import DROPPED, KEPT, clean_corpus
-    from nmt.system.hardware import choose_threads
+    from nmt.base.hardware import choose_threads
+    from nmt.corpora.cleaning.cleaner import DROPPED, KEPT, clean_corpus
 
     source, target = languages = _languages(args)
     cleaned = clean_corpus(corpus_from(args.corpus, args), languages, args.out, choose_threads(args.threads))
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _languages(args: argparse.Namespace) -> tuple[str, str]:
-    from nmt.formats.prefix import languages_of
+    from nmt.corpora.readers.prefix import languages_of
 
     if args.source_lang and args.target_lang:
         return args.source_lang, args.target_lang

@@ -1,17 +1,68 @@
 """The flags of the commands that run a model."""
 
 import argparse
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt.cli.start_up import quick_start
-from nmt.cli.text_options import text_options_from
+from nmt.text.options import CLASSES, TextOptions
 
 if TYPE_CHECKING:
-    from nmt.captioning.captioner import Captioner
-    from nmt.classifying.classifier import Classifier
-    from nmt.formats.corpus import Corpus
+    from nmt.corpora.readers.corpus import Corpus
     from nmt.search.search_options import SearchOptions
+    from nmt.store.folder import StoredModel
+    from nmt.tasks.captions.captioner import Captioner
+    from nmt.tasks.classes.classifier import Classifier
+    from nmt.text.glossary import Glossary
     from nmt.translation.translator import Translator
+
+# The flags that say how lines are cut, what is kept from the model, and what it is given to follow.
+
+
+def add_text_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("text")
+    group.add_argument(
+        "--glossary", type=Path, metavar="FILE", help="terms and their translations, TSV or CSV"
+    )
+    group.add_argument("--glossary-encoding", metavar="NAME", help="the glossary's encoding (default: UTF-8)")
+    group.add_argument(
+        "--memory",
+        action="append",
+        default=[],
+        metavar="CORPUS",
+        help="translations to reuse and to follow; may be repeated, and a later one wins",
+    )
+    group.add_argument("--inflect", action="store_true", help="let the model change the ending of a term")
+    group.add_argument("--no-split", action="store_true", help="take each line for one sentence")
+    group.add_argument(
+        "--protect",
+        action="append",
+        default=[],
+        metavar="REGEX",
+        help="also copy what matches; may be repeated",
+    )
+    group.add_argument(
+        "--unprotect",
+        action="append",
+        default=[],
+        metavar="CLASS",
+        help=f"leave a class to the model; may be repeated: {', '.join(CLASSES)}",
+    )
+
+
+def text_options_from(args: argparse.Namespace, model: "StoredModel") -> TextOptions:
+    glossary = None if args.glossary is None else glossary_from(args, model.source_lang, model.target_lang)
+    classes = [name.strip() for names in args.unprotect for name in names.split(",")]
+    return TextOptions(not args.no_split, glossary, args.protect, classes, args.inflect)
+
+
+def glossary_from(args: argparse.Namespace, source_lang: str, target_lang: str) -> "Glossary":
+    from nmt.base.encodings import own_encoding
+    from nmt.corpora.readers.glossary_file import read_glossary
+
+    encoding = own_encoding(args.glossary, args.encoding) or args.glossary_encoding
+    return read_glossary(args.glossary, source_lang, target_lang, encoding)
+
 
 MODELS_HELP = "the --out folder of nmt train, or several joined by commas for an ensemble"
 
@@ -57,7 +108,7 @@ def add_network_option(parser: argparse.ArgumentParser) -> None:
 
 def captioner_from(args: argparse.Namespace, location: str) -> "Captioner":
     with quick_start():
-        from nmt.captioning.captioner import Captioner
+        from nmt.tasks.captions.captioner import Captioner
 
         return Captioner.load(
             location,
@@ -70,7 +121,7 @@ def captioner_from(args: argparse.Namespace, location: str) -> "Captioner":
 
 def classifier_from(args: argparse.Namespace, location: str) -> "Classifier":
     with quick_start():
-        from nmt.classifying.classifier import Classifier
+        from nmt.tasks.classes.classifier import Classifier
 
         return Classifier.load(location, device=args.device, threads=args.threads, network=args.network)
 
@@ -78,8 +129,8 @@ def classifier_from(args: argparse.Namespace, location: str) -> "Classifier":
 def translator_from(args: argparse.Namespace, location: str) -> "Translator":
     """With the flags of `add_text_options`, if the command has them."""
     with quick_start():
-        from nmt.decoding.batches import Decoding
-        from nmt.decoding.members import load_ensemble
+        from nmt.backends.decoding import Decoding
+        from nmt.store.ensembles import load_ensemble
         from nmt.translation.translator import Translator
 
         model = load_ensemble(location, args.source_lang, args.target_lang)
@@ -91,8 +142,8 @@ def translator_from(args: argparse.Namespace, location: str) -> "Translator":
 
 
 def memory_from(args: argparse.Namespace, location: str) -> "Corpus":
-    from nmt.formats.corpus import Corpus
-    from nmt.formats.encodings import as_choices
+    from nmt.base.encodings import as_choices
+    from nmt.corpora.readers.corpus import Corpus
 
     own_encodings = [choice for choice in as_choices(args.encoding) if "=" in choice]  # others are the text's
     return Corpus(location, None, own_encodings)

@@ -7,12 +7,12 @@ from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nmt.base.errors import NmtError
+from nmt.base.files import replacing
 from nmt.cli.start_up import quick_start
-from nmt.errors import NmtError
-from nmt.system.files import replacing
 
 if TYPE_CHECKING:
-    from nmt.formats.request import Pair
+    from nmt.corpora.readers.request import Pair
     from nmt.translation.translator import Translator
 
 DEFAULT_OUT = "runs/demo"
@@ -64,8 +64,8 @@ def run(args: argparse.Namespace) -> None:
     settings = load_settings(None, SETTINGS | corpora | budget | {"training.device": args.device or "auto"})
     print("This demo's English-German corpus is synthetic: a small grammar generates it.", flush=True)
     with quick_start():
+        from nmt.base.hardware import choose_device
         from nmt.evaluation.translation_scores import TranslationScorer
-        from nmt.system.hardware import choose_device
         from nmt.training.run import train
         from nmt.translation.translator import Translator
 
@@ -103,7 +103,7 @@ def _free_folder(wanted: Path | None) -> Path:
 
 def _write_corpus(folder: Path) -> list["Pair"]:
     """Write the three parts, no two of which share a source, and return the test pairs."""
-    from nmt.data.toy_grammar import generate_pairs
+    from nmt.corpora.toy_grammar import generate_pairs
 
     generated = generate_pairs(sum(PAIRS.values()) + len(EXAMPLES), seed=1)
     remaining = [pair for pair in generated if pair.source not in EXAMPLES.values()]

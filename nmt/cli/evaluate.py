@@ -6,11 +6,13 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nmt.base.errors import NmtError
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
 from nmt.cli.decoding_options import (
     add_decoding_options,
     add_direction_options,
     add_network_option,
+    add_text_options,
     captioner_from,
     classifier_from,
     search_options_from,
@@ -18,11 +20,9 @@ from nmt.cli.decoding_options import (
 )
 from nmt.cli.guard import guard_outputs
 from nmt.cli.start_up import quick_start
-from nmt.cli.text_options import add_text_options
-from nmt.errors import NmtError
 
 if TYPE_CHECKING:
-    from nmt.values.evaluation import Evaluation
+    from nmt.base.results import Evaluation
 
 TRANSLATION_FLAGS = "source_lang", "target_lang", "tokenize", "confidence", "by_length"
 TASKS_OF_FLAG: dict[str, tuple[str, ...]] = {
@@ -62,9 +62,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with quick_start():
+        from nmt.base.files import text_output
         from nmt.evaluation.scoring import SCORINGS, run_trial, task_of
         from nmt.evaluation.trial import Trial
-        from nmt.system.text_output import text_output
 
     task = task_of(args.systems)
     for flag, tasks in TASKS_OF_FLAG.items():
@@ -102,9 +102,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _plot(result: "Evaluation", args: argparse.Namespace) -> None:
-    from nmt.plots.confusion_figure import draw_confusion
+    from nmt.plots.curves import draw_bleu_by_length
     from nmt.plots.figures import save_figure
-    from nmt.plots.length_figure import draw_bleu_by_length
+    from nmt.tasks.classes.class_figures import draw_confusion
 
     figure = (
         draw_confusion(result.confusion)

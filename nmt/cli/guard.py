@@ -4,11 +4,11 @@ import argparse
 import glob
 import os
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import chain, combinations, count
 from pathlib import Path
 
-from nmt.errors import NmtError
-from nmt.system.messages import warn
+from nmt.base.errors import NmtError
+from nmt.base.messages import say, warn
 
 OUTPUT_FLAGS = {"output": "-o", "plot": "--plot", "lexicon": "--lexicon"}
 INPUT_FLAGS = "input", "glossary", "gold", "network"
@@ -31,7 +31,7 @@ def guard_outputs(
     A folder among those stands for the files in it. `spares_memory` is for a catalogue that is translated
     in place, which loses nothing, and so may well be part of its own memory.
     """
-    from nmt.decoding.members import members_of
+    from nmt.store.ensembles import members_of
 
     given = vars(args)
     outputs = {
@@ -74,3 +74,29 @@ def warn_of_leftovers(folder: Path, patterns: Iterable[str], written: Iterable[P
             f"{folder} also holds {len(names):,} from an earlier run: {listed}. "
             "Delete those, or give a new folder."
         )
+
+
+# Where `--plot` puts its report, and the figure of each input file.
+
+PLOT_HELP = "a folder for a figure of each input and report.html, or a .html name for only the report"
+
+
+class FigureNames:
+    def __init__(self, output: Path, inputs: Iterable[Path]) -> None:
+        self.folder, self.only_report = output, output.suffix.lower() == ".html"
+        self.report = output if self.only_report else output / "report.html"
+        self._taken = {str(file.resolve()).casefold() for file in inputs}  # a figure must never replace one
+        self._written: list[Path] = []
+
+    def next_for(self, stem: str) -> Path:
+        """Not the stem alone, which a photo in the folder may have."""
+        endings = chain([""], (f"-{number}" for number in count(2)))
+        paths = (self.folder / f"{stem}-attention{ending}.png" for ending in endings)
+        path = next(path for path in paths if str(path.resolve()).casefold() not in self._taken)
+        self._taken.add(str(path.resolve()).casefold())
+        self._written.append(path)
+        return path
+
+    def announce(self) -> None:
+        say(f"Wrote {self.folder}")
+        warn_of_leftovers(self.folder, ["*-attention.png", "*-attention-[0-9]*.png"], self._written)

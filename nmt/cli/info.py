@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from nmt.values.language_pair import Direction
+from nmt.base.direction import Direction
 
 if TYPE_CHECKING:
     from nmt.settings.definition import Settings

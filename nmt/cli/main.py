@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from nmt.errors import NmtError, not_installed
-from nmt.system.signals import ending_signals
+from nmt.base.errors import NmtError, not_installed
+from nmt.base.workers import ending_signals
 
 COMMANDS = {
     "demo": "train a small model on a synthetic corpus, and draw its attention",

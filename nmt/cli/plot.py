@@ -7,17 +7,21 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nmt.base.errors import NmtError
+from nmt.base.messages import progress, report_skipped, say, warn
 from nmt.cli.alignment_options import add_alignment_options, gold_from
-from nmt.cli.corpus_options import add_corpus_options
-from nmt.cli.decoding_options import MODELS_HELP, add_decoding_options, search_options_from, translator_from
+from nmt.cli.corpus_options import Languages, add_corpus_options, add_language_options, pairs_from
+from nmt.cli.decoding_options import (
+    MODELS_HELP,
+    add_decoding_options,
+    add_text_options,
+    search_options_from,
+    translator_from,
+)
 from nmt.cli.guard import guard_outputs, warn_of_leftovers
-from nmt.cli.language_options import Languages, add_language_options, pairs_from
-from nmt.cli.text_options import add_text_options
-from nmt.errors import NmtError
-from nmt.system.messages import progress, report_skipped, say, warn
 
 if TYPE_CHECKING:
-    from nmt.plots.link_entry import AnyEntry
+    from nmt.plots.entry import AnyEntry
     from nmt.translation.translator import Translator
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
@@ -125,8 +129,8 @@ def _entries(
     args: argparse.Namespace, translator: "Translator", with_links: bool, left_out: list[str]
 ) -> Iterator["AnyEntry"]:
     from nmt.cli.streams import input_chunks
-    from nmt.decoding.members import load_reverse
     from nmt.plots.entry_maker import CHUNK, EntryMaker, Linking
+    from nmt.store.ensembles import load_reverse
 
     reverse = load_reverse(args.reverse, translator.model) if args.reverse else None
     linking = Linking(reverse, args.method) if with_links else None
@@ -148,7 +152,7 @@ def _entries(
 
 def _link_entries(args: argparse.Namespace, left_out: list[str]) -> tuple[Iterator["AnyEntry"], Languages]:
     from nmt.alignment.word_model.hmm_file import load_word_model
-    from nmt.plots.link_entry import link_entries
+    from nmt.plots.entry import link_entries
 
     if args.pairs is None and args.target is None:
         raise NmtError(f"{args.model} is a word model, which cannot translate. Give --pairs, or --target.")
@@ -195,8 +199,8 @@ def _drawable(
 
 
 def _save_figure(entry: "AnyEntry", path: Path, args: argparse.Namespace) -> None:
+    from nmt.plots.entry import LinkEntry
     from nmt.plots.heatmap import heatmap_of, link_heatmap, save_heatmap
-    from nmt.plots.link_entry import LinkEntry
 
     if isinstance(entry, LinkEntry):
         save_heatmap(link_heatmap(entry), path)

@@ -7,10 +7,10 @@ import sys
 from collections import Counter
 from itertools import tee
 
+from nmt.base.messages import progress, report_skipped, warn
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
 from nmt.cli.decoding_options import MODELS_HELP, add_device_options, add_direction_options
 from nmt.cli.start_up import quick_start
-from nmt.system.messages import progress, report_skipped, warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with quick_start():
-        from nmt.formats.corpus import read_pairs
+        from nmt.corpora.readers.corpus import read_pairs
         from nmt.settings.definition import LONGEST_SENTENCE
         from nmt.translation.translator import Translator
 

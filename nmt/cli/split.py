@@ -4,8 +4,8 @@ import argparse
 import shlex
 from pathlib import Path
 
+from nmt.base.messages import report_skipped, say
 from nmt.cli.corpus_options import add_corpus_options, corpus_from
-from nmt.system.messages import report_skipped, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.data.splitting import split_corpus
+    from nmt.corpora.splitting import split_corpus
 
     corpus = corpus_from(args.corpus, args)
     split = split_corpus(

@@ -11,7 +11,7 @@ def quick_start() -> Iterator[None]:
     """Wrap the imports and the loading of a model. They make many objects and almost no garbage."""
     gc.disable()
     try:
-        from nmt.system.hardware import keep_freed_memory
+        from nmt.base.hardware import keep_freed_memory
 
         keep_freed_memory()
         # A thread that returns from a kernel would otherwise wait up to 5 ms for the interpreter.

@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nmt.base.errors import NmtError
 from nmt.cli.corpus_options import add_corpus_options
 from nmt.cli.start_up import quick_start
-from nmt.errors import NmtError
 
 if TYPE_CHECKING:
     from nmt.settings.definition import Settings
@@ -91,8 +91,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def settings_from(args: argparse.Namespace) -> "Settings":
-    from nmt.formats.corpus import BILINGUAL, format_suffix
-    from nmt.formats.encodings import as_choices
+    from nmt.base.encodings import as_choices
+    from nmt.corpora.readers.corpus import BILINGUAL, format_suffix
     from nmt.settings.config_file import checked, is_config, load_settings, parse_yaml
 
     # --train takes every word up to the next flag, but settings and the config may stand there too.

@@ -6,22 +6,22 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nmt.base.errors import NmtError
+from nmt.base.messages import progress, say, warn
 from nmt.cli.corpus_options import add_encoding_option
 from nmt.cli.decoding_options import (
     MODELS_HELP,
     add_decoding_options,
     add_direction_options,
+    add_text_options,
     search_options_from,
     translator_from,
 )
 from nmt.cli.guard import guard_outputs
-from nmt.cli.text_options import add_text_options
-from nmt.errors import NmtError
-from nmt.formats.documents.known_formats import BILINGUAL, FORMATS, LINES, format_called, format_of
-from nmt.system.messages import progress, say, warn
+from nmt.documents.known_formats import BILINGUAL, FORMATS, LINES, format_called, format_of
 
 if TYPE_CHECKING:
-    from nmt.values.translation import Translation
+    from nmt.base.translation import Translation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -115,8 +115,8 @@ def _translate_lines(args: argparse.Namespace) -> None:
     translator = translator_from(args, args.model)
     options = search_options_from(args, 1 if args.n_best is None else args.n_best)
 
+    from nmt.base.files import text_output
     from nmt.cli.streams import input_chunks
-    from nmt.system.text_output import text_output
     from nmt.translation.translator import CHUNK_LINES
 
     # A bar would be drawn through the text that a person types or reads.

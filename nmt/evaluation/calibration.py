@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from sacrebleu.metrics import CHRF
 
+from nmt.base.translation import Translation
 from nmt.translation.confidence import Signs, signs_of
 from nmt.translation.details import LineDetails
-from nmt.values.translation import Translation
 
 FEWEST_LINES = 50
 RIDGE = 5.0  # in lines: it keeps a sign that hardly varies from getting a wild weight

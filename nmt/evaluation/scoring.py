@@ -6,32 +6,33 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from nmt.errors import NmtError
+from nmt.base.encodings import Encodings
+from nmt.base.errors import NmtError
+from nmt.base.results import Evaluation
+from nmt.corpora.readers.corpus import Corpus
 from nmt.evaluation.trial import Trial
-from nmt.formats.corpus import Corpus
-from nmt.formats.encodings import Encodings
 from nmt.search.search_options import SearchOptions
 from nmt.settings.definition import Task
 from nmt.store.folder import load_folder
-from nmt.values.evaluation import Evaluation
 
 if TYPE_CHECKING:
-    from nmt.captioning.captioner import Captioner
-    from nmt.classifying.classifier import Classifier
+    from nmt.tasks.captions.captioner import Captioner
+    from nmt.tasks.classes.classifier import Classifier
     from nmt.translation.translator import Memories, Translator
 
     System = str | os.PathLike[str] | Translator | Captioner | Classifier
 
 
 class Scoring(NamedTuple):
-    outputs: str  # what is scored, which is also the name of the module that scores it
+    outputs: str  # what is scored
+    module: str  # that scores it
     model_class: str  # in that module
 
 
 SCORINGS: dict[Task, Scoring] = {
-    "translate": Scoring("translations", "Translator"),
-    "caption": Scoring("captions", "Captioner"),
-    "classify": Scoring("classes", "Classifier"),
+    "translate": Scoring("translations", "nmt.evaluation.translations", "Translator"),
+    "caption": Scoring("captions", "nmt.tasks.captions.caption_scores", "Captioner"),
+    "classify": Scoring("classes", "nmt.tasks.classes.class_scores", "Classifier"),
 }
 
 
@@ -85,5 +86,5 @@ def task_of(names: Sequence[str]) -> Task:
 
 def run_trial(task: Task, names: Sequence[str], load: Callable[[str, Any], Any], trial: Trial) -> Evaluation:
     """`load` gets a system's name, and the class of the task's models."""
-    module = import_module(f"nmt.evaluation.{SCORINGS[task].outputs}")  # each has its own libraries
+    module = import_module(SCORINGS[task].module)  # each has its own libraries
     return module.score(names, lambda name: load(name, getattr(module, SCORINGS[task].model_class)), trial)

@@ -1,15 +1,19 @@
 """BLEU and chrF, as the `sacrebleu` command computes them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import regex
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
+from nmt.base.results import LengthRange
+from nmt.base.translation import Match
 from nmt.text.languages import primary_language
+from nmt.text.words import word_spans
 
 # sacreBLEU knows these by their two-letter codes alone, and would cut `zh-CN` or `kor` at the spaces.
 _TOKENIZER_OF_LANGUAGE = {"zh": "zh", "yue": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}
@@ -118,3 +122,61 @@ def _check_lengths(hypotheses: Sequence[str], references: Sequence[str]) -> None
         )
     if not references:
         raise NmtError("There is nothing to score. Give at least one pair of sentences.")
+
+
+# BLEU for sources of each length.
+
+WIDTHS = (2, 5, 10, 20, 50, 100, 200, 500)  # words
+MOST_RANGES = 7
+LONG_SHARE = 0.03  # the longest sources share the last range, because a few give a BLEU that means little
+
+
+def bleu_by_length(
+    scorer: TranslationScorer,
+    sources: Sequence[str],
+    systems: Sequence[Sequence[str]],
+    references: Sequence[str],
+) -> list[LengthRange]:
+    """Ranges of one round width, but for the last. Empty ones are left out."""
+    lengths = np.array([max(1, len(word_spans(source))) for source in sources])
+    long = int(np.quantile(lengths, 1 - LONG_SHARE, method="lower"))
+    width = next((width for width in WIDTHS if width * MOST_RANGES >= long), WIDTHS[-1])
+    numbers, ranges = (lengths.clip(max=long) - 1) // width, []
+    for number in np.unique(numbers).tolist():
+        rows = np.flatnonzero(numbers == number).tolist()
+        own = [references[row] for row in rows]
+        bleu = [scorer.bleu([outputs[row] for row in rows], own) for outputs in systems]
+        longest = max((number + 1) * width, int(lengths[rows].max()))
+        ranges.append(LengthRange(number * width + 1, longest, len(rows), bleu))
+    return ranges
+
+
+# Whether a model is worth using beside a memory: BLEU by how alike the best match is.
+
+BANDS = {"identical": 1.0, "85 to 99%": 0.85, "70 to 84%": 0.7, "less": 0.0}  # each with its lowest likeness
+COLUMNS = {"source": "Source", "match": "Match", "model": "Model", "both": "Both"}
+
+
+class Band(NamedTuple):
+    likeness: str
+    lines: int
+    bleu: dict[str, float]  # for each of the `COLUMNS`
+
+
+def bleu_by_likeness(
+    scorer: TranslationScorer,
+    matches: Sequence[Match | None],
+    outputs: Mapping[str, Sequence[str]],
+    references: Sequence[str],
+) -> list[Band]:
+    """`outputs` are for each of the `COLUMNS`. Empty bands are left out, and the last has all lines."""
+    rows_of: dict[str, list[int]] = {name: [] for name in BANDS}
+    for row, match in enumerate(matches):
+        likeness = match.likeness if match else 0
+        rows_of[next(name for name, lowest in BANDS.items() if likeness >= lowest)].append(row)
+    bands = []
+    for name, rows in (rows_of | {"all": list(range(len(matches)))}).items():
+        if own := [references[row] for row in rows]:
+            bleu = {column: scorer.bleu([outputs[column][row] for row in rows], own) for column in COLUMNS}
+            bands.append(Band(name, len(rows), bleu))
+    return bands

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from nmt.formats.corpus import Corpus
+from nmt.corpora.readers.corpus import Corpus
 from nmt.search.search_options import SearchOptions
 
 

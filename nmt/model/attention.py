@@ -5,7 +5,16 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from nmt.model.memory import Memory
+# What any encoder hands to a decoder.
+
+
+class Memory(NamedTuple):
+    states: Tensor  # [B, S, M], h_1 .. h_S
+    mask: Tensor  # [B, S]
+    summary: Tensor  # [B, M], the whole input in one vector
+
+    def select(self, rows: Tensor) -> "Memory":
+        return Memory(self.states[rows], self.mask[rows], self.summary[rows])
 
 
 class Attended(NamedTuple):

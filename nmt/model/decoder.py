@@ -5,9 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from nmt.model.attention import AdditiveAttention, Attended
+from nmt.model.attention import AdditiveAttention, Attended, Memory
 from nmt.model.cell import Cell
-from nmt.model.memory import Memory
 from nmt.settings.definition import ModelSettings
 
 

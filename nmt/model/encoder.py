@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from nmt.model.attention import Memory
 from nmt.model.cell import CELLS
-from nmt.model.memory import Memory
 from nmt.settings.definition import ModelSettings
 
 # How much of a piece's own embedding joins its state. It keeps h_j about piece j, which helps rare words.
@@ -58,3 +58,22 @@ class Encoder(nn.Module):
         summary = torch.cat([rightward[sentences, lengths - 1], leftward[:, 0]], dim=-1)
         states = self.norm(states + SHORTCUT * self.shortcut(embedded))
         return Memory(self.dropout(states), mask, summary)
+
+
+# The image encoder: a frozen CNN's grid of features, narrowed to the decoder's memory width.
+
+
+class GridEncoder(nn.Module):
+    def __init__(self, settings: ModelSettings, feature_size: int) -> None:
+        super().__init__()
+        self.projection = nn.Linear(feature_size, 2 * settings.encoder_size)
+        self.norm = nn.LayerNorm(2 * settings.encoder_size)
+        self.dropout = nn.Dropout(settings.dropout or 0.0)
+
+    def forward(self, grid: Tensor) -> Memory:
+        """`grid` is [B, S, F], with the cells row by row."""
+        projected = self.projection(grid.float())
+        mask = torch.ones(grid.shape[:2], dtype=torch.bool, device=grid.device)
+        return Memory(
+            self.dropout(self.norm(projected)), mask, self.dropout(self.norm(projected.mean(dim=1)))
+        )

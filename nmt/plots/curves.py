@@ -1,10 +1,14 @@
 """The learning curve of a training run, from the rows of its metrics file."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+
+from nmt.base.results import LengthRange
+from nmt.plots.figures import fonts_for
 
 TRAINING_COLOUR = "#3f83c0"
 VALIDATION_COLOUR = "#d96b00"
@@ -47,3 +51,24 @@ def _series(rows: Sequence[Row], column: str) -> Series:
 def _plot(axes: Axes, series: Series, label: str, colour: str) -> None:
     marker = "o" if len(series) <= 30 else ""
     axes.plot(list(series), list(series.values()), label=label, color=colour, marker=marker, markersize=3.5)
+
+
+# BLEU against the source's length, with a line for each system.
+
+MARKERS = "os^DvPX"  # seven against ten colours, so seventy systems differ
+
+
+def draw_bleu_by_length(names: Sequence[str], ranges: Sequence[LengthRange]) -> Figure:
+    figure = Figure(figsize=(6.4, 3.6 + 0.2 * len(names)), layout="constrained")
+    axes, fonts = figure.subplots(), fonts_for(names)
+    by_system = zip(*(one.bleu for one in ranges), strict=True)
+    lines = [axes.plot(bleu, marker=marker)[0] for bleu, marker in zip(by_system, cycle(MARKERS))]
+    axes.set_xticks(range(len(ranges)), [f"{one}\n({one.lines:,})" for one in ranges])
+    axes.set(xlabel="source length in words (and number of lines)", ylabel="BLEU")
+    axes.set_ylim(0, 1.1 * max(1, *(bleu for one in ranges for bleu in one.bleu)))
+    axes.grid(color="#e4e8ec")
+    axes.spines[["top", "right"]].set_visible(False)
+    labels, font = list(map(fonts.drawable, names)), {"family": fonts.families}
+    for text in figure.legend(lines, labels, loc="outside upper left", frameon=False, prop=font).get_texts():
+        text.set_parse_math(False)
+    return figure

@@ -6,20 +6,19 @@ from functools import cached_property
 from itertools import count, repeat
 from typing import TYPE_CHECKING
 
-from nmt.alignment.methods import Method
-from nmt.decoding.batches import Decoding
-from nmt.errors import NmtError
-from nmt.formats.gold import GoldFile
+from nmt.alignment.gold import GoldFile
+from nmt.backends.decoding import Decoding
+from nmt.base.errors import NmtError
+from nmt.base.links import Method, WordAlignment
+from nmt.base.results import Inspection
+from nmt.base.translation import Translation
+from nmt.base.workers import chunks_of
 from nmt.plots.entry import Entry
 from nmt.search.search_options import SearchOptions
 from nmt.store.folder import StoredModel
-from nmt.system.workers import chunks_of
 from nmt.text.pairs import read_whole
 from nmt.text.words import word_spans
 from nmt.translation.translator import Translator
-from nmt.values.links import WordAlignment
-from nmt.values.results import Inspection
-from nmt.values.translation import Translation
 
 if TYPE_CHECKING:
     from nmt.alignment.aligner import Aligner

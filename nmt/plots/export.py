@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from nmt.plots.entry import Entry
-from nmt.plots.link_entry import AnyEntry, LinkEntry
-from nmt.plots.sides import UNITS
-from nmt.plots.weights import Weights, describe_training, weights_by_sentence, weights_of
-from nmt.system.files import replacing
-from nmt.text.by_word import Matrix
+from nmt.base.files import replacing
+from nmt.plots.entry import AnyEntry, Entry, LinkEntry
+from nmt.plots.weights import UNITS, Weights, describe_training, weights_by_sentence, weights_of
+from nmt.text.words import Matrix
 
 DECIMALS = 6
 

@@ -16,15 +16,13 @@ from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
-from nmt.plots.figures import DOTS_PER_INCH, save_figure
-from nmt.plots.fonts import fonts_for, shortened
-from nmt.plots.link_entry import LINK_NOTE, LinkEntry
-from nmt.plots.sides import WORD_START, Unit
-from nmt.plots.weights import Cell, describe_training, weights_by_sentence
-from nmt.text.by_word import Matrix
-from nmt.values.links import GoldLinks, WordPair
-from nmt.values.pieces import END_LABEL
-from nmt.values.results import Inspection
+from nmt.base.links import GoldLinks, WordPair
+from nmt.base.pieces import END_LABEL
+from nmt.base.results import Inspection
+from nmt.plots.entry import LINK_NOTE, LinkEntry
+from nmt.plots.figures import DOTS_PER_INCH, fonts_for, save_figure, shortened
+from nmt.plots.weights import WORD_START, Cell, Unit, describe_training, weights_by_sentence
+from nmt.text.words import Matrix
 
 Kind = Literal["attention", "scores", "links"]
 

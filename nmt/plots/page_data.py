@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from nmt.plots.entry import Entry
-from nmt.plots.link_entry import LINK_NOTE, AnyEntry, LinkEntry
-from nmt.plots.sides import UNITS, Side
-from nmt.plots.weights import Weights, describe_training, weights_by_sentence
-from nmt.text.by_word import Matrix
-from nmt.values.links import WordAlignment
+from nmt.base.links import WordAlignment
+from nmt.plots.entry import LINK_NOTE, AnyEntry, Entry, LinkEntry
+from nmt.plots.weights import UNITS, Side, Weights, describe_training, weights_by_sentence
+from nmt.text.words import Matrix
 
 Sentence = dict[str, Any]
 _STEPS = np.iinfo(np.uint16).max

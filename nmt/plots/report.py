@@ -8,15 +8,14 @@ from pathlib import Path
 from string import Template
 from typing import Literal
 
-from nmt.errors import NmtError
-from nmt.plots.entry import Entry
-from nmt.plots.link_entry import AnyEntry
+from nmt.base.errors import NmtError
+from nmt.base.files import replacing
+from nmt.base.links import WordAlignment
+from nmt.base.results import Inspection
+from nmt.base.translation import Translation
+from nmt.plots.entry import AnyEntry, Entry
 from nmt.plots.page_data import Sentence, describe_alignment, describe_entry
-from nmt.plots.sides import Unit
-from nmt.system.files import replacing
-from nmt.values.links import WordAlignment
-from nmt.values.results import Inspection
-from nmt.values.translation import Translation
+from nmt.plots.weights import Unit
 
 Show = Literal["attention", "scores", "links"]
 

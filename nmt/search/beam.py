@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.ops.compiler import inlined, kernel
+from nmt.backends.cpu.kernels.compiler import inlined, kernel
+from nmt.base.arrays import Floats, Indices
+from nmt.base.pieces import END
 from nmt.search.history import Endings, History, Hypothesis, hypotheses_of
 from nmt.search.search_options import SearchOptions
-from nmt.values.arrays import Floats, Indices
-from nmt.values.pieces import END
-from nmt.values.stepper import Candidates, Stepper
+from nmt.search.stepper import Candidates, Stepper
 
 DEAD = -np.inf
 

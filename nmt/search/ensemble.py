@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from nmt.values.arrays import Indices
-from nmt.values.stepper import DenseDistribution, Distribution, Step, Stepper
+from nmt.base.arrays import Indices
+from nmt.search.stepper import DenseDistribution, Distribution, Step, Stepper
 
 TINY = np.finfo(np.float32).tiny
 

@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nmt.ops.compiler import kernel
-from nmt.search.adjusted import NO_PIECE
-from nmt.values.arrays import Floats, Indices
-from nmt.values.pieces import START
-from nmt.values.stepper import Candidates, Distribution, Step, Stepper, best_of
+from nmt.backends.cpu.kernels.compiler import kernel
+from nmt.base.arrays import Floats, Indices
+from nmt.base.pieces import START
+from nmt.search.stepper import NO_PIECE, Candidates, Distribution, Step, Stepper, best_of
 
 LONGEST_RUN = 3  # pieces, of which each gives the next one nat
 EXTRA_CANDIDATES = 3

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.ops.compiler import kernel
-from nmt.values.arrays import Floats, Indices
-from nmt.values.pieces import END, START
+from nmt.backends.cpu.kernels.compiler import kernel
+from nmt.base.arrays import Floats, Indices
+from nmt.base.pieces import END, START
 
 
 class Hypothesis(NamedTuple):

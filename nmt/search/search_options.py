@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
 
 WIDEST_BEAM = 1000
 

@@ -5,19 +5,20 @@ import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
+from urllib.parse import parse_qs
 
-from pydantic_core import to_json
+from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json, to_json
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
 from nmt.server import limits
 from nmt.server.privacy import log_failure
 from nmt.server.protocol import Keyed
-from nmt.server.request_fields import BodyTooLarge, checked, limited, read_fields
 
 LINGER = 5  # seconds
 
@@ -99,3 +100,84 @@ class _LingeringResponse(JSONResponse):
                 while (await receive()).get("more_body"):
                     pass
         await send({"type": "http.response.body"})
+
+
+# Reading a request's fields from its query string, and from a body of JSON or a form.
+
+Fields = TypeVar("Fields", bound=BaseModel)
+
+PATIENCE = 30  # seconds, for more of a body; a silent client must not hold up the server's end
+
+
+class BodyTooLarge(HTTPException):
+    """The client may still be sending it."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(413, f"The request is over the limit of {limit // 10**6} MB. Send it in parts.")
+
+
+def limited(request: Request, most_bytes: int) -> Request:
+    """The same request, whose body may be neither too large nor too slow."""
+    if int(request.headers.get("content-length", 0)) > most_bytes:
+        raise BodyTooLarge(most_bytes)
+    size = 0
+
+    async def receive() -> Message:
+        nonlocal size
+        try:
+            async with asyncio.timeout(PATIENCE):
+                message = await request.receive()
+        except TimeoutError:
+            raise NmtError(f"Nothing more of the request came for {PATIENCE} seconds.") from None
+        if (size := size + len(message.get("body", b""))) > most_bytes:
+            raise BodyTooLarge(most_bytes)
+        return message
+
+    return Request(request.scope, receive)
+
+
+async def read_fields(request: Request) -> dict[str, Any]:
+    """The body wins over the query string. Clients send null or nothing for a field that they do not use."""
+    fields = _form_fields(request.scope["query_string"]) | await _body_fields(request)
+    return {
+        name: value for name, value in fields.items() if value is not None and (value != "" or name == "q")
+    }
+
+
+def checked(fields: dict[str, Any], kind: type[Fields]) -> Fields:
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+        problem = "not valid" if name in fields else "missing"
+        raise NmtError(
+            f"The field {name} is {problem}. Give {kind.model_fields[name].description}."
+        ) from None
+
+
+async def _body_fields(request: Request) -> dict[str, Any]:
+    content_type = request.headers.get("content-type", "").lower()
+    if content_type.startswith("multipart/"):
+        return dict(await request.form(max_files=1))
+    body = (await request.body()).removeprefix("\ufeff".encode())
+    # curl -d calls anything a form.
+    if not (body.lstrip().startswith(b"{") or (body and "json" in content_type)):
+        return _form_fields(body)
+    try:
+        fields = from_json(body)
+    except ValueError as error:
+        raise NmtError(f"The body is not valid JSON in UTF-8: {error}.") from None
+    if not isinstance(fields, dict):
+        raise NmtError('The body is no JSON object. Give one such as {"q": …}.')
+    return fields
+
+
+def _form_fields(encoded: bytes) -> dict[str, Any]:
+    """Starlette's own parser would read the letters that a client did not escape as Latin-1."""
+    try:
+        fields = parse_qs(encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=1000)
+    except UnicodeError:
+        raise NmtError("The fields are not valid UTF-8. Send them in that encoding.") from None
+    except ValueError:
+        raise NmtError("The form has too many fields. Escape each & in a text as %26.") from None
+    return {name: values if len(values) > 1 else values[0] for name, values in fields.items()}

@@ -7,10 +7,10 @@ from ipaddress import ip_address
 import uvicorn
 from starlette.types import ASGIApp
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
+from nmt.base.workers import ending_signals
 from nmt.server import limits
 from nmt.server.privacy import logging_only_errors
-from nmt.system.signals import ending_signals
 
 IDLE_SECONDS = 75  # longer than proxies keep a connection, so that none is closed as it is reused
 

@@ -3,11 +3,73 @@
 import base64
 import hashlib
 from importlib.resources import files
+from statistics import fmean
 from string import Template
+from typing import NamedTuple
 
+import numpy as np
 from starlette.responses import HTMLResponse
 
+from nmt.base.errors import NmtError
+from nmt.plots.entry import Entry
+from nmt.plots.entry_maker import EntryMaker, Linking
+from nmt.plots.page_data import Sentence, describe_entry
 from nmt.plots.report import DRAWING_SCRIPTS, asset
+from nmt.search.search_options import SearchOptions
+from nmt.translation.translator import Translator
+
+# What the live page draws for a text: the report's own entries, with all its lines as one.
+
+
+class Subject(NamedTuple):
+    source: str
+    target: str | None  # None for the model's own
+
+
+class Blackboard:
+    """A task for the batcher."""
+
+    def __init__(self, translator: Translator, search: SearchOptions) -> None:
+        self._maker, self._search = EntryMaker(translator, Linking(None, "mean"), tokenized=False), search
+
+    def __call__(self, subjects: list[Subject]) -> list[Sentence]:
+        return [_described(self._entries(*subject)) for subject in subjects]
+
+    def _entries(self, source: str, target: str | None) -> list[Entry]:
+        if not self._maker.translator.model.has_attention:
+            raise NmtError("This model has no attention, so there is nothing to draw.")
+        if target is None:
+            results = list(self._maker.of_lines(_lines_of(source), self._search))
+        else:
+            results = list(self._maker.of_pairs(_paired(_lines_of(source), _lines_of(target)), None))
+        if entries := [one for one in results if isinstance(one, Entry)]:
+            return entries
+        raise next((one for one in results if isinstance(one, NmtError)), NmtError("The text is blank."))
+
+
+def _lines_of(text: str) -> list[str]:
+    return [line for line in text.split("\n") if line.strip()]
+
+
+def _paired(sources: list[str], targets: list[str]) -> list[tuple[str, str]]:
+    if len(sources) == len(targets):
+        return list(zip(sources, targets, strict=True))
+    return [(" ".join(sources), " ".join(targets))]
+
+
+def _described(entries: list[Entry]) -> Sentence:
+    """`probability` means the same for the model's translation and for an edited one, so they compare."""
+    lines = list(map(describe_entry, entries))
+    probabilities = np.concatenate([entry.inspection.probabilities for entry in entries])
+    judged = [entry.judged for entry in entries if entry.judged is not None]
+    return {
+        "note": lines[0]["note"],
+        "sentences": [sentence for line in lines for sentence in line["sentences"]],
+        "uncovered": fmean(line["uncovered"] for line in lines),
+        "probability": float(np.exp(np.log(probabilities.clip(min=1e-30)).mean())),
+        "confidence": fmean(judged) if judged else None,
+    }
+
 
 SCRIPTS = ["asking.js", "languages.js", "dropping.js", "typing.js", "live.js"]  # in order, as in the report
 

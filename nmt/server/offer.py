@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
-from nmt.errors import NmtError
-from nmt.server.detection import Detector
+from nmt.base.direction import Direction
+from nmt.base.errors import NmtError
+from nmt.server.detection import Detector, source_words
 from nmt.server.protocol import AUTO, Detection, Language, OfferedLanguage
-from nmt.server.source_words import source_words
 from nmt.text.languages import best_matches, language_name
 from nmt.translation.translator import Translator
-from nmt.values.language_pair import Direction
 
 
 class Offer:

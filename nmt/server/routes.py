@@ -15,10 +15,10 @@ from nmt.server import limits, protocol
 from nmt.server.endpoint import Gate, error_response, json_response
 from nmt.server.live_page import live_page
 from nmt.server.offer import described
-from nmt.server.openapi import Operation, describe
-from nmt.server.origins import OriginGuard
+from nmt.server.privacy import OriginGuard
+from nmt.server.protocol import Operation, describe
 from nmt.server.service import Service
-from nmt.server.uploads import ENDINGS
+from nmt.server.transfers import ENDINGS
 
 GET, POST = ["GET"], ["POST"]
 

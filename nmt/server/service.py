@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from nmt.errors import NmtError
+from nmt.base.direction import Direction
+from nmt.base.errors import NmtError
 from nmt.plots.page_data import Sentence
 from nmt.search.search_options import SearchOptions
 from nmt.server import limits
 from nmt.server.batcher import Batcher
-from nmt.server.blackboard import Blackboard, Subject
-from nmt.server.desk import Desk, Translated, document_warning
-from nmt.server.downloads import Downloads
+from nmt.server.jobs import Desk, Translated, document_warning
+from nmt.server.live_page import Blackboard, Subject
 from nmt.server.offer import Offer
 from nmt.server.privacy import collected_warnings
 from nmt.server.protocol import (
@@ -29,10 +29,9 @@ from nmt.server.protocol import (
     TranslateAnswer,
     TranslateRequest,
 )
-from nmt.server.uploads import Upload
+from nmt.server.transfers import Downloads, Upload
 from nmt.text.glossary import Glossary
 from nmt.translation.translator import Translator
-from nmt.values.language_pair import Direction
 
 TAG = re.compile(r"<[^<>]*>")
 

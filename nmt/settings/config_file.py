@@ -10,7 +10,7 @@ import yaml
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
 from nmt.settings.definition import Section, Settings
 
 Tree = dict[str, Any]

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from nmt.values.language_pair import Direction
+from nmt.base.direction import Direction
 
 Task = Literal["translate", "caption", "classify"]
 CellKind = Literal["gru", "lstm"]

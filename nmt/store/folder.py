@@ -6,21 +6,23 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import ValidationError
 
-from nmt.errors import UPGRADE, NmtError
+from nmt.base.arrays import Floats
+from nmt.base.direction import Direction
+from nmt.base.errors import UPGRADE, NmtError
+from nmt.base.files import replacing
+from nmt.base.pieces import END, LANGUAGE_ENDS
 from nmt.settings.definition import Settings, Task
 from nmt.store.tensor_file import load_arrays, save_arrays
-from nmt.system.files import replacing
-from nmt.tokenizing.tokenizer import Tokenizer
-from nmt.tokenizing.usage import Usage
-from nmt.values.arrays import Floats
-from nmt.values.language_pair import Direction
-from nmt.values.pieces import END, LANGUAGE_ENDS
+from nmt.text.conventions import Usage
+from nmt.text.reader import Reader
+from nmt.text.tokenizer import Tokenizer
 
 FORMAT_VERSION = 2
 WEIGHTS = "model.safetensors"
@@ -145,6 +147,12 @@ class StoredModel(ModelFolder):
     @property
     def target_lang(self) -> str:
         return str(self.settings.data.target_lang)
+
+    @cached_property
+    def reader(self) -> Reader:
+        languages, tokenizer = (self.source_lang, self.target_lang), self.tokenizer
+        reads_terms = bool(self.settings.training.variation and self.has_attention)
+        return Reader(languages, tokenizer.usage, tokenizer, self.corpus.long_source, reads_terms)
 
 
 def save_model(

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from nmt.system.files import replacing
+from nmt.base.files import replacing
 
 CHECKSUM = "sha256"
 

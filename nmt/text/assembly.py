@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nmt.base.arrays import Floats
+from nmt.base.pieces import Span
 from nmt.text.casing import in_capitals, with_capital
 from nmt.text.marks import Placed, place_marks
 from nmt.text.slots import Filling
 from nmt.text.source import SPACED_LETTER, Mark, Segment
-from nmt.text.stretches import Kind
-from nmt.values.arrays import Floats
-from nmt.values.pieces import Span
+from nmt.text.unit import Kind
 
 WordLink = tuple[int, int, float]  # source, target, confidence
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nmt.values.arrays import Floats
-from nmt.values.translation import Flag
+from nmt.base.arrays import Floats
+from nmt.base.translation import Flag
 
 REPEATED_TRIPLES = 6  # more than the source has
 IGNORED = 0.1  # a source piece with less attention in all was not translated

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from nmt.errors import NmtError
-from nmt.system.messages import warn
-from nmt.text.stretches import Kind, Stretch
+from nmt.base.errors import NmtError
+from nmt.base.messages import warn
+from nmt.text.unit import Kind, Stretch
 
 # A hyphen joins, so "shirt" is not found in "t-shirt". An apostrophe parts, so "dog" is found in "dog's".
 ASCII_TOKEN = re.compile(r"\w+(?:-\w+)*|\S")
@@ -129,7 +129,7 @@ def _any_token() -> Any:
     """Each letter of a script without spaces is a token, so terms are found inside such text."""
     import regex  # its \w takes in the vowel signs of Indic scripts
 
-    from nmt.text.scripts import UNSPACED
+    from nmt.text.words import UNSPACED
 
     letters = rf"(?:(?![{UNSPACED}])\w)++"
     return regex.compile(rf"[{UNSPACED}][\p{{M}}ﾞﾟ]*+|{letters}(?:-{letters})*+|\S")

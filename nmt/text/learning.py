@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from nmt.text import patterns
 from nmt.text.casing import WORD
+from nmt.text.conventions import Usage
 from nmt.text.light_markup import EMPHASIS
-from nmt.tokenizing.usage import Usage
 
 SENTENCE_BREAK = re.compile(r"[.!?:]\W*?\s")
 RARE = 5  # occurrences; a name that has no more is left to a placeholder

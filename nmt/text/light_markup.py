@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from nmt.text.reader import Reader
-from nmt.text.scripts import SPACED_LETTER
-from nmt.text.stretches import Kind, Stretch
+from nmt.text.unit import Kind, Stretch
+from nmt.text.words import SPACED_LETTER
 
 LINK = re.compile(
     r"(?<![A-Za-z0-9_\]\\])(!?\[)([^\[\]]{1,500}+)"

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nmt.base.arrays import Floats
+from nmt.base.pieces import Span
 from nmt.text.markup import pair_tags
 from nmt.text.source import Mark
-from nmt.text.stretches import Kind, Stretch
-from nmt.values.arrays import Floats
-from nmt.values.pieces import Span
+from nmt.text.unit import Kind, Stretch
 
 LINKED = 0.2  # a smaller weight is a hint, and no link
 OUTSIDE = 0.5  # the cost of a link to a word outside the element; a compound has links to both

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from nmt.text.stretches import Kind, Stretch
+from nmt.text.unit import Kind, Stretch
 
 _NAME = r"(?:[^\W\d][\w:.-]*+|\d++(?=/?>))"  # i18next numbers its tags: <0>
 # In a program's strings, the quotes are escaped, and a placeholder may stand for whole attributes.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
 from nmt.text.glossary import Glossary
 
 CLASSES = (

@@ -8,15 +8,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from nmt.text.casing import WORD, Casing, is_capitalised, read_case
-from nmt.text.known_words import PADDING
+from nmt.base.pieces import Span
+from nmt.text.casing import PADDING, WORD, Casing, is_capitalised, read_case
 from nmt.text.options import CLASSES, TextOptions
 from nmt.text.protected import find_stretches
 from nmt.text.reader import PLAIN, Reader
 from nmt.text.segments import Cutter
 from nmt.text.source import SPACED_LETTER, Segment, make_segment, plain_segment, stand_ins_for
-from nmt.text.stretches import SLOTS, Kind, Stretch
-from nmt.values.pieces import Span
+from nmt.text.unit import SLOTS, Kind, Stretch
 
 MOST_SENTENCES = 200  # on a side; matching them takes the square of that
 SHAPES = {(1, 1): 0.0, (1, 2): 0.4, (2, 1): 0.4}  # sentences on each side, and what that costs

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from nmt.text.markup import ENTITY
-from nmt.text.scripts import SPACED_LETTER, UNSPACED
+from nmt.text.words import SPACED_LETTER, UNSPACED
 
 _GLUED = "[A-Za-z0-9_]"
 
@@ -85,3 +85,8 @@ def identifiers(text: str) -> Iterator[re.Match[str]]:
     """Such as read_line, iPhone, notes.txt, len(), --force, XK-42, 12B, C++ and Ctrl+S."""
     if _SIGN_OF_CODE.search(text) or _SIGN_OF_MARKED.search(text):
         yield from (one for one in _TOKEN.finditer(text) if one["marked"] or _SIGN_OF_CODE.search(one[0]))
+
+
+def placeholders_in(text: str) -> list[str]:
+    """A translation may number them to change their order: %2$s is %s."""
+    return sorted(re.sub(r"^%\d+\$", "%", found) for found in PLACEHOLDER.findall(text))

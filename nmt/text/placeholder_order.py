@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from nmt.values.pieces import Span
+from nmt.base.pieces import Span
 
 PLACEHOLDER = re.compile(
     r"%%|\{\{|\}\}"  # only text

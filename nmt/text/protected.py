@@ -8,12 +8,11 @@ from functools import cache
 import regex
 
 from nmt.text import patterns
-from nmt.text.alphabet import Alphabet
 from nmt.text.light_markup import code_or_label, find_emphasis, find_links
 from nmt.text.markup import find_tags
 from nmt.text.options import TextOptions
-from nmt.text.reader import Reader
-from nmt.text.stretches import Kind, Stretch, masked, outermost
+from nmt.text.reader import Alphabet, Reader
+from nmt.text.unit import Kind, Stretch, masked, outermost
 
 BREAK = re.compile(r"[\t\n]+")
 GLUED = re.compile(r"[A-Za-z0-9_]+")

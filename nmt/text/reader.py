@@ -1,17 +1,62 @@
 """What a model can read: which characters and words, how long a sentence, and what for protected text."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 from functools import cached_property
 
 from nmt.settings.definition import LONGEST_SENTENCE
-from nmt.store.folder import StoredModel
-from nmt.text.alphabet import Alphabet
-from nmt.text.casing import WORD
-from nmt.text.known_words import KnownWords
+from nmt.text.casing import WORD, KnownWords
+from nmt.text.conventions import NUMBER_PLACEHOLDERS, PLACEHOLDERS, SPECIAL, Usage
 from nmt.text.options import TextOptions
-from nmt.text.stretches import Kind, Stretch
-from nmt.tokenizing.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
-from nmt.tokenizing.usage import NUMBER_PLACEHOLDERS, PLACEHOLDERS, SPECIAL, Usage
+from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
+from nmt.text.unit import Kind, Stretch
+
+# The characters that a model has seen, and what to do about the others.
+
+# Typography that a model may read in its typewriter form.
+PLAINER = {
+    **dict.fromkeys("‘’‚ʼ", "'"),
+    **dict.fromkeys("“”„«»", '"'),
+    **dict.fromkeys("‐‑–—", "-"),
+}
+LIGATURES = "ﬀﬁﬂﬃﬄ"  # text copied from a PDF has them
+
+
+class Alphabet:
+    def __init__(self, characters: Iterable[str] | None) -> None:
+        """With None it is that of a model still to be trained, which will know whatever can be printed."""
+        self.characters = None if characters is None else frozenset(characters) | {" "}
+
+    def knows(self, text: str) -> bool:
+        return text.isprintable() if self.characters is None else self.characters.issuperset(text)
+
+    def can_read(self, text: str) -> bool:
+        return self.knows(text) or self.knows(self.reading(text))
+
+    def reading(self, cluster: str) -> str:
+        """The nearest thing that the model knows to a character and its accents, or else the same."""
+        if self.knows(cluster):
+            return cluster
+        composed = unicodedata.normalize("NFC", cluster)
+        return "".join(map(self._reading, composed))
+
+    def _reading(self, character: str) -> str:
+        if self.knows(character):
+            return character
+        category = unicodedata.category(character)
+        if category == "Cc" or category[0] == "Z":
+            return " "
+        if category == "Cf":
+            return ""
+        if category == "Cs":  # half a character, which UTF-8 cannot spell
+            return "\ufffd"
+        # A model that was trained on lower-cased text still knows "The".
+        nearest = PLAINER.get(character, character.lower())
+        if category[0] == "P" or character in LIGATURES:
+            nearest = unicodedata.normalize("NFKC", nearest)
+        return nearest if self.knows(nearest) else character
+
 
 LONG = 1.5  # times the length that one training sentence in a thousand passes
 PLAIN = re.compile(r"[^\W\d_](?:[^\W\d_]++|[ ,'，、]|-(?!-))*+[.!?。！？]?(?<! )")
@@ -41,12 +86,6 @@ class Reader:
             words = [piece[1:] for piece in pieces if piece[0] == SPACE_MARK and piece[1:].isalpha()]
             self.words = KnownWords(sorted(words, key=lambda word: not word.islower()), is_complete=False)
             self.stand_ins, self.number_stand_ins = "XYZ", "345"
-
-    @classmethod
-    def of(cls, model: StoredModel) -> "Reader":
-        languages, tokenizer = (model.source_lang, model.target_lang), model.tokenizer
-        reads_terms = bool(model.settings.training.variation and model.has_attention)
-        return cls(languages, tokenizer.usage, tokenizer, model.corpus.long_source, reads_terms)
 
     @cached_property
     def target_words(self) -> KnownWords | None:

@@ -7,18 +7,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from nmt.text.casing import Casing, read_case
-from nmt.text.entities import read_case_through_entities
-from nmt.text.known_words import PADDING
+from nmt.base.pieces import Span
+from nmt.text.casing import PADDING, Casing, read_case, read_case_through_entities
 from nmt.text.markup import pair_tags
 from nmt.text.options import TextOptions
 from nmt.text.protected import find_stretches
 from nmt.text.reader import Reader
 from nmt.text.sentences import clause_spans, enclosure, sentence_spans
 from nmt.text.source import Segment, joined, make_segment, stand_ins_for
-from nmt.text.stretches import MARKS, SLOTS, Kind, Stretch, masked, outermost
-from nmt.text.unit import Unit
-from nmt.values.pieces import Span
+from nmt.text.unit import MARKS, SLOTS, Kind, Stretch, Unit, masked, outermost
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 INVISIBLE = {"Zs", "Zl", "Zp", "Cc", "Cf"}

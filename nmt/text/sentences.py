@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import sentencex
 
-from nmt.values.pieces import Span
+from nmt.base.pieces import Span
 
 WINDOW = 2000  # characters; on some text, sentencex takes quadratic time
 INNER_END = re.compile(r"[^\w ,'-]\s*+\S")  # without this, there is no second sentence

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.text.scripts import UNSPACED
+from nmt.base.arrays import Floats
+from nmt.base.pieces import Pieces, Span
+from nmt.text.conventions import SPECIAL
 from nmt.text.source import Segment, Slot
-from nmt.text.stretches import Kind
-from nmt.tokenizing.usage import SPECIAL
-from nmt.values.arrays import Floats
-from nmt.values.pieces import Pieces, Span
+from nmt.text.unit import Kind
+from nmt.text.words import UNSPACED
 
 COPIED = 0.05  # the share of a word's attention from which the expected text counts as written for the slot
 REACHED = 0.2  # from which the word that attends most counts as the slot's translation

@@ -8,16 +8,15 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from nmt.text import scripts
-from nmt.text.casing import Casing, read_case
-from nmt.text.known_words import PADDING
+from nmt.base.pieces import Span
+from nmt.text import words
+from nmt.text.casing import PADDING, Casing, read_case
+from nmt.text.conventions import AFTER_TRANSLATION, BEFORE_TERM, BEFORE_TRANSLATION
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
-from nmt.text.stretches import SLOTS, Kind, Stretch
-from nmt.tokenizing.usage import AFTER_TRANSLATION, BEFORE_TERM, BEFORE_TRANSLATION
-from nmt.values.pieces import Span
+from nmt.text.unit import SLOTS, Kind, Stretch
 
-SPACED_LETTER = re.compile(scripts.SPACED_LETTER)
+SPACED_LETTER = re.compile(words.SPACED_LETTER)
 CLUSTER = re.compile(r".[\u0300-\u036f\u1161-\u11ff\u3099\u309a]*", re.DOTALL)  # what NFC may compose
 PLACES = list(pairwise(range(2000)))  # made once, because making them takes a fifth of the time
 

@@ -1,8 +1,57 @@
 """What a file's format hands over to be translated."""
 
+from collections.abc import Iterable
+from enum import Enum, auto
 from typing import NamedTuple
 
-from nmt.text.stretches import Stretch
+# The parts of a line that the model does not simply translate.
+
+
+class Kind(Enum):
+    # These fill a slot: the model reads a word, and what it writes for that word is replaced.
+    VERBATIM = auto()
+    NUMBER = auto()
+    TERM = auto()
+    # These are marks: the model does not see them, and they go back beside the matching word.
+    OPENING = auto()
+    CLOSING = auto()
+    POINT = auto()  # an empty element, an emoji, an unknown symbol
+    # The model reads something else: the character that &#39; spells, or a word without its typing error.
+    READING = auto()
+    # No sentence reaches over this: a tab, or the tag of a paragraph or a table cell.
+    BREAK = auto()
+
+
+SLOTS = frozenset({Kind.VERBATIM, Kind.NUMBER, Kind.TERM})
+MARKS = frozenset({Kind.OPENING, Kind.CLOSING, Kind.POINT})
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+    value: str = ""  # a tag's name, a term's translation, or a reading
+
+
+def masked(line: str, stretches: Iterable[Stretch], slot: str = "\0", mark: str = "\0") -> str:
+    """`line` with each character of the sorted `stretches` overwritten, so that no offset changes."""
+    parts, done = [], 0
+    for start, end, kind, _ in stretches:
+        filler = slot if kind in SLOTS else mark if kind in MARKS else "\0" if kind is Kind.BREAK else "\2"
+        parts += [line[done:start], filler * (end - start)]
+        done = end
+    return "".join([*parts, line[done:]])
+
+
+def outermost(stretches: Iterable[Stretch]) -> list[Stretch]:
+    """Sorted, and without those that lie within another. Two that overlap are copied as one."""
+    merged: list[Stretch] = []
+    for stretch in sorted(stretches, key=lambda stretch: (stretch.start, -stretch.end)):
+        if not merged or stretch.start >= merged[-1].end:
+            merged.append(stretch)
+        elif stretch.end > merged[-1].end:
+            merged[-1] = Stretch(merged[-1].start, stretch.end, Kind.VERBATIM)
+    return merged
 
 
 class Unit(NamedTuple):

@@ -10,12 +10,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from nmt.decoding.batches import Decoding
+from nmt.backends.decoding import Decoding
+from nmt.base.arrays import padded
+from nmt.base.pieces import PAD, SYNTHETIC_END
 from nmt.search.search_options import SearchOptions
 from nmt.store.folder import Weights
 from nmt.training.epochs import Batch
-from nmt.values.arrays import padded
-from nmt.values.pieces import PAD, SYNTHETIC_END
 
 REFRESH_STEPS = 100
 NEW_SHARE = 0.4  # a running average translates better than the weights of a step at a high rate

@@ -10,12 +10,12 @@ from zipfile import BadZipFile, ZipFile
 import torch
 from pytorch_lightning.plugins.io import TorchCheckpointIO
 
-from nmt.errors import UPGRADE, NmtError
+from nmt.base.errors import UPGRADE, NmtError
+from nmt.base.files import replacing
 from nmt.settings.definition import Settings
 from nmt.store.folder import FORMAT_VERSION, CorpusFacts, Validation, Weights, save_model, stored_settings
-from nmt.system.files import replacing
-from nmt.tokenizing.tokenizer import Tokenizer
-from nmt.tokenizing.usage import Usage
+from nmt.text.conventions import Usage
+from nmt.text.tokenizer import Tokenizer
 
 LAST_CHECKPOINT = Path("checkpoints", "last.ckpt")
 SUPERVISOR_KEY = "nmt.supervisor"

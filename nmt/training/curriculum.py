@@ -11,8 +11,8 @@ from typing import Literal
 
 import numpy as np
 
-from nmt.data.portions import Portion
-from nmt.data.prepared import Prepared
+from nmt.corpora.mixture import Portion
+from nmt.corpora.prepared import Prepared
 from nmt.settings.definition import Settings
 from nmt.training.epochs import Batch, Epochs
 from nmt.training.translation_epochs import TranslationEpochs

@@ -1,9 +1,11 @@
 """The Trainer for this machine or cluster: its devices, processes, threads and precision."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
+from typing import TypeVar
 
 import pytorch_lightning as pl
 import torch
@@ -16,9 +18,9 @@ from pytorch_lightning.plugins.environments import (
 from pytorch_lightning.plugins.io import CheckpointIO
 from pytorch_lightning.strategies import DDPStrategy
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
+from nmt.base.hardware import CORES, choose_device
 from nmt.settings.definition import TrainingSettings
-from nmt.system.hardware import CORES, choose_device
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def _precision(settings: TrainingSettings, device: str) -> str:
     if asked != "auto":
         return asked
     if device == "cpu":
-        from nmt.ops.tiles import HAS_BFLOAT16  # a GPU run need not import Numba
+        from nmt.backends.cpu.kernels.tiles import HAS_BFLOAT16  # a GPU run need not import Numba
 
         native_bfloat16 = HAS_BFLOAT16 and settings.kernels
     return "bf16-mixed" if native_bfloat16 else "float32"
@@ -142,3 +144,62 @@ def torch_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+# Keeping the processes of one run in agreement.
+
+T = TypeVar("T")
+
+
+@contextmanager
+def first_prepares(layout: Layout) -> Iterator[None]:
+    """The others wait at the end of the block, for as long as the first lives. No timeout runs meanwhile."""
+    environment = layout.environment
+    if isinstance(environment, LightningEnvironment) or environment.world_size() == 1:
+        yield  # Lightning starts any others afterwards
+        return
+    os.environ.update(MASTER_ADDR=environment.main_address, MASTER_PORT=str(environment.main_port))
+    backend = "nccl" if layout.device == "cuda" else "gloo"
+    torch.distributed.init_process_group(
+        backend, rank=environment.global_rank(), world_size=environment.world_size()
+    )
+    waiting = torch.distributed.new_group(backend="gloo", timeout=timedelta(days=20))
+    yield
+    try:
+        torch.distributed.barrier(waiting)
+    except RuntimeError as error:  # the first has gone, and has said why
+        raise SystemExit(2) from error
+
+
+def gathered(trainer: pl.Trainer, value: T) -> list[T]:
+    """Every process's value, by rank."""
+    values = [value] * trainer.world_size
+    if trainer.world_size > 1:
+        torch.distributed.all_gather_object(values, value)
+    return values
+
+
+def summed(trainer: pl.Trainer, values: list[float]) -> list[float]:
+    if trainer.world_size == 1:
+        return values
+    totals = torch.tensor(values, dtype=torch.float64, device=trainer.strategy.root_device)
+    torch.distributed.all_reduce(totals)
+    return totals.tolist()
+
+
+def on_first_rank(trainer: pl.Trainer, action: Callable[[], object]) -> None:
+    """Only the first process writes and reports. If that fails, all stop, and there is one message."""
+    failure: NmtError | None = None
+    if trainer.is_global_zero:
+        try:
+            action()
+        except NmtError as error:
+            failure = error
+    if trainer.strategy.broadcast(failure is not None):
+        raise failure or SystemExit(exit_status(trainer, 2))
+
+
+def exit_status(trainer: pl.Trainer, status: int) -> int:
+    """Lightning kills the first process if one that it started fails, so those leave the status to it."""
+    environment = getattr(trainer.strategy, "cluster_environment", None)
+    return 0 if isinstance(environment, LightningEnvironment) and not trainer.is_global_zero else status

@@ -12,11 +12,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nmt.data.prepared import Prepared, Rows
-from nmt.data.sampling import PieceSplitter
-from nmt.errors import NmtError
+from nmt.base.arrays import batches_by_length, padded
+from nmt.base.errors import NmtError
+from nmt.corpora.augmentation import PieceSplitter
+from nmt.corpora.prepared import Prepared, Rows
 from nmt.settings.definition import Settings
-from nmt.values.arrays import batches_by_length, padded
 
 POOL_BATCHES = 100  # this many batches' pairs are sorted together
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from nmt.data.corpus_cache import Texts
-from nmt.data.portions import texts_of
-from nmt.data.prepare import held_out_of
-from nmt.errors import NmtError
-from nmt.formats.corpus import Pair
+from nmt.base.errors import NmtError
+from nmt.base.messages import say
+from nmt.corpora.corpus_cache import Texts
+from nmt.corpora.mixture import texts_of
+from nmt.corpora.prepare import held_out_of
+from nmt.corpora.readers.corpus import Pair
 from nmt.settings.config_file import with_defaults
 from nmt.settings.definition import CorpusSettings, DataSettings, Settings
 from nmt.store.folder import ModelFolder
-from nmt.system.messages import say
 
 SMALL = 1000  # pairs
 GENTLE = {"model": {"dropout": 0.0}, "training": {"learning_rate": 0.0005}}

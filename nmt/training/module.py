@@ -12,19 +12,19 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor
 
-from nmt.data.corpus_cache import SIDES
-from nmt.data.defaults import default_steps
-from nmt.data.prepared import Rows
-from nmt.model.base import BaseNetwork
-from nmt.model.loading import weights_of
+from nmt.backends.plain.loading import weights_of
+from nmt.base.arrays import batches_by_length, padded
+from nmt.base.results import Inspection
+from nmt.corpora.corpus_cache import SIDES
+from nmt.corpora.defaults import default_steps
+from nmt.corpora.prepared import Rows
+from nmt.model.network import BaseNetwork
 from nmt.store.folder import FORMAT_VERSION, Validation, Weights, save_model
 from nmt.training.budget import Budget
 from nmt.training.data_module import TaskData
+from nmt.training.devices import gathered, summed
 from nmt.training.epochs import Batch
-from nmt.training.ranks import gathered, summed
 from nmt.training.tether import first_weights_of, pull_back
-from nmt.values.arrays import batches_by_length, padded
-from nmt.values.results import Inspection
 
 
 class TaskModule(pl.LightningModule):

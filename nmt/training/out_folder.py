@@ -6,11 +6,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
+from nmt.base.files import PARTIAL
 from nmt.store.folder import CONFIG, TOKENIZER, USAGE, WEIGHTS
-from nmt.system.files import PARTIAL
 from nmt.training.checkpoint import LAST_CHECKPOINT
-from nmt.training.metrics_file import LEARNING_CURVE, METRICS, is_foreign
+from nmt.training.reporter import LEARNING_CURVE, METRICS, is_foreign
 
 
 @contextmanager

@@ -10,18 +10,24 @@ from pathlib import Path
 
 import torch
 
+from nmt.base.messages import say, warn
 from nmt.settings.definition import Settings
-from nmt.system.messages import say, warn
+from nmt.store.folder import Validation
 from nmt.training.budget import Budget
 from nmt.training.checkpoint import Checkpoint, DeferredWriter
 from nmt.training.data_module import Inherited, TaskData
-from nmt.training.devices import Layout, choose_layout, make_trainer, torch_threads
-from nmt.training.diagnosis import diagnose
-from nmt.training.metrics_file import LEARNING_CURVE
+from nmt.training.devices import (
+    Layout,
+    choose_layout,
+    exit_status,
+    first_prepares,
+    make_trainer,
+    torch_threads,
+)
+from nmt.training.final_evaluation import Review
 from nmt.training.module import TaskModule
 from nmt.training.out_folder import claimed
-from nmt.training.ranks import exit_status, first_prepares
-from nmt.training.review import Review
+from nmt.training.reporter import LEARNING_CURVE
 from nmt.training.start import Start, find_start, require_same_corpus, with_tokenizer_of
 from nmt.training.supervisor import Supervisor
 from nmt.training.tasks import TASKS
@@ -152,3 +158,37 @@ def _quiet_lightning() -> Iterator[None]:
         finally:
             for logger, level in zip(loggers, levels, strict=True):
                 logger.setLevel(level)
+
+
+# The likely cause, when a run has learnt nothing.
+
+FEW_STEPS = 500
+FEW_PAIRS = 2000
+HIGH_RATE = 0.02
+NEAR = 1.0  # points of BLEU or of recall
+FINE_TUNING_MARGIN = 1.25  # dropout sets in gradually, which alone raises a trained network's loss
+
+
+def diagnose(module: TaskModule, first_loss: float | None, last_loss: float, best: Validation) -> str | None:
+    data, steps, rate = module.data, module.budget.step, module.options.learning_rate
+    too_fast = f"training.learning_rate, which is {rate:g}. Try a third of that"
+    if first_loss and last_loss > first_loss * (FINE_TUNING_MARGIN if module.first_weights else 1):
+        return f"The loss rose from {first_loss:.2f} to {last_loss:.2f}. The likely cause is {too_fast}."
+    if best.score >= data.score_of_guessing + NEAR:
+        return None
+    pairs = data.prepared.size
+    if rate > HIGH_RATE:
+        cause = too_fast
+    elif steps < FEW_STEPS:
+        cause = f"the budget: {steps:,} steps are too few. Give more --minutes or --steps"
+    elif "bleu" in data.metrics and data.prepared.valid.lengths("target").max() <= 4:
+        cause = (
+            "that BLEU counts runs of four words, and the validation targets are shorter. Judge by the loss"
+        )
+    elif pairs < FEW_PAIRS:
+        cause = f"the corpus: {pairs:,} examples are too few. Add more, or fine-tune with --init-from"
+    elif best.loss > 1.5 * last_loss:
+        cause = "a validation set unlike the training set. Check its languages, and that its sides match"
+    else:
+        cause = "a corpus whose two sides do not match line by line. Compare the last lines of both"
+    return f"The model scores no better than guessing. The likely cause is {cause}."

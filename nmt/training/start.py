@@ -4,19 +4,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nmt.alignment.word_model.hmm_file import HMM_FILE
-from nmt.decoding.members import directions_like
-from nmt.errors import NmtError
+from nmt.base.direction import Direction
+from nmt.base.errors import NmtError
+from nmt.base.messages import say
 from nmt.settings.config_file import checked, overlay, with_defaults
 from nmt.settings.definition import DataSettings, Settings
-from nmt.store.facing import facing
+from nmt.store.directions import facing
+from nmt.store.ensembles import directions_like
 from nmt.store.folder import CorpusFacts, ModelFolder, Weights, load_folder
-from nmt.system.messages import say
-from nmt.tokenizing.tokenizer import Tokenizer
-from nmt.tokenizing.usage import NO_WORDS
+from nmt.text.conventions import NO_WORDS
+from nmt.text.tokenizer import Tokenizer
 from nmt.training.checkpoint import LAST_CHECKPOINT, Checkpoint, read_checkpoint
 from nmt.training.fine_tuning import with_rehearsal
 from nmt.training.tasks import TASKS
-from nmt.values.language_pair import Direction
 
 FINE_TUNING_RATE = 0.001
 DROPOUTS = {"dropout", "word_dropout"}

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from nmt.classifying.labelled import listed
-from nmt.data.corpus_cache import SIDES, Texts
-from nmt.data.prepared import Prepared, PreparedData, Subset, is_original
+from nmt.corpora.corpus_cache import SIDES, Texts
+from nmt.corpora.prepared import Prepared, PreparedData, Subset, is_original
+from nmt.tasks.classes.labelled import listed
 from nmt.text.languages import language_name
 
 SAMPLES = 2

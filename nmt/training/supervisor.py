@@ -12,13 +12,13 @@ import numpy as np
 import pytorch_lightning as pl
 import torch
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
+from nmt.base.workers import ending_signals
 from nmt.store.folder import WEIGHTS, Validation
-from nmt.system.signals import ending_signals
 from nmt.training.checkpoint import LAST_CHECKPOINT, SUPERVISOR_KEY, DeferredWriter
+from nmt.training.devices import gathered, on_first_rank, summed
 from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
-from nmt.training.ranks import gathered, on_first_rank, summed
 from nmt.training.reporter import Reporter
 
 VALIDATIONS = 10

@@ -17,15 +17,14 @@ def _translating(settings: Settings) -> Classes:
 
 
 def _captioning(settings: Settings) -> Classes:
-    from nmt.training.caption_data import CaptionData
+    from nmt.tasks.captions.caption_data import CaptionData
 
     return CaptionData, TranslationModule
 
 
 def _classifying(settings: Settings) -> Classes:
-    from nmt.training.classifier_module import ClassifierModule
-    from nmt.training.labelled_data import LabelledData
-    from nmt.training.speech_data import SpeechData
+    from nmt.tasks.classes.classifier_module import ClassifierModule
+    from nmt.tasks.classes.labelled_data import LabelledData, SpeechData
 
     return SpeechData if settings.audio.features else LabelledData, ClassifierModule
 

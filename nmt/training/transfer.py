@@ -3,7 +3,7 @@
 import numpy as np
 
 from nmt.store.folder import ModelFolder
-from nmt.tokenizing.tokenizer import Tokenizer
+from nmt.text.tokenizer import Tokenizer
 
 BY_PIECE = "embeddings.", "output_bias"  # these have a row for each piece
 COUNTED = "lexicon.pieces", "lexicon.probabilities"

@@ -9,9 +9,10 @@ import numpy as np
 
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
-from nmt.cleaning.checks import warn_of_faults
-from nmt.cleaning.given_corpus import GivenCorpus
-from nmt.data.defaults import (
+from nmt.base.files import replacing
+from nmt.base.hardware import CORES, choose_device
+from nmt.corpora.cleaning.checks import GivenCorpus, warn_of_faults
+from nmt.corpora.defaults import (
     FOR_SMALL_CORPUS,
     PIECES_A_SECOND,
     SMALL_CORPUS,
@@ -20,25 +21,21 @@ from nmt.data.defaults import (
     default_guidance,
     default_width,
 )
-from nmt.data.portions import texts_of
-from nmt.data.prepare import algorithm_for, prepare
-from nmt.data.prepared import PreparedData, Rows
+from nmt.corpora.mixture import texts_of
+from nmt.corpora.piece_lexicon import count_lexicon
+from nmt.corpora.piece_links import PieceLinks, word_model_file
+from nmt.corpora.prepare import algorithm_for, prepare
+from nmt.corpora.prepared import PreparedData, Rows
+from nmt.corpora.readers.corpus import Corpus
 from nmt.evaluation.translation_scores import TranslationScorer
-from nmt.formats.corpus import Corpus
 from nmt.settings.config_file import checked, overlay, with_defaults
 from nmt.settings.definition import Settings
-from nmt.system.files import replacing
-from nmt.system.hardware import CORES, choose_device
 from nmt.training.curriculum import Curriculum
-from nmt.training.data_module import NOTHING, Inherited
+from nmt.training.data_module import NOTHING, Inherited, WritingData
 from nmt.training.epochs import Epochs
-from nmt.training.piece_lexicon import count_lexicon
-from nmt.training.piece_links import PieceLinks
 from nmt.training.summary import summarize
 from nmt.training.transfer import transferred
 from nmt.training.translation_epochs import TranslationEpochs
-from nmt.training.word_hmm import word_model_file
-from nmt.training.writing_data import WritingData
 
 VARIATION = 0.15
 

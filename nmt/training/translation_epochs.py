@@ -7,16 +7,15 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from nmt.data.linked_pair import guidance_mask
-from nmt.data.portions import Portion
-from nmt.data.prepared import PreparedData, Rows
-from nmt.data.variety import Variety
-from nmt.data.word_list import WordList
+from nmt.base.arrays import padded
+from nmt.base.pieces import END
+from nmt.corpora.augmentation import Variety, WordList
+from nmt.corpora.linked_pair import guidance_mask
+from nmt.corpora.mixture import Portion
+from nmt.corpora.piece_links import PieceLinks
+from nmt.corpora.prepared import PreparedData, Rows
 from nmt.settings.definition import Settings
 from nmt.training.epochs import Batch, Epochs
-from nmt.training.piece_links import PieceLinks
-from nmt.values.arrays import padded
-from nmt.values.pieces import END
 
 
 class TranslationEpochs(Epochs):

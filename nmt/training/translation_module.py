@@ -7,27 +7,27 @@ from typing import TYPE_CHECKING, Any
 
 from torch import Tensor
 
-from nmt.data.prepared import Rows
-from nmt.decoding.batches import Decoding
-from nmt.errors import NmtError
-from nmt.model.loading import weights_of
+from nmt.backends.decoding import Decoding
+from nmt.backends.plain.loading import weights_of
+from nmt.base.direction import Direction
+from nmt.base.errors import NmtError
+from nmt.base.pieces import END
+from nmt.base.results import Inspection
+from nmt.corpora.prepared import Rows
 from nmt.model.network import NO_PENALTIES, Network, Penalties, network_for
 from nmt.search.search_options import SearchOptions
-from nmt.store.facing import facing
+from nmt.store.directions import facing
 from nmt.store.folder import StoredModel, Weights
 from nmt.text.options import TextOptions
 from nmt.training.back_translation import BackTranslator
+from nmt.training.data_module import WritingData
 from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
-from nmt.training.writing_data import WritingData
 from nmt.translation.pipeline import Pipeline
 from nmt.translation.translator import Translator
-from nmt.values.language_pair import Direction
-from nmt.values.pieces import END
-from nmt.values.results import Inspection
 
 if TYPE_CHECKING:
-    from nmt.training.tuned.shards import ShardedLoss
+    from nmt.backends.cpu.backward.shards import ShardedLoss
 
 SHARD_PIECES = 256  # a thread with less of the batch than this spends its time in Python
 SAMPLE = 256  # pieces that a batch scores besides its own
@@ -76,8 +76,8 @@ class TranslationModule(TaskModule):
     def _tuned_loss(self) -> "ShardedLoss | None":
         if not self.uses_kernels:
             return None
-        from nmt.training.tuned.self_check import can_be_tuned
-        from nmt.training.tuned.shards import ShardedLoss
+        from nmt.backends.cpu.backward.self_check import can_be_tuned
+        from nmt.backends.cpu.backward.shards import ShardedLoss
 
         _, source, target = next(self.batches_of(self.data.validation_rows[:EXAMPLES]))
         if not can_be_tuned(self.network, source, target):

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from nmt.base.links import Link, WordAlignment
+from nmt.base.results import Inspection
+from nmt.base.translation import SentencePieces
 from nmt.translation.linker import Linker
 from nmt.translation.sentence import Sentence
-from nmt.values.links import Link, WordAlignment
-from nmt.values.results import Inspection
-from nmt.values.translation import SentencePieces
 
 
 class LineDetails(NamedTuple):
@@ -43,6 +43,6 @@ class LineDetails(NamedTuple):
         return confidence_of(self.runs, self.linker)
 
     def inspection(self) -> Inspection:
-        from nmt.translation.line_inspection import inspect_line  # only a picture needs it
+        from nmt.translation.inspection import inspect_line  # only a picture needs it
 
         return inspect_line(self.runs, self.alignment, self.linker.decoding)

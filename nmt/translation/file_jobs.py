@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from nmt.errors import NmtError
-from nmt.formats.documents.known_formats import BILINGUAL, LINES, format_called, format_of
+from nmt.base.errors import NmtError
+from nmt.documents.known_formats import BILINGUAL, LINES, format_called, format_of
 
 
 class FileJob(NamedTuple):

@@ -7,20 +7,67 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from nmt.errors import NmtError
-from nmt.formats.direction import OtherLanguages
-from nmt.formats.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original
-from nmt.formats.documents.known_formats import BILINGUAL, read_document
-from nmt.formats.encodings import STANDARD_INPUT, Encodings
-from nmt.formats.lines import read_blocks
-from nmt.system.messages import progress, warn
-from nmt.system.text_output import text_output
+from nmt.base.encodings import STANDARD_INPUT, Encodings
+from nmt.base.errors import NmtError
+from nmt.base.files import text_output
+from nmt.base.lines import read_blocks
+from nmt.base.messages import progress, warn
+from nmt.base.results import FileReport
+from nmt.base.translation import Translation
+from nmt.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original
+from nmt.documents.known_formats import BILINGUAL, read_document
+from nmt.documents.orientation import OtherLanguages
+from nmt.documents.passage import Passage, notes_on
 from nmt.text.unit import Unit
 from nmt.translation.file_jobs import FileJob, Plan
-from nmt.translation.file_units import Judge, Outcome, outcomes_of, units_of, warnings_on
-from nmt.values.file_report import FileReport
-from nmt.values.translation import Translation
+
+# Between a document and a translator: which units it needs, and what it keeps of their translations.
+
+Judge = Callable[[Sequence[Translation]], None]  # works out their confidences
+
+
+class Outcome(NamedTuple):
+    """All that is kept of a translation, whose attention is large."""
+
+    text: str
+    warnings: list[str]
+    notes: list[str]
+
+    def give_to(self, passage: Passage) -> None:
+        passage.notes = self.notes
+        passage.accept(self.text, self.warnings)
+
+
+def units_of(document: Document, find_identical: FindIdentical | None) -> list[tuple[Passage, Unit]]:
+    """The passages that are left to translate, once a memory has given the document what it has."""
+    if find_identical:
+        document.remember(find_identical)
+    passages = [member for one in document.passages if not one.is_remembered for member in one.family()]
+    # Only to a memory are equal texts in two contexts different.
+    return [(one, one.unit._replace(context=one.context) if find_identical else one.unit) for one in passages]
+
+
+def outcomes_of(translations: Sequence[Translation], judge: Judge | None) -> list[Outcome]:
+    """Without a `judge`, there are no notes."""
+    if judge:
+        judge(translations)
+    return [
+        Outcome(
+            one.text,
+            [flag.message for flag in one.warnings],
+            notes_on(one.confidence, one.match) if judge else [],
+        )
+        for one in translations
+    ]
+
+
+def warnings_on(passage: Passage) -> list[str]:
+    """Each begins with the passage's address."""
+    problems = dict.fromkeys(problem for member in passage.family() for problem in member.problems)
+    return [f"{passage.address}: {problem}." for problem in problems]
+
 
 # Gives the translations of the units in their order, a chunk at a time.
 TranslateUnits = Callable[[Sequence[Unit]], Iterable[Sequence[Translation]]]

@@ -1,12 +1,30 @@
-"""What a model does as it writes a given target: its attention, scores and probabilities."""
+"""What the network did for a translated line, under the words that the user wrote and reads.
+
+The network saw a sentence at a time, without tags, and with stand-ins for protected text. Running it over
+the finished line would show attention that it never paid, so its real runs are joined instead.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import pairwise
 
 import numpy as np
 
-from nmt.decoding.batches import Decoding
-from nmt.errors import NmtError
+from nmt.backends.decoding import Decoding
+from nmt.base.errors import NmtError
+from nmt.base.links import WordAlignment
+from nmt.base.pieces import Pieces, Span
+from nmt.base.results import Inspection
 from nmt.settings.definition import LONGEST_SENTENCE
-from nmt.values.pieces import Pieces
-from nmt.values.results import Inspection
+from nmt.text.options import TextOptions
+from nmt.text.pairs import read_pair, read_whole
+from nmt.text.reader import Reader
+from nmt.text.source import Segment
+from nmt.text.words import word_spans
+from nmt.translation.sentence import Sentence
+
+# What a model does as it writes a given target: its attention, scores and probabilities.
 
 
 def inspect_pair(decoding: Decoding, source: Pieces, target: Pieces) -> Inspection:
@@ -26,3 +44,122 @@ def check_length(pieces: int, side: str) -> None:
             f"The {side} has {pieces:,} pieces, and the limit is {LONGEST_SENTENCE:,}. "
             "Give one sentence at a time."
         )
+
+
+LONGEST_TEXT = 20_000  # characters; a longer side is measured before any work is done on it
+
+
+def inspect_line(
+    sentences: list[Sentence], alignment: Callable[[], WordAlignment], decoding: Decoding
+) -> Inspection:
+    tokenizer = decoding.model.tokenizer
+    decoding.model.require_attention()
+    if not sentences:
+        raise NmtError(
+            "The source is blank, or is copied as it stands. Give a sentence with words to translate."
+        )
+    check_length(sum(len(one.source_ids) - 1 for one in sentences) + 1, "source")
+    runs = [
+        inspect_pair(decoding, tokenizer.pieces_of(one.segment.text), tokenizer.locate(one.hypothesis.pieces))
+        for one in sentences
+    ]
+    words, placed = alignment(), []
+    for sentence, run in zip(sentences, runs, strict=True):
+        source = _in_line(run.source, words.source, _origins(sentence.segment), sentence.segment.span[0])
+        target = _in_line(run.target, words.target, _destinations(sentence), sentence.offset)
+        placed.append(replace(run, source=source, target=target))
+    source = _joined([run.source for run in placed], words.source_spans)
+    target = _joined([run.target for run in placed], words.target_spans)
+    return _side_by_side(placed, source, target)
+
+
+def inspect_given(
+    source: str, target: str, reader: Reader, options: TextOptions, decoding: Decoding
+) -> Inspection:
+    """The same for a given translation, which is read as if the model had written it."""
+    tokenizer, placed = decoding.model.tokenizer, []
+    for side, text in ("source", source), ("target", target):
+        check_length(reader.count_pieces(text) if len(text) > LONGEST_TEXT else 1 + bool(text.strip()), side)
+    for ours, theirs in read_pair(source, target, reader, options):
+        run = inspect_pair(decoding, tokenizer.pieces_of(ours.text), tokenizer.pieces_of(theirs.text))
+        pieces = _in_line(run.source, source, _origins(ours), ours.span[0])
+        placed.append(
+            replace(run, source=pieces, target=_in_line(run.target, target, _origins(theirs), theirs.span[0]))
+        )
+    check_length(sum(len(run.source.ids) - 1 for run in placed) + 1, "source")
+    words = [
+        [side.in_line(span) for span in word_spans(side.text)] for side in read_whole(source, target, reader)
+    ]
+    return _side_by_side(
+        placed,
+        _joined([run.source for run in placed], words[0]),
+        _joined([run.target for run in placed], words[1]),
+    )
+
+
+def _origins(segment: Segment) -> list[Span]:
+    return segment.origins or list(pairwise(range(len(segment.text) + 1)))
+
+
+def _in_line(pieces: Pieces, line: str, places: Sequence[Span], offset: int) -> Pieces:
+    """`places` says where each character of the pieces' text is in the line. An empty text is at `offset`."""
+    starts = [start for start, _ in places] + [places[-1][1] if places else offset]
+    spans = [
+        (starts[start], places[end - 1][1] if end > start else starts[start]) for start, end in pieces.spans
+    ]
+    return Pieces(line, pieces.ids, pieces.labels, spans)
+
+
+def _destinations(sentence: Sentence) -> list[Span]:
+    """Where each character that the model wrote is in the line. A replaced one spans its replacement."""
+    assert sentence.written
+    text = sentence.written.text
+    words = sentence.written.target_spans
+    kept = [place for span in words for place in range(*span) if not text[place].isspace()]
+    # What the model wrote, with each stand-in replaced, is nearly the line's text. Each character
+    # of it comes with the stretch of the model's own text that it stands for.
+    replaced = {place for filling in sentence.fillings for place in range(*filling.span)}
+    parts = [(filling.span, filling.slot.output) for filling in sentence.fillings]
+    parts += [((at, at + 1), own) for at, own in enumerate(sentence.own_text) if at not in replaced]
+    expected = [(span, one) for span, part in sorted(parts) for one in part if not one.isspace()]
+    matcher = SequenceMatcher(
+        None, [one.lower() for _, one in expected], [text[at].lower() for at in kept], autojunk=False
+    )
+
+    found: dict[int, Span] = {}
+    for change, first, last, start, end in matcher.get_opcodes():
+        for step, (span, _) in enumerate(expected[first:last] if start < end else []):
+            left, right = (start + step, start + step) if change == "equal" else (start, end - 1)
+            for place in range(*span):
+                begin = found[place][0] if place in found else sentence.offset + kept[left]
+                found[place] = (begin, sentence.offset + kept[right] + 1)
+    places, end = [], sentence.offset
+    for place in range(len(sentence.own_text)):
+        places.append(found.get(place, (end, end)))
+        end = places[-1][1]
+    return places
+
+
+def _joined(sides: list[Pieces], words: list[Span]) -> Pieces:
+    """With one end marker. The labels stay the model's own."""
+    last = sides[-1]
+    ids = [piece for side in sides for piece in side.ids[:-1]] + last.ids[-1:]
+    labels = [label for side in sides for label in side.labels[:-1]] + last.labels[-1:]
+    spans = [span for side in sides for span in side.spans[:-1]] + [(len(last.text), len(last.text))]
+    return Pieces(last.text, ids, labels, spans, words)
+
+
+def _side_by_side(runs: list[Inspection], source: Pieces, target: Pieces) -> Inspection:
+    """A block for each run. Words of different runs never met, so they have no attention and no score."""
+    shape = len(target.ids), len(source.ids)
+    attention, probabilities = np.zeros(shape, np.float32), np.zeros(shape[0], np.float32)
+    scores = np.full(shape, -np.inf, np.float32)
+    row = column = 0
+    for run in runs:
+        height, width = len(run.target.ids) - (run is not runs[-1]), len(run.source.ids) - 1
+        rows, columns = slice(row, row + height), [*range(column, column + width), -1]
+        attention[rows, columns], scores[rows, columns] = run.attention[:height], run.scores[:height]
+        probabilities[rows] = run.probabilities[:height]
+        row, column = row + height, column + width
+    sentences = tuple(runs) if len(runs) > 1 else ()
+    return Inspection(source, target, attention, scores, probabilities, runs[0].guided, sentences)

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nmt.decoding.batches import Decoding
+from nmt.backends.decoding import Decoding
 from nmt.text import flags
 from nmt.text.assembly import Linked, write
-from nmt.text.by_word import pool_weights, word_shares
-from nmt.text.reader import Reader
-from nmt.text.words import word_spans
+from nmt.text.words import pool_weights, word_shares, word_spans
 from nmt.translation.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -23,7 +21,7 @@ HINT = 0.1  # the weight of attention beside a link's confidence
 class Linker:
     def __init__(self, decoding: Decoding) -> None:
         self.decoding, self.model = decoding, decoding.model
-        self.reader = Reader.of(self.model)
+        self.reader = self.model.reader
 
     @cached_property
     def aligner(self) -> "Aligner":

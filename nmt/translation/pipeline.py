@@ -6,23 +6,22 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from nmt.decoding.batches import Decoding
-from nmt.errors import NmtError
-from nmt.formats.lines import MAX_LINE_LENGTH
+from nmt.backends.decoding import Decoding
+from nmt.base.errors import NmtError
+from nmt.base.lines import MAX_LINE_LENGTH
+from nmt.base.translation import Translation
 from nmt.search.constraints import Constraint
 from nmt.search.history import Hypothesis
 from nmt.search.search_options import SearchOptions
-from nmt.text.joining import gap_between
 from nmt.text.options import TextOptions
+from nmt.text.punctuation import gap_between
 from nmt.text.slots import has_every_slot
 from nmt.text.source import Segment, Slot, plain_segment
-from nmt.text.stretches import Kind
-from nmt.text.unit import Unit
+from nmt.text.unit import Kind, Unit
 from nmt.translation.details import LineDetails
 from nmt.translation.linker import Linker
 from nmt.translation.reordering import with_placeholders_in_order
 from nmt.translation.sentence import Sentence, Source, constraints_of, decode, encode
-from nmt.values.translation import Translation
 
 if TYPE_CHECKING:
     from nmt.search.guided import Guide

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from nmt.base.links import WordAlignment
+from nmt.base.results import Inspection
+from nmt.base.translation import Details, Flag, SentencePieces, Translation
 from nmt.text.placeholder_order import Swap, swapped, swaps_for_order
-from nmt.values.links import WordAlignment
-from nmt.values.results import Inspection
-from nmt.values.translation import Details, Flag, SentencePieces, Translation
 
 REORDERED = Flag(
     "placement", "the placeholders were put back in the source's order, so check the words at them"

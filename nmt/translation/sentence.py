@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.decoding.batches import Decoding
+from nmt.backends.decoding import Decoding
+from nmt.base.arrays import Floats
+from nmt.base.pieces import END
+from nmt.base.translation import Flag, Match
 from nmt.search.constraints import Constraint
 from nmt.search.history import Hypothesis
 from nmt.store.folder import StoredModel
 from nmt.text import flags
 from nmt.text.assembly import Written, fill
-from nmt.text.endings import ends_in_full_stop, wanted_ending
+from nmt.text.punctuation import ends_in_full_stop, wanted_ending
 from nmt.text.slots import Filling, fill_placeholders, fill_slots, miscounted_numbers, slot_pieces
 from nmt.text.source import Segment
+from nmt.text.tokenizer import Tokenizer
 from nmt.text.words import word_spans
-from nmt.tokenizing.tokenizer import Tokenizer
-from nmt.values.arrays import Floats
-from nmt.values.pieces import END
-from nmt.values.translation import Flag, Match
 
 
 class Source(NamedTuple):

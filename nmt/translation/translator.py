@@ -9,22 +9,21 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nmt.decoding.batches import Decoding
-from nmt.decoding.members import Folder, load_ensemble
-from nmt.decoding.paths import Precision
+from nmt.backends.choice import Precision
+from nmt.backends.decoding import Decoding
+from nmt.base.results import FileReport, Inspection, PairScore
+from nmt.base.translation import Translation
+from nmt.base.workers import chunks_of
 from nmt.search.search_options import SearchOptions
-from nmt.system.workers import chunks_of
+from nmt.store.ensembles import Folder, load_ensemble
 from nmt.text.glossary import DirectionCheck, Glossary
 from nmt.text.options import TextOptions
 from nmt.text.unit import Unit
 from nmt.translation.details import LineDetails
 from nmt.translation.pipeline import Pipeline
-from nmt.values.file_report import FileReport
-from nmt.values.results import Inspection, PairScore
-from nmt.values.translation import Translation
 
 if TYPE_CHECKING:
-    from nmt.formats.corpus import Corpus
+    from nmt.corpora.readers.corpus import Corpus
     from nmt.translation.memory.lookup import Memory
 
 Terms = str | os.PathLike[str] | Mapping[str, str]
@@ -78,7 +77,7 @@ class Translator:
         """The same model with this memory in the place of its own. None changes nothing."""
         if memory is None:
             return self
-        from nmt.formats.corpus import Corpus
+        from nmt.corpora.readers.corpus import Corpus
         from nmt.translation.memory.lookup import Memory
 
         given = [memory] if isinstance(memory, str | os.PathLike) else memory
@@ -137,7 +136,7 @@ class Translator:
     ) -> FileReport:
         """Translate a file or a folder, and change only its text. The source's ending says the format."""
         # Lines need not wait for these.
-        from nmt.formats.documents.known_formats import BILINGUAL
+        from nmt.documents.known_formats import BILINGUAL
         from nmt.translation.file_jobs import plan_for
         from nmt.translation.file_translation import FileTranslation
 
@@ -193,7 +192,7 @@ class Translator:
             if best.match or best.sentences:
                 return best.details.inspection()
             target = best.text  # the source is copied as it stands
-        from nmt.translation.line_inspection import inspect_given  # only a picture needs it
+        from nmt.translation.inspection import inspect_given  # only a picture needs it
 
         return inspect_given(source, target, self.reader, options, self.decoding)
 
@@ -264,6 +263,6 @@ class Translator:
     def _glossary_of(self, terms: Terms) -> Glossary:
         if isinstance(terms, Mapping):
             return Glossary(terms.items())
-        from nmt.formats.glossary_file import read_glossary  # Babel takes a moment to import
+        from nmt.corpora.readers.glossary_file import read_glossary  # Babel takes a moment to import
 
         return read_glossary(Path(terms), self.source_lang, self.target_lang)

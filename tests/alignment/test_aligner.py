@@ -7,9 +7,9 @@ from nmt.alignment import aligner as aligner_module
 from nmt.alignment.aligner import Aligner
 from nmt.alignment.word_model.hmm_file import HMM_FILE, WordModel, save_word_file
 from nmt.alignment.word_model.hmm_training import train_hmm
-from nmt.data.toy_grammar import generate_pairs
-from nmt.decoding.batches import Decoding
-from nmt.errors import NmtError
+from nmt.backends.decoding import Decoding
+from nmt.base.errors import NmtError
+from nmt.corpora.toy_grammar import generate_pairs
 from nmt.settings.definition import AlignmentSettings
 from nmt.store.folder import load_model
 
@@ -43,7 +43,7 @@ def test_a_model_with_an_hmm_links_every_word(toy_model, tmp_path):
 
 def test_batched_equals_single(aligner, monkeypatch):
     monkeypatch.setattr(aligner_module, "CHUNK", 7)
-    monkeypatch.setattr("nmt.decoding.batches.PIECES_PER_ROW", 1)
+    monkeypatch.setattr("nmt.backends.decoding.PIECES_PER_ROW", 1)
     pairs = generate_pairs(12, seed=5)
     assert [found.pharaoh() for found in aligner.align_all(pairs)] == [
         aligner.align(*pair).pharaoh() for pair in pairs

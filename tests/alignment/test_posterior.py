@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from nmt.alignment import posterior
+from nmt.backends.plain.plain_stepper import PlainStepper
 from nmt.model.network import shifted
-from nmt.model.plain_stepper import PlainStepper
 from tests.networks import frozen, random_network, random_sentences
 
 

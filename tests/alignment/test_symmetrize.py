@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from nmt.alignment.symmetrize import choose_all_links, grow_diag_final_and
+from nmt.alignment.word_model.blocks import Spans
 from nmt.alignment.word_model.bulk_links import LinkedPairs
 from nmt.alignment.word_model.lexicon import BothWays
-from nmt.alignment.word_model.tokens import Spans
-from nmt.values.links import Link
+from nmt.base.links import Link
 
 FORWARD = np.array([[0.9, 0.3, 0.0], [0.0, 0.1, 0.8]])  # the null wins the middle target word
 BACKWARD = np.array([[0.7, 0.2, 0.0], [0.0, 0.6, 0.3]])

@@ -9,7 +9,7 @@ import pytest
 
 import nmt
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_hmm
-from nmt.data.toy_grammar import generate_pairs
+from nmt.corpora.toy_grammar import generate_pairs
 from tests.toy import train_arguments, write_corpus
 
 WORDS = Path(__file__).parents[1] / "fixtures" / "words-format-2"

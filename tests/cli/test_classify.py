@@ -8,9 +8,9 @@ import soundfile
 import torch
 
 import nmt
-from nmt.model.loading import plain_network
+from nmt.backends.plain.loading import plain_network
 from nmt.store.folder import load_folder, load_model
-from nmt.training.speech_data import SpeechData
+from nmt.tasks.classes.labelled_data import SpeechData
 from tests import cues
 from tests.cues import tiny_settings, write_clips, write_texts
 from tests.toy import assert_same_run

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nmt.formats.corpus import Corpus, read_pairs
+from nmt.corpora.readers.corpus import Corpus, read_pairs
 from tests.toy import toy_pairs, write_corpus
 
 PAIRS = toy_pairs(400)
@@ -11,7 +11,7 @@ PAIRS = toy_pairs(400)
 
 @pytest.fixture(autouse=True)
 def two_word_models(monkeypatch):
-    monkeypatch.setattr("nmt.cleaning.mismatches.MOST_FOLDS", 2)
+    monkeypatch.setattr("nmt.corpora.cleaning.mismatches.MOST_FOLDS", 2)
 
 
 def dropped_from(folder):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from nmt.system.files import replacing
+from nmt.base.files import replacing
 from tests.toy import NMT, start, toy_pairs, train_arguments, write_corpus
 
 SOURCE = toy_pairs(1)[0][0]

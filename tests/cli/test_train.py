@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
+from nmt.base.errors import NmtError
 from nmt.cli.main import COMMANDS, _parse
 from nmt.cli.train import settings_from
-from nmt.errors import NmtError
 
 
 def test_flags_beat_settings_which_beat_the_config(tmp_path):

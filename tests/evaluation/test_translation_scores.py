@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
 from nmt.evaluation.translation_scores import TranslationScorer
 
 GERMAN = (

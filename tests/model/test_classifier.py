@@ -3,11 +3,11 @@ import pytest
 import torch
 
 import nmt
-from nmt.model import convolutions
-from nmt.model.classifier_networks import classifier_for
-from nmt.training.tuned.packed_layers import read_layer
-from nmt.values.arrays import padded
-from nmt.values.pieces import END
+from nmt.backends.cpu.backward.packed_layers import read_layer
+from nmt.base.arrays import padded
+from nmt.base.pieces import END
+from nmt.tasks.classes import classifier_networks as convolutions
+from nmt.tasks.classes.classifier_networks import classifier_for
 
 LENGTHS = [2, 23, 7, 12]
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from nmt.base.links import GoldLinks, Link, WordAlignment
+from nmt.base.pieces import END_LABEL, Pieces
+from nmt.base.results import Inspection
 from nmt.plots.entry import Entry
 from nmt.plots.report import save_report
 from nmt.text.words import word_spans
-from nmt.translation.line_inspection import _joined, _side_by_side
-from nmt.values.links import GoldLinks, Link, WordAlignment
-from nmt.values.pieces import END_LABEL, Pieces
-from nmt.values.results import Inspection
+from nmt.translation.inspection import _joined, _side_by_side
 
 
 def _pieces(marked):

@@ -2,12 +2,16 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from nmt.plots.class_report import Decision, save_class_report
-from nmt.plots.confusion_figure import draw_confusion
-from nmt.plots.decisions import Spectrogram, draw_clip, draw_words
+from nmt.base.results import Classification, Confusion
+from nmt.tasks.classes.class_figures import (
+    Decision,
+    Spectrogram,
+    draw_clip,
+    draw_confusion,
+    draw_words,
+    save_class_report,
+)
 from nmt.text.words import word_spans
-from nmt.values.confusion import Confusion
-from nmt.values.results import Classification
 from tests.plots.browsing import on_a_phone
 
 LABEL, TEXT = "$\\x$ </script><b>", "so <b>good"

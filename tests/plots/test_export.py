@@ -2,9 +2,9 @@ import json
 
 import numpy as np
 
+from nmt.base.links import Link, WordAlignment
 from nmt.plots.entry import Entry
 from nmt.plots.export import save_weights
-from nmt.values.links import Link, WordAlignment
 
 
 def test_the_export_holds_the_models_numbers_and_the_links(entry, tmp_path):

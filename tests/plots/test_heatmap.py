@@ -4,8 +4,8 @@ import matplotlib.image
 import numpy as np
 import pytest
 
-from nmt.errors import NmtError
-from nmt.plots import fonts
+from nmt.base.errors import NmtError
+from nmt.plots import figures as fonts
 from nmt.plots.heatmap import COLOURS, Heatmap, Panel, draw_heatmap, heatmap_of, save_heatmap
 
 # Matplotlib reports a glyph that it cannot draw as a warning.

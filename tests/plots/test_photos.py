@@ -4,9 +4,8 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-from nmt.plots.overlays import draw_overlays
-from nmt.plots.photo_report import Photo, save_photo_report
-from nmt.values.results import Caption
+from nmt.base.results import Caption
+from nmt.tasks.captions.caption_figures import Photo, draw_overlays, save_photo_report
 
 WORDS = ["$a$", "</script><img onerror=x>"]
 # The first word looks at the top right, and the second at the bottom left.

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from nmt.plots.entry import Entry
-from nmt.plots.link_entry import LinkEntry
+from nmt.plots.entry import Entry, LinkEntry
 from nmt.plots.page_data import describe_entry
 from nmt.plots.report import DRAWING_SCRIPTS, notebook_html
 from nmt.plots.weights import weights_of

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from nmt.base.pieces import Pieces
+from nmt.base.results import Inspection
 from nmt.plots.weights import weights_by_sentence, weights_of
-from nmt.values.pieces import Pieces
-from nmt.values.results import Inspection
 
 
 @pytest.fixture

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 
-from nmt.errors import NmtError
-from nmt.model.plain_stepper import PlainStepper
+from nmt.backends.plain.plain_stepper import PlainStepper
+from nmt.base.errors import NmtError
+from nmt.base.pieces import END, PAD, START, UNKNOWN
 from nmt.search.beam import beam_search
-from nmt.search.no_repeats import NoRepeatsStepper
+from nmt.search.constraints import NoRepeatsStepper
 from nmt.search.search_options import SearchOptions
-from nmt.values.pieces import END, PAD, START, UNKNOWN
 from tests.networks import every_shape, frozen, random_network, random_sentences
 
 BANNED = [PAD, UNKNOWN, START]

@@ -4,10 +4,9 @@ from unittest.mock import Mock
 
 import pytest
 
-from nmt.server.detection import Detector
-from nmt.server.source_words import source_words, words_in
+from nmt.server.detection import Detector, source_words, words_in
 from nmt.store.folder import load_model
-from nmt.tokenizing.usage import Usage
+from nmt.text.conventions import Usage
 
 TEXTS = {
     "hsb": "dźěći hraja na dróze a mać čita knihu w zahrodźe a nan dźěła w měsće",

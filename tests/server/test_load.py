@@ -10,9 +10,9 @@ from starlette.exceptions import HTTPException
 import nmt
 from nmt.search.search_options import SearchOptions
 from nmt.server import batcher, limits
-from nmt.server.downloads import Downloads
 from nmt.server.routes import application
 from nmt.server.service import Service
+from nmt.server.transfers import Downloads
 from tests.server.running import EINS, EN_DE, ONE
 
 

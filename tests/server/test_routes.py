@@ -8,7 +8,7 @@ from deep_translator import LibreTranslator
 from libretranslatepy import LibreTranslateAPI
 
 import nmt
-from nmt.data.toy_grammar import generate_pairs
+from nmt.corpora.toy_grammar import generate_pairs
 from nmt.server import limits
 from tests.samples import SAMPLES
 from tests.server.running import EINS, EN_DE, ONE

@@ -5,10 +5,9 @@ from http.client import HTTPConnection
 
 import pytest
 
+from nmt.base.errors import NmtError
 from nmt.cli.main import _parse
-from nmt.cli.serve import _key, _origin
-from nmt.cli.served_models import translators_from
-from nmt.errors import NmtError
+from nmt.cli.serve import _key, _origin, translators_from
 from nmt.server.listening import is_private
 from tests.server.running import EINS, EN_DE, ONE, serving
 

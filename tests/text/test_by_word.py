@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from nmt.text.by_word import pool_probabilities, pool_scores, pool_weights, word_shares
+from nmt.text.words import pool_probabilities, pool_scores, pool_weights, word_shares
 
 # "a b|c" and its end marker, as the words "a" and "bc".
 SHARES = word_shares([(0, 1), (2, 3), (3, 4), (4, 4)], [(0, 1), (2, 4)])

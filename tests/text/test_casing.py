@@ -1,10 +1,9 @@
 import pytest
 
-from nmt.text.casing import Casing, in_capitals, read_case, with_capital
-from nmt.text.endings import wanted_ending
+from nmt.text.casing import Casing, KnownWords, in_capitals, read_case, with_capital
 from nmt.text.flags import has_unclosed_markup
-from nmt.text.known_words import KnownWords
 from nmt.text.learning import learn_usage
+from nmt.text.punctuation import wanted_ending
 
 COMMON = [
     "a",

@@ -1,7 +1,7 @@
 import pytest
 
-from nmt.errors import NmtError
-from nmt.formats.glossary_file import read_glossary
+from nmt.base.errors import NmtError
+from nmt.corpora.readers.glossary_file import read_glossary
 from nmt.text.glossary import DirectionCheck, Glossary
 
 

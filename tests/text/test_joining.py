@@ -1,6 +1,6 @@
 import pytest
 
-from nmt.text.joining import gap_between
+from nmt.text.punctuation import gap_between
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,12 @@ from unicodedata import normalize
 
 import pytest
 
+from nmt.text.conventions import LABELS, Usage
 from nmt.text.learning import learn_usage
 from nmt.text.options import TextOptions
 from nmt.text.pairs import read_pair
 from nmt.text.reader import Reader
-from nmt.tokenizing.tokenizer import train_tokenizer
-from nmt.tokenizing.usage import LABELS, Usage
+from nmt.text.tokenizer import train_tokenizer
 
 WORDS = "the", "a", "dog", "runs", "it", "call", "see"
 READER = Reader(("en", "de"), Usage(WORDS, ("der", "Hund", "er", "rufe", "siehe"), True, True))

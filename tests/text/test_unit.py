@@ -1,7 +1,6 @@
 import nmt
 from nmt.search.search_options import SearchOptions
-from nmt.text.stretches import Kind, Stretch
-from nmt.text.unit import Unit
+from nmt.text.unit import Kind, Stretch, Unit
 
 
 def test_the_stretches_of_a_unit_are_placed_like_tags(toy_model):

@@ -7,11 +7,11 @@ from itertools import islice
 import pytest
 
 import nmt
-from nmt.data.prepare import prepare
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
+from nmt.base.pieces import PAD, SYNTHETIC_END
+from nmt.corpora.prepare import prepare
 from nmt.training.translation_data import TranslationData
 from nmt.training.translation_module import TranslationModule
-from nmt.values.pieces import PAD, SYNTHETIC_END
 from tests.toy import assert_same_run, tiny_settings, toy_pairs, write_corpus
 
 pytestmark = pytest.mark.usefixtures("no_pictures")

@@ -62,7 +62,7 @@ def test_the_encoders_layers_are_never_autocast():
 
 def test_only_a_new_run_on_a_gpu_takes_its_batch_from_the_corpus(toy_corpus, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr("nmt.data.defaults.SIZES", (1, 2, 3, 4, 5))  # so that this corpus is a large one
+    monkeypatch.setattr("nmt.corpora.defaults.SIZES", (1, 2, 3, 4, 5))  # so that this corpus is a large one
     overrides = tiny_overrides(toy_corpus, {"alignment.hmm": False})
     del overrides["training.batch_pieces"]
     cpu, gpu = (nmt.load_settings(None, overrides | {"training.device": name}) for name in ("cpu", "cuda"))

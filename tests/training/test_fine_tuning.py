@@ -43,7 +43,7 @@ def test_all_corrections_are_shown_among_old_pairs_that_do_not_contradict_them(p
 def test_a_run_is_compared_and_calibrated_and_resumes_exactly(
     parent, settings, tmp_path, is_found, capsys, monkeypatch
 ):
-    monkeypatch.setattr("nmt.training.review.MOST_LINES", 60)
+    monkeypatch.setattr("nmt.training.final_evaluation.MOST_LINES", 60)
     if not is_found:
         (parent / "toy.en").unlink()
     nmt.train(settings, tmp_path / "whole", init_from=parent)

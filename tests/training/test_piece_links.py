@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import nmt
-from nmt.data.linked_pair import LinkedPair, guidance_mask, link_mask
-from nmt.data.variety import Variety
-from nmt.tokenizing.usage import AFTER_TRANSLATION, BEFORE_TRANSLATION, PLACEHOLDERS
+from nmt.corpora.augmentation import Variety
+from nmt.corpora.linked_pair import LinkedPair, guidance_mask, link_mask
+from nmt.text.conventions import AFTER_TRANSLATION, BEFORE_TRANSLATION, PLACEHOLDERS
 from tests.toy import tiny_settings, toy_pairs, write_corpus
 
 NOUNS = {"king": "König", "key": "Schlüssel", "garden": "Garten"}

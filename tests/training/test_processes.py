@@ -11,7 +11,7 @@ import pytest
 import torch
 
 import nmt
-from nmt.model.loading import plain_network
+from nmt.backends.plain.loading import plain_network
 from nmt.model.network import Penalties
 from nmt.store.folder import load_model
 from nmt.training.translation_epochs import TranslationEpochs

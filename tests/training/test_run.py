@@ -10,7 +10,7 @@ import torch
 from filelock import FileLock
 
 import nmt
-from nmt.data.sampling import PieceSplitter
+from nmt.corpora.augmentation import PieceSplitter
 from nmt.store.folder import load_model
 from nmt.training.translation_module import TranslationModule
 from tests.toy import assert_same_run, checkpoint_of, tiny_settings, toy_pairs, write_corpus

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import nmt
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
 from nmt.store.folder import load_model
-from nmt.tokenizing.tokenizer import train_tokenizer
+from nmt.text.tokenizer import train_tokenizer
 from nmt.training.transfer import transferred
 from tests.toy import in_dialect, toy_pairs
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nmt
-from nmt.tokenizing.usage import SPECIAL
+from nmt.text.conventions import SPECIAL
 from tests.toy import toy_pairs
 from tests.translation.test_documents import ANY_TEXT, PROTECTED, SCRAPS, WORDS, seeded
 

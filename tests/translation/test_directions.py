@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import nmt
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
 from tests.toy import write_corpus
 
 SAID = {

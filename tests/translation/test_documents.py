@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nmt
-from nmt.formats.lines import MAX_LINE_LENGTH
+from nmt.base.lines import MAX_LINE_LENGTH
 from tests.toy import tiny_settings, toy_pairs
 
 ONE, EINS = "The man sees a red ball.", "Der Mann sieht einen roten Ball."
@@ -123,7 +123,7 @@ def test_a_plain_line_has_the_aligners_links(translator, toy_model):
 
 @pytest.mark.parametrize("part_lines", [7, 256])
 def test_a_line_is_the_same_alone_as_in_any_batch(translator, toy_model, monkeypatch, part_lines):
-    monkeypatch.setattr("nmt.decoding.batches.PART_LINES", part_lines)
+    monkeypatch.setattr("nmt.backends.decoding.PART_LINES", part_lines)
     lines = [
         re.sub("ball|key", "%s", source).replace(" a ", " <b>a</b> ") for source, _ in toy_pairs(60, seed=6)
     ]

@@ -177,7 +177,7 @@ def test_files_need_no_torch_and_lines_need_no_parser(toy_model, folder, tmp_pat
     script = """import sys
 from nmt.cli.main import main
 main(["translate", sys.argv[1]])
-assert not {"markdown_it", "nmt.formats.documents.document"} & set(sys.modules)
+assert not {"markdown_it", "nmt.documents.document"} & set(sys.modules)
 main(["translate", *sys.argv[1:]])
 assert "torch" not in sys.modules"""
     arguments = [sys.executable, "-c", script, toy_model, folder, "-o", tmp_path / "out", "--device", "cpu"]

@@ -12,18 +12,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.alignment.word_model.blocks import Block, Sentences, block_of, in_blocks, starts_of
-from nmt.alignment.word_model.forward_backward import walk
+from nmt.alignment.word_model.blocks import (
+    Block,
+    Cutter,
+    Numbering,
+    Sentences,
+    Spans,
+    block_of,
+    in_blocks,
+    number_tokens,
+    starts_of,
+)
+from nmt.alignment.word_model.forward_backward import plain_jumps, walk
 from nmt.alignment.word_model.hmm import WordHmm
-from nmt.alignment.word_model.jumps import plain_jumps
 from nmt.alignment.word_model.lexicon import BothWays
-from nmt.alignment.word_model.tokens import Cutter, Numbering, Spans, number_tokens
 from nmt.alignment.word_model.units import unit_spans
-from nmt.ops.compiler import kernel
+from nmt.backends.cpu.kernels.compiler import kernel
+from nmt.base.arrays import Floats, Indices
+from nmt.base.workers import Workers
 from nmt.settings.definition import LONGEST_SENTENCE
-from nmt.system.workers import Workers
 from nmt.text.words import word_spans
-from nmt.values.arrays import Floats, Indices
 
 THRESHOLD = 0.5
 NULL_ALONE = 0.05  # the null's emission where there is no HMM

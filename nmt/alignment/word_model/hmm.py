@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nmt.alignment.word_model.blocks import Block, Sentences
-from nmt.alignment.word_model.forward_backward import walk
-from nmt.alignment.word_model.jumps import OTHER_WORDS, UNCOUNTED, JumpCounts, Jumps
+from nmt.alignment.word_model.forward_backward import OTHER_WORDS, UNCOUNTED, JumpCounts, Jumps, walk
 from nmt.alignment.word_model.lexicon import BothWays, Emissions, Lexicon, Words
-from nmt.values.arrays import Floats
+from nmt.base.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nmt.alignment.word_model.forward_backward import JUMPS, ROWS, Jumps
 from nmt.alignment.word_model.hmm import WordHmm
-from nmt.alignment.word_model.jumps import JUMPS, ROWS, Jumps
 from nmt.alignment.word_model.lexicon import Lexicon
 from nmt.alignment.word_model.pair_table import PairCounts
 from nmt.alignment.word_model.vocabulary import Vocabulary
-from nmt.errors import UPGRADE, NmtError
+from nmt.base.errors import UPGRADE, NmtError
 from nmt.store.folder import CONFIG, WORDS_FILE
 from nmt.store.tensor_file import load_arrays, save_arrays
 

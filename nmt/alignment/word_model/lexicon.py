@@ -5,16 +5,17 @@ One set of counts serves both directions. A rare word leans on the words that be
 """
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from nmt.alignment.word_model.blocks import Block, Ids, Sentences
 from nmt.alignment.word_model.pair_table import PairCounts, PairTable
-from nmt.alignment.word_model.spelling import Signatures, likeness, signatures_of
-from nmt.alignment.word_model.vocabulary import LEVELS, Vocabulary, fold
-from nmt.ops.compiler import kernel
-from nmt.values.arrays import Floats
+from nmt.alignment.word_model.vocabulary import LEVELS, Signatures, Vocabulary, fold, likeness, signatures_of
+from nmt.backends.cpu.kernels.compiler import kernel
+from nmt.base.arrays import Floats
+from nmt.base.files import replacing
 
 PRIOR = (
     10.0  # each level gives the next shorter stem the say of this many links, and the last gives it to chance
@@ -185,3 +186,25 @@ def _mix(
             forward += source.weights[level, s] * others * target.shares[level, t]
             backward += target.weights[level, t] * others * source.shares[level, s]
         out.forward[cell], out.backward[cell] = forward, backward
+
+
+# Each word's likely translations, as a table for people to read.
+
+COLUMNS = "source", "target", "probability", "reverse_probability", "count"
+
+
+def save_lexicon(lexicon: Lexicon, path: Path) -> None:
+    """Tab-separated, with the most frequent source word first."""
+    sources, targets = lexicon.source.vocabulary.words, lexicon.target.vocabulary.words
+    rows = zip(*(column.tolist() for column in lexicon.translations()), strict=True)
+    with (
+        replacing(path) as partial,
+        partial.open("w", encoding="utf-8", errors="replace", newline="\n") as file,
+    ):
+        print(*COLUMNS, sep="\t", file=file)
+        for source, target, probability, reverse, count in rows:
+            # Punctuation is left out. A spreadsheet would also take = for a formula, and " for a quoted cell.
+            if sources[source][:1].isalnum() and targets[target][:1].isalnum():
+                file.write(
+                    f"{sources[source]}\t{targets[target]}\t{probability:.4f}\t{reverse:.4f}\t{count:.1f}\n"
+                )

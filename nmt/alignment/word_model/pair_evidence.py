@@ -5,14 +5,22 @@ from functools import partial
 
 import numpy as np
 
-from nmt.alignment.word_model.blocks import Sentences, block_of, in_blocks, runs, starts_of
+from nmt.alignment.word_model.blocks import (
+    Cutter,
+    Numbering,
+    Sentences,
+    block_of,
+    in_blocks,
+    number_tokens,
+    runs,
+    starts_of,
+)
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.lexicon import Side
-from nmt.alignment.word_model.tokens import Cutter, Numbering, number_tokens
 from nmt.alignment.word_model.training_text import MAX_WORDS
 from nmt.alignment.word_model.units import unit_spans
-from nmt.system.workers import Workers
-from nmt.values.arrays import Floats, Indices
+from nmt.base.arrays import Floats, Indices
+from nmt.base.workers import Workers
 
 CHANCE = 0.2  # about this much of the lexicon's probability is spread over all words, and so of a word's own
 

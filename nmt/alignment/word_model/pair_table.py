@@ -12,9 +12,9 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from nmt.alignment.word_model.blocks import Ids
-from nmt.ops.compiler import inlined, kernel
-from nmt.ops.vectors import INT32, call_llvm
-from nmt.values.arrays import Floats
+from nmt.backends.cpu.kernels.compiler import inlined, kernel
+from nmt.backends.cpu.kernels.vectors import INT32, call_llvm
+from nmt.base.arrays import Floats
 
 Slots = NDArray[np.void]  # a power of two of them
 

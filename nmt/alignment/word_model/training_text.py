@@ -1,18 +1,50 @@
 """From a stream of sentence pairs to the vocabularies and blocks that the word model learns from."""
 
+import math
 import random
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from nmt.alignment.word_model.allowance import Allowance
-from nmt.alignment.word_model.blocks import Block, Sentences, block_of, frequencies_in, in_blocks
-from nmt.alignment.word_model.tokens import Cutter, Numbering, number_tokens
+from nmt.alignment.word_model.blocks import (
+    Block,
+    Cutter,
+    Numbering,
+    Sentences,
+    block_of,
+    frequencies_in,
+    in_blocks,
+    number_tokens,
+)
 from nmt.alignment.word_model.units import find_compounds, unit_spans
 from nmt.alignment.word_model.vocabulary import Vocabulary, fold
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
+
+# Sharing out a number of seconds among steps that can each stop early.
+
+Item = TypeVar("Item")
+
+
+class Allowance:
+    def __init__(self, seconds: float | None) -> None:
+        """With None, there is no end to it."""
+        self._end = math.inf if seconds is None else time.monotonic() + seconds
+
+    @property
+    def left(self) -> float:
+        return self._end - time.monotonic()
+
+    def within(self, items: Iterable[Item], share: float, at_least: int = 1) -> Iterator[Item]:
+        """The items, until making and using them has taken that share of the time that is left."""
+        deadline = time.monotonic() + share * self.left
+        for given, item in enumerate(items, start=1):
+            yield item
+            if given >= at_least and time.monotonic() > deadline:
+                return
+
 
 MAX_WORDS = 200  # a pair costs the cube of its length
 CHUNK = 2048  # pairs that are cut at once

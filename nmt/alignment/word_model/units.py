@@ -10,8 +10,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
+from nmt.base.pieces import Span
 from nmt.text.words import word_spans
-from nmt.values.pieces import Span
 
 MIN_COUNT = 3
 MIN_LIFT = 3  # times as frequent as chance would make them

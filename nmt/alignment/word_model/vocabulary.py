@@ -6,12 +6,16 @@ A word is counted at three *levels*: as itself, by its first five letters and by
 import copy
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
+from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from nmt.alignment.word_model.blocks import Ids, Sentences, frequencies_in
-from nmt.alignment.word_model.spelling import letters_of, signatures_of
-from nmt.values.arrays import Indices
+from nmt.backends.cpu.kernels.compiler import inlined
+from nmt.base.arrays import Indices
 
 STEM_LENGTHS = 5, 3
 LEVELS = 1 + len(STEM_LENGTHS)
@@ -51,3 +55,65 @@ class Vocabulary:
 def _forms(words: Sequence[str]) -> list[Sequence[str]]:
     letters = [letters_of(word) for word in words]
     return [words, *([word[:length] for word in letters] for length in STEM_LENGTHS)]
+
+
+# How alike two words are spelt, which gives away names, numbers and loanwords in any pair of languages.
+#
+# A word's *signature* has one bit set for each two letters that follow each other in it.
+
+Signatures = NDArray[np.uint64]  # [words, PARTS]
+
+PARTS = 8  # of 64 bits; with fewer, unlike words share too many by chance
+CHANCE = np.float32(0.2)  # the overlap that says nothing
+
+
+def letters_of(word: str) -> str:
+    """Without accents. Decomposing also spells a Hangul syllable as its letters."""
+    if word.isascii():
+        return word
+    return "".join(
+        letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter)
+    )
+
+
+@cache
+def _sound(letter: str) -> str:
+    """A rough Latin spelling. Unicode names most letters by their sound: BETA, KA, ZHE, and EL for an l."""
+    _, is_letter, name = unicodedata.name(letter, "").partition(" WITH ")[0].rpartition(" LETTER ")
+    if not is_letter:
+        return str(unicodedata.decimal(letter, letter))
+    name = name.split()[-1].lower()
+    return "" if name == "sign" else name[1] if len(name) == 2 and name[0] == "e" else name[0]
+
+
+def signatures_of(words: Sequence[str]) -> Signatures:
+    """The words are folded. A space before each makes its first letter count twice."""
+    spelt = [word if word.isascii() else "".join(map(_sound, letters_of(word))) for word in words]
+    letters = np.frombuffer(" ".join(["", *spelt]).encode("utf-32-le", "replace"), np.uint32).astype(
+        np.uint64
+    )
+    # The top bits of a product with large odd numbers are a good hash, and nine of them name a bit.
+    mixed = (letters[:-1] * np.uint64(0x9E3779B1) + letters[1:]) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(55)
+    owners = np.repeat(np.arange(len(spelt)), [len(word) + 1 for word in spelt])[:-1]
+    inside = letters[1:] != ord(" ")
+    is_set = np.zeros((len(spelt), 64 * PARTS), bool)
+    is_set[owners[inside], bits[inside]] = True
+    return np.packbits(is_set, axis=1).view(np.uint64)
+
+
+@intrinsic
+def _count_bits(typing: Any, bits: Any) -> Any:
+    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@inlined
+def likeness(one: Signatures, other: Signatures) -> np.float32:
+    """From 0 to nearly 1, for two of [PARTS]. It is Dice's coefficient, lowered for short words."""
+    shared = total = np.uint64(0)
+    for part in range(PARTS):
+        shared += _count_bits(one[part] & other[part])
+        total += _count_bits(one[part]) + _count_bits(other[part])
+    overlap = np.float32(2 * np.int32(shared)) / np.float32(np.int32(total) + 2)
+    excess = max(overlap - CHANCE, np.float32(0)) * np.float32(1 / (1 - CHANCE))
+    return excess * excess

@@ -7,10 +7,10 @@ from hashlib import blake2b
 from typing import NamedTuple
 from zlib import crc32
 
-from nmt.text.scripts import UNSPACED
+from nmt.base.pieces import Span
 from nmt.text.source import Segment, Slot
-from nmt.text.stretches import Kind
-from nmt.values.pieces import Span
+from nmt.text.unit import Kind
+from nmt.text.words import UNSPACED
 
 WORD = re.compile(rf"[^\W{UNSPACED}]+|\S")
 ANY_SLOT = "\0"

@@ -6,9 +6,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from nmt.search.guided import Guide
+from nmt.text.conventions import SPECIAL
 from nmt.text.source import Segment
-from nmt.tokenizing.tokenizer import Tokenizer
-from nmt.tokenizing.usage import SPECIAL
+from nmt.text.tokenizer import Tokenizer
 from nmt.translation.memory.fingerprints import WORD, Words
 from nmt.translation.memory.lookup import Near
 from nmt.translation.sentence import Source

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from nmt.formats.corpus import Corpus
-from nmt.system.messages import warn
+from nmt.base.messages import warn
+from nmt.base.pieces import Span
+from nmt.base.translation import NEARLY_IDENTICAL, Match
+from nmt.corpora.readers.corpus import Corpus
 from nmt.text.options import TextOptions
+from nmt.text.pairs import read_pair
 from nmt.text.reader import Reader
+from nmt.text.segments import find_segments
 from nmt.text.source import Segment
-from nmt.text.stretches import Kind
-from nmt.translation.memory.exchange import exchanged
-from nmt.translation.memory.fingerprints import Words, as_compared, key_of, prose_of, protected_in
+from nmt.text.unit import Kind, Unit
+from nmt.translation.memory.fingerprints import Words, as_compared, key_of, prose_of, protected_in, replaced
 from nmt.translation.memory.memory_index import MemoryIndex, Record
-from nmt.values.pieces import Span
-from nmt.values.translation import NEARLY_IDENTICAL, Match
 
 RIVALS = 30  # translations of one source that are weighed, in each memory
 CANDIDATES = 20  # sentences that are compared word by word, in each memory
@@ -107,3 +108,25 @@ class Memory:
             return number, one.context == context, is_entry, votes[number, one.read_target or one.target], row
 
         return [rows[place] for place in sorted(rows, key=rank, reverse=True)]
+
+
+# A remembered translation, with the protected text of a source that differs in nothing else.
+
+
+def exchanged(record: Record, new: Sequence[str], reader: Reader, options: TextOptions) -> str | None:
+    """None if it is not certain where each of the `new` texts goes."""
+    ours = protected_in(find_segments(Unit(record.source), reader, options))
+    old = [slot.output for _, slot in ours]
+    changes = dict(zip(old, new, strict=False))
+    if [changes.get(text) for text in old] != list(new):  # as where one text would become two
+        return None
+    theirs = protected_in(pair.target for pair in read_pair(record.source, record.target, reader, options))
+    copies = [(span, slot.output) for span, slot in theirs]
+    source_prose = replaced(record.source, [(span, " ") for span, _ in ours])
+    target_prose = replaced(record.target, [(span, " ") for span, _ in copies])
+    for text in (text for text in old if changes[text] != text):
+        # The translator may have reworded it, or repeated it, and that would stay behind.
+        is_copied = sum(copy == text for _, copy in copies) == old.count(text)
+        if not is_copied or target_prose.count(text) > source_prose.count(text):
+            return None
+    return replaced(record.target, [(span, changes.get(text, text)) for span, text in copies])

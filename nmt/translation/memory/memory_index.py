@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.errors import NmtError
-from nmt.formats.corpus import Corpus, fingerprint, read_pairs
-from nmt.formats.request import Pair, context_of
+from nmt.base.arrays import Indices
+from nmt.base.cache_folder import cache_folder, writable_cache
+from nmt.base.errors import NmtError
+from nmt.base.messages import progress, warn
+from nmt.corpora.readers.corpus import Corpus, fingerprint, read_pairs
+from nmt.corpora.readers.request import Pair, context_of
 from nmt.store.tensor_file import load_arrays, save_arrays
-from nmt.system.cache_folder import cache_folder, writable_cache
-from nmt.system.messages import progress, warn
 from nmt.text.options import TextOptions
 from nmt.text.pairs import read_pair
 from nmt.text.reader import Reader
 from nmt.text.segments import find_segments
 from nmt.text.unit import Unit
 from nmt.translation.memory.fingerprints import key_of, prose_of, words_of
-from nmt.values.arrays import Indices
 
 INDEX_VERSION = 2  # raise it when reading a pair, or the arrays, change
 MOST_POSTINGS = 2000  # that one look-up reads, so its time does not grow with the memory

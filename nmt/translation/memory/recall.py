@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nmt.base.translation import Match, Translation
 from nmt.search.guided import Guide
 from nmt.search.history import Hypothesis
 from nmt.search.search_options import SearchOptions
@@ -19,7 +20,6 @@ from nmt.translation.memory.reused_details import ReusedDetails
 from nmt.translation.pipeline import Pipeline, checked
 from nmt.translation.reordering import with_placeholders_in_order
 from nmt.translation.sentence import Sentence, Source, decode, encode
-from nmt.values.translation import Match, Translation
 
 WORTH_SHOWING = 0.5  # a match that is less alike still guides a little, but would not help a reviewer
 UNSEARCHED = Hypothesis([], 0.0, np.zeros((0, 0), np.float32), log_probability=0.0)

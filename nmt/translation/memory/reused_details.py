@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from nmt.base.links import WordAlignment
+from nmt.base.results import Inspection
+from nmt.base.translation import SentencePieces
 from nmt.text.options import TextOptions
 from nmt.text.pairs import read_pair
 from nmt.translation.details import LineDetails
-from nmt.values.links import WordAlignment
-from nmt.values.results import Inspection
-from nmt.values.translation import SentencePieces
 
 
 class ReusedDetails(NamedTuple):
@@ -28,7 +28,7 @@ class ReusedDetails(NamedTuple):
         return self.line.linker.aligner.align(self.line.source, self.line.text)
 
     def inspection(self) -> Inspection:
-        from nmt.translation.line_inspection import inspect_given  # only a picture needs it
+        from nmt.translation.inspection import inspect_given  # only a picture needs it
 
         source, text, _, linker = self.line
         linker.model.require_attention()

@@ -1,7 +1,7 @@
 import pytest
 
 from nmt.alignment.word_model.hmm_training import train_hmm
-from nmt.data.toy_grammar import generate_pairs
+from nmt.corpora.toy_grammar import generate_pairs
 
 
 @pytest.fixture(scope="session")

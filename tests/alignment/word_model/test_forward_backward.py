@@ -4,8 +4,16 @@ import numpy as np
 import pytest
 
 from nmt.alignment.word_model.blocks import Sentences
-from nmt.alignment.word_model.forward_backward import walk
-from nmt.alignment.word_model.jumps import JUMPS, REACH, ROWS, START, JumpCounts, Jumps, plain_jumps
+from nmt.alignment.word_model.forward_backward import (
+    JUMPS,
+    REACH,
+    ROWS,
+    START,
+    JumpCounts,
+    Jumps,
+    plain_jumps,
+    walk,
+)
 
 
 def jump_of(origin, destination):

@@ -4,13 +4,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from nmt.alignment.word_model import allowance, blocks, hmm_training, training_text
+from nmt.alignment.word_model import blocks, hmm_training, training_text
+from nmt.alignment.word_model import training_text as allowance
 from nmt.alignment.word_model.blocks import Sentences, block_of
-from nmt.alignment.word_model.hmm_training import train_hmm
+from nmt.alignment.word_model.hmm_training import agreed_links, ignore_order, train_hmm
 from nmt.alignment.word_model.lexicon import BothWays
-from nmt.alignment.word_model.link_counts import agreed_links, ignore_order
-from nmt.data.toy_grammar import generate_pairs
-from nmt.errors import NmtError
+from nmt.base.errors import NmtError
+from nmt.corpora.toy_grammar import generate_pairs
 
 TWO_BY_FOUR = block_of(*(Sentences(np.arange(size, dtype=np.int32), np.array([0, size])) for size in (2, 4)))
 

@@ -1,7 +1,7 @@
 import pytest
 
-from nmt.alignment.word_model.spelling import likeness, signatures_of
-from nmt.ops.compiler import kernel
+from nmt.alignment.word_model.vocabulary import likeness, signatures_of
+from nmt.backends.cpu.kernels.compiler import kernel
 
 
 @kernel

@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from nmt.alignment.word_model.tokens import Cutter, Numbering, number_tokens
+from nmt.alignment.word_model.blocks import Cutter, Numbering, number_tokens
 from nmt.text.words import word_spans
 
 TEXTS = [

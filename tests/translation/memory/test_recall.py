@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import nmt
-from nmt.system.cache_folder import cache_folder
+from nmt.base.cache_folder import cache_folder
 
 BALL = "The man sees a red ball."
 

@@ -1,0 +1,1 @@
+"""What runs a model: plain PyTorch, or compiled kernels on a CPU."""

@@ -1,0 +1,71 @@
+"""A batch's loss and gradient, with each thread taking whole sentences from start to finish.
+
+Spreading each small operation over the cores gains little, because they then meet after every one.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from nmt.backends.cpu.backward.packed_network import PACKED
+from nmt.base.workers import Workers
+from nmt.model.network import NO_PENALTIES, Network, Penalties
+
+
+class ShardedLoss:
+    """Twin: `Network.loss`."""
+
+    def __init__(self, network: Network, shards: int, threads_each: int = 1) -> None:
+        self.network, self.shards, self.workers = network, shards, Workers(shards, threads_each)
+
+    def __call__(
+        self,
+        source: Tensor,
+        target: Tensor,
+        penalties: Penalties = NO_PENALTIES,
+        links: Tensor | None = None,
+        sample: int = 0,
+    ) -> Tensor:
+        shards = min(self.shards, len(source))
+        parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
+        seed = int(torch.randint(2**62, ()))
+        # Both modes belong to a thread, so the workers have to be told.
+        with_gradient, mixed = torch.is_grad_enabled(), torch.is_autocast_enabled("cpu")
+
+        def work(shard: int) -> tuple[Tensor, Sequence[Tensor]]:
+            with torch.set_grad_enabled(with_gradient):
+                packed = PACKED[type(self.network)](self.network, seed + shard, mixed, sample)
+                loss = packed.loss(
+                    source[shard::shards],
+                    target[shard::shards],
+                    penalties,
+                    None if links is None else links[shard::shards],
+                )
+                return loss.detach(), torch.autograd.grad(loss, parameters) if with_gradient else ()
+
+        losses, gradients = zip(*self.workers.map(work, range(shards)), strict=True)
+        return _WithGradients.apply(sum(losses), gradients, *parameters)
+
+
+class _WithGradients(torch.autograd.Function):
+    """Hands autograd the gradients that are already known, so that DDP and accumulation work as usual."""
+
+    @staticmethod
+    def forward(ctx: Any, loss: Tensor, by_shard: Sequence[Sequence[Tensor]], *parameters: Tensor) -> Tensor:
+        ctx.by_shard = by_shard
+        return loss.clone()
+
+    @staticmethod
+    def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+        by_shard, ctx.by_shard = ctx.by_shard, None  # with no other owner, autograd need not copy them
+        return None, None, *(_summed(parts, float(d_loss)) for parts in zip(*by_shard, strict=True))
+
+
+def _summed(parts: Sequence[Tensor], scale: float) -> Tensor:
+    first, *others = parts
+    total = torch.zeros(first.shape).add_(first, alpha=scale) if first.is_sparse else first.mul_(scale)
+    for part in others:
+        total.add_(part, alpha=scale)
+    return total

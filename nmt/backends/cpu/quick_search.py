@@ -1,0 +1,82 @@
+"""The usual search, for one frozen network that nothing steers, as one kernel. Twin: `beam_search`.
+
+It holds no lock and makes no Python object until the batch is done, and it scores a shortlist.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nmt.backends.cpu.frozen_decoder import FrozenDecoder, StepValues, take_step
+from nmt.backends.cpu.frozen_stepper import FrozenState, FrozenStepper
+from nmt.backends.cpu.kernels.compiler import kernel
+from nmt.backends.cpu.kernels.lexical import Listed
+from nmt.backends.cpu.kernels.vectors import LANES, copy, filled, store
+from nmt.backends.cpu.shortlist import Scratch, Shortlist, best_pieces
+from nmt.base.arrays import Floats, Indices
+from nmt.search.beam import Beam, advance
+from nmt.search.history import Hypothesis, hypotheses_of
+from nmt.search.search_options import SearchOptions
+from nmt.search.stepper import Candidates
+
+
+class QuickSearch:
+    def __init__(self, model: FrozenStepper, label_smoothing: float) -> None:
+        self.model, self.shortlist = model, Shortlist.of(model.output, label_smoothing)
+
+    def __call__(
+        self, inputs: np.ndarray, limits: Sequence[int], options: SearchOptions, margin: float
+    ) -> list[list[Hypothesis]]:
+        model, rows, state = self.model, len(limits) * options.beam, self.model.start(inputs)
+        beam, (depth, count, width) = (
+            Beam.at_start(limits, state.source_width, options, margin),
+            state.layers.shape,
+        )
+        layers = np.empty((2, depth, rows, width), np.float32)
+        layers[0, :, :count] = state.layers
+        shape = rows, options.beam + 1  # one of the first pieces may be END
+        _search(
+            model.decoder,
+            self.shortlist,
+            state,
+            beam,
+            layers,
+            np.empty((rows, 2), np.int64),
+            StepValues.room(model.decoder, rows),
+            Scratch.room(self.shortlist, rows),
+            Candidates(np.empty(shape, np.float32), np.empty(shape, np.int64)),
+            np.empty(rows, np.float32),
+        )
+        return hypotheses_of(beam.history, beam.endings, state.source_width * model.attends)
+
+
+@kernel
+def _search(
+    decoder: FrozenDecoder,
+    shortlist: Shortlist,
+    start: FrozenState,
+    beam: Beam,
+    layers: Floats,
+    spans: Indices,
+    x: StepValues,
+    scratch: Scratch,
+    best: Candidates,
+    ends: Floats,
+) -> None:
+    """`layers` has two sets of states, which take turns, and the first begins. The rest is room to work."""
+    history, sources, first, last, length = beam.history, start.sources, 0, len(start.spans), 0
+    while first < last:
+        now, following, length = layers[length % 2], layers[1 - length % 2], length + 1
+        weights = history.attention[first:last]
+        for row in range(last - first):
+            spans[row, 0], spans[row, 1] = start.spans[history.sentence[first + row]]
+            for i in range(0, weights.shape[1], LANES):
+                store(weights[row], i, filled(0))
+        take_step(decoder, sources, spans, history.piece[first:last], now, weights, weights, x)
+        listed = Listed(sources.columns, sources.probabilities, spans, weights, x.trust)
+        reach = np.inf if length == 1 else beam.margin
+        best_pieces(shortlist, x.features[: last - first], listed, reach, x.rounded, scratch, best, ends)
+        before, first, last = first, last, advance(beam, first, last, best, ends, length)
+        for depth in range(len(now)):
+            for row in range(first, last):
+                copy(now[depth, history.parent[row] - before], following[depth, row - first])

@@ -1,0 +1,1 @@
+"""The plain network at work, on any device that PyTorch has."""

@@ -1,0 +1,30 @@
+"""From a stored model's arrays to a network, and back."""
+
+from typing import overload
+
+import numpy as np
+import torch
+
+from nmt.model.network import BaseNetwork, Network, network_for
+from nmt.store.folder import CONFIG, WEIGHTS, ModelFolder, StoredModel, damaged
+from nmt.tasks.classes.classifier_networks import classifier_for
+
+
+@overload
+def plain_network(model: StoredModel, device: str = "cpu") -> Network: ...
+@overload
+def plain_network(model: ModelFolder, device: str = "cpu") -> BaseNetwork: ...
+def plain_network(model: ModelFolder, device: str = "cpu") -> BaseNetwork:
+    """A new one for each call, so that nobody's network is moved to another device."""
+    build = classifier_for if model.settings.task == "classify" else network_for
+    try:
+        with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers
+            network = build(model.settings, len(model.tokenizer or ()))
+        network.load_state_dict({name: torch.tensor(values) for name, values in model.weights.items()})
+    except (RuntimeError, ValueError) as error:
+        raise damaged(model.folder / WEIGHTS, f"its weights do not fit the settings in {CONFIG}") from error
+    return network.eval().requires_grad_(False).to(device)
+
+
+def weights_of(network: BaseNetwork) -> dict[str, np.ndarray]:
+    return {name: tensor.to("cpu", copy=True).numpy() for name, tensor in network.state_dict().items()}

@@ -1,0 +1,1 @@
+"""What any package may use: errors, plain values, files, threads and messages."""

@@ -1,0 +1,1 @@
+"""Sentence pairs: reading, cleaning and splitting them, and preparing them for training."""

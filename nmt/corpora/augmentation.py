@@ -1,0 +1,219 @@
+"""What real documents have and a corpus may lack, made from its word links as each batch is drawn."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nmt.base.direction import Direction
+from nmt.corpora.corpus_cache import SIDES
+from nmt.corpora.linked_pair import END, FIRST, PARTNER, LinkedPair, Phrase
+from nmt.corpora.prepared import PreparedData
+from nmt.text.conventions import (
+    AFTER_TRANSLATION,
+    BEFORE_TERM,
+    BEFORE_TRANSLATION,
+    NUMBER_PLACEHOLDERS,
+    PLACEHOLDERS,
+)
+from nmt.text.punctuation import FULL_STOPS
+from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
+
+# Subword sampling: training also sees other ways to cut the same text.
+
+
+class PieceSplitter:
+    """Undoes merges at random. SentencePiece's own sampler has a state that a checkpoint cannot hold."""
+
+    def __init__(self, tokenizer: Tokenizer, rate: float) -> None:
+        self.rate = rate
+        numbers = {
+            name: piece
+            for piece, name in enumerate(tokenizer.names)
+            if piece >= RESERVED_PIECES and piece not in tokenizer.special
+        }
+        self.halves: dict[int, list[tuple[int, int]]] = {}
+        for name, piece in numbers.items():
+            cuts = [(name[:cut], name[cut:]) for cut in range(1, len(name))]
+            if halves := [(numbers[a], numbers[b]) for a, b in cuts if a in numbers and b in numbers]:
+                self.halves[piece] = halves
+
+    def parts_of(self, pieces: set[int]) -> set[int]:
+        return {half for piece in pieces for halves in self.halves.get(piece, ()) for half in halves}
+
+    def __call__(self, pieces: NDArray[np.int32], random: np.random.Generator) -> NDArray[np.int32]:
+        return self.split(pieces, random)[0]
+
+    def split(self, pieces: np.ndarray, random: np.random.Generator) -> tuple[NDArray[np.int32], np.ndarray]:
+        """Also gives how many pieces each has become."""
+        result, counts = pieces.tolist(), np.ones(len(pieces), int)
+        for place in np.flatnonzero(random.random(len(pieces)) < self.rate)[::-1]:
+            if halves := self.halves.get(result[place]):
+                result[place : place + 1] = halves[random.integers(len(halves))]
+                counts[place] = 2
+        return np.array(result, np.int32), counts
+
+
+Random = np.random.Generator
+STEM, ENDING = 3, 2  # letters
+MOST_FORMS = 6
+
+
+class Variety:
+    def __init__(self, tokenizer: Tokenizer, share: float, sampling: float, with_terms: bool) -> None:
+        """A `share` of the pairs get one change each."""
+        self.tokenizer, self.share = tokenizer, share
+        self.splitter = PieceSplitter(tokenizer, sampling) if sampling else None
+        self.numbers = {name: piece for piece, name in enumerate(tokenizer.names)}
+        self.is_spaced = [name.startswith(SPACE_MARK) for name in tokenizer.names]
+        self.forms = by_stem(tokenizer.usage.target if tokenizer.usage and with_terms else ())
+        self.changes: list[Callable[[LinkedPair, Random], LinkedPair]] = [
+            *[self._with_placeholder] * 3,
+            *[self._with_term] * 2 * with_terms,
+            self._fragment,
+            self._without_full_stop,
+        ]
+
+    def __call__(self, pairs: list[LinkedPair], random: Random) -> list[LinkedPair]:
+        for number in np.flatnonzero(random.random(len(pairs)) < self.share).tolist():
+            pairs[number] = self.changes[random.integers(len(self.changes))](pairs[number], random)
+        return [_sampled(pair, self.splitter, random) for pair in pairs] if self.splitter else pairs
+
+    def _with_placeholder(self, pair: LinkedPair, random: Random) -> LinkedPair:
+        """As for a name, a variable or an address."""
+        choices = NUMBER_PLACEHOLDERS if random.random() < 0.2 else PLACEHOLDERS
+        character = choices[random.integers(len(choices))]
+        if not (word := self._content_word(pair, random)) or character in map(
+            self.tokenizer.special.get, pair.source.tolist()
+        ):
+            return pair
+        source, target = (
+            self._like(pair.source[word.source.start], character),
+            self._like(pair.target[word.target.start], character),
+        )
+        return pair.with_source(word.source, [source]).with_target(word.target, [target])
+
+    def _with_term(self, pair: LinkedPair, random: Random) -> LinkedPair:
+        """As a glossary gives it: beside the source word, and often in its shortest form."""
+        if not (term := self._content_word(pair, random)):
+            return pair
+        if random.random() < 0.3:  # of two words
+            neighbours = [one for one in pair.partners() if term.source.start == one.source.stop]
+            term = (neighbours and pair.spanning(neighbours[0], term)) or term
+        written = self.tokenizer.decode(pair.target[term.target].tolist())
+        lemma = min(self.forms.get(stem(written), [written]), key=len) if random.random() < 0.7 else written
+        before = [self._like(pair.source[term.source.start], BEFORE_TERM), *pair.source[term.source].tolist()]
+        given = self.tokenizer.encode([lemma])[0][:-1]
+        pair = pair.with_source(
+            term.source, [*before, self.numbers[BEFORE_TRANSLATION], *given, self.numbers[AFTER_TRANSLATION]]
+        )
+        start = term.source.start + len(before) + 1
+        pair.links[term.target, FIRST], pair.links[term.target, END] = start, start + len(given)
+        return pair
+
+    def _fragment(self, pair: LinkedPair, random: Random) -> LinkedPair:
+        """A word or a few, as on a button or in a heading."""
+        if not (last := self._content_word(pair, random)):
+            return pair
+        earlier = [one for one in pair.partners() if 0 <= last.source.start - one.source.start <= 4]
+        part = pair.spanning(earlier[random.integers(len(earlier))], last) or last
+        source, target = pair.source[part.source], pair.target[part.target]
+        if not (self.is_spaced[source[0]] and self.is_spaced[target[0]]):
+            return pair
+        links = np.vstack([pair.links[part.target], [len(source), len(source) + 1, 0]])
+        links[:-1, :PARTNER] = (links[:-1, :PARTNER] - part.source.start).clip(0, len(source))
+        return LinkedPair(np.append(source, pair.source[-1]), np.append(target, pair.target[-1]), links)
+
+    def _without_full_stop(self, pair: LinkedPair, random: Random) -> LinkedPair:
+        source, target = (slice(len(side) - 2, len(side) - 1) for side in (pair.source, pair.target))
+        marks = [
+            self.tokenizer.text_of(side[-2]).strip() for side in (pair.source, pair.target) if len(side) > 2
+        ]
+        if len(marks) < 2 or not all(len(mark) == 1 and mark in FULL_STOPS for mark in marks):
+            return pair
+        return pair.with_source(source, []).with_target(target, [])
+
+    def _content_word(self, pair: LinkedPair, random: Random) -> Phrase | None:
+        """The rarest of a few. Pieces are numbered by falling frequency, and a rare word has several."""
+        words = [
+            word
+            for word in pair.partners()
+            if random.random() < 0.6 and self._is_prose(pair.source[word.source])
+        ]
+        return max(words, key=lambda word: pair.source[word.source].sum(), default=None)
+
+    def _is_prose(self, pieces: np.ndarray) -> bool:
+        return self.tokenizer.text_of(pieces[-1])[-1:].isalpha()
+
+    def _like(self, piece: int, character: str) -> int:
+        """The character's piece, with a space before it if `piece` has one."""
+        return self.numbers[SPACE_MARK * self.is_spaced[piece] + character]
+
+
+def stem(word: str) -> str:
+    return word[: max(STEM, len(word) - ENDING)]
+
+
+def by_stem(words: Iterable[str]) -> dict[str, list[str]]:
+    """For each stem, the first few of `words` that differ from it only by an ending."""
+    forms: dict[str, list[str]] = {}
+    for word in words:
+        for end in range(len(stem(word)), len(word) + 1):
+            if len(alike := forms.setdefault(word[:end], [])) < MOST_FORMS:
+                alike.append(word)
+    return forms
+
+
+def _sampled(pair: LinkedPair, splitter: PieceSplitter, random: Random) -> LinkedPair:
+    (source, source_counts), (target, target_counts) = (splitter.split(side, random) for side in pair[:2])
+    links = pair.links.repeat(target_counts, axis=0)
+    links[:, :PARTNER] = np.append(0, source_counts.cumsum())[links[:, :PARTNER]]
+    return LinkedPair(source, target, links)
+
+
+# A word list's entries take the place of words in real sentences, which teaches them in context.
+
+SHARE = 0.5  # of the pairs
+MOST_WORDS = 2  # in a pair
+SHORTEST = 4  # letters; a shorter word is likely to be grammar
+
+
+class WordList:
+    def __init__(self, data: PreparedData, direction: Direction) -> None:
+        self.tokenizer = data.tokenizer
+        listed = data.where(lambda one: one.kind == "words" and one.direction == direction)
+        self.entries = defaultdict[tuple[bool, str], list[tuple[list[int], list[int]]]](list)
+        for sides in zip(*(listed.encoded.pieces(side, listed.rows) for side in SIDES), strict=True):
+            source, target = (side[:-1].tolist() for side in sides)
+            self.entries[_look(self.tokenizer.decode(source))].append((source, target))
+
+    def put_into(self, pair: LinkedPair, random: np.random.Generator) -> LinkedPair:
+        """An entry replaces a word that looks like it, and so is likely to be the same part of speech."""
+        if not self.entries or random.random() >= SHARE:
+            return pair
+        for _ in range(MOST_WORDS):
+            words = [
+                (one, self.tokenizer.decode(pair.source[one.source].tolist())) for one in pair.partners()
+            ]
+            if words := [
+                (one, text) for one, text in words if len(text) >= SHORTEST and _look(text) in self.entries
+            ]:
+                word, text = words[random.integers(len(words))]
+                alike = self.entries[_look(text)]
+                source, target = alike[random.integers(len(alike))]
+                source, target = (
+                    self._spaced_like(pair.source[word.source.start], source),
+                    self._spaced_like(pair.target[word.target.start], target),
+                )
+                pair = pair.with_source(word.source, source).with_target(word.target, target)
+        return pair
+
+    def _spaced_like(self, piece: int, entry: list[int]) -> list[int]:
+        if self.tokenizer.text_of(piece).startswith(" "):
+            return entry
+        return self.tokenizer.spell(self.tokenizer.text_of(entry[0]).lstrip()) + entry[1:]
+
+
+def _look(word: str) -> tuple[bool, str]:
+    return word[:1].isupper(), word[-ENDING:]

@@ -1,0 +1,218 @@
+"""Corpora as memory-mapped Arrow files, made once and found again by their content."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from nmt.base.cache_folder import unwritable_cache, writable_cache
+from nmt.base.errors import NmtError
+from nmt.base.files import replacing
+from nmt.base.messages import progress
+from nmt.corpora.readers.corpus import Corpus, empty_corpus, fingerprint, read_pairs
+from nmt.text.tokenizer import Tokenizer, normalize
+
+CACHE_VERSION = 3  # raise it when reading, normalising or tokenising gives another result
+BLOCK_PAIRS = 10_000
+SIDES = ("source", "target")
+TEXT_SCHEMA = pa.schema(
+    [(side, pa.large_string()) for side in SIDES] + [(f"{side}_hash", pa.uint64()) for side in SIDES]
+)
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Normalised pairs, none of them with an empty side."""
+
+    table: pa.Table
+    skipped: Counter[str]
+    text_sides: tuple[str, ...] = SIDES  # any other side holds keys to features, or labels
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def hashes(self, side: str) -> NDArray[np.uint64]:
+        return self.table[f"{side}_hash"].to_numpy()
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for equal pairs, however they were saved."""
+        return hashlib.sha256(b"".join(self.hashes(side).tobytes() for side in SIDES)).hexdigest()
+
+    @classmethod
+    def of(cls, pairs: list[tuple[str, str]], skipped: Counter[str], text_sides: tuple[str, ...]) -> "Texts":
+        return cls(
+            pa.Table.from_batches([text_block(pairs)] if pairs else [], TEXT_SCHEMA), skipped, text_sides
+        )
+
+    @classmethod
+    def joined(cls, corpora: Sequence["Texts"]) -> "Texts":
+        table = pa.concat_tables(corpus.table for corpus in corpora)
+        return cls(table, sum((corpus.skipped for corpus in corpora), Counter()), corpora[0].text_sides)
+
+    def swapped(self) -> "Texts":
+        columns = [self.table[side + kind] for kind in ("", "_hash") for side in reversed(SIDES)]
+        return Texts(pa.table(columns, TEXT_SCHEMA.names), Counter())
+
+    def select(self, rows: NDArray[np.int64]) -> "Texts":
+        """The given rows in the corpus's order. A mask, because `take` would copy the whole table first."""
+        mask = np.zeros(len(self), bool)
+        mask[rows] = True
+        return Texts(self.table.filter(mask), Counter(), self.text_sides)
+
+    def side(self, side: str) -> list[str]:
+        return self.table[side].to_pylist()
+
+    def pairs(self) -> list[tuple[str, str]]:
+        return list(zip(*map(self.side, SIDES), strict=True))
+
+
+class EncodedPairs:
+    """The pieces of every pair of some `Texts`."""
+
+    def __init__(self, table: pa.Table | None = None) -> None:
+        columns = {} if table is None else {side: table[side].chunks for side in table.column_names}
+        self._blocks = {
+            side: [(block.offsets.to_numpy(), block.values.to_numpy()) for block in chunks]
+            for side, chunks in columns.items()
+        }
+        self._starts = np.cumsum([0, *map(len, next(iter(columns.values()), []))])
+        self._not_text: dict[str, Sequence[np.ndarray]] = {}
+        self.lengths = {
+            side: np.concatenate([np.diff(offsets).astype(np.int32) for offsets, _ in blocks])
+            for side, blocks in self._blocks.items()
+        }
+
+    def with_side(self, side: str, values: Sequence[np.ndarray]) -> "EncodedPairs":
+        """To the batches, features are a sentence of vectors, and a class is a sentence of one piece."""
+        pairs = copy(self)
+        pairs._not_text = self._not_text | {side: values}
+        pairs.lengths = self.lengths | {side: np.fromiter(map(len, values), np.int32)}
+        return pairs
+
+    def pieces(self, side: str, rows: NDArray[np.int64]) -> list[np.ndarray]:
+        if side in self._not_text:
+            return [self._not_text[side][row] for row in rows]
+        numbers = np.searchsorted(self._starts, rows, side="right") - 1
+        sentences = []
+        for number, row in zip(numbers.tolist(), (rows - self._starts[numbers]).tolist(), strict=True):
+            offsets, values = self._blocks[side][number]
+            sentences.append(values[offsets[row] : offsets[row + 1]])
+        return sentences
+
+    def target_pieces(self, rows: NDArray[np.int64]) -> set[int]:
+        """Those of these rows, and of the others in their blocks."""
+        numbers = np.unique(np.searchsorted(self._starts, rows, side="right") - 1)
+        counts = (np.bincount(self._blocks["target"][number][1]) for number in numbers)
+        return {piece for own in counts for piece in np.flatnonzero(own).tolist()}
+
+
+def cached(kind: str, key: object, write: Callable[[Path], object]) -> Path:
+    """The file for `key`. The first process that asks writes it, and the others wait for that one."""
+    name = hashlib.sha256(repr((CACHE_VERSION, key)).encode()).hexdigest()[:32]
+    path = writable_cache("corpora") / f"{name}.{kind}"
+    if path.exists():
+        return path
+    try:
+        with FileLock(f"{path}.lock"):
+            if not path.exists():
+                with replacing(path) as partial:
+                    write(partial)
+    except OSError as error:
+        raise unwritable_cache(error.strerror) from error
+    return path
+
+
+def cached_texts(corpora: Sequence[Corpus], source_lang: str, target_lang: str) -> list[Texts]:
+    """One for each corpus. An empty one is counted, as long as another has text."""
+    found = [_cached_corpus(corpus, source_lang, target_lang) for corpus in corpora]
+    if not any(found):
+        name = corpora[0].location if len(corpora) == 1 else f"Each of the {len(corpora)} corpora"
+        raise empty_corpus(name, sum((texts.skipped for texts in found), Counter()))
+    for texts in found:
+        if not texts:
+            texts.skipped["files with no translation"] = max(1, texts.skipped["files with no translation"])
+    return found
+
+
+def _cached_corpus(corpus: Corpus, source_lang: str, target_lang: str) -> Texts:
+    return cached_pairs(
+        fingerprint(corpus, source_lang, target_lang),
+        lambda skipped: read_pairs(corpus, source_lang, target_lang, skipped, may_be_empty=True),
+    )
+
+
+def cached_pairs(key: object, read: Callable[[Counter[str]], Iterator[tuple[str, str]]]) -> Texts:
+    """`read` counts what it leaves out in its argument."""
+
+    def write(path: Path) -> None:
+        skipped: Counter[str] = Counter()
+        pairs = _normalized(read(skipped), skipped)
+        with pa.ipc.new_file(str(path), TEXT_SCHEMA) as writer:
+            while block := list(islice(pairs, BLOCK_PAIRS)):
+                writer.write_batch(text_block(block))
+            nothing = pa.record_batch([[]] * len(TEXT_SCHEMA), TEXT_SCHEMA)
+            writer.write_batch(nothing, custom_metadata={"skipped": json.dumps(skipped)})
+
+    reader = open_cached(cached("text.arrow", key, write))
+    _, metadata = reader.get_batch_with_custom_metadata(reader.num_record_batches - 1)
+    return Texts(reader.read_all(), Counter(json.loads(metadata[b"skipped"])))
+
+
+def text_block(pairs: list[tuple[str, str]]) -> pa.RecordBatch:
+    sides = list(zip(*pairs, strict=True))
+    return pa.record_batch([*sides, *map(_hashes, sides)], TEXT_SCHEMA)
+
+
+def cached_pieces(texts: Texts, tokenizer: Tokenizer, threads: int) -> EncodedPairs:
+    def write(path: Path) -> None:
+        bar = progress("Tokenising", "pairs", len(texts))
+        schema = pa.schema([(side, pa.large_list(pa.int32())) for side in texts.text_sides])
+        with bar as advance, pa.ipc.new_file(str(path), schema) as writer:
+            for block in texts.table.to_batches():
+                sides = [
+                    list_array(tokenizer.encode(block[side].to_pylist(), threads)) for side in schema.names
+                ]
+                writer.write_batch(pa.record_batch(sides, schema))
+                advance(len(block))
+
+    key = (texts.digest, texts.text_sides, hashlib.sha256(tokenizer.model).hexdigest())
+    return EncodedPairs(open_cached(cached("pieces.arrow", key, write)).read_all())
+
+
+def open_cached(path: Path) -> pa.ipc.RecordBatchFileReader:
+    try:
+        return pa.ipc.open_file(pa.memory_map(str(path)))
+    except (OSError, pa.ArrowInvalid) as error:
+        raise NmtError(f"The cached file {path} is damaged. Delete it, and it will be made again.") from error
+
+
+def _normalized(pairs: Iterator[tuple[str, str]], skipped: Counter[str]) -> Iterator[tuple[str, str]]:
+    with progress("Reading", "pairs") as advance:
+        for pair in pairs:
+            source, target = map(normalize, pair)
+            advance(1)
+            if source.strip() and target.strip():
+                yield source, target
+            else:
+                skipped["empty"] += 1
+
+
+def _hashes(texts: tuple[str, ...]) -> NDArray[np.uint64]:
+    digests = [hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts]
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+def list_array(sentences: list[list[int]]) -> pa.LargeListArray:
+    offsets = np.cumsum([0, *map(len, sentences)])
+    return pa.LargeListArray.from_arrays(offsets, np.fromiter(chain.from_iterable(sentences), np.int32))

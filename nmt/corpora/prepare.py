@@ -1,0 +1,253 @@
+"""From the settings' corpora to a tokenizer, training pieces and validation sentences."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nmt.base.direction import Direction
+from nmt.base.errors import NmtError
+from nmt.corpora.corpus_cache import SIDES, Texts, cached, cached_pieces
+from nmt.corpora.defaults import SMALL_CORPUS, algorithm_for_small_corpus, default_vocab_size
+from nmt.corpora.mixture import (
+    Portion,
+    has_letters_of,
+    held_out_rows,
+    monolingual_texts,
+    portions_of,
+    texts_of,
+)
+from nmt.corpora.prepared import PreparedData, Rows, Subset, is_original
+from nmt.corpora.related import related_portions
+from nmt.corpora.sentence_pairs import sentence_pairs
+from nmt.settings.definition import CorpusSettings, DataSettings, Settings, TokenizerSettings
+from nmt.store.directions import by_direction, together
+from nmt.text.conventions import Usage
+from nmt.text.learning import learn_usage
+from nmt.text.options import TextOptions
+from nmt.text.reader import Reader
+from nmt.text.tokenizer import Tokenizer, train_tokenizer
+
+SAMPLE_SEED = 1  # not the run's seed, so that runs on one corpus share a tokenizer and its cache
+LARGEST_SAMPLE = 30_000_000  # characters; SentencePiece's memory grows with them
+
+
+class _Part(NamedTuple):
+    """A `Subset` that has no pieces yet."""
+
+    texts: Texts
+    rows: Rows
+    dropped: Counter[str]
+    given: Texts
+    origins: Rows
+
+    @classmethod
+    def of(cls, texts: Texts) -> "_Part":
+        return cls(texts, np.arange(len(texts)), texts.skipped, texts, np.arange(len(texts)))
+
+
+def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int = 1) -> PreparedData:
+    """For translation. All the slow steps are cached."""
+    data, portions = settings.data, portions_of(settings.data)
+    given = _given_validation(data)
+    train, valid = _parts(portions, given, data)
+    if data.related:
+        own = _in_directions(train, portions)[data.direction]
+        portions = portions_of(data, related_portions(data, own.texts.select(own.rows), valid.texts))
+        train, valid = _parts(portions, given, data)
+    usage = None
+    if not tokenizer or tokenizer.usage:  # a model of format 1 goes on reading its pairs as they stand
+        parts = _in_directions(train, portions)
+        usages = {direction: _usage_of(part, settings.tokenizer) for direction, part in parts.items()}
+        if tokenizer and tokenizer.usage:
+            earlier = by_direction(tokenizer.usage, data.direction)
+            usages |= {key: earlier[key].extended(new) for key, new in usages.items() if key in earlier}
+        usage = together(usages)
+        tokenizer = tokenizer and Tokenizer(tokenizer.model, usage)
+        cut = [_in_sentences(part, Reader(key, usages[key]), data, threads) for key, part in parts.items()]
+        train = _end_to_end(cut, train)
+        valid = _in_sentences(valid, Reader(data.direction, usages[data.direction]), data, threads)
+    elif portions[-1].direction != data.direction:
+        raise NmtError("That tokenizer is too old for several directions. Leave out --tokenizer-from.")
+    tokenizer = tokenizer or _tokenizer_for(train, portions, settings, usage)
+    prepared = _encoded(train, valid, portions, tokenizer, data, threads)
+    return replace(prepared, mono=_monolingual(prepared, settings, threads)) if data.mono else prepared
+
+
+def prepare_texts(
+    corpora: list[Texts],
+    valid_texts: Texts | None,
+    settings: Settings,
+    tokenizer: Tokenizer | None,
+    threads: int,
+) -> PreparedData:
+    """For captions and classes. It trains a tokenizer unless one is given."""
+    data = settings.data
+    portions = [
+        Portion(data.direction, texts, corpus.weight)
+        for texts, corpus in zip(corpora, data.train, strict=True)
+    ]
+    train, valid = _parts(portions, valid_texts, data)
+    tokenizer = tokenizer or _tokenizer_for(train, portions, settings, None)
+    return _encoded(train, valid, portions, tokenizer, data, threads)
+
+
+def held_out_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> Texts:
+    """What a run on these corpora validates on, if it is given nothing else."""
+    data = data.model_copy(update={"train": corpora, "words": (), "rehearsal": None})
+    return _parts(portions_of(data), None, data)[1].texts
+
+
+def _given_validation(data: DataSettings) -> Texts | None:
+    if data.valid and data.direction_of(data.valid) != data.direction:
+        raise NmtError(
+            f"data.valid is for {data.direction_of(data.valid)}, but validation follows -s and -t, "
+            f"which name {data.direction}. Make them agree."
+        )
+    return texts_of([data.valid], data)[0] if data.valid else None
+
+
+def _each_row(portions: list[Portion], values: Sequence[float]) -> np.ndarray:
+    return np.repeat(values, [len(portion.texts) for portion in portions])
+
+
+def _parts(portions: list[Portion], valid: Texts | None, data: DataSettings) -> tuple[_Part, _Part]:
+    """For training and for validation, which is held out unless it is given."""
+    train = _Part.of(texts := Texts.joined([portion.texts for portion in portions]))
+    is_main = _each_row(
+        portions, [one.direction == data.direction and one.kind == "pairs" for one in portions]
+    )
+    if valid is None and data.rehearsal is not None:  # every new pair is to be learnt, as validation shows
+        valid = texts.select(train.rows[is_main])
+    if valid is None:
+        valid = texts.select(train.rows[is_main][held_out_rows(texts.hashes("source")[is_main])])
+        if not valid:
+            raise NmtError(
+                f"{data.train[0].location} has only one source, so none can be held out. Give --valid."
+            )
+        as_source, as_target = (np.isin(texts.hashes(side), valid.hashes("source")) for side in SIDES)
+        held_out = as_source | (as_target & ~is_main)
+        is_given = _each_row(portions, list(map(is_original, portions)))
+        dropped = train.dropped + Counter({"held out for validation": int((held_out & is_given).sum())})
+        train = train._replace(rows=train.rows[~held_out], dropped=dropped)
+    return train, _Part.of(valid)
+
+
+def _in_directions(train: _Part, portions: list[Portion]) -> dict[Direction, _Part]:
+    parts, first = {}, 0
+    for direction in dict.fromkeys(portion.direction for portion in portions):
+        part = _Part.of(Texts.joined([one.texts for one in portions if one.direction == direction]))
+        parts[direction] = part._replace(rows=part.rows[np.isin(first + part.rows, train.rows)])
+        first += len(part.texts)
+    return parts
+
+
+def _end_to_end(parts: list[_Part], whole: _Part) -> _Part:
+    """The inverse of `_in_directions`, for parts that have since been cut into sentences."""
+    firsts = np.cumsum([0, *(len(part.given) for part in parts[:-1])])
+    origins = np.concatenate([first + part.origins for first, part in zip(firsts, parts, strict=True)])
+    return _cut_into(Texts.joined([part.texts for part in parts]), origins, whole)
+
+
+def _in_sentences(part: _Part, reader: Reader, data: DataSettings, threads: int) -> _Part:
+    return _cut_into(*sentence_pairs(part.given, reader, TextOptions(data.split), threads), part)
+
+
+def _cut_into(sentences: Texts, origins: Rows, part: _Part) -> _Part:
+    return part._replace(texts=sentences, rows=np.flatnonzero(np.isin(origins, part.rows)), origins=origins)
+
+
+def _monolingual(prepared: PreparedData, settings: Settings, threads: int) -> Subset:
+    """It is read as the reverse direction reads a source, though with words of its own."""
+    data, usage = settings.data, prepared.tokenizer.usage
+    assert usage
+    part = _Part.of(Texts.joined(list(map(monolingual_texts, data.mono))))
+    reverse = by_direction(usage, data.direction)[data.direction.reverse]
+    words = _usage_of(part, settings.tokenizer)
+    reader = Reader((data.direction.target,) * 2, replace(reverse, source=words.source, target=words.target))
+    part = _in_sentences(part, reader, data, threads)
+
+    references = Texts.of([(text, text) for text in prepared.valid.given.side("target")], Counter(), SIDES)
+    unseen = _in_sentences(_Part.of(references), reader, data, threads).texts
+    leaks = np.isin(part.origins, part.origins[has_letters_of(part.texts, unseen)])
+    leaks |= has_letters_of(part.given, references)[part.origins]
+    dropped = part.dropped + Counter({"in the validation set": len(np.unique(part.origins[leaks]))})
+    if leaks.all():
+        raise NmtError(f"All of {data.mono[0].location} is in the validation set. Give --mono other text.")
+    part = part._replace(rows=part.rows[~leaks], dropped=dropped)
+    return _within_length(part, prepared.tokenizer, data, threads, "monolingual line")
+
+
+def _encoded(
+    train: _Part,
+    valid: _Part,
+    portions: list[Portion],
+    tokenizer: Tokenizer,
+    data: DataSettings,
+    threads: int,
+) -> PreparedData:
+    kept = _within_length(train, tokenizer, data, threads, "training pair")
+    held_out = _within_length(valid, tokenizer, data, threads, "validation pair")
+    weights: NDArray[np.float32] = _each_row(portions, [one.weight for one in portions]).astype(np.float32)
+    return PreparedData(tokenizer, kept, held_out, weights[kept.origins[kept.rows]], portions)
+
+
+def _sample(part: _Part, settings: TokenizerSettings) -> Texts:
+    texts, rows = part.texts, part.rows
+    size = min(settings.sample_size, len(rows), LARGEST_SAMPLE * len(texts) // texts.table.nbytes + 1)
+    return texts.select(np.random.default_rng(SAMPLE_SEED).choice(rows, size, replace=False))
+
+
+def _usage_of(part: _Part, settings: TokenizerSettings) -> Usage:
+    def write(path: Path) -> None:
+        path.write_bytes(learn_usage(_sample(part, settings).pairs()).to_bytes())
+
+    key = part.texts.digest, len(part.rows), settings.sample_size
+    return Usage.from_bytes(cached("usage.json", key, write).read_bytes())
+
+
+def algorithm_for(settings: Settings, portions: list[Portion]) -> str:
+    own = Texts.joined([one.texts for one in portions if is_original(one) and one.kind != "related"])
+    if (
+        "algorithm" in settings.tokenizer.model_fields_set
+        or not settings.has_lexicon
+        or len(own) >= SMALL_CORPUS
+    ):
+        return settings.tokenizer.algorithm
+    return algorithm_for_small_corpus([*own.side("source"), *own.side("target")])
+
+
+def _tokenizer_for(part: _Part, portions: list[Portion], whole: Settings, usage: Usage | None) -> Tokenizer:
+    settings, has_lexicon, algorithm = whole.tokenizer, whole.has_lexicon, algorithm_for(whole, portions)
+    pairs = int(_each_row(portions, list(map(is_original, portions)))[part.origins[part.rows]].sum())
+
+    def write(path: Path) -> None:
+        sample = _sample(part, settings)
+        lines = [line for side in sample.text_sides for line in sample.side(side)]
+        if not any(lines):
+            raise NmtError("The training corpus holds only markup, and no text. Check --train and --columns.")
+        vocab_size = settings.vocab_size or default_vocab_size(
+            pairs, lines, has_lexicon, bool(whole.data.related)
+        )
+        path.write_bytes(train_tokenizer(lines, vocab_size, algorithm, usage).model)
+
+    recipe = settings.vocab_size, pairs, has_lexicon, algorithm, settings.sample_size
+    key = part.texts.digest, part.texts.text_sides, len(part.rows), recipe, usage is None
+    return Tokenizer(cached("model", key, write).read_bytes(), usage)
+
+
+def _within_length(part: _Part, tokenizer: Tokenizer, data: DataSettings, threads: int, what: str) -> Subset:
+    encoded, rows = cached_pieces(part.texts, tokenizer, threads), part.rows
+    kept = rows[np.max(list(encoded.lengths.values()), axis=0)[rows] <= data.max_length]
+    if not len(kept):
+        raise NmtError(
+            f"Every {what} is longer than data.max_length, {data.max_length} pieces. "
+            "Put one sentence on each line, or raise that setting."
+        )
+    lost = len(np.unique(part.origins[rows])) - len(np.unique(part.origins[kept]))
+    dropped = part.dropped + Counter({f"longer than {data.max_length} pieces": lost})
+    return Subset(part.texts, encoded, kept, dropped, part.given, part.origins)

@@ -1,0 +1,1 @@
+"""Reading the files that hold pairs: tables, translation memories, data sets and glossaries."""

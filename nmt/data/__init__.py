@@ -1,1 +1,0 @@
-"""From a corpus to batches: pairs are cached, cut into pieces, and grouped by length."""

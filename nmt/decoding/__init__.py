@@ -1,1 +1,0 @@
-"""Running a stored model: which path it takes, in which batches, and on which threads."""

@@ -1,0 +1,175 @@
+"""What every format is given, and what it offers in return."""
+
+import re
+from abc import ABC, abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from nmt.base.encodings import Encodings, encoding_of, marked_encoding
+from nmt.base.errors import NmtError
+from nmt.base.lines import decode_blocks
+from nmt.base.messages import warn
+from nmt.base.translation import Match
+from nmt.documents.passage import PRIVATE, Passage
+
+# Changing parts of a text, and leaving every other character as it was.
+
+LINE_END = re.compile(r"\r\n?|\n")
+_SPAN = itemgetter(0, 1)
+
+
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Splicer:
+    """All offsets are those of the original text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._edits: list[_Edit] = []  # sorted
+
+    @property
+    def has_edits(self) -> bool:
+        return bool(self._edits)
+
+    @cached_property
+    def newline(self) -> str:
+        """As the first line ends."""
+        return found[0] if (found := LINE_END.search(self.text)) else "\n"
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in LINE_END.finditer(self.text))]
+
+    def line_of(self, offset: int) -> int:
+        """Counted from 1."""
+        return bisect_right(self.line_starts, offset)
+
+    def replace(self, start: int, end: int, text: str) -> None:
+        """This takes the place of earlier edits inside the span, so make those first, and use `between`."""
+        self._edits[self._inside(start, end)] = [_Edit(start, end, text)]
+
+    def insert(self, offset: int, text: str) -> None:
+        self.replace(offset, offset, text)
+
+    def between(self, start: int, end: int) -> str:
+        """A span, with the edits that were made inside it."""
+        return self._spliced(start, end, self._edits[self._inside(start, end)])
+
+    def result(self) -> str:
+        return self._spliced(0, len(self.text), self._edits)
+
+    def _inside(self, start: int, end: int) -> slice:
+        first = bisect_right(self._edits, (start, start), key=_SPAN)
+        return slice(first, max(first, bisect_left(self._edits, (end, end), key=_SPAN)))
+
+    def _spliced(self, start: int, end: int, edits: list[_Edit]) -> str:
+        parts = []
+        for edit in edits:
+            parts += [self.text[start : edit.start], edit.text]
+            start = edit.end
+        return "".join([*parts, self.text[start:end]])
+
+
+MAX_FILE_SIZE = 100_000_000  # bytes
+
+FindIdentical = Callable[[str, str], Match | None]  # for a source and its context
+
+
+@dataclass(frozen=True)
+class Original:
+    """A file's bytes, and what is wanted of them."""
+
+    path: Path  # for messages; it need not exist
+    data: bytes
+    source_lang: str
+    target_lang: str
+    retranslate: bool = False  # fuzzy translations too
+    encodings: Encodings = None
+    destination: Path | None = None  # where the translation will go, if that is a file
+
+    def __post_init__(self) -> None:
+        if len(self.data) > MAX_FILE_SIZE:
+            raise NmtError(
+                f"{self.path} is larger than the limit of {MAX_FILE_SIZE // 10**6} MB. Split it into parts."
+            )
+
+
+class Document(ABC):
+    """Give each of `passages` its translation, and then call `to_bytes`, once."""
+
+    def __init__(self, original: Original) -> None:
+        self.original = original
+        self.passages: list[Passage] = []
+        self.kept = 0  # units that have a translation already, or must not get one
+        self.confirmed: set[Hashable] = set()  # the translations in a bilingual file that are not fuzzy
+
+    def remember(self, find: FindIdentical) -> None:  # noqa: B027
+        """For a format whose passages are not spelt as a memory has them."""
+
+    @abstractmethod
+    def to_bytes(self) -> bytes:
+        """The original, with the translations in it."""
+
+
+class TextDocument(Document):
+    """A file of text. It is written in the encoding that it was read in, with any byte-order mark."""
+
+    def __init__(self, original: Original, declared_encoding: str | None = None) -> None:
+        super().__init__(original)
+        path, marked = original.path, marked_encoding(original.data)
+        self.encoding = marked or encoding_of(path, original.encodings) or declared_encoding or "UTF-8"
+        self._byte_order_mark = "\ufeff" if marked else ""
+        self.text = "".join(decode_blocks(iter([original.data]), path, self.encoding))
+        self.splicer = Splicer(self.text)
+
+    def address(self, offset: int) -> str:
+        return f"{self.original.path}, line {self.splicer.line_of(offset)}"
+
+    def encoded(self, errors: str = "strict") -> bytes:
+        """`errors` is how the format spells a character that the encoding lacks, if it can."""
+        if not self.splicer.has_edits:
+            return self.original.data
+        text = self._byte_order_mark + self.splicer.result()
+        try:
+            return text.encode(self.encoding, errors)
+        except UnicodeEncodeError:
+            warn(f"{self.original.path}: {self.encoding} cannot hold the translation, so it is in UTF-8.")
+            return text.encode(errors="replace")
+
+
+def ascii_based(encoding: bytes) -> str | None:
+    """A declared encoding counts if it exists, and if the declaration could be written in it."""
+    try:
+        name = encoding.decode("ascii")
+        return name if b"<?ab".decode(name) == "<?ab" else None
+    except (LookupError, ValueError):
+        return None
+
+
+# Plain text, in which each line is a unit.
+
+
+class _Line(Passage):
+    unprotect = ()
+    _kept_from_model = re.compile(f"({PRIVATE}++)")
+
+
+class LinesDocument(TextDocument):
+    def __init__(self, original: Original) -> None:
+        super().__init__(original)
+        self._lines = list(re.finditer(r"\S[^\n]*", self.text))
+        self.passages = [_Line([line[0]], self.address(line.start())) for line in self._lines]
+
+    def to_bytes(self) -> bytes:
+        for line, passage in zip(self._lines, self.passages, strict=True):
+            self.splicer.replace(*line.span(), passage.written())
+        return self.encoded()

@@ -1,0 +1,187 @@
+"""SRT and WebVTT: the text of each cue."""
+
+import html
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from nmt.base.errors import NmtError
+from nmt.base.messages import warn
+from nmt.documents.document import LINE_END, Original, TextDocument
+from nmt.documents.html_syntax import decoded
+from nmt.documents.passage import LETTER, Code, Passage, Piece, with_codes
+from nmt.text.unit import Kind
+
+LINE = re.compile(r"(?!\Z)([^\r\n]*+)(?:\r\n?|\n|\Z)")
+TIMES = re.compile(r"\s*+-?\d[\d:.,]*+\s*+-->")
+MARKUP = r"</?[A-Za-z0-9][^<>]*+>|\{\\[^{}]*+\}"
+CODES = re.compile(f"({MARKUP})")
+# What begins a line of its own: a voice tag, a dash, a name in capitals, a [sound] or a song.
+SPEAKER = re.compile(
+    rf"(?P<tags>(?:(?!<v[ .]){CODES.pattern})*+)"
+    r"(?P<sign><v[ .][^<>]*+>|[-‐–—](?![-\d])\s*+|(?:>>|&gt;&gt;)\s*+|(?=[A-Z][A-Z ]{1,20}+:\s|[\[♪]))"
+)
+DASH_IN_LINE = re.compile(r"((?<=[.?!…]) [-‐–—] ?)")  # before a second speaker
+USUAL_WIDTH = 42  # columns
+TIME = "time"  # the name of a time inside a cue, at which the next word appears
+
+
+class _Cue(NamedTuple):
+    start: int
+    end: int
+    passage: Passage
+
+
+class SrtDocument(TextDocument):
+    def __init__(self, original: Original) -> None:
+        super().__init__(original)
+        self._cues: list[_Cue] = []
+        for lines in self._texts():
+            passage = Passage(self._pieces([line[1] for line in lines]), self.address(lines[0].start()))
+            if passage.has_words:
+                self._cues.append(_Cue(lines[0].start(), lines[-1].end(1), passage))
+                self.passages.append(passage)
+
+    def to_bytes(self) -> bytes:
+        for start, end, passage in self._cues:
+            if passage.is_changed:
+                old_lines = LINE_END.split(CODES.sub("", self.text[start:end]))
+                times = (one for one in passage.source if isinstance(one, Code) and one.name == TIME)
+                pieces = [
+                    next(times) if isinstance(one, Code) and one.name == TIME else one
+                    for one in passage.pieces()
+                ]
+                text = wrapped(pieces, max(USUAL_WIDTH, *map(len, old_lines)), self._escaped)
+                self.splicer.replace(start, end, text.replace("\n", self.splicer.newline))
+        return self.encoded()
+
+    def _texts(self) -> Iterator[list[re.Match[str]]]:
+        """The lines of each cue's text."""
+        lines = list(LINE.finditer(self.text))
+        timed = [number for number, line in enumerate(lines) if TIMES.match(line[1])]
+        self._check(bool(timed))
+        for first, following in zip(timed, [*timed[1:], len(lines)], strict=False):
+            block = lines[first + 1 : following]
+            if following < len(lines) and block and block[-1][1].strip().isdigit():  # the next cue's number
+                block.pop()
+            if text := self._text_of(block):
+                yield text
+
+    def _check(self, has_cues: bool) -> None:
+        if not has_cues and self.text.strip():
+            raise NmtError(
+                f"{self.address(0)}: found no times such as 00:00:01,000 --> 00:00:02,000. "
+                "Check the file and its ending."
+            )
+
+    def _text_of(self, block: list[re.Match[str]]) -> list[re.Match[str]]:
+        """`block` reaches up to the next cue. A blank line ends the text."""
+        count = next((number for number, line in enumerate(block) if not line[1].strip()), len(block))
+        if stray := next((line for line in block[count:] if LETTER.search(line[1])), None):
+            warn(f"{self.address(stray.start())}: this is outside any cue, and was not translated.")
+        return block[:count]
+
+    def _pieces(self, lines: list[str]) -> Iterator[Piece]:
+        for number, line in enumerate(map(str.strip, lines)):
+            if speaker := SPEAKER.match(line):
+                yield Code(Kind.BREAK, "\n" * bool(number))
+                yield from with_codes([speaker["tags"]], CODES, _code)
+                yield Code(Kind.BREAK, speaker["sign"])
+                line = line[speaker.end() :]
+            elif number:
+                yield Code(Kind.BREAK, "\n") if lines[number - 1].rstrip().endswith(("]", "♪")) else " "
+            for piece in with_codes(with_codes([line], CODES, _code), DASH_IN_LINE, _code):
+                yield self._decoded(piece) if isinstance(piece, str) else piece
+
+    def _decoded(self, text: str) -> str:
+        return text
+
+    def _escaped(self, text: str) -> str:
+        """SRT has no escapes, so what a player would take for markup gets a character that looks like it."""
+        return re.sub(r"<(?=[A-Za-z/])", "‹", text.replace("-->", "→").replace("{\\", "{"))
+
+
+class VttDocument(SrtDocument):
+    def _check(self, has_cues: bool) -> None:
+        if self.text.strip() and not self.text.lstrip().startswith("WEBVTT"):
+            raise NmtError(
+                f"{self.address(0)}: the file does not begin with WEBVTT. Add it, or try --format srt."
+            )
+
+    def _text_of(self, block: list[re.Match[str]]) -> list[re.Match[str]]:
+        """Only an empty line ends the text. Notes and the next cue's name come after it."""
+        count = next((number for number, line in enumerate(block) if not line[1]), len(block))
+        text = [line for line in block[:count] if line[1].strip()]
+        # Unless it was meant to be empty, and the next cue's name follows it.
+        return text[:-1] if count == len(block) > 2 and not block[-2][1].strip() else text
+
+    def _decoded(self, text: str) -> str:
+        return decoded(text)
+
+    def _escaped(self, text: str) -> str:
+        return html.escape(text, quote=False).replace("\xa0", "&nbsp;")
+
+
+def _code(markup: str) -> Code:
+    if style := re.fullmatch(r"\{\\([bisu])([01])\}", markup):
+        return Code(Kind.OPENING if style[2] == "1" else Kind.CLOSING, markup, style[1])
+    if tag := re.match(r"<(/?)([A-Za-z]+)", markup):
+        return Code(Kind.CLOSING if tag[1] else Kind.OPENING, markup, tag[2].lower())
+    return Code(Kind.POINT, markup, TIME) if markup.startswith("<") else Code(Kind.BREAK, markup)
+
+
+# Breaking a subtitle into as few lines as fit, of about the same length.
+
+# After a space, but not where a dash would then begin a line. Chinese and Japanese break between letters.
+_WIDE_LETTER = "[\u3041-\u30fa\u3400-\u9fff]"
+BREAK_HERE = re.compile(rf"(?<= )(?![ \-‐–—!?:;»])|(?<={_WIDE_LETTER}|[、。，！？])(?={_WIDE_LETTER})")
+
+
+@dataclass
+class _Word:
+    written: str = ""  # with its tags, and the space after it
+    columns: int = 0
+
+
+def wrapped(pieces: Iterable[Piece], width: int, escape: Callable[[str], str]) -> str:
+    """A code that is a line feed begins a speaker's turn, which has lines of its own."""
+    turns = [[_Word()]]
+    for piece in pieces:
+        words = turns[-1]
+        if isinstance(piece, str):
+            for index, part in enumerate(BREAK_HERE.split(piece)):
+                words += [_Word()] * bool(index)
+                words[-1].written += escape(part)
+                words[-1].columns += sum(1 + (unicodedata.east_asian_width(one) in "WF") for one in part)
+        elif piece.markup == "\n":
+            turns.append([_Word()])
+        else:
+            # A tag that closes stays on the line of the word before it.
+            word = (
+                words[-2] if piece.kind is Kind.CLOSING and words[1:] and not words[-1].written else words[-1]
+            )
+            word.written += piece.markup
+            word.columns += 0 if piece.markup.startswith(("<", "{")) else len(piece.markup)
+    return "\n".join(line for words in turns for line in _balanced(words, width) if line)
+
+
+def _balanced(words: list[_Word], width: int) -> list[str]:
+    fewest = len(_filled(words, width))
+    return _filled(
+        words, bisect_left(range(width), True, key=lambda tried: len(_filled(words, tried)) <= fewest)
+    )
+
+
+def _filled(words: list[_Word], width: int) -> list[str]:
+    lines: list[list[str]] = [[]]
+    used = 0
+    for word in words:
+        if used and word.columns and used + word.columns - word.written.endswith(" ") > width:
+            lines.append([])
+            used = 0
+        lines[-1].append(word.written)
+        used += word.columns
+    return ["".join(line).strip() for line in lines]

@@ -1,1 +1,0 @@
-"""What images and clips share: a frozen pretrained network, and the cache of its features."""

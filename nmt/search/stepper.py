@@ -1,0 +1,97 @@
+"""All that the search knows of a model. It speaks in arrays on the host, whatever the model runs on."""
+
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from nmt.base.arrays import Floats, Indices
+
+
+class Candidates(NamedTuple):
+    scores: Floats  # [R, k], best first
+    pieces: Indices  # [R, k]
+
+
+class Distribution(Protocol):
+    """The log-probability of the next piece, for each of R hypotheses."""
+
+    def top(self, k: int) -> Candidates: ...
+
+    def of(self, pieces: Indices) -> Floats:
+        """The scores of the named pieces. Both are [R, k]."""
+
+    def all(self) -> Floats:
+        """[R, V]"""
+
+
+class Step(NamedTuple):
+    state: Any
+    distribution: Distribution
+    attention: Floats  # [R, S], or [R, 0] from a model without attention
+    scores: Floats  # the same before the softmax
+
+
+class Stepper(Protocol):
+    def start(self, inputs: np.ndarray) -> Any:
+        """A state with one row for each input. For text, `inputs` is [B, S]."""
+
+    def step(self, state: Any, previous: Indices) -> Step:
+        """Extend each row by its piece in `previous`, [R]."""
+
+    def reorder(self, state: Any, rows: Indices) -> Any:
+        """The state that holds the given rows, [R]. A row may be repeated or left out."""
+
+
+class NetworkStepper(Stepper, Protocol):
+    """One network, of which word links ask one more thing."""
+
+    def narrow(self, state: Any, rows: Indices, positions: Indices) -> Any:
+        """Like `reorder`, but each row can attend only to its own source position."""
+
+
+class DenseDistribution(NamedTuple):
+    scores: Floats  # [R, V]
+
+    def top(self, k: int) -> Candidates:
+        k = min(k, self.scores.shape[1])
+        pieces = np.argpartition(self.scores, -k, axis=1)[:, -k:]
+        return best_of(self.of(pieces), pieces, k)
+
+    def of(self, pieces: Indices) -> Floats:
+        return np.take_along_axis(self.scores, pieces, axis=1)
+
+    def all(self) -> Floats:
+        return self.scores
+
+
+def best_of(scores: Floats, pieces: Indices, k: int) -> Candidates:
+    order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
+    return Candidates(np.take_along_axis(scores, order, axis=1), np.take_along_axis(pieces, order, axis=1))
+
+
+# A distribution in which a few pieces of each row gain or lose.
+
+NO_PIECE = -1
+
+
+class Adjusted(NamedTuple):
+    plain: Distribution
+    pieces: Indices  # [R, C], filled up with NO_PIECE
+    gains: Floats  # [R, C]
+    spare: int  # how many more candidates to look at than are asked for
+    shift: Floats | float = 0.0  # [R, 1], for every piece of the row
+
+    def top(self, k: int) -> Candidates:
+        scores, pieces = self.plain.top(k + self.spare)
+        return best_of(self._adjusted(scores, pieces), pieces, k)
+
+    def of(self, pieces: Indices) -> Floats:
+        return self._adjusted(self.plain.of(pieces), pieces)
+
+    def all(self) -> Floats:
+        scores = self.plain.all()
+        return self._adjusted(scores, np.arange(scores.shape[1])[None])
+
+    def _adjusted(self, scores: Floats, pieces: Indices) -> Floats:
+        is_named = pieces[:, :, None] == self.pieces[:, None, :]  # [R, k, C]
+        return scores + (np.where(is_named, self.gains[:, None, :], 0).sum(axis=2) + self.shift)

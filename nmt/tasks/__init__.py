@@ -1,0 +1,1 @@
+"""Captions and classes: all that only they need, from features to figures."""

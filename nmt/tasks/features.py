@@ -1,0 +1,145 @@
+"""The images or clips of a corpus: checked first, and then turned into cached features."""
+
+import hashlib
+import os
+import struct
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from nmt.base.cache_folder import unwritable_cache, writable_cache
+from nmt.base.errors import NmtError
+from nmt.base.hardware import choose_threads
+from nmt.base.messages import progress
+from nmt.base.workers import Workers
+from nmt.corpora.readers.media import Media
+
+# Features in half precision, in one memory-mapped file for each network that only ever grows.
+
+Features = NDArray[np.float16]  # [S, F]
+
+CACHE_VERSION = 2  # raise it when reading or scaling an input gives another result
+HEADER = struct.Struct("<64sQ")  # the key, and the size in bytes of the features that follow
+
+
+class FeatureCache:
+    def __init__(self, network: object, width: int) -> None:
+        """`network` is whatever decides the features of an input."""
+        name = hashlib.sha256(repr((CACHE_VERSION, network, width)).encode()).hexdigest()[:32]
+        self.path, self.width = writable_cache("features") / name, width
+        self._places: dict[str, slice] = {}
+        self._end = 0  # of the last whole record
+        self._map()
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._places
+
+    def __getitem__(self, key: str) -> Features:
+        return self._bytes[self._places[key]].view("<f2").reshape(-1, self.width)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One process adds at a time, and it first learns what the others have added."""
+        try:
+            with FileLock(f"{self.path}.lock"), self.path.open("ab") as self._file:
+                self._map()
+                self._file.truncate(self._end)  # a killed run may have left part of a record
+                yield
+        except OSError as error:
+            raise unwritable_cache(error.strerror) from error
+        self._map()
+
+    def add(self, keys: Sequence[str], features: Sequence[Features]) -> None:
+        for key, values in zip(keys, features, strict=True):
+            self._file.write(HEADER.pack(key.encode(), values.nbytes) + values.astype("<f2").tobytes())
+        self._file.flush()
+        os.fsync(self._file.fileno())
+
+    def _map(self) -> None:
+        if not self.path.exists() or not self.path.stat().st_size:
+            return
+        self._bytes = np.asarray(np.memmap(self.path, np.uint8, "r"))
+        while (start := self._end + HEADER.size) <= len(self._bytes):
+            key, size = HEADER.unpack_from(self._bytes.data, self._end)
+            if start + size > len(self._bytes):
+                break
+            self._end = start + size
+            self._places[key.decode("latin-1")] = slice(start, self._end)
+
+
+MOST_NAMED = 20  # bad files in a corpus; the rest are counted
+
+
+class Extractor(Protocol):
+    noun: str  # for its inputs
+    batch: int
+    width: int
+    device: str
+
+    @property
+    def identity(self) -> object:
+        """Whatever decides the features of an input."""
+
+    def read(self, media: Media, /) -> Any: ...
+
+    def __call__(self, inputs: Sequence[Any], /) -> Sequence[Features]: ...
+
+
+class CorpusFeatures:
+    def __init__(self, extractor: Extractor, threads: int | None, say: Callable[[str], None]) -> None:
+        self.extractor, self.say = extractor, say
+        self.workers = Workers(choose_threads(threads, extractor.device), torch_threads=1)
+        self.cache = FeatureCache(extractor.identity, extractor.width)
+        self._missing: dict[str, Media] = {}
+
+    def check(self, files: Sequence[Media], corpus: str) -> list[str | None]:
+        """Key each file by its content, and decode the new ones. A bad one is named, and has None."""
+        keys: list[str | NmtError] = []
+        with progress("Checking", self.extractor.noun, len(files)) as advance:
+            for batch in self.workers.stream(self._keys_of, files, self.extractor.batch):
+                keys += batch
+                advance(len(batch))
+        problems = [key for key in keys if isinstance(key, NmtError)]
+        if len(problems) == len(keys):
+            raise NmtError(f"None of the {self.extractor.noun} of {corpus} can be used. {problems[0]}")
+        for problem in problems[:MOST_NAMED]:
+            self.say(str(problem))
+        return [key if isinstance(key, str) else None for key in keys]
+
+    def compute(self) -> None:
+        """Cache the features of every checked file. An interrupted pass keeps what it has done."""
+        if not self._missing:
+            return
+        extractor = self.extractor
+
+        def work(keys: list[str]) -> tuple[list[str], Sequence[Features]]:
+            return keys, extractor([extractor.read(self._missing[key]) for key in keys])
+
+        with self.cache.writing():
+            missing = [key for key in self._missing if key not in self.cache]
+            self.say(f"Computing the features of {len(missing):,} {extractor.noun}")
+            with progress("Features", extractor.noun, len(missing)) as advance:
+                for keys, features in self.workers.stream(work, missing, extractor.batch):
+                    self.cache.add(keys, features)
+                    advance(len(keys))
+        self._missing.clear()
+
+    def _keys_of(self, files: list[Media]) -> list[str | NmtError]:
+        return list(map(self._key_of, files))
+
+    def _key_of(self, media: Media) -> str | NmtError:
+        try:
+            with media.open() as file:
+                key = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+            if key not in self.cache and key not in self._missing:
+                self.extractor.read(media)
+                self._missing[key] = media
+            return key
+        except (OSError, ValueError) as error:
+            return NmtError(f"Cannot read {media.name}: {getattr(error, 'strerror', error)}. Check the path.")
+        except NmtError as error:
+            return error

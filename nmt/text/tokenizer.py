@@ -1,0 +1,213 @@
+"""Text to pieces and back, with SentencePiece. Any normalised text survives the round trip."""
+
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import sentencepiece
+
+from nmt.base.pieces import END, END_LABEL, PAD, START, UNKNOWN, Pieces, Span
+from nmt.text.conventions import LABELS, SPECIAL, Usage
+
+# The one form in which a model sees text.
+
+# Spaces, controls, line and paragraph separators and stray BOMs. No-break spaces are spelling, and stay.
+GAP = re.compile("[\x00-\x20\x7f-\x9f\u2028\u2029\ufeff]+")
+
+
+def normalize(text: str) -> str:
+    """Compose accents, and leave single spaces between words and none at the ends."""
+    if text.isprintable() and "  " not in text:  # nearly all text, and several times faster
+        return unicodedata.normalize("NFC", text.strip(" "))
+    return unicodedata.normalize("NFC", GAP.sub(" ", text).strip(" "))
+
+
+def raw_spans(text: str) -> list[tuple[int, int]]:
+    """For each character of `normalize(text)`, the part of `text` that it came from."""
+    import regex  # plain translation never gets here, and starts sooner without it
+
+    spans: list[tuple[int, int]] = []
+    for word in re.finditer("[^ ]+", GAP.sub(lambda gap: " " * len(gap[0]), text)):
+        if spans:
+            spans.append((spans[-1][1], word.start()))
+        for cluster in regex.finditer(r"\X", text, pos=word.start(), endpos=word.end()):
+            composed = unicodedata.normalize("NFC", cluster[0])
+            if composed == cluster[0]:
+                spans += [(place, place + 1) for place in range(*cluster.span())]
+            else:
+                spans += [cluster.span()] * len(composed)
+    return spans
+
+
+SPACE_MARK = "▁"
+# SentencePiece would read a real "▁" as a space. It travels as a control character, which text never holds.
+MARK_STAND_IN = "\x1f"
+RESERVED_PIECES = 4 + 256  # the special pieces, and one for each byte
+SPECIAL_PIECES = [space + character for character in SPECIAL for space in ("", SPACE_MARK)]
+REMEMBERED_WORDS, LONGEST_WORD = 20_000, 30  # whose pieces are kept, and their most characters
+TAIL = 32  # characters; Unicode's stream-safe text has at most 30 accents on a letter
+LONGEST_SAMPLE = 1000  # characters; SentencePiece skips longer lines without a word
+
+
+class Tokenizer:
+    def __init__(self, model: bytes, usage: Usage | None = None) -> None:
+        """A translation model has a `usage`, unless the first release trained it."""
+        self.model, self.usage = model, usage
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
+        self.names: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
+        self._bytes = [self._bytes_of(piece) for piece in range(len(self))]
+        self._remembered = lru_cache(REMEMBERED_WORDS)(self._processor.encode)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokenizer, (self.model, self.usage)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def _bytes_of(self, piece: int) -> bytes:
+        if piece <= END:
+            return b""
+        if piece < RESERVED_PIECES:
+            return bytes([int(self.names[piece][1:-1], 16)])  # <0xE2>
+        return self.names[piece].replace(SPACE_MARK, " ").encode()
+
+    @cached_property
+    def unwritable(self) -> list[int]:
+        """Pieces that no translation may hold: markers, line breaks and other control characters."""
+        controls = [piece for piece in range(END + 1, RESERVED_PIECES) if self._is_control(piece)]
+        return [PAD, UNKNOWN, START, *controls]
+
+    def _is_control(self, piece: int) -> bool:
+        character = self._bytes[piece].decode(errors="ignore")
+        return character != MARK_STAND_IN and bool(GAP.match(character))
+
+    def encode(self, texts: Sequence[str], threads: int = 1) -> list[list[int]]:
+        """The pieces of each text, closed by END."""
+        prepared = [normalize(text).replace(SPACE_MARK, MARK_STAND_IN) for text in texts]
+        if threads > 1:  # the batch call starts its threads each time
+            return self._processor.encode(prepared, add_eos=True, num_threads=threads)
+        return list(map(self._by_words, prepared))
+
+    def _by_words(self, text: str) -> list[int]:
+        """No piece spans a space, so a word is cut the same way wherever it stands."""
+        pieces: list[int] = []
+        for word in text.split(" "):
+            pieces += self._remembered(word) if len(word) <= LONGEST_WORD else self._processor.encode(word)
+        return [*pieces, END]
+
+    def decode(self, pieces: Sequence[int]) -> str:
+        """Bytes that make no whole character are left out."""
+        return normalize(self._spelled(b"".join([self._bytes[piece] for piece in pieces])))
+
+    @staticmethod
+    def _spelled(data: bytes) -> str:
+        return data.decode(errors="ignore").replace(MARK_STAND_IN, SPACE_MARK)
+
+    def pieces_of(self, text: str) -> Pieces:
+        """Cut `text` into pieces that know their place in it."""
+        pieces = self.locate(self.encode([text])[0])
+        if pieces.text == text:
+            return pieces
+        places = raw_spans(text)
+        starts = [start for start, _ in places] + [len(text)]
+        spans = [
+            (starts[start], places[end - 1][1] if end > start else starts[start])
+            for start, end in pieces.spans
+        ]
+        return Pieces(text, pieces.ids, pieces.labels, spans)
+
+    def locate(self, ids: Sequence[int]) -> Pieces:
+        """Decode `ids`, and find each piece's place in the text."""
+        text = self.decode(ids)
+        spans: list[Span] = []
+        # Only the tail can still change, as an accent is composed or a space is dropped.
+        tail, tail_start, unfinished, waiting, end = "", 0, b"", 0, 0
+        for piece in ids:
+            unfinished, waiting = unfinished + self._bytes[piece], waiting + 1
+            if not (characters := self._spelled(unfinished)) and piece != END:
+                continue  # the bytes of one character share its span
+            tail = normalize(tail + characters + "x")[:-1]
+            start, end = end, tail_start + len(tail)
+            start += text[start : start + 1] == " " and start < end
+            spans += [(min(start, len(text)), min(end, len(text)))] * waiting
+            tail, unfinished, waiting = tail[-TAIL:].lstrip(" "), b"", 0
+            tail_start = end - len(tail)
+        spans += [(len(text), len(text))] * waiting
+        labels = [
+            END_LABEL if piece == END else LABELS.get(label := text[slice(*span)], label)
+            for piece, span in zip(ids, spans, strict=True)
+        ]
+        return Pieces(text, list(ids), labels, spans)
+
+    def knows(self, character: str) -> bool:
+        """Whether training saw the character often enough to give it a piece."""
+        return self._processor.piece_to_id(character) != UNKNOWN
+
+    def spell(self, text: str) -> list[int]:
+        """A piece or some bytes for each character, to go on from other pieces."""
+        names = (character.replace(" ", SPACE_MARK) for character in text)
+        return [
+            piece
+            for name in names
+            for piece in (
+                [self._processor.piece_to_id(name)]
+                if self.knows(name)
+                else (END + 1 + byte for byte in name.encode())
+            )
+        ]
+
+    def text_of(self, piece: int) -> str:
+        """With the space before it. A part of a character has none."""
+        return self._spelled(self._bytes[piece])
+
+    @cached_property
+    def widths(self) -> list[int]:
+        """The characters that each piece begins."""
+        return [sum(byte >> 6 != 2 for byte in spelling) for spelling in self._bytes]
+
+    @cached_property
+    def special(self) -> dict[int, str]:
+        """The pieces that are placeholders or marks of terms, with their characters."""
+        first = len(self) - len(SPECIAL_PIECES)
+        return {first + n: name[-1] for n, name in enumerate(SPECIAL_PIECES) if self.usage}
+
+
+def train_tokenizer(
+    texts: Sequence[str], vocab_size: int, algorithm: str = "bpe", usage: Usage | None = None
+) -> Tokenizer:
+    """`texts` are normalised. `vocab_size` is a ceiling: characters that do not fit are spelled in bytes."""
+    added, left_out = SPECIAL_PIECES if usage else [], dict.fromkeys(map(ord, SPACE_MARK + SPECIAL), " ")
+    lines, vocab_size = [text[:LONGEST_SAMPLE].translate(left_out) for text in texts], vocab_size - len(added)
+    alphabet = [character for character, _ in Counter("".join(lines)).most_common()]
+    if rare := alphabet[max(1, vocab_size - RESERVED_PIECES) * 3 // 4 :]:
+        blanks = dict.fromkeys(map(ord, rare), " ")
+        lines = [line.translate(blanks) for line in lines]
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(lines),
+        model_writer=model,
+        model_type=algorithm,
+        vocab_size=vocab_size,
+        hard_vocab_limit=False,
+        character_coverage=1.0,
+        byte_fallback=True,
+        normalization_rule_name="identity",  # the default rewrites m², … and Korean jamo
+        pad_id=PAD,
+        unk_id=UNKNOWN,
+        bos_id=START,
+        eos_id=END,
+        num_threads=2,  # fixed, because the unigram result depends on it
+        minloglevel=2,
+    )
+    return Tokenizer(model.getvalue() + b"".join(map(_added_piece, added)), usage)
+
+
+def _added_piece(name: str) -> bytes:
+    """One more entry in the model's protocol buffer. The trainer's own option would renumber the bytes."""
+    text = name.encode()
+    entry = bytes([0x0A, len(text)]) + text + bytes([0x18, 4])  # field 1, the text; field 3, "user-defined"
+    return bytes([0x0A, len(entry)]) + entry

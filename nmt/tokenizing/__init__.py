@@ -1,1 +1,0 @@
-"""Text to numbered pieces, and back."""

@@ -1,0 +1,64 @@
+"""The last look at a translation model: it is calibrated, and compared with the model that it came from."""
+
+from pathlib import Path
+
+from nmt.base.messages import say, warn
+from nmt.base.translation import Translation
+from nmt.corpora.prepared import Prepared
+from nmt.corpora.readers.corpus import Pair
+from nmt.evaluation.calibration import fit_calibration
+from nmt.evaluation.translation_scores import TranslationScorer
+from nmt.settings.definition import Settings
+from nmt.store.folder import load_folder, save_calibration
+from nmt.training.devices import Layout
+from nmt.training.fine_tuning import old_validation, pairs_of
+from nmt.translation.translator import Translator
+
+MOST_LINES = 1000
+NOTABLE_LOSS = 1.0  # BLEU
+
+
+class Review:
+    """Make it before training, and call `finish` after."""
+
+    def __init__(self, settings: Settings, prepared: Prepared, layout: Layout, parent: Path | None) -> None:
+        self.settings, self.layout = settings, layout
+        earlier = load_folder(parent) if parent else None
+        if earlier and earlier.directions[0] != settings.data.direction:  # it was validated on something else
+            parent = earlier = None
+        self.old = _spread(old_validation(settings.data, earlier))
+        self.before = self._bleu(self._translated(parent, self.old)) if parent and self.old else None
+        has_own = settings.data.valid or settings.data.rehearsal is None  # else it is what was trained on
+        self.unseen = _spread(pairs_of(prepared.valid.given)) if has_own else self.old
+
+    def finish(self, folder: Path) -> None:
+        translations = self._translated(folder, self.unseen)
+        if calibration := fit_calibration(translations, [pair.target for pair in self.unseen]):
+            save_calibration(folder, calibration)
+        if not self.old:
+            return
+        after = self._bleu(translations if self.old == self.unseen else self._translated(folder, self.old))
+        before = "" if self.before is None else f"{self.before:.2f} before, and "
+        say(f"BLEU on {len(self.old):,} pairs of the old validation set: {before}{after:.2f} after.")
+        if self.before is not None and self.before - after > NOTABLE_LOSS:
+            warn("The model has got worse on its old text. Train for fewer steps, or use --memory instead.")
+
+    def _translated(self, folder: Path, pairs: list[Pair]) -> list[Translation]:
+        translator = Translator.load(
+            folder,
+            device=self.layout.device,
+            threads=self.layout.threads,
+            precision="auto" if self.settings.training.kernels else "float32",
+            split=self.settings.data.split,
+        )
+        return list(translator.translate_all(pair.source for pair in pairs))
+
+    def _bleu(self, translations: list[Translation]) -> float:
+        references = [pair.target for pair in self.old]
+        scorer = TranslationScorer(str(self.settings.data.target_lang), None, references)
+        return scorer.bleu([one.text for one in translations], references)
+
+
+def _spread(pairs: list[Pair]) -> list[Pair]:
+    count = min(len(pairs), MOST_LINES)
+    return [pairs[number * len(pairs) // count] for number in range(count)]

@@ -1,0 +1,60 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nmt.base.pieces import END, UNKNOWN
+from nmt.text.conventions import NO_WORDS, SPECIAL
+from nmt.text.tokenizer import normalize, train_tokenizer
+from tests.toy import toy_pairs
+
+LINES = [line for pair in toy_pairs(50) for line in pair]
+TOKENIZER = train_tokenizer(LINES, 8000)
+TAUGHT = train_tokenizer(LINES, 8000, usage=NO_WORDS)
+seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
+
+
+@pytest.mark.parametrize("algorithm", ["bpe", "unigram"])
+def test_the_vocabulary_size_is_a_ceiling(algorithm):
+    assert 300 < len(train_tokenizer(LINES, 8000, algorithm)) < 8000
+    many_characters = ["".join(map(chr, range(start, start + 20))) for start in range(0x4E00, 0x5600, 20)]
+    assert len(train_tokenizer(many_characters, 300, algorithm)) <= 300
+
+
+@pytest.mark.parametrize(
+    "text", ["5 m² … ﬁn", "ㅋㅋ 안녕，世界！", "a▁b <unk> </s> <0x0A>", "👩‍👩‍👧 10\u00a0km"]
+)
+def test_spelling_survives(text):
+    [pieces] = TOKENIZER.encode([text])
+    assert UNKNOWN not in pieces and pieces.count(END) == 1
+    assert TOKENIZER.decode(pieces) == text
+
+
+@seeded
+@given(st.text())
+def test_any_text_round_trips(text):
+    assert TOKENIZER.decode(TOKENIZER.encode([text])[0]) == normalize(text)
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from([*" ".join(LINES).split(), *SPECIAL, " ", " ", "\u00a0", "x" * 40])).map("".join)
+)
+def test_words_are_cut_alone_as_in_their_text(text):
+    assert TAUGHT.encode([text]) == TAUGHT.encode([text], threads=2)
+
+
+@seeded
+@given(st.lists(st.integers(0, len(TOKENIZER) - 1)))
+def test_any_pieces_give_one_clean_line(pieces):
+    located = TOKENIZER.locate([*pieces, END])
+    assert (
+        len(located.text.splitlines()) <= 1 and "\ufffd" not in located.text and "<unk>" not in located.text
+    )
+    assert len(located.labels) == len(pieces) + 1
+
+
+def test_pieces_know_their_place_in_the_raw_text():
+    text = "  Der  Ba\u0308r\t犬"
+    pieces = TOKENIZER.pieces_of(text)
+    assert "".join(text[start:end] for start, end in dict.fromkeys(pieces.spans)) == "DerBa\u0308r犬"
+    assert pieces.labels[-4:] == ["犬", "犬", "犬", "</s>"]
