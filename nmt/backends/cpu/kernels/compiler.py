@@ -1,14 +1,13 @@
 """Compiling loops with Numba, once for each machine, and for which processor."""
 
 import hashlib
-import threading
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache, NullCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, NullCache, UserProvidedCacheLocator
 from numba.core.codegen import get_host_cpu_features
 from numba.core.dispatcher import Dispatcher
 from numba.core.types import unliteral
@@ -22,7 +21,6 @@ Function = Callable[..., Any]
 # NUMBA_CPU_NAME=generic sets an empty list, which means no features at all.
 _FEATURES = get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True}
-_CHOOSING_FOLDER = threading.Lock()
 
 
 def processor_has(feature: str) -> bool:
@@ -44,6 +42,24 @@ def kernel(function: Function) -> Function:
 inlined = numba.njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
 
+class _Locator(UserProvidedCacheLocator):
+    """By the sources' content alone, so that a new install or another checkout finds the loops too."""
+
+    @classmethod
+    def from_function(cls, function: Function, file: str) -> "_Locator":
+        locator = cls(function, file)
+        locator._cache_path = str(_folder_of(function))
+        return locator
+
+    def get_source_stamp(self) -> None:
+        return None
+
+
+class _Files(FunctionCache):
+    class _impl_class(CompileResultCacheImpl):
+        _locator_classes = (_Locator,)
+
+
 class _Cache(NullCache):
     """Numba's own cache, but in nmt's folder, quicker to load, and not fatal if it cannot be used."""
 
@@ -52,16 +68,7 @@ class _Cache(NullCache):
 
     @cached_property
     def _files(self) -> FunctionCache | None:
-        callees = [one.py_func for one in self.function.__globals__.values() if isinstance(one, Dispatcher)]
-        packages = frozenset(Path(one.__code__.co_filename).parent for one in (self.function, *callees))
-        if not (folder := _folder_for(packages)):
-            return None
-        with _CHOOSING_FOLDER:
-            usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-            try:
-                return FunctionCache(self.function)
-            finally:
-                numba.config.CACHE_DIR = usual
+        return _Files(self.function) if _folder_of(self.function) else None
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -82,6 +89,11 @@ class _Cache(NullCache):
                 self._files.save_overload(signature, compiled)
         except Exception:
             _once(warn, "Cannot keep the compiled loops. Run nmt cache --clear, or set NMT_CACHE elsewhere.")
+
+
+def _folder_of(function: Function) -> Path | None:
+    callees = [one.py_func for one in function.__globals__.values() if isinstance(one, Dispatcher)]
+    return _folder_for(frozenset(Path(one.__code__.co_filename).parent for one in (function, *callees)))
 
 
 @cache
