@@ -67,7 +67,7 @@ class Variety:
         self.splitter = PieceSplitter(tokenizer, sampling) if sampling else None
         self.numbers = {name: piece for piece, name in enumerate(tokenizer.names)}
         self.is_spaced = [name.startswith(SPACE_MARK) for name in tokenizer.names]
-        self.forms = by_stem(tokenizer.usage.target if tokenizer.usage and with_terms else ())
+        self.forms = by_stem(tokenizer.conventions.target if tokenizer.conventions and with_terms else ())
         self.changes: list[Callable[[LinkedPair, Random], LinkedPair]] = [
             *[self._with_placeholder] * 3,
             *[self._with_term] * 2 * with_terms,

@@ -26,8 +26,8 @@ from nmt.corpora.related import related_portions
 from nmt.corpora.sentence_pairs import sentence_pairs
 from nmt.settings.definition import CorpusSettings, DataSettings, Settings, TokenizerSettings
 from nmt.store.directions import by_direction, together
-from nmt.text.conventions import Usage
-from nmt.text.learning import learn_usage
+from nmt.text.conventions import Conventions
+from nmt.text.learning import learn_conventions
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
 from nmt.text.tokenizer import Tokenizer, train_tokenizer
@@ -59,21 +59,21 @@ def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int
         own = _in_directions(train, portions)[data.direction]
         portions = portions_of(data, related_portions(data, own.texts.select(own.rows), valid.texts))
         train, valid = _parts(portions, given, data)
-    usage = None
-    if not tokenizer or tokenizer.usage:  # a model of format 1 goes on reading its pairs as they stand
+    conventions = None
+    if not tokenizer or tokenizer.conventions:  # a model of format 1 goes on reading its pairs as they stand
         parts = _in_directions(train, portions)
-        usages = {direction: _usage_of(part, settings.tokenizer) for direction, part in parts.items()}
-        if tokenizer and tokenizer.usage:
-            earlier = by_direction(tokenizer.usage, data.direction)
-            usages |= {key: earlier[key].extended(new) for key, new in usages.items() if key in earlier}
-        usage = together(usages)
-        tokenizer = tokenizer and Tokenizer(tokenizer.model, usage)
-        cut = [_in_sentences(part, Reader(key, usages[key]), data, threads) for key, part in parts.items()]
+        learnt = {direction: _conventions_of(part, settings.tokenizer) for direction, part in parts.items()}
+        if tokenizer and tokenizer.conventions:
+            earlier = by_direction(tokenizer.conventions, data.direction)
+            learnt |= {key: earlier[key].extended(new) for key, new in learnt.items() if key in earlier}
+        conventions = together(learnt)
+        tokenizer = tokenizer and Tokenizer(tokenizer.model, conventions)
+        cut = [_in_sentences(part, Reader(key, learnt[key]), data, threads) for key, part in parts.items()]
         train = _end_to_end(cut, train)
-        valid = _in_sentences(valid, Reader(data.direction, usages[data.direction]), data, threads)
+        valid = _in_sentences(valid, Reader(data.direction, learnt[data.direction]), data, threads)
     elif portions[-1].direction != data.direction:
         raise NmtError("That tokenizer is too old for several directions. Leave out --tokenizer-from.")
-    tokenizer = tokenizer or _tokenizer_for(train, portions, settings, usage)
+    tokenizer = tokenizer or _tokenizer_for(train, portions, settings, conventions)
     prepared = _encoded(train, valid, portions, tokenizer, data, threads)
     return replace(prepared, mono=_monolingual(prepared, settings, threads)) if data.mono else prepared
 
@@ -163,11 +163,11 @@ def _cut_into(sentences: Texts, origins: Rows, part: _Part) -> _Part:
 
 def _monolingual(prepared: PreparedData, settings: Settings, threads: int) -> Subset:
     """It is read as the reverse direction reads a source, though with words of its own."""
-    data, usage = settings.data, prepared.tokenizer.usage
-    assert usage
+    data, conventions = settings.data, prepared.tokenizer.conventions
+    assert conventions
     part = _Part.of(Texts.joined(list(map(monolingual_texts, data.mono))))
-    reverse = by_direction(usage, data.direction)[data.direction.reverse]
-    words = _usage_of(part, settings.tokenizer)
+    reverse = by_direction(conventions, data.direction)[data.direction.reverse]
+    words = _conventions_of(part, settings.tokenizer)
     reader = Reader((data.direction.target,) * 2, replace(reverse, source=words.source, target=words.target))
     part = _in_sentences(part, reader, data, threads)
 
@@ -202,12 +202,12 @@ def _sample(part: _Part, settings: TokenizerSettings) -> Texts:
     return texts.select(np.random.default_rng(SAMPLE_SEED).choice(rows, size, replace=False))
 
 
-def _usage_of(part: _Part, settings: TokenizerSettings) -> Usage:
+def _conventions_of(part: _Part, settings: TokenizerSettings) -> Conventions:
     def write(path: Path) -> None:
-        path.write_bytes(learn_usage(_sample(part, settings).pairs()).to_bytes())
+        path.write_bytes(learn_conventions(_sample(part, settings).pairs()).to_bytes())
 
     key = part.texts.digest, len(part.rows), settings.sample_size
-    return Usage.from_bytes(cached("usage.json", key, write).read_bytes())
+    return Conventions.from_bytes(cached("usage.json", key, write).read_bytes())
 
 
 def algorithm_for(settings: Settings, portions: list[Portion]) -> str:
@@ -221,7 +221,9 @@ def algorithm_for(settings: Settings, portions: list[Portion]) -> str:
     return algorithm_for_small_corpus([*own.side("source"), *own.side("target")])
 
 
-def _tokenizer_for(part: _Part, portions: list[Portion], whole: Settings, usage: Usage | None) -> Tokenizer:
+def _tokenizer_for(
+    part: _Part, portions: list[Portion], whole: Settings, conventions: Conventions | None
+) -> Tokenizer:
     settings, has_lexicon, algorithm = whole.tokenizer, whole.has_lexicon, algorithm_for(whole, portions)
     pairs = int(_each_row(portions, list(map(is_original, portions)))[part.origins[part.rows]].sum())
 
@@ -233,11 +235,11 @@ def _tokenizer_for(part: _Part, portions: list[Portion], whole: Settings, usage:
         vocab_size = settings.vocab_size or default_vocab_size(
             pairs, lines, has_lexicon, bool(whole.data.related)
         )
-        path.write_bytes(train_tokenizer(lines, vocab_size, algorithm, usage).model)
+        path.write_bytes(train_tokenizer(lines, vocab_size, algorithm, conventions).model)
 
     recipe = settings.vocab_size, pairs, has_lexicon, algorithm, settings.sample_size
-    key = part.texts.digest, part.texts.text_sides, len(part.rows), recipe, usage is None
-    return Tokenizer(cached("model", key, write).read_bytes(), usage)
+    key = part.texts.digest, part.texts.text_sides, len(part.rows), recipe, conventions is None
+    return Tokenizer(cached("model", key, write).read_bytes(), conventions)
 
 
 def _within_length(part: _Part, tokenizer: Tokenizer, data: DataSettings, threads: int, what: str) -> Subset:

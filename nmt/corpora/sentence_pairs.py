@@ -42,13 +42,13 @@ def sentence_pairs(
                 advance(BLOCK_PAIRS)
         del _job
 
-    assert reader.usage
+    assert reader.conventions
     key = (
         texts.digest,
         reader.language,
         reader.target_language,
         options.split,
-        hashlib.sha256(reader.usage.to_bytes()).digest(),
+        hashlib.sha256(reader.conventions.to_bytes()).digest(),
     )
     table = open_cached(cached("sentences.arrow", key, write)).read_all()
     return Texts(table.select(TEXT_SCHEMA.names), Counter()), table["origin"].to_numpy()

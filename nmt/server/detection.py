@@ -32,9 +32,9 @@ def words_in(text: str) -> list[str]:
 
 def source_words(model: StoredModel) -> Counter[str]:
     """The known words are only those of scripts with case, so the pieces stand in for the others."""
-    usage, pieces = model.tokenizer.usage, map(model.tokenizer.text_of, _source_pieces(model))
-    if usage:
-        counts = _by_rank(usage.source) + _by_rank(piece for piece in pieces if not WORD.search(piece))
+    conventions, pieces = model.tokenizer.conventions, map(model.tokenizer.text_of, _source_pieces(model))
+    if conventions:
+        counts = _by_rank(conventions.source) + _by_rank(piece for piece in pieces if not WORD.search(piece))
     else:
         counts = _by_rank(pieces)
     letter = _usual_letter(model.source_lang)
@@ -48,7 +48,7 @@ def _source_pieces(model: StoredModel) -> list[int]:
     for direction, facts in by_direction(model.corpus, model.directions[0]).items():
         if direction.target == model.source_lang:
             return sorted(set(every) - set(facts.unwritten_pieces))
-    return [*model.corpus.unwritten_pieces, *(() if model.tokenizer.usage else every)]
+    return [*model.corpus.unwritten_pieces, *(() if model.tokenizer.conventions else every)]
 
 
 def _by_rank(texts: Iterable[str]) -> Counter[str]:

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 from nmt.base.direction import Direction
 from nmt.settings.definition import CorpusSettings, DataSettings
 from nmt.store.folder import CorpusFacts, ModelFolder
-from nmt.text.conventions import Usage
+from nmt.text.conventions import Conventions
 from nmt.text.tokenizer import Tokenizer
 
 Model = TypeVar("Model", bound=ModelFolder)
-Record = TypeVar("Record", CorpusFacts, Usage)
+Record = TypeVar("Record", CorpusFacts, Conventions)
 
 
 def facing(model: Model, wanted: Direction) -> Model:
@@ -18,7 +18,7 @@ def facing(model: Model, wanted: Direction) -> Model:
     own = model.settings.data.direction
     if wanted == own:
         return model
-    assert model.tokenizer and model.tokenizer.usage
+    assert model.tokenizer and model.tokenizer.conventions
 
     def turned(record: Record) -> Record:
         every = by_direction(record, own)
@@ -28,7 +28,7 @@ def facing(model: Model, wanted: Direction) -> Model:
         model,
         settings=model.settings.model_copy(update={"data": _data_facing(model.settings.data, wanted)}),
         corpus=turned(model.corpus),
-        tokenizer=Tokenizer(model.tokenizer.model, turned(model.tokenizer.usage)),
+        tokenizer=Tokenizer(model.tokenizer.model, turned(model.tokenizer.conventions)),
         validation=None,
     )
 

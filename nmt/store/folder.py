@@ -20,7 +20,7 @@ from nmt.base.files import replacing
 from nmt.base.pieces import END, LANGUAGE_ENDS
 from nmt.settings.definition import Settings, Task
 from nmt.store.tensor_file import load_arrays, save_arrays
-from nmt.text.conventions import Usage
+from nmt.text.conventions import Conventions
 from nmt.text.reader import Reader
 from nmt.text.tokenizer import Tokenizer
 
@@ -28,7 +28,7 @@ FORMAT_VERSION = 2
 WEIGHTS = "model.safetensors"
 CONFIG = "config.json"
 TOKENIZER = "sentencepiece.model"
-USAGE = "usage.json"
+CONVENTIONS = "usage.json"
 CALIBRATION = "confidence.json"
 WORDS_FILE = "words.safetensors"  # all that the --out folder of nmt align holds
 FORMAT_1: dict[str, dict[str, Any]] = {
@@ -152,7 +152,7 @@ class StoredModel(ModelFolder):
     def reader(self) -> Reader:
         languages, tokenizer = (self.source_lang, self.target_lang), self.tokenizer
         reads_terms = bool(self.settings.training.variation and self.has_attention)
-        return Reader(languages, tokenizer.usage, tokenizer, self.corpus.long_source, reads_terms)
+        return Reader(languages, tokenizer.conventions, tokenizer, self.corpus.long_source, reads_terms)
 
 
 def save_model(
@@ -164,7 +164,7 @@ def save_model(
     validation: Validation | None = None,
 ) -> None:
     """Only the weights change during a run, and they go last, so a folder that has them is whole."""
-    usage = tokenizer.usage.to_bytes() if tokenizer and tokenizer.usage else None
+    conventions = tokenizer.conventions.to_bytes() if tokenizer and tokenizer.conventions else None
     config = {
         "format_version": FORMAT_VERSION,
         "task": settings.task,
@@ -173,10 +173,10 @@ def save_model(
         "settings": settings.model_dump(mode="json"),
         "corpus": asdict(corpus),
         "tokenizer_sha256": tokenizer and hashlib.sha256(tokenizer.model).hexdigest(),
-        "usage_sha256": usage and hashlib.sha256(usage).hexdigest(),
+        "usage_sha256": conventions and hashlib.sha256(conventions).hexdigest(),
     }
     contents = {TOKENIZER: tokenizer.model} if tokenizer else {}
-    contents |= {USAGE: usage} if usage else {}
+    contents |= {CONVENTIONS: conventions} if conventions else {}
     for name, content in (contents | {CONFIG: json.dumps(config, indent=2).encode() + b"\n"}).items():
         with replacing(folder / name) as partial:
             partial.write_bytes(content)
@@ -230,25 +230,25 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
             raise NmtError(
                 f"{folder} is a model for nmt {settings.task}. Use that, or give a model trained to {task}."
             )
-        checksum, usage = config["tokenizer_sha256"], None
+        checksum, conventions = config["tokenizer_sha256"], None
 
         if config.get("usage_sha256"):
-            reading = USAGE
-            usage = Usage.from_bytes(_checked_bytes(folder / USAGE, config["usage_sha256"]))
+            reading = CONVENTIONS
+            conventions = Conventions.from_bytes(_checked_bytes(folder / CONVENTIONS, config["usage_sha256"]))
 
         reading = TOKENIZER
         tokenizer = (
             None
             if settings.audio.features
-            else Tokenizer(_checked_bytes(folder / TOKENIZER, checksum), usage)
+            else Tokenizer(_checked_bytes(folder / TOKENIZER, checksum), conventions)
         )
 
         reading = CONFIG
         for facts in corpus, *corpus.others.values():
             if max(facts.unwritten_pieces, default=-1) >= len(tokenizer or ()):
                 raise ValueError("it names pieces that the tokenizer lacks")
-        if corpus.others.keys() != (usage.others if usage else {}).keys():
-            raise ValueError(f"it names other directions than {USAGE} does")
+        if corpus.others.keys() != (conventions.others if conventions else {}).keys():
+            raise ValueError(f"it names other directions than {CONVENTIONS} does")
 
         reading = CALIBRATION
         calibration = _calibration(folder / CALIBRATION)

@@ -17,7 +17,7 @@ LABELS = {
 
 
 @dataclass(frozen=True)
-class Usage:
+class Conventions:
     """`nmt.text.learning` makes it, and the model folder keeps it as `usage.json`."""
 
     source: tuple[str, ...]  # words as they are written inside a sentence, the commonest first
@@ -25,29 +25,29 @@ class Usage:
     copies_names: bool  # whether a name that the model has not seen stays as it is
     copies_emphasis: bool  # whether one word between asterisks does, as in a programmer's manual
     mends_spelling: bool = True  # whether an unseen word is rare enough to be taken for a typing error
-    others: dict[str, "Usage"] = field(default_factory=dict)  # by direction, if the model has several
+    others: dict[str, "Conventions"] = field(default_factory=dict)  # by direction, if the model has several
 
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self), ensure_ascii=False, indent=0).encode()
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Usage":
+    def from_bytes(cls, content: bytes) -> "Conventions":
         return cls.from_fields(json.loads(content))
 
     @classmethod
-    def from_fields(cls, fields: dict[str, Any]) -> "Usage":
+    def from_fields(cls, fields: dict[str, Any]) -> "Conventions":
         others = {name: cls.from_fields(own) for name, own in fields.get("others", {}).items()}
         habits = fields["copies_names"], fields["copies_emphasis"], fields.get("mends_spelling", True)
         return cls(tuple(fields["source"]), tuple(fields["target"]), *habits, others)
 
-    def extended(self, more: "Usage") -> "Usage":
+    def extended(self, more: "Conventions") -> "Conventions":
         """With the words of a corpus for fine-tuning. Its own corpus changes nothing, so caches hold."""
         if self == NO_WORDS:
             return more
         return replace(self, source=_union(self.source, more.source), target=_union(self.target, more.target))
 
 
-NO_WORDS = Usage((), (), False, False)
+NO_WORDS = Conventions((), (), False, False)
 
 
 def _union(words: tuple[str, ...], more: tuple[str, ...]) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from nmt.text import patterns
 from nmt.text.casing import WORD
-from nmt.text.conventions import Usage
+from nmt.text.conventions import Conventions
 from nmt.text.light_markup import EMPHASIS
 
 SENTENCE_BREAK = re.compile(r"[.!?:]\W*?\s")
@@ -63,7 +63,7 @@ class _Forms:
         return [word for word, _ in self.inside.most_common()] + others
 
 
-def learn_usage(pairs: Iterable[tuple[str, str]]) -> Usage:
+def learn_conventions(pairs: Iterable[tuple[str, str]]) -> Conventions:
     source, target, capitals, codes, stressed = _Forms(), _Forms(), _Tally(), _Tally(), _Tally()
     for pair in pairs:
         prose, translation = (patterns.CODE.sub("0", side) if "`" in side else side for side in pair)
@@ -94,4 +94,6 @@ def learn_usage(pairs: Iterable[tuple[str, str]]) -> Usage:
     known = (*words[:MOST_WORDS], *codes.translated(), *stressed.translated())
     copies_emphasis = bool(stressed.is_mostly_copied(list(stressed.seen)))
     mends_spelling = source.chance_of_new_word() < NEW_WORDS
-    return Usage(known, tuple(target.listed()[:MOST_WORDS]), copies_names, copies_emphasis, mends_spelling)
+    return Conventions(
+        known, tuple(target.listed()[:MOST_WORDS]), copies_names, copies_emphasis, mends_spelling
+    )

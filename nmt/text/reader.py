@@ -7,7 +7,7 @@ from functools import cached_property
 
 from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.text.casing import WORD, KnownWords
-from nmt.text.conventions import NUMBER_PLACEHOLDERS, PLACEHOLDERS, SPECIAL, Usage
+from nmt.text.conventions import NUMBER_PLACEHOLDERS, PLACEHOLDERS, SPECIAL, Conventions
 from nmt.text.options import TextOptions
 from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
 from nmt.text.unit import Kind, Stretch
@@ -67,20 +67,20 @@ class Reader:
     def __init__(
         self,
         languages: tuple[str, str],
-        usage: Usage | None,
+        conventions: Conventions | None,
         tokenizer: Tokenizer | None = None,
         long_source: int = LONGEST_SENTENCE,
         reads_terms: bool = False,
     ) -> None:
-        """Training reads its corpus before there is a tokenizer. Format 1 has no `usage`."""
-        (self.language, self.target_language), self.usage = languages, usage
+        """Training reads its corpus before there is a tokenizer. Format 1 has no `conventions`."""
+        (self.language, self.target_language), self.conventions = languages, conventions
         self.tokenizer, self.reads_terms = tokenizer, reads_terms
         self._most_in_sentence = min(max(int(LONG * long_source), 16), LONGEST_SENTENCE // 2)
         pieces = tokenizer.names[RESERVED_PIECES:] if tokenizer else []
         letters = (piece for piece in pieces if len(piece) == 1 and piece not in SPACE_MARK + SPECIAL)
         self.alphabet = Alphabet(letters if tokenizer else None)
-        if usage:
-            self.words = KnownWords(usage.source)
+        if conventions:
+            self.words = KnownWords(conventions.source)
             self.stand_ins, self.number_stand_ins = PLACEHOLDERS, NUMBER_PLACEHOLDERS
         else:
             words = [piece[1:] for piece in pieces if piece[0] == SPACE_MARK and piece[1:].isalpha()]
@@ -89,12 +89,12 @@ class Reader:
 
     @cached_property
     def target_words(self) -> KnownWords | None:
-        return KnownWords(self.usage.target) if self.usage else None
+        return KnownWords(self.conventions.target) if self.conventions else None
 
     @cached_property
     def of_targets(self) -> "Reader":
         """The same habits, for the other language, and with every character allowed."""
-        return Reader((self.target_language, self.language), self.usage)
+        return Reader((self.target_language, self.language), self.conventions)
 
     def is_plain(self, line: str, options: TextOptions) -> bool:
         """A quick test that passes most lines of a corpus: one sentence, with nothing to protect."""
@@ -111,8 +111,8 @@ class Reader:
     def slips(self, text: str, options: TextOptions) -> list[Stretch]:
         """The typing errors, each with the word that the model reads in its place. Training has none."""
         if not (
-            self.usage
-            and self.usage.mends_spelling
+            self.conventions
+            and self.conventions.mends_spelling
             and self.tokenizer
             and "spelling" not in options.unprotect
         ) or self.words.forms.issuperset(WORD.findall(text)):
@@ -125,11 +125,11 @@ class Reader:
         ]
 
     def copies_names(self, options: TextOptions) -> bool:
-        return bool(self.usage and self.usage.copies_names) and "names" not in options.unprotect
+        return bool(self.conventions and self.conventions.copies_names) and "names" not in options.unprotect
 
     def copies_emphasis(self, text: str) -> bool:
         return (
-            bool(self.usage and self.usage.copies_emphasis)
+            bool(self.conventions and self.conventions.copies_emphasis)
             and " " not in text
             and text not in self.words.forms
         )

@@ -82,7 +82,7 @@ def plain_segment(line: str, reader: Reader, options: TextOptions) -> Segment | 
 
 def stand_ins_for(line: str, span: Span, stretches: list[Stretch], reader: Reader) -> Iterator[str]:
     """What the model reads for each stretch. Each is the one that the segment holds least often so far."""
-    used = Counter(() if reader.usage else re.findall(r"\w+", line[slice(*span)]))
+    used = Counter(() if reader.conventions else re.findall(r"\w+", line[slice(*span)]))
     for start, end, kind, _ in stretches:
         if kind not in (Kind.VERBATIM, Kind.NUMBER):
             yield ""

@@ -11,7 +11,7 @@ from typing import Any
 import sentencepiece
 
 from nmt.base.pieces import END, END_LABEL, PAD, START, UNKNOWN, Pieces, Span
-from nmt.text.conventions import LABELS, SPECIAL, Usage
+from nmt.text.conventions import LABELS, SPECIAL, Conventions
 
 # The one form in which a model sees text.
 
@@ -54,16 +54,16 @@ LONGEST_SAMPLE = 1000  # characters; SentencePiece skips longer lines without a 
 
 
 class Tokenizer:
-    def __init__(self, model: bytes, usage: Usage | None = None) -> None:
-        """A translation model has a `usage`, unless the first release trained it."""
-        self.model, self.usage = model, usage
+    def __init__(self, model: bytes, conventions: Conventions | None = None) -> None:
+        """A translation model has `conventions`, unless the first release trained it."""
+        self.model, self.conventions = model, conventions
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
         self.names: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
         self._bytes = [self._bytes_of(piece) for piece in range(len(self))]
         self._remembered = lru_cache(REMEMBERED_WORDS)(self._processor.encode)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tokenizer, (self.model, self.usage)
+        return Tokenizer, (self.model, self.conventions)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -173,14 +173,17 @@ class Tokenizer:
     def special(self) -> dict[int, str]:
         """The pieces that are placeholders or marks of terms, with their characters."""
         first = len(self) - len(SPECIAL_PIECES)
-        return {first + n: name[-1] for n, name in enumerate(SPECIAL_PIECES) if self.usage}
+        return {first + n: name[-1] for n, name in enumerate(SPECIAL_PIECES) if self.conventions}
 
 
 def train_tokenizer(
-    texts: Sequence[str], vocab_size: int, algorithm: str = "bpe", usage: Usage | None = None
+    texts: Sequence[str], vocab_size: int, algorithm: str = "bpe", conventions: Conventions | None = None
 ) -> Tokenizer:
     """`texts` are normalised. `vocab_size` is a ceiling: characters that do not fit are spelled in bytes."""
-    added, left_out = SPECIAL_PIECES if usage else [], dict.fromkeys(map(ord, SPACE_MARK + SPECIAL), " ")
+    added, left_out = (
+        SPECIAL_PIECES if conventions else [],
+        dict.fromkeys(map(ord, SPACE_MARK + SPECIAL), " "),
+    )
     lines, vocab_size = [text[:LONGEST_SAMPLE].translate(left_out) for text in texts], vocab_size - len(added)
     alphabet = [character for character, _ in Counter("".join(lines)).most_common()]
     if rare := alphabet[max(1, vocab_size - RESERVED_PIECES) * 3 // 4 :]:
@@ -203,7 +206,7 @@ def train_tokenizer(
         num_threads=2,  # fixed, because the unigram result depends on it
         minloglevel=2,
     )
-    return Tokenizer(model.getvalue() + b"".join(map(_added_piece, added)), usage)
+    return Tokenizer(model.getvalue() + b"".join(map(_added_piece, added)), conventions)
 
 
 def _added_piece(name: str) -> bytes:

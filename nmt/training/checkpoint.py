@@ -14,7 +14,7 @@ from nmt.base.errors import UPGRADE, NmtError
 from nmt.base.files import replacing
 from nmt.settings.definition import Settings
 from nmt.store.folder import FORMAT_VERSION, CorpusFacts, Validation, Weights, save_model, stored_settings
-from nmt.text.conventions import Usage
+from nmt.text.conventions import Conventions
 from nmt.text.tokenizer import Tokenizer
 
 LAST_CHECKPOINT = Path("checkpoints", "last.ckpt")
@@ -64,13 +64,15 @@ def read_checkpoint(path: Path) -> Checkpoint:
         ours = content["nmt"]
         if ours["format_version"] > FORMAT_VERSION:
             raise NmtError(f"{path} was written by a newer nmt. {UPGRADE}")
-        usage = Usage.from_fields(ours["usage"]) if ours.get("usage") else None
+        conventions = Conventions.from_fields(ours["usage"]) if ours.get("usage") else None
         supervisor = content["callbacks"][SUPERVISOR_KEY]
         return Checkpoint(
             path,
             content["global_step"],
             stored_settings(path, ours["settings"]),
-            None if ours["tokenizer"] is None else Tokenizer(ours["tokenizer"].numpy().tobytes(), usage),
+            None
+            if ours["tokenizer"] is None
+            else Tokenizer(ours["tokenizer"].numpy().tobytes(), conventions),
             CorpusFacts.from_fields(ours["corpus"]),
             ours["digests"],
             ours["budget"],

@@ -182,7 +182,9 @@ class TaskModule(pl.LightningModule):
             "settings": self.data.full_settings.model_dump(mode="json"),
             "tokenizer": prepared.tokenizer
             and torch.frombuffer(bytearray(prepared.tokenizer.model), dtype=torch.uint8),
-            "usage": prepared.tokenizer and prepared.tokenizer.usage and asdict(prepared.tokenizer.usage),
+            "usage": prepared.tokenizer
+            and prepared.tokenizer.conventions
+            and asdict(prepared.tokenizer.conventions),
             "corpus": asdict(self.data.facts),
             "digests": prepared.digests,
             "budget": self.budget.state_dict(),

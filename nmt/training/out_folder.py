@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 
 from nmt.base.errors import NmtError
 from nmt.base.files import PARTIAL
-from nmt.store.folder import CONFIG, TOKENIZER, USAGE, WEIGHTS
+from nmt.store.folder import CONFIG, CONVENTIONS, TOKENIZER, WEIGHTS
 from nmt.training.checkpoint import LAST_CHECKPOINT
 from nmt.training.reporter import LEARNING_CURVE, METRICS, is_foreign
 
@@ -56,5 +56,7 @@ def _refuse_overwriting(folder: Path, resume: bool) -> None:
             f"{folder} already holds a model, and no checkpoint to resume. "
             f"Give another --out, with --init-from {folder} to start from its weights."
         )
-    elif names := [name for name in (CONFIG, TOKENIZER, USAGE, LEARNING_CURVE) if (folder / name).exists()]:
+    elif names := [
+        name for name in (CONFIG, TOKENIZER, CONVENTIONS, LEARNING_CURVE) if (folder / name).exists()
+    ]:
         raise NmtError(f"{folder} already holds {names[0]}, which would be overwritten. Give another --out.")

@@ -109,7 +109,7 @@ def with_tokenizer_of(folder: Path, start: Start) -> Start:
         direction, tokenizer = start.settings.data.direction, other.tokenizer
         if direction in other.directions:
             tokenizer = facing(other, direction).tokenizer or tokenizer
-        elif tokenizer.usage:  # its words are those of other languages
+        elif tokenizer.conventions:  # its words are those of other languages
             tokenizer = Tokenizer(tokenizer.model, NO_WORDS)
         return replace(start, tokenizer=tokenizer)
     if start.tokenizer.model != other.tokenizer.model:

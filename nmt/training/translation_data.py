@@ -81,7 +81,9 @@ class TranslationData(WritingData):
             tree["tokenizer"]["algorithm"] = algorithm_for(self.settings, self.prepared.portions)
         tree["training"]["batch_pieces"] = self._batch_pieces()
         tree["alignment"]["guidance"] *= hmm
-        tree["training"]["variation"] *= hmm and bool(self.prepared.tokenizer.usage)  # it needs placeholders
+        tree["training"]["variation"] *= hmm and bool(
+            self.prepared.tokenizer.conventions
+        )  # it needs placeholders
         return checked(tree)
 
     def _for_small_corpus(self, given: Settings) -> Settings:

@@ -96,7 +96,7 @@ class TranslationModule(TaskModule):
             marked = source if mark == END else source.masked_fill(source == END, mark)
             loss += float(self.summed_loss(marked, target))
         search = SearchOptions(self.options.validation_beam)
-        if prepared.tokenizer.usage:  # the same way as `nmt translate` takes
+        if prepared.tokenizer.conventions:  # the same way as `nmt translate` takes
             lines, text = (
                 prepared.valid.given.select(rows).side("source"),
                 TextOptions(self.data.settings.data.split),

@@ -74,7 +74,7 @@ class Pipeline:
         slotted = [n for n, source in enumerate(sources) if source.segment.slots and self.model.has_attention]
 
         def is_taught(slot: Slot) -> bool:
-            return tokenizer.usage is not None and (inflect or slot.kind is not Kind.TERM)
+            return tokenizer.conventions is not None and (inflect or slot.kind is not Kind.TERM)
 
         def run(numbers: list[int], constraints: Sequence[list[Constraint]] = ()) -> None:
             inputs, own = [sources[n].ids for n in numbers], [guides[n] for n in numbers if guides]

@@ -91,7 +91,7 @@ def decode(source: Source, found: Hypothesis, decoding: Decoding, inflect: bool)
             model.tokenizer.locate(found.pieces),
             sentence.attention,
             word_spans(text),
-            model.tokenizer.usage is not None,
+            model.tokenizer.conventions is not None,
             inflect,
         )
         if not segment.has_words:  # nothing of the model's is left

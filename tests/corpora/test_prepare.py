@@ -127,7 +127,7 @@ def test_a_corpus_is_not_cut_again_for_a_run_that_has_its_tokenizer(tmp_path, mo
     settings = tiny_settings(write_corpus(tmp_path / "c", pairs))
     first = prepare(settings).tokenizer
     monkeypatch.setattr("nmt.corpora.sentence_pairs._blocks", None)
-    assert prepare(settings, first).tokenizer.usage == first.usage
+    assert prepare(settings, first).tokenizer.conventions == first.conventions
 
 
 def sigterm_handler(_):

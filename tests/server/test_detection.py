@@ -6,7 +6,7 @@ import pytest
 
 from nmt.server.detection import Detector, source_words, words_in
 from nmt.store.folder import load_model
-from nmt.text.conventions import Usage
+from nmt.text.conventions import Conventions
 
 TEXTS = {
     "hsb": "dźěći hraja na dróze a mać čita knihu w zahrodźe a nan dźěła w měsće",
@@ -42,7 +42,9 @@ def test_the_only_language_is_not_certain_for_any_text(request, name):
 def test_a_script_without_case_is_known_by_the_pieces_of_that_script(taught_model):
     """As in a model from both Japanese and Korean, which writes neither."""
     pieces, model = ["犬が", "は", " 개가", " 달린다", " Ball"], load_model(taught_model)
-    tokenizer = Mock(usage=Usage(("the",), (), False, False), text_of=pieces.__getitem__, __len__=lambda _: 5)
+    tokenizer = Mock(
+        conventions=Conventions(("the",), (), False, False), text_of=pieces.__getitem__, __len__=lambda _: 5
+    )
     model = replace(model, tokenizer=tokenizer, corpus=model.corpus.with_unwritten({0, 1, 2, 3}))
 
     def words_of(language):

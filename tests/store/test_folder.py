@@ -123,7 +123,7 @@ def test_format_2_translates_aligns_resumes_and_fine_tunes(taught_model, tmp_pat
         [(f"The man sees Zorro {n} times.", f"Er sieht den Fuchs {n} Mal.") for n in range(9)],
     )
     nmt.train(nmt.load_settings(None, {"data.train": more, "training.steps": 2}), "tuned", init_from=".")
-    assert "Zorro" in load_model("tuned").tokenizer.usage.source
+    assert "Zorro" in load_model("tuned").tokenizer.conventions.source
     assert (
         Path("alignment.safetensors").read_bytes()
         == Path("tuned/alignment.safetensors").read_bytes()

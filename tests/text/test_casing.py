@@ -2,7 +2,7 @@ import pytest
 
 from nmt.text.casing import Casing, KnownWords, in_capitals, read_case, with_capital
 from nmt.text.flags import has_unclosed_markup
-from nmt.text.learning import learn_usage
+from nmt.text.learning import learn_conventions
 from nmt.text.punctuation import wanted_ending
 
 COMMON = [
@@ -128,8 +128,8 @@ def test_the_corpus_says_whether_names_and_emphasis_are_copied(copied):
         )
         for name in names
     ]
-    usage = learn_usage(pairs)
-    assert (usage.copies_names, usage.copies_emphasis, "Barin" in usage.source) == (
+    conventions = learn_conventions(pairs)
+    assert (conventions.copies_names, conventions.copies_emphasis, "Barin" in conventions.source) == (
         copied,
         copied,
         not copied,

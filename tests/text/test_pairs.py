@@ -2,15 +2,15 @@ from unicodedata import normalize
 
 import pytest
 
-from nmt.text.conventions import LABELS, Usage
-from nmt.text.learning import learn_usage
+from nmt.text.conventions import LABELS, Conventions
+from nmt.text.learning import learn_conventions
 from nmt.text.options import TextOptions
 from nmt.text.pairs import read_pair
 from nmt.text.reader import Reader
 from nmt.text.tokenizer import train_tokenizer
 
 WORDS = "the", "a", "dog", "runs", "it", "call", "see"
-READER = Reader(("en", "de"), Usage(WORDS, ("der", "Hund", "er", "rufe", "siehe"), True, True))
+READER = Reader(("en", "de"), Conventions(WORDS, ("der", "Hund", "er", "rufe", "siehe"), True, True))
 
 
 def read(source, target):
@@ -76,14 +76,18 @@ def test_a_long_table_is_matched_and_its_placeholders_take_turns():
 )
 def test_a_word_is_known_in_capitals_and_with_decomposed_accents(text, expected):
     words = "die", "Straße", "ο", "σκύλος", "él", "ve", "a", "Ángel", "iş"
-    [pair] = read_pair(text, text, Reader(("de", "de"), Usage(words, words, False, False)), TextOptions())
+    [pair] = read_pair(
+        text, text, Reader(("de", "de"), Conventions(words, words, False, False)), TextOptions()
+    )
     assert [normalize("NFC", side.text) for side in pair] == [expected, expected]
     assert pair.source.in_line((0, len(pair.source.text))) == (0, len(text))
 
 
 @pytest.mark.parametrize(("repeats", "read"), [(1, "der gewährt"), (2, "der gewählt")])
 def test_spelling_is_mended_only_where_few_words_are_new(repeats, read):
-    usage = learn_usage([("der hat gewählt", "he has chosen")] * repeats)
-    tokenizer = train_tokenizer(["der hat gewählt"], 400, usage=usage)
-    [pair] = read_pair("der gewährt", "he grants", Reader(("de", "en"), usage, tokenizer), TextOptions())
+    conventions = learn_conventions([("der hat gewählt", "he has chosen")] * repeats)
+    tokenizer = train_tokenizer(["der hat gewählt"], 400, conventions=conventions)
+    [pair] = read_pair(
+        "der gewährt", "he grants", Reader(("de", "en"), conventions, tokenizer), TextOptions()
+    )
     assert pair.source.text == read

@@ -3,14 +3,14 @@ import string
 import pytest
 
 from nmt.base.errors import NmtError
-from nmt.text.conventions import Usage
+from nmt.text.conventions import Conventions
 from nmt.text.glossary import Glossary
 from nmt.text.options import TextOptions
 from nmt.text.protected import find_stretches
 from nmt.text.reader import Alphabet, Reader
 from nmt.text.unit import Kind
 
-READER = Reader(("en", "de"), Usage(("a", "dog", "km", "and/or", "PhD", "*not*"), (), True, True))
+READER = Reader(("en", "de"), Conventions(("a", "dog", "km", "and/or", "PhD", "*not*"), (), True, True))
 READER.alphabet = Alphabet(string.ascii_letters + string.digits + ".,;:!?'\"()-%<>=/ä見てください。を")
 
 

@@ -9,7 +9,7 @@ from tests.toy import toy_pairs
 
 LINES = [line for pair in toy_pairs(50) for line in pair]
 TOKENIZER = train_tokenizer(LINES, 8000)
-TAUGHT = train_tokenizer(LINES, 8000, usage=NO_WORDS)
+TAUGHT = train_tokenizer(LINES, 8000, conventions=NO_WORDS)
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
 

@@ -49,8 +49,8 @@ class MemoryIndex:
         """From the cache if it is there and whole. A cache that cannot be written only costs time."""
         languages, options = (reader.language, reader.target_language), replace(options, glossary=None)
         recipe = INDEX_VERSION, fingerprint(corpus, *languages), replace(options, inflect=False)
-        usage, pieces = reader.usage, reader.tokenizer
-        habits = usage.to_bytes() if usage else b"", pieces.model if pieces else b""
+        conventions, pieces = reader.conventions, reader.tokenizer
+        habits = conventions.to_bytes() if conventions else b"", pieces.model if pieces else b""
         digest = hashlib.sha256(b"".join([repr(recipe).encode(), *habits]))
         name = f"{digest.hexdigest()[:32]}.safetensors"
         with suppress(OSError, ValueError):
