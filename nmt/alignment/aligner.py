@@ -16,7 +16,7 @@ from nmt.base.hardware import choose_threads
 from nmt.base.links import METHODS, Method, WordAlignment
 from nmt.base.messages import warn
 from nmt.settings.definition import LONGEST_SENTENCE
-from nmt.store.ensembles import load_facing, load_reverse
+from nmt.store.ensembles import load_in_direction, load_reverse
 from nmt.store.folder import is_word_model
 from nmt.text.words import word_spans
 
@@ -63,7 +63,7 @@ class Aligner:
         folders = [folder] if reverse is None else [folder, reverse]
         for one in filter(is_word_model, folders):
             raise NmtError(f"{one} is a word model, which has both directions already. Leave out --reverse.")
-        model = load_facing(folder, source_lang, target_lang)
+        model = load_in_direction(folder, source_lang, target_lang)
         backward = None if reverse is None else Decoding(load_reverse(reverse, model), device, threads)
         return cls(Decoding(model, device, threads), backward)
 

@@ -60,7 +60,7 @@ STEM, ENDING = 3, 2  # letters
 MOST_FORMS = 6
 
 
-class Variety:
+class Augmenter:
     def __init__(self, tokenizer: Tokenizer, share: float, sampling: float, with_terms: bool) -> None:
         """A `share` of the pairs get one change each."""
         self.tokenizer, self.share = tokenizer, share

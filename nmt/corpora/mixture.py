@@ -47,38 +47,38 @@ def rehearsed_rows(old: Texts, new: Texts) -> Indices:
 TEMPERATURE = 2  # an epoch shows the directions in proportion to this root of their sizes
 
 
-class Portion(NamedTuple):
+class Component(NamedTuple):
     direction: Direction
     texts: Texts
     weight: float  # how often an epoch shows each pair
     kind: Literal["pairs", "words", "old", "related"] = "pairs"
-    is_reverse: bool = False  # of another portion
+    is_reverse: bool = False  # of another component
 
     @property
     def shown(self) -> float:
         return self.weight * len(self.texts)
 
     @property
-    def reverse(self) -> "Portion":
+    def reverse(self) -> "Component":
         return self._replace(direction=self.direction.reverse, texts=self.texts.swapped(), is_reverse=True)
 
 
-def portions_of(data: DataSettings, related: Sequence[Portion] = ()) -> list[Portion]:
+def mixture_of(data: DataSettings, related: Sequence[Component] = ()) -> list[Component]:
     """Those of one direction stand together, and the main direction's come first."""
-    portions = _read(data.train, data)
-    portions += _rehearsed(portions, data)
-    portions += [one._replace(kind="words") for one in _read(data.words, data)]
-    portions += related
-    portions += [one.reverse for one in portions if data.learns_reverse_of(one.direction)]
-    taught = dict.fromkeys(one.direction for one in portions if one.kind == "pairs")
+    mixture = _read(data.train, data)
+    mixture += _rehearsed(mixture, data)
+    mixture += [one._replace(kind="words") for one in _read(data.words, data)]
+    mixture += related
+    mixture += [one.reverse for one in mixture if data.learns_reverse_of(one.direction)]
+    taught = dict.fromkeys(one.direction for one in mixture if one.kind == "pairs")
     if data.direction not in taught:
         raise NmtError(
             f"-s and -t name {data.direction}, but the corpora are for {', '.join(map(str, taught))}. "
             "Name one of those, which validation then follows."
         )
-    order = [data.direction, *(one.direction for one in portions)]
-    portions.sort(key=lambda one: order.index(one.direction))
-    return portions if data.rehearsal else _sampled_up(portions)
+    order = [data.direction, *(one.direction for one in mixture)]
+    mixture.sort(key=lambda one: order.index(one.direction))
+    return mixture if data.rehearsal else _sampled_up(mixture)
 
 
 def texts_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Texts]:
@@ -91,14 +91,14 @@ def texts_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Text
     return [found[corpus] for corpus in corpora]
 
 
-def _read(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Portion]:
+def _read(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Component]:
     return [
-        Portion(data.direction_of(corpus), texts, corpus.weight)
+        Component(data.direction_of(corpus), texts, corpus.weight)
         for corpus, texts in zip(corpora, texts_of(corpora, data), strict=True)
     ]
 
 
-def _rehearsed(new: list[Portion], data: DataSettings) -> list[Portion]:
+def _rehearsed(new: list[Component], data: DataSettings) -> list[Component]:
     """Their weight is below 1 as a rule, so that each epoch draws other old pairs."""
     corpora, corrections = _read(data.rehearsal or (), data), Texts.joined([one.texts for one in new])
     chosen = {}
@@ -106,16 +106,16 @@ def _rehearsed(new: list[Portion], data: DataSettings) -> list[Portion]:
         old = Texts.joined([one.texts for one in corpora if one.direction == direction])
         chosen[direction] = old.select(rehearsed_rows(old, corrections))
     weight = OLD_FOR_EACH_NEW * sum(one.shown for one in new) / max(1, sum(map(len, chosen.values())))
-    return [Portion(direction, texts, weight, "old") for direction, texts in chosen.items()]
+    return [Component(direction, texts, weight, "old") for direction, texts in chosen.items()]
 
 
-def _sampled_up(portions: list[Portion]) -> list[Portion]:
+def _sampled_up(mixture: list[Component]) -> list[Component]:
     """A large direction would otherwise drown a small one (Arivazhagan et al. 2019)."""
     sizes = Counter[Direction]()
-    for one in portions:
+    for one in mixture:
         sizes[one.direction] += len(one.texts)
     factors = {key: (max(sizes.values()) / size) ** (1 - 1 / TEMPERATURE) for key, size in sizes.items()}
-    return [one._replace(weight=one.weight * factors[one.direction]) for one in portions]
+    return [one._replace(weight=one.weight * factors[one.direction]) for one in mixture]
 
 
 # Text in one language. It is held as pairs with two equal sides, so that it is read like any corpus.

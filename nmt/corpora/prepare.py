@@ -14,15 +14,15 @@ from nmt.base.errors import NmtError
 from nmt.corpora.corpus_cache import SIDES, Texts, cached, cached_pieces
 from nmt.corpora.defaults import SMALL_CORPUS, algorithm_for_small_corpus, default_vocab_size
 from nmt.corpora.mixture import (
-    Portion,
+    Component,
     has_letters_of,
     held_out_rows,
+    mixture_of,
     monolingual_texts,
-    portions_of,
     texts_of,
 )
 from nmt.corpora.prepared import PreparedData, Rows, Subset, is_original
-from nmt.corpora.related import related_portions
+from nmt.corpora.related import related_components
 from nmt.corpora.sentence_pairs import sentence_pairs
 from nmt.settings.definition import CorpusSettings, DataSettings, Settings, TokenizerSettings
 from nmt.store.directions import by_direction, together
@@ -52,16 +52,16 @@ class _Part(NamedTuple):
 
 def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int = 1) -> PreparedData:
     """For translation. All the slow steps are cached."""
-    data, portions = settings.data, portions_of(settings.data)
+    data, mixture = settings.data, mixture_of(settings.data)
     given = _given_validation(data)
-    train, valid = _parts(portions, given, data)
+    train, valid = _parts(mixture, given, data)
     if data.related:
-        own = _in_directions(train, portions)[data.direction]
-        portions = portions_of(data, related_portions(data, own.texts.select(own.rows), valid.texts))
-        train, valid = _parts(portions, given, data)
+        own = _in_directions(train, mixture)[data.direction]
+        mixture = mixture_of(data, related_components(data, own.texts.select(own.rows), valid.texts))
+        train, valid = _parts(mixture, given, data)
     conventions = None
     if not tokenizer or tokenizer.conventions:  # a model of format 1 goes on reading its pairs as they stand
-        parts = _in_directions(train, portions)
+        parts = _in_directions(train, mixture)
         learnt = {direction: _conventions_of(part, settings.tokenizer) for direction, part in parts.items()}
         if tokenizer and tokenizer.conventions:
             earlier = by_direction(tokenizer.conventions, data.direction)
@@ -71,10 +71,10 @@ def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int
         cut = [_in_sentences(part, Reader(key, learnt[key]), data, threads) for key, part in parts.items()]
         train = _end_to_end(cut, train)
         valid = _in_sentences(valid, Reader(data.direction, learnt[data.direction]), data, threads)
-    elif portions[-1].direction != data.direction:
+    elif mixture[-1].direction != data.direction:
         raise NmtError("That tokenizer is too old for several directions. Leave out --tokenizer-from.")
-    tokenizer = tokenizer or _tokenizer_for(train, portions, settings, conventions)
-    prepared = _encoded(train, valid, portions, tokenizer, data, threads)
+    tokenizer = tokenizer or _tokenizer_for(train, mixture, settings, conventions)
+    prepared = _encoded(train, valid, mixture, tokenizer, data, threads)
     return replace(prepared, mono=_monolingual(prepared, settings, threads)) if data.mono else prepared
 
 
@@ -87,19 +87,19 @@ def prepare_texts(
 ) -> PreparedData:
     """For captions and classes. It trains a tokenizer unless one is given."""
     data = settings.data
-    portions = [
-        Portion(data.direction, texts, corpus.weight)
+    mixture = [
+        Component(data.direction, texts, corpus.weight)
         for texts, corpus in zip(corpora, data.train, strict=True)
     ]
-    train, valid = _parts(portions, valid_texts, data)
-    tokenizer = tokenizer or _tokenizer_for(train, portions, settings, None)
-    return _encoded(train, valid, portions, tokenizer, data, threads)
+    train, valid = _parts(mixture, valid_texts, data)
+    tokenizer = tokenizer or _tokenizer_for(train, mixture, settings, None)
+    return _encoded(train, valid, mixture, tokenizer, data, threads)
 
 
 def held_out_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> Texts:
     """What a run on these corpora validates on, if it is given nothing else."""
     data = data.model_copy(update={"train": corpora, "words": (), "rehearsal": None})
-    return _parts(portions_of(data), None, data)[1].texts
+    return _parts(mixture_of(data), None, data)[1].texts
 
 
 def _given_validation(data: DataSettings) -> Texts | None:
@@ -111,16 +111,14 @@ def _given_validation(data: DataSettings) -> Texts | None:
     return texts_of([data.valid], data)[0] if data.valid else None
 
 
-def _each_row(portions: list[Portion], values: Sequence[float]) -> np.ndarray:
-    return np.repeat(values, [len(portion.texts) for portion in portions])
+def _each_row(mixture: list[Component], values: Sequence[float]) -> np.ndarray:
+    return np.repeat(values, [len(component.texts) for component in mixture])
 
 
-def _parts(portions: list[Portion], valid: Texts | None, data: DataSettings) -> tuple[_Part, _Part]:
+def _parts(mixture: list[Component], valid: Texts | None, data: DataSettings) -> tuple[_Part, _Part]:
     """For training and for validation, which is held out unless it is given."""
-    train = _Part.of(texts := Texts.joined([portion.texts for portion in portions]))
-    is_main = _each_row(
-        portions, [one.direction == data.direction and one.kind == "pairs" for one in portions]
-    )
+    train = _Part.of(texts := Texts.joined([component.texts for component in mixture]))
+    is_main = _each_row(mixture, [one.direction == data.direction and one.kind == "pairs" for one in mixture])
     if valid is None and data.rehearsal is not None:  # every new pair is to be learnt, as validation shows
         valid = texts.select(train.rows[is_main])
     if valid is None:
@@ -131,16 +129,16 @@ def _parts(portions: list[Portion], valid: Texts | None, data: DataSettings) -> 
             )
         as_source, as_target = (np.isin(texts.hashes(side), valid.hashes("source")) for side in SIDES)
         held_out = as_source | (as_target & ~is_main)
-        is_given = _each_row(portions, list(map(is_original, portions)))
+        is_given = _each_row(mixture, list(map(is_original, mixture)))
         dropped = train.dropped + Counter({"held out for validation": int((held_out & is_given).sum())})
         train = train._replace(rows=train.rows[~held_out], dropped=dropped)
     return train, _Part.of(valid)
 
 
-def _in_directions(train: _Part, portions: list[Portion]) -> dict[Direction, _Part]:
+def _in_directions(train: _Part, mixture: list[Component]) -> dict[Direction, _Part]:
     parts, first = {}, 0
-    for direction in dict.fromkeys(portion.direction for portion in portions):
-        part = _Part.of(Texts.joined([one.texts for one in portions if one.direction == direction]))
+    for direction in dict.fromkeys(component.direction for component in mixture):
+        part = _Part.of(Texts.joined([one.texts for one in mixture if one.direction == direction]))
         parts[direction] = part._replace(rows=part.rows[np.isin(first + part.rows, train.rows)])
         first += len(part.texts)
     return parts
@@ -185,15 +183,15 @@ def _monolingual(prepared: PreparedData, settings: Settings, threads: int) -> Su
 def _encoded(
     train: _Part,
     valid: _Part,
-    portions: list[Portion],
+    mixture: list[Component],
     tokenizer: Tokenizer,
     data: DataSettings,
     threads: int,
 ) -> PreparedData:
     kept = _within_length(train, tokenizer, data, threads, "training pair")
     held_out = _within_length(valid, tokenizer, data, threads, "validation pair")
-    weights: NDArray[np.float32] = _each_row(portions, [one.weight for one in portions]).astype(np.float32)
-    return PreparedData(tokenizer, kept, held_out, weights[kept.origins[kept.rows]], portions)
+    weights: NDArray[np.float32] = _each_row(mixture, [one.weight for one in mixture]).astype(np.float32)
+    return PreparedData(tokenizer, kept, held_out, weights[kept.origins[kept.rows]], mixture)
 
 
 def _sample(part: _Part, settings: TokenizerSettings) -> Texts:
@@ -210,8 +208,8 @@ def _conventions_of(part: _Part, settings: TokenizerSettings) -> Conventions:
     return Conventions.from_bytes(cached("usage.json", key, write).read_bytes())
 
 
-def algorithm_for(settings: Settings, portions: list[Portion]) -> str:
-    own = Texts.joined([one.texts for one in portions if is_original(one) and one.kind != "related"])
+def algorithm_for(settings: Settings, mixture: list[Component]) -> str:
+    own = Texts.joined([one.texts for one in mixture if is_original(one) and one.kind != "related"])
     if (
         "algorithm" in settings.tokenizer.model_fields_set
         or not settings.has_lexicon
@@ -222,10 +220,10 @@ def algorithm_for(settings: Settings, portions: list[Portion]) -> str:
 
 
 def _tokenizer_for(
-    part: _Part, portions: list[Portion], whole: Settings, conventions: Conventions | None
+    part: _Part, mixture: list[Component], whole: Settings, conventions: Conventions | None
 ) -> Tokenizer:
-    settings, has_lexicon, algorithm = whole.tokenizer, whole.has_lexicon, algorithm_for(whole, portions)
-    pairs = int(_each_row(portions, list(map(is_original, portions)))[part.origins[part.rows]].sum())
+    settings, has_lexicon, algorithm = whole.tokenizer, whole.has_lexicon, algorithm_for(whole, mixture)
+    pairs = int(_each_row(mixture, list(map(is_original, mixture)))[part.origins[part.rows]].sum())
 
     def write(path: Path) -> None:
         sample = _sample(part, settings)

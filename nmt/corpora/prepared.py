@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nmt.base.direction import Direction
 from nmt.corpora.corpus_cache import EncodedPairs, Texts
-from nmt.corpora.mixture import Portion
+from nmt.corpora.mixture import Component
 from nmt.text.tokenizer import Tokenizer
 
 Rows = NDArray[np.int64]
@@ -61,23 +61,23 @@ class Prepared:
 @dataclass(frozen=True)
 class PreparedData(Prepared):
     tokenizer: Tokenizer
-    portions: list[Portion]  # `train.given` is these, end to end
+    mixture: list[Component]  # `train.given` is these, end to end
     mono: Subset | None = None
 
     @cached_property
     def directions(self) -> list[Direction]:
-        return list(dict.fromkeys(portion.direction for portion in self.portions))
+        return list(dict.fromkeys(component.direction for component in self.mixture))
 
     @cached_property
-    def portion_numbers(self) -> Rows:
+    def component_numbers(self) -> Rows:
         """For each of `train.texts`."""
         return np.searchsorted(
-            np.cumsum([len(one.texts) for one in self.portions]), self.train.origins, "right"
+            np.cumsum([len(one.texts) for one in self.mixture]), self.train.origins, "right"
         )
 
-    def where(self, is_wanted: Callable[[Portion], bool]) -> Subset:
-        wanted, rows = np.array(list(map(is_wanted, self.portions))), self.train.rows
-        return replace(self.train, rows=rows[wanted[self.portion_numbers[rows]]])
+    def where(self, is_wanted: Callable[[Component], bool]) -> Subset:
+        wanted, rows = np.array(list(map(is_wanted, self.mixture))), self.train.rows
+        return replace(self.train, rows=rows[wanted[self.component_numbers[rows]]])
 
     def pairs_in(self, direction: Direction) -> Subset:
         return self.where(lambda one: one.direction == direction and one.kind != "words")
@@ -91,6 +91,6 @@ class PreparedData(Prepared):
         return super().digests | ({"monolingual": self.mono.given.digest} if self.mono else {})
 
 
-def is_original(portion: Portion) -> bool:
+def is_original(component: Component) -> bool:
     """Reverses and word lists add no sentences."""
-    return not portion.is_reverse and portion.kind != "words"
+    return not component.is_reverse and component.kind != "words"

@@ -9,16 +9,16 @@ import regex
 from nmt.base.errors import NmtError
 from nmt.corpora.cognates import WORD, matched_words, words_of
 from nmt.corpora.corpus_cache import Texts, cached_pairs
-from nmt.corpora.mixture import TEMPERATURE, Portion, has_letters_of, monolingual_texts, texts_of
+from nmt.corpora.mixture import TEMPERATURE, Component, has_letters_of, monolingual_texts, texts_of
 from nmt.settings.definition import CorpusSettings, DataSettings
 
 
-def related_portions(data: DataSettings, own: Texts, valid: Texts) -> list[Portion]:
+def related_components(data: DataSettings, own: Texts, valid: Texts) -> list[Component]:
     """`own` are the main direction's training pairs."""
     lines = [
         one.select((~has_letters_of(one, valid)).nonzero()[0]) for one in map(monolingual_texts, data.mono)
     ]
-    portions = []
+    mixture = []
     for corpus in data.related:
         is_source = _is_source_related(corpus, data)
         [texts] = texts_of([corpus], data)
@@ -28,8 +28,8 @@ def related_portions(data: DataSettings, own: Texts, valid: Texts) -> list[Porti
             new = _rewritten_corpus(corpus.location, texts, own, lines)
         # As between directions, a large corpus must not drown a small one.
         weight = corpus.weight * min(1, len(own) / len(new)) ** (1 - 1 / TEMPERATURE)
-        portions.append(Portion(data.direction, replace(new, skipped=texts.skipped), weight, "related"))
-    return portions
+        mixture.append(Component(data.direction, replace(new, skipped=texts.skipped), weight, "related"))
+    return mixture
 
 
 def _is_source_related(corpus: CorpusSettings, data: DataSettings) -> bool:

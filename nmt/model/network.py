@@ -115,7 +115,9 @@ class Network(BaseNetwork):
         if penalties.coverage:
             loss = loss + penalties.coverage * unevenness(decoded.weights, memory.mask, target != PAD)
         if penalties.guidance and links is not None:
-            loss = loss + penalties.guidance * misguidance(decoded.weights, penalties.copies_of(links))
+            loss = loss + penalties.guidance * guided_alignment_loss(
+                decoded.weights, penalties.copies_of(links)
+            )
         if penalties.consistency:
             loss = (
                 loss + penalties.consistency * divergence(logits[::2], logits[1::2])[target[::2] != PAD].sum()
@@ -165,7 +167,7 @@ def divergence(first: Tensor, second: Tensor) -> Tensor:
     return ((first.softmax(dim=-1) - second.softmax(dim=-1)) * (first - second)).sum(dim=-1)
 
 
-def misguidance(weights: Tensor, links: Tensor) -> Tensor:
+def guided_alignment_loss(weights: Tensor, links: Tensor) -> Tensor:
     """Minus the logarithm of the attention on each target piece's links, for those that have any."""
     on_links = (weights.float() * links).sum(dim=-1)
     return -((on_links + 1e-6).log() * links.any(dim=-1)).sum()

@@ -1,4 +1,4 @@
-"""A model of several directions faces one of them, and is then used like a model of that one alone."""
+"""A model of several directions is turned to one of them, and is then used like a model of that one."""
 
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ Model = TypeVar("Model", bound=ModelFolder)
 Record = TypeVar("Record", CorpusFacts, Conventions)
 
 
-def facing(model: Model, wanted: Direction) -> Model:
+def in_direction(model: Model, wanted: Direction) -> Model:
     """`wanted` is one of `model.directions`. The weights are shared, and not copied."""
     own = model.settings.data.direction
     if wanted == own:
@@ -26,7 +26,7 @@ def facing(model: Model, wanted: Direction) -> Model:
 
     return replace(
         model,
-        settings=model.settings.model_copy(update={"data": _data_facing(model.settings.data, wanted)}),
+        settings=model.settings.model_copy(update={"data": _data_in_direction(model.settings.data, wanted)}),
         corpus=turned(model.corpus),
         tokenizer=Tokenizer(model.tokenizer.model, turned(model.tokenizer.conventions)),
         validation=None,
@@ -44,7 +44,7 @@ def together(records: dict[Direction, Record]) -> Record:
     return replace(named.pop(next(iter(named))), others=named)
 
 
-def _data_facing(data: DataSettings, wanted: Direction) -> DataSettings:
+def _data_in_direction(data: DataSettings, wanted: Direction) -> DataSettings:
     """Each corpus keeps its direction. What belonged to the main one alone is left out."""
 
     def named(corpora: tuple[CorpusSettings, ...]) -> tuple[CorpusSettings, ...]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
-from nmt.store.directions import facing
+from nmt.store.directions import in_direction
 from nmt.store.folder import ModelFolder, StoredModel, load_model
 
 Folder = str | os.PathLike[str]
@@ -34,7 +34,7 @@ def directions_like(model: ModelFolder, source_lang: str | None, target_lang: st
     return found
 
 
-def load_facing(folder: Folder, source_lang: str | None, target_lang: str | None) -> StoredModel:
+def load_in_direction(folder: Folder, source_lang: str | None, target_lang: str | None) -> StoredModel:
     model = load_model(folder)
     found, known = directions_like(model, source_lang, target_lang), model.directions
     if not found:
@@ -47,7 +47,7 @@ def load_facing(folder: Folder, source_lang: str | None, target_lang: str | None
         )
     if len(found) > 1 and known[0] not in found:
         raise NmtError(f"{model.folder} translates {', '.join(map(str, found))}. Give both -s and -t.")
-    return facing(model, found[0])
+    return in_direction(model, found[0])
 
 
 def load_reverse(folder: Folder, model: StoredModel) -> StoredModel:
@@ -57,7 +57,7 @@ def load_reverse(folder: Folder, model: StoredModel) -> StoredModel:
             f"{reverse.folder} translates {', '.join(map(str, reverse.directions))}, so it is not the "
             f"reverse of {model.folder}. Give a model trained with -s {wanted.source} -t {wanted.target}."
         )
-    return facing(reverse, wanted)
+    return in_direction(reverse, wanted)
 
 
 def load_ensemble(
@@ -67,7 +67,7 @@ def load_ensemble(
     locations = members_of(folders) if isinstance(folders, str | os.PathLike) else folders
     if not locations:
         raise NmtError("An ensemble needs at least one model. Name its folder.")
-    models = (load_facing(location, source_lang, target_lang) for location in locations)
+    models = (load_in_direction(location, source_lang, target_lang) for location in locations)
     lead, *others = sorted(models, key=lambda model: not model.has_attention)
     if not others:
         return lead

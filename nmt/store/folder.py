@@ -116,7 +116,7 @@ class ModelFolder:
 
     @property
     def directions(self) -> list[Direction]:
-        """Those of a translation model. The first is the one that it faces."""
+        """Those of a translation model. The first is the one in use."""
         return [self.settings.data.direction, *map(Direction.named, self.corpus.others)]
 
     @property

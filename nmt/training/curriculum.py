@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from nmt.corpora.mixture import Portion
+from nmt.corpora.mixture import Component
 from nmt.corpora.prepared import Prepared
 from nmt.settings.definition import Settings
 from nmt.training.epochs import Batch, Epochs
@@ -37,8 +37,8 @@ class Curriculum(Epochs):
         super().__init__(data := whole.data, settings, *shares)
         self.progress_at = progress_at
 
-        def is_wanted(portion: Portion) -> bool:
-            return settings.data.both_directions or not portion.is_reverse
+        def is_wanted(component: Component) -> bool:
+            return settings.data.both_directions or not component.is_reverse
 
         self.streams: dict[Stream, Epochs] = {"pairs": whole.only(is_wanted)}
         self.limits: dict[Stream, float] = {}

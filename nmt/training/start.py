@@ -9,7 +9,7 @@ from nmt.base.errors import NmtError
 from nmt.base.messages import say
 from nmt.settings.config_file import checked, overlay, with_defaults
 from nmt.settings.definition import DataSettings, Settings
-from nmt.store.directions import facing
+from nmt.store.directions import in_direction
 from nmt.store.ensembles import directions_like
 from nmt.store.folder import CorpusFacts, ModelFolder, Weights, load_folder
 from nmt.text.conventions import NO_WORDS
@@ -62,7 +62,7 @@ def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path |
     if settings.task == parent.settings.task == "translate":
         data = settings.data
         found = directions_like(parent, data.source_lang, data.target_lang)
-        parent = facing(parent, found[0]) if found else parent
+        parent = in_direction(parent, found[0]) if found else parent
         if not (found and _directions_of(data, found[0]) <= set(parent.directions)):
             return _in_other_languages(settings, parent)
         goes_both_ways = all(direction.reverse in parent.directions for direction in parent.directions)
@@ -108,7 +108,7 @@ def with_tokenizer_of(folder: Path, start: Start) -> Start:
     if start.tokenizer is None:
         direction, tokenizer = start.settings.data.direction, other.tokenizer
         if direction in other.directions:
-            tokenizer = facing(other, direction).tokenizer or tokenizer
+            tokenizer = in_direction(other, direction).tokenizer or tokenizer
         elif tokenizer.conventions:  # its words are those of other languages
             tokenizer = Tokenizer(tokenizer.model, NO_WORDS)
         return replace(start, tokenizer=tokenizer)

@@ -78,7 +78,7 @@ class TranslationData(WritingData):
         tree = overlay(wanted, given.model_dump(mode="json", exclude_none=True))
         tree["model"] |= self._sizes()
         if not self.inherited.tokenizer:
-            tree["tokenizer"]["algorithm"] = algorithm_for(self.settings, self.prepared.portions)
+            tree["tokenizer"]["algorithm"] = algorithm_for(self.settings, self.prepared.mixture)
         tree["training"]["batch_pieces"] = self._batch_pieces()
         tree["alignment"]["guidance"] *= hmm
         tree["training"]["variation"] *= hmm and bool(

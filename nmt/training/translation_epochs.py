@@ -9,9 +9,9 @@ import torch
 
 from nmt.base.arrays import padded
 from nmt.base.pieces import END
-from nmt.corpora.augmentation import Variety, WordList
+from nmt.corpora.augmentation import Augmenter, WordList
 from nmt.corpora.linked_pair import guidance_mask
-from nmt.corpora.mixture import Portion
+from nmt.corpora.mixture import Component
 from nmt.corpora.piece_links import PieceLinks
 from nmt.corpora.prepared import PreparedData, Rows
 from nmt.settings.definition import Settings
@@ -32,24 +32,26 @@ class TranslationEpochs(Epochs):
         """`links` guide the attention, and say how a pair can be varied."""
         super().__init__(data, settings, *shares)
         share, sampling = settings.training.variation or 0, settings.tokenizer.sampling
-        self.links, self.vary = links, Variety(data.tokenizer, share, sampling, settings.has_attention)
-        self.portion_numbers = data.portion_numbers
-        self.end_marks = np.array([end_marks[portion.direction.target] for portion in data.portions])
+        self.links, self.augment = links, Augmenter(data.tokenizer, share, sampling, settings.has_attention)
+        self.component_numbers = data.component_numbers
+        self.end_marks = np.array([end_marks[component.direction.target] for component in data.mixture])
         word_lists = {direction: WordList(data, direction) for direction in data.directions}
-        self.word_lists = [word_lists[portion.direction] for portion in data.portions]
+        self.word_lists = [word_lists[component.direction] for component in data.mixture]
 
-    def only(self, is_wanted: Callable[[Portion], bool]) -> "TranslationEpochs":
+    def only(self, is_wanted: Callable[[Component], bool]) -> "TranslationEpochs":
         part, wanted = copy(self), np.isin(self.data.train.rows, self.data.where(is_wanted).rows)
         part.data = replace(self.data, weights=self.data.weights * wanted)
         return part
 
     def _batches_of(self, update: list[Rows], step: int) -> Iterator[Batch]:
-        batches = self._varied(update, step, self.links) if self.links else super()._batches_of(update, step)
+        batches = (
+            self._augmented(update, step, self.links) if self.links else super()._batches_of(update, step)
+        )
         for number, batch in zip(self.mine, batches, strict=True):
-            marks = torch.from_numpy(self.end_marks[self.portion_numbers[update[number]]])
+            marks = torch.from_numpy(self.end_marks[self.component_numbers[update[number]]])
             yield batch._replace(source=torch.where(batch.source == END, marks[:, None], batch.source))
 
-    def _varied(self, update: list[Rows], step: int, links: PieceLinks) -> Iterator[Batch]:
+    def _augmented(self, update: list[Rows], step: int, links: PieceLinks) -> Iterator[Batch]:
         # Before any variation, so that no process has to draw the others' batches.
         mean_pieces = float(
             self.data.train.encoded.lengths["target"][np.concatenate(update)].sum() / len(update)
@@ -57,9 +59,11 @@ class TranslationEpochs(Epochs):
         for number in self.mine:
             rows, random = update[number], np.random.default_rng([self.seed, 1, step, number])
             pairs = [
-                self.word_lists[portion].put_into(pair, random)
-                for portion, pair in zip(self.portion_numbers[rows].tolist(), links.pairs(rows), strict=True)
+                self.word_lists[component].put_into(pair, random)
+                for component, pair in zip(
+                    self.component_numbers[rows].tolist(), links.pairs(rows), strict=True
+                )
             ]
-            pairs = self.vary(pairs, random)
+            pairs = self.augment(pairs, random)
             source, target = (torch.from_numpy(padded([pair[side] for pair in pairs])) for side in (0, 1))
             yield Batch(source, target, mean_pieces, torch.from_numpy(guidance_mask(pairs)))

@@ -16,7 +16,7 @@ from nmt.base.results import Inspection
 from nmt.corpora.prepared import Rows
 from nmt.model.network import NO_PENALTIES, Network, Penalties, network_for
 from nmt.search.search_options import SearchOptions
-from nmt.store.directions import facing
+from nmt.store.directions import in_direction
 from nmt.store.folder import StoredModel, Weights
 from nmt.text.options import TextOptions
 from nmt.training.back_translation import BackTranslator
@@ -139,5 +139,5 @@ class TranslationModule(TaskModule):
         model = StoredModel(
             Path(), settings, data.facts, data.prepared.tokenizer, weights or weights_of(self.network), None
         )
-        model = facing(model, direction) if direction else model
+        model = in_direction(model, direction) if direction else model
         return Decoding(model, self.device.type, self.threads, "auto" if self._tuned_loss else "float32")

@@ -24,7 +24,7 @@ from nmt.model.network import (
     Network,
     Penalties,
     TranslationNetwork,
-    misguidance,
+    guided_alignment_loss,
     shifted,
 )
 
@@ -70,7 +70,7 @@ class PackedNetwork:
             loss = loss + penalties.coverage * ((totals - shares) * is_real).square().sum()
         if penalties.guidance and links is not None:
             by_step = penalties.copies_of(links).numpy()[mask.numpy()][packing.rightward, : weights.shape[1]]
-            loss = loss + penalties.guidance * misguidance(weights, torch.from_numpy(by_step))
+            loss = loss + penalties.guidance * guided_alignment_loss(weights, torch.from_numpy(by_step))
         return loss / penalties.passes
 
     def _output_loss(
