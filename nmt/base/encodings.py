@@ -22,6 +22,10 @@ BYTE_ORDER_MARKS = {
 }
 
 
+class WrongEncoding(NmtError):
+    """A file is not in the encoding that it was read in. The remedy is `encoding_advice`."""
+
+
 def encoding_of(path: Path, encodings: Encodings) -> str | None:
     """The encoding named for this file, or else the one named for every file. The last word counts."""
     general = [choice for choice in as_choices(encodings) if "=" not in choice]

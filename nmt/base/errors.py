@@ -14,5 +14,10 @@ def not_installed(what: str, extra: str = "") -> "NmtError":
 class NmtError(Exception):
     """A mistake that the user can mend. The message names the file, line or key, and the remedy.
 
-    The command line prints it without a traceback and exits with status 2.
+    The command line prints it without a traceback and exits with status 2. A `remedy` that names a flag is
+    given apart from the `cause`, so that the server, whose clients have no flags, can give its own.
     """
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause} {remedy}" if remedy else cause)
+        self.cause, self.remedy = cause, remedy

@@ -18,6 +18,7 @@ from nmt.base.encodings import (
     BYTE_ORDER_MARKS,
     STANDARD_INPUT,
     Encodings,
+    WrongEncoding,
     encoding_advice,
     encoding_of,
     marked_encoding,
@@ -85,9 +86,9 @@ def decode_blocks(
             line_feeds += text.count("\n")
     except UnicodeError as error:
         wide = wide or (isinstance(error, UnicodeDecodeError) and b"\0" in error.object and not named)
-        raise NmtError(
-            f"{name or path}, line {line_feeds + _lines_before(error) + 1}: not valid {encoding}. "
-            f"{encoding_advice(path, encoding, wide)}"
+        raise WrongEncoding(
+            f"{name or path}, line {line_feeds + _lines_before(error) + 1}: not valid {encoding}.",
+            encoding_advice(path, encoding, wide),
         ) from error
 
 

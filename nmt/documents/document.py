@@ -13,7 +13,6 @@ from typing import NamedTuple
 from nmt.base.encodings import Encodings, encoding_of, marked_encoding
 from nmt.base.errors import NmtError
 from nmt.base.lines import decode_blocks
-from nmt.base.messages import warn
 from nmt.base.translation import Match
 from nmt.documents.passage import PRIVATE, Passage
 
@@ -95,6 +94,7 @@ class Original:
     retranslate: bool = False  # fuzzy translations too
     encodings: Encodings = None
     destination: Path | None = None  # where the translation will go, if that is a file
+    existing: bytes = b""  # of a catalogue that is there already, and is filled in rather than replaced
 
     def __post_init__(self) -> None:
         if len(self.data) > MAX_FILE_SIZE:
@@ -111,6 +111,7 @@ class Document(ABC):
         self.passages: list[Passage] = []
         self.kept = 0  # units that have a translation already, or must not get one
         self.confirmed: set[Hashable] = set()  # the translations in a bilingual file that are not fuzzy
+        self.warnings: list[str] = []  # those that are about no passage; each begins with its address
 
     def remember(self, find: FindIdentical) -> None:  # noqa: B027
         """For a format whose passages are not spelt as a memory has them."""
@@ -142,7 +143,9 @@ class TextDocument(Document):
         try:
             return text.encode(self.encoding, errors)
         except UnicodeEncodeError:
-            warn(f"{self.original.path}: {self.encoding} cannot hold the translation, so it is in UTF-8.")
+            self.warnings.append(
+                f"{self.original.path}: {self.encoding} cannot hold the translation, so it is in UTF-8."
+            )
             return text.encode(errors="replace")
 
 

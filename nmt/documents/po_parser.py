@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from nmt.base.encodings import Encodings, encoding_advice, encoding_of, marked_encoding
+from nmt.base.encodings import Encodings, WrongEncoding, encoding_advice, encoding_of, marked_encoding
 from nmt.base.errors import NmtError
 from nmt.base.lines import MAX_LINE_LENGTH, read_blocks, refuse_carriage_returns
 
@@ -81,8 +81,8 @@ class Catalogue:
             # Like msgfmt, mind bad bytes in a string and not in a comment.
             self.text = data.decode(self.encoding, "surrogateescape")
         except UnicodeError as error:
-            raise NmtError(
-                f"{path} is not valid {self.encoding}. {encoding_advice(path, self.encoding)}"
+            raise WrongEncoding(
+                f"{path} is not valid {self.encoding}.", encoding_advice(path, self.encoding)
             ) from error
         if "\n" not in self.text:
             refuse_carriage_returns(self.text, str(path))
@@ -151,14 +151,12 @@ class Catalogue:
             return text.encode(self.encoding, "surrogateescape").decode(self.encoding).partition("\0")[0]
         except UnicodeError as error:
             advice = encoding_advice(self.path, self.encoding)
-            raise self._error(start, f"not valid {self.encoding}. {advice}") from error
+            raise self._wrong_encoding(start, advice) from error
 
     def _syntax_error(self, token: re.Match[str], expected: tuple[str, ...]) -> NmtError:
         start, found = token.start("token"), token["token"].partition("\n")[0].strip()
         if "\0" in found:
-            return self._error(
-                start, f"not valid {self.encoding}. {encoding_advice(self.path, None, wide=True)}"
-            )
+            return self._wrong_encoding(start, encoding_advice(self.path, None, wide=True))
         if '"' in STRING.sub("", found):
             return self._error(start, 'a string lacks a ". Add it, and write a " inside it as \\".')
         return self._error(
@@ -166,6 +164,9 @@ class Catalogue:
             f"expected {' or '.join(name for name in expected if name not in ('domain', ''))} and a string, "
             f"not {repr(found[:40]) if found else 'the end of the file'}. Mend the entry there.",
         )
+
+    def _wrong_encoding(self, offset: int, advice: str) -> WrongEncoding:
+        return WrongEncoding(f"{self.path}, line {self.line_of(offset)}: not valid {self.encoding}.", advice)
 
     def _error(self, offset: int, message: str) -> NmtError:
         return NmtError(f"{self.path}, line {self.line_of(offset)}: {message}")

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nmt.base.errors import NmtError
-from nmt.base.messages import warn
 from nmt.documents.document import LINE_END, Original, TextDocument
 from nmt.documents.html_syntax import decoded
 from nmt.documents.passage import LETTER, Code, Passage, Piece, with_codes
@@ -81,7 +80,9 @@ class SrtDocument(TextDocument):
         """`block` reaches up to the next cue. A blank line ends the text."""
         count = next((number for number, line in enumerate(block) if not line[1].strip()), len(block))
         if stray := next((line for line in block[count:] if LETTER.search(line[1])), None):
-            warn(f"{self.address(stray.start())}: this is outside any cue, and was not translated.")
+            self.warnings.append(
+                f"{self.address(stray.start())}: this is outside any cue, and was not translated."
+            )
         return block[:count]
 
     def _pieces(self, lines: list[str]) -> Iterator[Piece]:
@@ -108,7 +109,7 @@ class VttDocument(SrtDocument):
     def _check(self, has_cues: bool) -> None:
         if self.text.strip() and not self.text.lstrip().startswith("WEBVTT"):
             raise NmtError(
-                f"{self.address(0)}: the file does not begin with WEBVTT. Add it, or try --format srt."
+                f"{self.address(0)}: the file does not begin with WEBVTT. Add it, or end its name in .srt."
             )
 
     def _text_of(self, block: list[re.Match[str]]) -> list[re.Match[str]]:

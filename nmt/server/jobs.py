@@ -117,7 +117,8 @@ def document_warning(message: str) -> TextWarning:
 
 
 def _warnings_of(document: Document) -> Iterator[TextWarning]:
-    return (document_warning(message) for passage in document.passages for message in warnings_on(passage))
+    yield from map(document_warning, document.warnings)
+    yield from (document_warning(one) for passage in document.passages for one in warnings_on(passage))
 
 
 def _links_of(translation: Translation) -> list[WordLink]:

@@ -164,6 +164,8 @@ class FileTranslation:
         report.written.append(job.output)
         report.translated += len(document.passages)
         report.kept += document.kept
+        for warning in document.warnings:
+            warn(warning)
         for warnings in filter(None, map(warnings_on, document.passages)):
             report.flagged += 1
             report.warnings += warnings
