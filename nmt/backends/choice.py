@@ -1,6 +1,7 @@
 """The choice between a model's two paths: the tuned runtime, and the plain network that defines it."""
 
 import hashlib
+import re
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from nmt.backends.cpu.frozen_stepper import FrozenStepper
-from nmt.backends.cpu.support import unsupported_part
+from nmt.backends.cpu.support import DECODERS, unsupported_part
 from nmt.base.errors import NmtError
 from nmt.base.messages import warn
 from nmt.base.pieces import END, START
@@ -19,7 +20,7 @@ from nmt.store.folder import CONFIG, WEIGHTS, StoredModel, damaged
 
 Precision = Literal["auto", "float32"]
 # `model_fingerprint()` when the twin tests last passed. While it holds, translating need not import torch.
-TESTED_MODEL = "f0b987ece3b7bb05"
+TESTED_MODEL = "df76279aaae27610"
 
 
 class Paths:
@@ -65,9 +66,17 @@ class Paths:
         return EnsembleStepper(steppers, mean_on_device)
 
 
-def model_fingerprint() -> str:
-    sources = sorted((Path(__file__).parents[1] / "model").glob("*.py"))
-    return hashlib.sha256("".join(path.read_text("utf-8") for path in sources).encode()).hexdigest()[:16]
+def model_fingerprint(folder: Path = Path(__file__).parents[1] / "model") -> str:
+    """Of the code that the kernels stand in for: no comment or docstring, and no decoder that they lack.
+
+    Patterns are far quicker than a syntax tree, and the same in every Python. What they miss only counts.
+    """
+    code = "".join(path.read_text("utf-8") for path in sorted(folder.glob("*.py")))
+    code = re.sub(r'(?ms)^ *""".*?"""|(^| ) *#[^\n]*', "", code)
+    for row, name, decoder in re.findall(r'(?m)^( +"(.+)": (\w+Decoder),)$', code):
+        if name not in DECODERS:
+            code = re.sub(rf"(?m)^class {decoder}\(.*\n( .*\n|\n)*", "", code.replace(row, ""))
+    return hashlib.sha256("\n".join(filter(str.strip, code.splitlines())).encode()).hexdigest()[:16]
 
 
 def _can_be_tuned(model: StoredModel) -> bool:
