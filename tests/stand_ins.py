@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nmt.documents.document import Original
 from nmt.documents.known_formats import format_of, read_document
-from nmt.text.patterns import PLACEHOLDER
+from nmt.text.placeholders import PLACEHOLDER
 from nmt.text.unit import Kind
 
 HOSTILE = [

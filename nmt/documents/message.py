@@ -18,7 +18,7 @@ from nmt.documents.passage import (
     joined,
     with_codes,
 )
-from nmt.text.patterns import PLACEHOLDER
+from nmt.text.placeholders import PLACEHOLDER
 from nmt.text.unit import Kind
 
 CHOICE = re.compile(r"\{\s*+[\w.-]++\s*+,\s*+(plural|selectordinal|select)\s*+,")

@@ -12,7 +12,7 @@ from nmt.documents.passage import AUTHOR, notes_of
 from nmt.documents.po_parser import LETTERS, Catalogue, Entry, Part, language_of_folder, plural_rule
 from nmt.documents.po_string import PoString, marks_in
 from nmt.text.languages import best_matches, is_language_code, language_called
-from nmt.text.patterns import placeholders_in
+from nmt.text.placeholders import placeholders_in
 
 WIDTH = 79  # columns, as gettext wraps
 ESCAPES = str.maketrans({character: f"\\{letter}" for letter, character in LETTERS.items() if character})

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from nmt.documents.document import FindIdentical
 from nmt.documents.message import message_of
 from nmt.documents.passage import hidden, notes_on, with_codes
-from nmt.text.patterns import PLACEHOLDER
+from nmt.text.placeholders import PLACEHOLDER
 
 # The mark before the letter that chooses a menu item from the keyboard: &Open in Qt, and _Open in GTK.
 

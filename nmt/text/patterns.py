@@ -28,15 +28,9 @@ EMAIL = re.compile(
     rf"(?<!{_IN_ADDRESS}){_IN_ADDRESS}(?:{_IN_ADDRESS}|[.+%']){{0,63}}+@{_IN_ADDRESS}++(?:\.{_IN_ADDRESS}++)++"
 )
 
-_PLACEHOLDERS = [
-    r"%(?:\d++\$|\([\w.-]++\))?[-+#0]{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:hh?|ll?|[Lzjtq])?[A-Za-z@]",
-    r"%#@\w++@|%%|%\d++",
-    r"[$#%]?\{(?:[^{}\0]|\{(?:[^{}\0]|\{[^{}\0]*+\})*+\})*+\}",  # {0}, ${x}, {{name}}, ICU messages
-    r"\$\(\w++\)|\$[A-Za-z_][A-Za-z0-9_]*+",
-    r"(?<![\w|])\|[A-Za-z][\w-]*+\|(?![\w|])",  # a substitution in reStructuredText
-    r"\\[nrt]",
-]
-PLACEHOLDER = re.compile("|".join(_PLACEHOLDERS))
+BLANK = re.compile(
+    r"(?<!\w)__++(?!\w)|_{4,}+|\.{5,}+|…{2,}+[.]*+|(?:\. ){4,}+\."
+)  # to be filled in on a form
 ENTITIES = re.compile(ENTITY)
 SUBTITLE_STYLE = re.compile(r"\{\\[^{}\0]*+\}")  # {\an8}
 FOOTNOTE = re.compile(r"\[\^[\w-]++\](?!:)|\[(?:\d++|#[\w-]*+|\*)\]_")  # [^1] and [1]_
@@ -85,8 +79,3 @@ def identifiers(text: str) -> Iterator[re.Match[str]]:
     """Such as read_line, iPhone, notes.txt, len(), --force, XK-42, 12B, C++ and Ctrl+S."""
     if _SIGN_OF_CODE.search(text) or _SIGN_OF_MARKED.search(text):
         yield from (one for one in _TOKEN.finditer(text) if one["marked"] or _SIGN_OF_CODE.search(one[0]))
-
-
-def placeholders_in(text: str) -> list[str]:
-    """A translation may number them to change their order: %2$s is %s."""
-    return sorted(re.sub(r"^%\d+\$", "%", found) for found in PLACEHOLDER.findall(text))

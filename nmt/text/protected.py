@@ -11,6 +11,7 @@ from nmt.text import patterns
 from nmt.text.light_markup import code_or_label, find_emphasis, find_links
 from nmt.text.markup import find_tags
 from nmt.text.options import TextOptions
+from nmt.text.placeholders import ANGLED, PLACEHOLDER
 from nmt.text.reader import Alphabet, Reader
 from nmt.text.unit import Kind, Stretch, masked, outermost
 
@@ -33,6 +34,8 @@ def find_stretches(
         search.add(
             part for code in _code_outside(tags, search.rest) for part in code_or_label(search.rest, code)
         )
+    if "placeholders" not in off and "<" in line:
+        search.add(_matches(ANGLED, search.rest, Kind.VERBATIM))
     if "tags" not in off:
         search.add(find_tags(search.rest.replace("\0", "\1")) if "<" in line else ())
         search.add(_matches(patterns.FOOTNOTE, search.rest, Kind.POINT) if "]" in line else ())
@@ -47,7 +50,8 @@ def find_stretches(
     if "identifiers" not in off and ":\\" in line:
         search.add(_matches(patterns.WINDOWS_PATH, search.rest, Kind.VERBATIM))
     if "placeholders" not in off:
-        search.add(_with_glued_letters(patterns.PLACEHOLDER, search.rest))
+        search.add(_with_glued_letters(PLACEHOLDER, search.rest))
+        search.add(_matches(patterns.BLANK, search.rest, Kind.VERBATIM))
     if "tags" not in off:
         search.add(_characters(search.rest) if "&" in line else ())
         search.add(_with_glued_letters(patterns.ENTITIES, search.rest))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nmt.base.links import WordAlignment
 from nmt.base.results import Inspection
 from nmt.base.translation import Details, Flag, SentencePieces, Translation
-from nmt.text.placeholder_order import Swap, swapped, swaps_for_order
+from nmt.text.placeholders import Swap, swapped, swaps_for_order
 
 REORDERED = Flag(
     "placement", "the placeholders were put back in the source's order, so check the words at them"

@@ -29,6 +29,41 @@ def found(line, **options):
         *("`a b`", "``a ` b``", ":class:`int`", ":py:func:`len <len>`", "`<b>`", "<code>a <b>b</b></code>"),
         *("/usr/local/bin", "~/my-notes/.today", "../../a/b", r"C:\new\table", "my-file.txt", "*.py"),
         *("--max-line-length", "--color=auto", "AB-CD-12", "C++", "C#", "Ctrl+S", "@kim", "#news"),
+        *(
+            ":name",
+            ":smile:",
+            "!link",
+            "%name%",
+            "%user.name%",
+            "%<n>d",
+            "%<name>s",
+            "%<PRIu64>",
+            "%<red dog%>",
+        ),
+        *(
+            "%1%",
+            "%L2",
+            "%1:s",
+            "%'.10d",
+            "%,d",
+            "%1!s!",
+            "%[1]s",
+            "%#@dogs@",
+            "__x__",
+            "__a.b__",
+            "$$5",
+            "$USER$",
+        ),
+        *(
+            '$t(a, {"name": "old (copy)"})',
+            "@:a.b",
+            "@.lower:a",
+            "[[name]]",
+            "[_1]",
+            "<%= a.b %>",
+            r"\(name)",
+        ),
+        *("______", "..................", "*|FNAME|*", "{{- color}}", "%{smart_count}"),
         *("|version|", "[^2]", "[#]_"),
         *("👩‍👩‍👧‍👦", "👍🏽", "🇩🇪", "1️⃣", "❤️", "Москва", "café", "naïve-looking", "→", "&amp;", "R&amp;D"),
         *(
@@ -60,6 +95,7 @@ def test_protected_text_is_found_whole(text):
         'A "yes"/"no" or "so"--maybe.',
         "A well-known e-mail, to read/write.",
         "A ﬁne day.",
+        "Note:this, and that : so... Go!now....",
     ],
 )
 def test_ordinary_text_is_left_to_the_model(line):
@@ -68,6 +104,8 @@ def test_ordinary_text_is_left_to_the_model(line):
 
 def test_a_percentage_is_no_placeholder():
     assert found("Get 50% off, 20 % sure.") == ["50%", "20"]
+    assert found("%1: a dog, %(n) is") == ["%1", "%(n)"]
+    assert found("A 5%-ish rise, 50%<b>a dog</b>") == ["5%", "50%", "<b>", "</b>"]
 
 
 def test_a_path_may_follow_a_marker_or_a_tag():

@@ -13,7 +13,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.text.patterns import CODE, EMAIL, PLACEHOLDER, URL
+from nmt.text.patterns import CODE, EMAIL, URL
+from nmt.text.placeholders import PLACEHOLDER
 from nmt.text.words import UNSPACED
 
 WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")

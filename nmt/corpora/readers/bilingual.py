@@ -13,7 +13,7 @@ from nmt.documents.po_parser import Catalogue, Entry, plural_rule
 from nmt.documents.xliff_parser import TAGS, plain_text, xliff_units
 from nmt.documents.xml_units import read_units
 from nmt.text.languages import best_matches, primary_language
-from nmt.text.patterns import placeholders_in
+from nmt.text.placeholders import placeholders_in
 
 MANY = 25  # past the numbers that have forms of their own, and not ending in one of them
 
