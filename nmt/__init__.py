@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from nmt.settings.definition import Settings as Settings
     from nmt.tasks.captions.captioner import Captioner as Captioner
     from nmt.tasks.classes.classifier import Classifier as Classifier
-    from nmt.training.run import train as train
+    from nmt.tasks.training import train as train
     from nmt.training.translation_data import TranslationData as TranslationData
     from nmt.training.translation_module import TranslationModule as TranslationModule
     from nmt.translation.translator import Translator as Translator
@@ -46,7 +46,7 @@ _MODULE_OF = {
     "WordAlignment": "base.links",
     "evaluate": "evaluation.scoring",
     "load_settings": "settings.config_file",
-    "train": "training.run",
+    "train": "tasks.training",
 }
 __all__ = list(_MODULE_OF)
 

@@ -29,6 +29,13 @@ def choose_device(name: str | None) -> str:
     return name
 
 
+def numbered(device: str) -> str:
+    """The calling thread's own GPU. To a new thread, a bare `cuda` would mean the first."""
+    import torch
+
+    return f"cuda:{torch.cuda.current_device()}" if device == "cuda" else device
+
+
 def _may_have_gpu() -> bool:
     if "torch" in sys.modules:
         return True

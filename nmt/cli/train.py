@@ -77,7 +77,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     settings = settings_from(args)
     with quick_start():
-        from nmt.training.run import train
+        from nmt.tasks.training import train
 
     spent = time.monotonic() - args.started
     train(

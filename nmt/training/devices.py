@@ -1,11 +1,10 @@
 """The Trainer for this machine or cluster: its devices, processes, threads and precision."""
 
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
-from typing import TypeVar
 
 import pytorch_lightning as pl
 import torch
@@ -22,6 +21,8 @@ from nmt.base.errors import NmtError
 from nmt.base.hardware import CORES, choose_device
 from nmt.settings.definition import TrainingSettings
 
+OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED|DefaultCPUAllocator")  # on a GPU, in cuDNN, on a CPU
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -31,11 +32,19 @@ class Layout:
     threads: int  # for each process
     precision: str
     environment: ClusterEnvironment
-    is_first: bool  # whether this is the process that writes
+    rank: int  # of this process, among those of all nodes
+
+    @property
+    def world_size(self) -> int:
+        return self.nodes * self.processes
+
+    @property
+    def is_first(self) -> bool:
+        """Whether this is the process that writes."""
+        return self.rank == 0
 
     def __str__(self) -> str:
-        count = self.nodes * self.processes
-        processes = f"{count} processes" if count > 1 else "1 process"
+        processes = f"{self.world_size} processes" if self.world_size > 1 else "1 process"
         threads = f" of {self.threads} thread{'s' * (self.threads > 1)}" if self.device == "cpu" else ""
         return f"{self.device}, {processes}{threads}, {self.precision}"
 
@@ -46,14 +55,14 @@ def choose_layout(settings: TrainingSettings) -> Layout:
     environment: ClusterEnvironment
     if TorchElasticEnvironment.detect():
         environment, processes = TorchElasticEnvironment(), int(os.environ["LOCAL_WORLD_SIZE"])
-        nodes, is_first = environment.world_size() // processes, environment.global_rank() == 0
+        nodes, rank = environment.world_size() // processes, environment.global_rank()
     elif tasks := _slurm_tasks_on_each_node(settings):
         environment, processes = SLURMEnvironment(auto_requeue=False), tasks
-        nodes, is_first = environment.world_size() // processes, environment.global_rank() == 0
+        nodes, rank = environment.world_size() // processes, environment.global_rank()
         cores = int(os.environ.get("SLURM_CPUS_PER_TASK", 0)) * processes or cores
-    else:  # Lightning starts the others, by running the same command again
+    else:  # the first process starts the others, by running the same command again
         environment, nodes, processes = LightningEnvironment(), 1, settings.devices or 1
-        is_first = processes == 1 or environment.local_rank() == 0
+        rank = environment.local_rank() if processes > 1 else 0
 
     if settings.devices not in (None, processes):
         raise NmtError(
@@ -71,7 +80,7 @@ def choose_layout(settings: TrainingSettings) -> Layout:
             + remedies.get(type(environment), "Lower --devices.")
         )
     threads = settings.threads or max(1, min(torch.get_num_threads(), cores // processes))
-    return Layout(device, nodes, processes, threads, _precision(settings, device), environment, is_first)
+    return Layout(device, nodes, processes, threads, _precision(settings, device), environment, rank)
 
 
 def _slurm_tasks_on_each_node(settings: TrainingSettings) -> int:
@@ -115,12 +124,11 @@ def _precision(settings: TrainingSettings, device: str) -> str:
 
 def make_trainer(layout: Layout, accumulate: int, callback: pl.Callback, writer: CheckpointIO) -> pl.Trainer:
     """The module ends the run, and the callback validates, saves and reports."""
-    distributed = layout.nodes * layout.processes > 1
     return pl.Trainer(
         accelerator=layout.device,
         devices=layout.processes,
         num_nodes=layout.nodes,
-        strategy=DDPStrategy(gradient_as_bucket_view=True) if distributed else "auto",
+        strategy=DDPStrategy(gradient_as_bucket_view=True) if layout.world_size > 1 else "auto",
         precision="32-true" if layout.precision == "float32" else layout.precision,  # type: ignore[arg-type]
         accumulate_grad_batches=accumulate,
         callbacks=[callback],
@@ -146,60 +154,14 @@ def torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-# Keeping the processes of one run in agreement.
-
-T = TypeVar("T")
-
-
 @contextmanager
-def first_prepares(layout: Layout) -> Iterator[None]:
-    """The others wait at the end of the block, for as long as the first lives. No timeout runs meanwhile."""
-    environment = layout.environment
-    if isinstance(environment, LightningEnvironment) or environment.world_size() == 1:
-        yield  # Lightning starts any others afterwards
-        return
-    os.environ.update(MASTER_ADDR=environment.main_address, MASTER_PORT=str(environment.main_port))
-    backend = "nccl" if layout.device == "cuda" else "gloo"
-    torch.distributed.init_process_group(
-        backend, rank=environment.global_rank(), world_size=environment.world_size()
-    )
-    waiting = torch.distributed.new_group(backend="gloo", timeout=timedelta(days=20))
-    yield
+def explaining_lack_of_memory(batch_pieces: int) -> Iterator[None]:
     try:
-        torch.distributed.barrier(waiting)
-    except RuntimeError as error:  # the first has gone, and has said why
-        raise SystemExit(2) from error
-
-
-def gathered(trainer: pl.Trainer, value: T) -> list[T]:
-    """Every process's value, by rank."""
-    values = [value] * trainer.world_size
-    if trainer.world_size > 1:
-        torch.distributed.all_gather_object(values, value)
-    return values
-
-
-def summed(trainer: pl.Trainer, values: list[float]) -> list[float]:
-    if trainer.world_size == 1:
-        return values
-    totals = torch.tensor(values, dtype=torch.float64, device=trainer.strategy.root_device)
-    torch.distributed.all_reduce(totals)
-    return totals.tolist()
-
-
-def on_first_rank(trainer: pl.Trainer, action: Callable[[], object]) -> None:
-    """Only the first process writes and reports. If that fails, all stop, and there is one message."""
-    failure: NmtError | None = None
-    if trainer.is_global_zero:
-        try:
-            action()
-        except NmtError as error:
-            failure = error
-    if trainer.strategy.broadcast(failure is not None):
-        raise failure or SystemExit(exit_status(trainer, 2))
-
-
-def exit_status(trainer: pl.Trainer, status: int) -> int:
-    """Lightning kills the first process if one that it started fails, so those leave the status to it."""
-    environment = getattr(trainer.strategy, "cluster_environment", None)
-    return 0 if isinstance(environment, LightningEnvironment) and not trainer.is_global_zero else status
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and not OUT_OF_MEMORY.search(str(error)):
+            raise
+        raise NmtError(
+            f"Out of memory. Lower training.batch_pieces, which is {batch_pieces:,}. "
+            "Raising training.accumulate by as much keeps the size of an update."
+        ) from error

@@ -22,8 +22,8 @@ from nmt.model.network import BaseNetwork
 from nmt.store.folder import FORMAT_VERSION, Validation, Weights, save_model
 from nmt.training.budget import Budget
 from nmt.training.data_module import TaskData
-from nmt.training.devices import gathered, summed
 from nmt.training.epochs import Batch
+from nmt.training.process_group import gathered, summed
 from nmt.training.tether import first_weights_of, pull_back
 
 

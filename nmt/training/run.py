@@ -4,11 +4,9 @@ import logging
 import os
 import signal
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-
-import torch
 
 from nmt.base.messages import say, warn
 from nmt.settings.definition import Settings
@@ -19,18 +17,25 @@ from nmt.training.data_module import Inherited, TaskData
 from nmt.training.devices import (
     Layout,
     choose_layout,
-    exit_status,
-    first_prepares,
+    explaining_lack_of_memory,
     make_trainer,
     torch_threads,
 )
 from nmt.training.final_evaluation import Review
 from nmt.training.module import TaskModule
 from nmt.training.out_folder import claimed
+from nmt.training.process_group import ProcessGroup
 from nmt.training.reporter import LEARNING_CURVE
 from nmt.training.start import Start, find_start, require_same_corpus, with_tokenizer_of
 from nmt.training.supervisor import Supervisor
-from nmt.training.tasks import TASKS
+from nmt.training.translation_data import TranslationData
+from nmt.training.translation_module import TranslationModule
+
+Classes = tuple[type[TaskData], type[TaskModule]]
+
+
+def translation_classes(settings: Settings) -> Classes:
+    return TranslationData, TranslationModule
 
 
 def train(
@@ -41,26 +46,25 @@ def train(
     init_from: str | os.PathLike[str] | None = None,
     tokenizer_from: str | os.PathLike[str] | None = None,
     seconds_spent: float = 0.0,
+    classes_of: Callable[[Settings], Classes] = translation_classes,
 ) -> None:
-    """Train a model into the folder `out`. `seconds_spent` counts against a budget in minutes.
-
-    After Ctrl-C, SIGTERM or SIGHUP it saves, and then raises SystemExit.
-    """
+    """What `nmt.train` does. `classes_of` chooses by the task, which a checkpoint may be the one to say."""
     folder, clock = Path(out), Budget(settings.training, seconds_spent).clock
     start = find_start(settings, folder, resume, Path(init_from) if init_from else None)
     if tokenizer_from:
         start = with_tokenizer_of(Path(tokenizer_from), start)
     layout = choose_layout(start.settings.training)
-    data_class, module_class = TASKS[start.settings.task].classes(start.settings)
-    data = data_class(start.settings, Inherited(start.tokenizer, start.corpus, start.word_model, start.donor))
-    module = module_class(data, start.weights, layout.threads, clock())
+    data_class, module_class = classes_of(start.settings)
     is_finished = start.checkpoint and _is_finished(start.settings, start.checkpoint)
     review, is_reviewed = None, start.settings.task == "translate"
-    module.budget.closing_passes += is_reviewed
+    stopped_by = None
 
     with ExitStack() as stack:
-        stack.callback(_leave_process_group, layout)
-        with first_prepares(layout):
+        with ProcessGroup(layout) as group:  # first, because it gives each process its own GPU
+            inherited = Inherited(start.tokenizer, start.corpus, start.word_model, start.donor)
+            data = data_class(start.settings, inherited)
+            module = module_class(data, start.weights, layout.threads, clock())
+            module.budget.closing_passes += is_reviewed
             if layout.is_first:
                 stack.enter_context(claimed(folder, resume))
                 require_same_corpus(data.prepared.digests, start)
@@ -81,15 +85,14 @@ def train(
                         start.settings, data.prepared, layout, Path(init_from) if init_from else None
                     )
                     module.budget.set_aside(clock() - began)  # the comparison's second half takes as long
-        if not is_finished:
-            _fit(module, folder, layout, start.checkpoint)
+            if not is_finished:
+                data.tokenizer = group.from_first(data.tokenizer)
+                group.prepare_on_each_node(data.prepare_data)
+                stopped_by = _fit(module, folder, layout, start.checkpoint)
+        if stopped_by:  # outside the group, which takes any exception for a failure
+            raise SystemExit(128 + stopped_by)
         if review:
             review.finish(folder)
-
-
-def _leave_process_group(layout: Layout) -> None:
-    if layout.nodes * layout.processes > 1 and torch.distributed.is_initialized():
-        torch.distributed.destroy_process_group()
 
 
 def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:
@@ -107,14 +110,16 @@ def _announce(data: TaskData, layout: Layout, start: Start, resume: bool) -> Non
         say(f"resuming from step {start.checkpoint.step if start.checkpoint else 0}")
 
 
-def _fit(module: TaskModule, folder: Path, layout: Layout, checkpoint: Checkpoint | None) -> None:
+def _fit(module: TaskModule, folder: Path, layout: Layout, checkpoint: Checkpoint | None) -> int | None:
+    """Returns the signal that stopped it, if one did."""
     writer = DeferredWriter()
     supervisor = Supervisor(module, folder, writer)
     with _quiet_lightning(), torch_threads(module.torch_threads_on(layout.device)):
         trainer = make_trainer(layout, module.options.accumulate, supervisor, writer)
         try:
             path = checkpoint.path if checkpoint else None
-            trainer.fit(module, datamodule=module.data, ckpt_path=path, weights_only=True)
+            with explaining_lack_of_memory(module.data.full_settings.training.batch_pieces):
+                trainer.fit(module, datamodule=module.data, ckpt_path=path, weights_only=True)
         finally:
             if supervisor.reporter:
                 supervisor.reporter.close()
@@ -126,8 +131,7 @@ def _fit(module: TaskModule, folder: Path, layout: Layout, checkpoint: Checkpoin
             losses = [row["loss"] for row in reporter.metrics.rows if "loss" in row] or [0.0]
             if trouble := diagnose(module, supervisor.first_loss, losses[-1], supervisor.best):
                 warn(trouble)
-    if supervisor.stopped_by:
-        raise SystemExit(exit_status(trainer, 128 + supervisor.stopped_by))
+    return supervisor.stopped_by
 
 
 def _closing_words(supervisor: Supervisor, folder: Path) -> str:

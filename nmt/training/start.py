@@ -16,7 +16,6 @@ from nmt.text.conventions import NO_WORDS
 from nmt.text.tokenizer import Tokenizer
 from nmt.training.checkpoint import LAST_CHECKPOINT, Checkpoint, read_checkpoint
 from nmt.training.fine_tuning import with_rehearsal
-from nmt.training.tasks import TASKS
 
 FINE_TUNING_RATE = 0.001
 DROPOUTS = {"dropout", "word_dropout"}
@@ -46,7 +45,7 @@ class Start:
 
 
 def find_start(settings: Settings, folder: Path, resume: bool, init_from: Path | None) -> Start:
-    lender = TASKS[settings.task].encoder_from
+    lender = "translate" if settings.task == "classify" else None  # the task whose encoder it can take
     if resume and (folder / LAST_CHECKPOINT).exists():
         checkpoint = read_checkpoint(folder / LAST_CHECKPOINT)
         if init_from and lender:  # the same command again, whose config has other sizes

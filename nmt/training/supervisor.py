@@ -16,9 +16,9 @@ from nmt.base.errors import NmtError
 from nmt.base.workers import ending_signals
 from nmt.store.folder import WEIGHTS, Validation
 from nmt.training.checkpoint import LAST_CHECKPOINT, SUPERVISOR_KEY, DeferredWriter
-from nmt.training.devices import gathered, on_first_rank, summed
 from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
+from nmt.training.process_group import gathered, on_first_rank, summed
 from nmt.training.reporter import Reporter
 
 VALIDATIONS = 10

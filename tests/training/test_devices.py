@@ -7,6 +7,7 @@ import nmt
 from nmt.settings.config_file import with_defaults
 from nmt.settings.definition import TrainingSettings
 from nmt.training.devices import choose_layout
+from nmt.training.process_group import ProcessGroup
 from tests.networks import random_network, random_sentences
 from tests.toy import tiny_overrides
 
@@ -69,3 +70,23 @@ def test_only_a_new_run_on_a_gpu_takes_its_batch_from_the_corpus(toy_corpus, mon
     resumed = with_defaults(gpu, nmt.TranslationData(cpu).full_settings.model_dump(mode="json"))
     batches = [nmt.TranslationData(settings).epochs.batch_pieces for settings in (cpu, gpu, resumed)]
     assert batches == [1200, 8000, 1200]
+
+
+@pytest.mark.parametrize(("has_nccl", "backend"), [(True, "nccl"), (False, "gloo")])
+def test_a_process_takes_its_own_gpu_and_a_backend_that_exists(layout, monkeypatch, has_nccl, backend):
+    taken = []
+
+    def join(backend, **_):
+        taken.append(backend)
+        raise ConnectionError
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: False)
+    monkeypatch.setattr(torch.cuda, "set_device", taken.append)
+    monkeypatch.setattr(torch.distributed, "is_nccl_available", lambda: has_nccl)
+    monkeypatch.setattr(torch.distributed, "init_process_group", join)
+    chosen = layout(SRUN | {"PROCID": 3, "LOCALID": 3}, device="cuda")
+    with pytest.raises(ConnectionError), ProcessGroup(chosen):
+        pass
+    assert taken == [3, backend]

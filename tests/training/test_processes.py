@@ -5,7 +5,9 @@ import signal
 import socket
 import sys
 import time
+import zipfile
 from itertools import islice
+from pathlib import Path
 
 import pytest
 import torch
@@ -19,6 +21,30 @@ from tests.toy import NMT, assert_same_run, checkpoint_of, start, tiny_settings,
 
 TWO = {"training.devices": 2, "training.threads": 1}
 RUN = {"training.steps": 60, "training.validate_every": 30, "training.checkpoint_every": 5}
+
+
+# `nmt`, with a fault in the second process. After it the first hangs, as it would under NCCL.
+FAULTY = """
+import os, signal, time, torch
+from nmt.cli.main import main
+from nmt.training.supervisor import Supervisor
+
+def step(self, trainer, *_, original=Supervisor.on_train_batch_start):
+    original(self, trainer, *_)
+    if trainer.global_step == 1:
+        torch.distributed.destroy_process_group = lambda *_: time.sleep(1000)
+        if trainer.global_rank == 1:
+            {fault}
+        {then}
+
+Supervisor.on_train_batch_start = step
+main()
+"""
+
+
+@pytest.fixture(autouse=True)
+def loopback(monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo" if sys.platform == "linux" else "lo0")
 
 
 def finish(process):
@@ -121,3 +147,64 @@ def test_slurm_tasks_stop_together_when_the_first_cannot_write(toy_corpus, tmp_p
     (first_status, first_errors), (second_status, second_errors) = map(finish, tasks)
     assert (first_status, second_status) == (2, 2), first_errors + second_errors
     assert "Cannot write" in first_errors and "Traceback" not in first_errors + second_errors
+
+
+def two_nodes(command, caches=None):
+    """As srun starts them. It does not end one task when another fails."""
+    job = {"SLURM_NTASKS": "2", "SLURM_NNODES": "2", "SLURM_LOCALID": "0"}
+    job |= {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": free_port()}
+    caches = caches or [os.environ["NMT_CACHE"]] * 2
+    nodes = [
+        start(command, **job, SLURM_PROCID=rank, SLURM_NODEID=rank, NMT_CACHE=str(cache))
+        for rank, cache in zip("01", caches, strict=True)
+    ]
+    return list(map(finish, nodes))
+
+
+@pytest.mark.parametrize(
+    ("fault", "then", "cause"),
+    [
+        ("1 / 0", "time.sleep(1000)", "ZeroDivisionError"),
+        ("os.kill(os.getpid(), signal.SIGKILL)", "pass", ""),
+    ],
+)
+def test_a_failure_on_one_node_ends_the_other(toy_corpus, tmp_path, fault, then, cause):
+    program = FAULTY.format(fault=fault, then=then)
+    first, second = two_nodes([sys.executable, "-c", program, *train_arguments(toy_corpus, tmp_path, RUN)])
+    assert first[0] == 2 and "Process 1 has failed" in first[1] and "Traceback" not in first[1], first[1]
+    assert second[0] != 0 and cause in second[1], second[1]
+
+
+def test_started_as_pip_does_on_windows_it_stops_when_one_process_has_no_memory(toy_corpus, tmp_path):
+    with zipfile.ZipFile(tmp_path / "nmt.exe", "w") as launcher:  # which hands itself to Python
+        launcher.writestr("__main__.py", FAULTY.format(fault="torch.empty(1 << 58)", then="time.sleep(1000)"))
+    arguments = train_arguments(toy_corpus, tmp_path / "run", TWO | RUN)
+    status, errors = finish(start([sys.executable, str(tmp_path / "nmt.exe"), *arguments]))
+    assert status == 2 and "training.batch_pieces, which is 600" in errors, errors
+    assert "Traceback" not in errors
+
+
+def test_a_node_fills_its_own_cache_before_any_timed_collective(toy_corpus, tmp_path):
+    program = """
+import os, pathlib, pytorch_lightning as pl
+from nmt.cli.main import main
+
+def cached():
+    files = pathlib.Path(os.environ["NMT_CACHE"]).glob("*/*")
+    return {file for file in files if file.parent.name != "kernels"}
+
+def fit(*given, original=pl.Trainer.fit, **named):
+    before = cached()
+    original(*given, **named)
+    assert before and cached() == before
+
+pl.Trainer.fit = fit
+main()
+"""
+    caches = [tmp_path / "first", tmp_path / "second"]
+    for cache in caches:
+        cache.mkdir()
+        (cache / "kernels").symlink_to(Path(os.environ["NMT_CACHE"], "kernels"))
+    arguments = train_arguments(toy_corpus, tmp_path / "run", {"training.steps": 1})
+    first, second = two_nodes([sys.executable, "-c", program, *arguments], caches)
+    assert (first[0], second[0]) == (0, 0), first[1] + second[1]
