@@ -79,9 +79,6 @@ def _set_up(torch_threads: int | None) -> None:
             restore.join()
 
 
-# The signals that ask a process to end.
-
-
 def ending_signals() -> list[signal.Signals]:
     """SIGTERM, and SIGHUP where the system has it and `nohup` has not turned it off."""
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]

@@ -1,28 +1,31 @@
 """A corpus as the model will meet text at work: in sentences, with placeholders, and without tags."""
 
 import hashlib
-import multiprocessing
-import signal
-import sys
+import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from nmt.base.arrays import Indices
 from nmt.base.messages import progress
+from nmt.base.processes import in_processes
 from nmt.corpora.corpus_cache import SIDES, TEXT_SCHEMA, Texts, cached, open_cached, text_block
 from nmt.text.options import TextOptions
 from nmt.text.pairs import read_pair
 from nmt.text.reader import Reader
 from nmt.text.tokenizer import normalize
 
-BLOCK_PAIRS = 2000
+BLOCK_PAIRS = 1000
+WORTH_A_PROCESS = 1.0  # seconds of work; starting one takes about half of that
 SCHEMA = TEXT_SCHEMA.append(pa.field("origin", pa.int64()))
 
-_job: tuple[Texts, Reader, TextOptions]  # a forked process finds it here, with no copying
+Block = tuple[Any, ...]  # its first row, its sources and its targets
 
 
 def sentence_pairs(
@@ -31,16 +34,13 @@ def sentence_pairs(
     """Also gives the row of `texts` that each came from."""
 
     def write(path: Path) -> None:
-        global _job
-        _job = texts, reader, options
         with (
             progress("Cutting", "pairs", len(texts)) as advance,
             pa.ipc.new_file(str(path), SCHEMA) as writer,
         ):
-            for block in _blocks(range(0, len(texts), BLOCK_PAIRS), processes):
+            for block in _blocks(texts, partial(_cut, reader, options), processes):
                 writer.write_batch(block)
                 advance(BLOCK_PAIRS)
-        del _job
 
     assert reader.conventions
     key = (
@@ -54,30 +54,24 @@ def sentence_pairs(
     return Texts(table.select(TEXT_SCHEMA.names), Counter()), table["origin"].to_numpy()
 
 
-def _blocks(firsts: range, processes: int) -> Iterator[pa.RecordBatch]:
-    # This is regular expressions in Python, which threads cannot share out. Only Linux forks safely.
-    if (
-        processes == 1
-        or len(firsts) < 3
-        or sys.platform != "linux"
-        or multiprocessing.current_process().daemon
-    ):
-        yield from map(_block, firsts)
-        return
-    with multiprocessing.get_context("fork").Pool(processes, _obey_the_pool) as pool:
-        yield from pool.imap(_block, firsts)
+def _blocks(texts: Texts, cut: Callable[[Block], pa.RecordBatch], processes: int) -> Iterator[pa.RecordBatch]:
+    """Cutting is regular expressions in Python, so it takes processes, if the first blocks show the need."""
+    firsts = range(0, len(texts), BLOCK_PAIRS)
+    blocks = (
+        (first, *(texts.table[side].slice(first, BLOCK_PAIRS).to_pylist() for side in SIDES))
+        for first in firsts
+    )
+    seconds = 0.0
+    for block in islice(blocks, 2):  # the first also compiles the patterns
+        started = time.thread_time()
+        yield cut(block)
+        seconds = (time.thread_time() - started) * len(firsts[2:])
+    yield from in_processes(cut, blocks, min(processes, len(firsts[2:]), int(seconds / WORTH_A_PROCESS)))
 
 
-def _obey_the_pool() -> None:
-    """It ends its workers by SIGTERM, and waits for them. A fork has Lightning's handler, which goes on."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
-def _block(first: int) -> pa.RecordBatch:
-    texts, reader, options = _job
-    block, pairs, origins = texts.table.slice(first, BLOCK_PAIRS), [], []
-    for row, given in enumerate(zip(*(block[side].to_pylist() for side in SIDES), strict=True), start=first):
+def _cut(reader: Reader, options: TextOptions, block: Block) -> pa.RecordBatch:
+    (first, *sides), pairs, origins = block, [], []
+    for row, given in enumerate(zip(*sides, strict=True), start=first):
         found = read_pair(given[0], given[1], reader, options)
         # A sentence with no words is copied at work. A pair that has no other stays, so that none is lost.
         for source, target in [pair for pair in found if pair.source.has_words] or found[:1]:

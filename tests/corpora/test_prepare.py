@@ -1,4 +1,3 @@
-import signal
 import unicodedata
 from collections import Counter
 from itertools import islice
@@ -130,17 +129,16 @@ def test_a_corpus_is_not_cut_again_for_a_run_that_has_its_tokenizer(tmp_path, mo
     assert prepare(settings, first).tokenizer.conventions == first.conventions
 
 
-def sigterm_handler(_):
-    return signal.getsignal(signal.SIGTERM).__name__
-
-
-def test_the_processes_that_cut_sentences_do_not_keep_a_sigterm_handler_that_may_never_end_them(monkeypatch):
-    def parents(*_):
-        raise SystemExit  # so that this test fails, and does not hang
-
-    monkeypatch.setattr(sentence_pairs, "_block", sigterm_handler)
-    usual = signal.signal(signal.SIGTERM, parents)
-    try:
-        assert "parents" not in list(sentence_pairs._blocks(range(3), 2))
-    finally:
-        signal.signal(signal.SIGTERM, usual)
+def test_processes_cut_sentences_as_one_does(tmp_path, monkeypatch):
+    pairs = [
+        (f"{source} See you at {n}.", f"{target} Bis um {n}.")
+        for n, (source, target) in enumerate(toy_pairs(90))
+    ]
+    settings, found = tiny_settings(write_corpus(tmp_path / "c", pairs)), []
+    monkeypatch.setattr(sentence_pairs, "BLOCK_PAIRS", 10)
+    monkeypatch.setattr(sentence_pairs, "WORTH_A_PROCESS", 1e-9)
+    for threads in 1, 2:
+        monkeypatch.setenv("NMT_CACHE", str(tmp_path / f"cache {threads}"))
+        train = prepare(settings, threads=threads).train
+        found.append((train.texts.pairs(), train.origins.tolist()))
+    assert found[0] == found[1] and len(found[0][0]) > len(pairs)
