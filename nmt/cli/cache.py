@@ -1,9 +1,8 @@
 """`nmt cache`: show the caches, or empty them."""
 
 import argparse
-import shutil
 
-from nmt.base.cache_folder import CACHES, cache_folder
+from nmt.base.cache_folder import CACHES, cache_folder, entries_of, prune, size_limit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,9 +19,14 @@ def run(args: argparse.Namespace) -> None:
     cleared = [] if args.clear is None else args.clear or list(CACHES)
     print(cache_folder())
     for name, content in CACHES.items():
-        folder = (cache_folder() / name).resolve()
-        size = sum(file.lstat().st_size for file in folder.rglob("*") if file.is_file())
-        if name in cleared and folder.is_dir():
-            shutil.rmtree(folder)
-            folder.mkdir()  # a link may point to it
-        print(f"{name:<10}{size / 1e6:>9,.1f} MB  {'removed' if name in cleared else content}")
+        megabytes = _megabytes(name)
+        if name in cleared:
+            prune(name, 0)
+            left = _megabytes(name)
+            content = "removed" + f", but for {left:,.1f} MB that a running job needs" * (left > 0)
+        print(f"{name:<10}{megabytes:>9,.1f} MB  {content}")
+    print(f"Each is pruned to {size_limit() / 1e9:g} GB. NMT_CACHE_GB sets another size.")
+
+
+def _megabytes(name: str) -> float:
+    return sum(status.st_size for files in entries_of(name).values() for status in files.values()) / 1e6

@@ -12,17 +12,14 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from filelock import FileLock
 from numpy.typing import NDArray
 
-from nmt.base.cache_folder import unwritable_cache, writable_cache
-from nmt.base.errors import NmtError
-from nmt.base.files import replacing
+from nmt.base.cache_folder import cached_file
 from nmt.base.messages import progress
 from nmt.corpora.readers.corpus import Corpus, empty_corpus, fingerprint, read_pairs
 from nmt.text.tokenizer import Tokenizer, normalize
 
-CACHE_VERSION = 3  # raise it when reading, normalising or tokenising gives another result
+CACHE_VERSION = 4  # raise it when reading, normalising or tokenising gives another result
 BLOCK_PAIRS = 10_000
 SIDES = ("source", "target")
 TEXT_SCHEMA = pa.schema(
@@ -118,19 +115,9 @@ class EncodedPairs:
 
 
 def cached(kind: str, key: object, write: Callable[[Path], object]) -> Path:
-    """The file for `key`. The first process that asks writes it, and the others wait for that one."""
+    """The file for `key`, which `write` makes if it is missing or damaged."""
     name = hashlib.sha256(repr((CACHE_VERSION, key)).encode()).hexdigest()[:32]
-    path = writable_cache("corpora") / f"{name}.{kind}"
-    if path.exists():
-        return path
-    try:
-        with FileLock(f"{path}.lock"):
-            if not path.exists():
-                with replacing(path) as partial:
-                    write(partial)
-    except OSError as error:
-        raise unwritable_cache(error.strerror) from error
-    return path
+    return cached_file("corpora", f"{name}.{kind}", write)
 
 
 def cached_texts(corpora: Sequence[Corpus], source_lang: str, target_lang: str) -> list[Texts]:
@@ -191,10 +178,7 @@ def cached_pieces(texts: Texts, tokenizer: Tokenizer, threads: int) -> EncodedPa
 
 
 def open_cached(path: Path) -> pa.ipc.RecordBatchFileReader:
-    try:
-        return pa.ipc.open_file(pa.memory_map(str(path)))
-    except (OSError, pa.ArrowInvalid) as error:
-        raise NmtError(f"The cached file {path} is damaged. Delete it, and it will be made again.") from error
+    return pa.ipc.open_file(pa.memory_map(str(path)))
 
 
 def _normalized(pairs: Iterator[tuple[str, str]], skipped: Counter[str]) -> Iterator[tuple[str, str]]:

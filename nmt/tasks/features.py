@@ -11,7 +11,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from nmt.base.cache_folder import unwritable_cache, writable_cache
+from nmt.base.cache_folder import claim, prune_caches, writing_to_cache
 from nmt.base.errors import NmtError
 from nmt.base.hardware import choose_threads
 from nmt.base.messages import progress
@@ -30,7 +30,7 @@ class FeatureCache:
     def __init__(self, network: object, width: int) -> None:
         """`network` is whatever decides the features of an input."""
         name = hashlib.sha256(repr((CACHE_VERSION, network, width)).encode()).hexdigest()[:32]
-        self.path, self.width = writable_cache("features") / name, width
+        self.path, self.width = claim("features", name), width
         self._places: dict[str, slice] = {}
         self._end = 0  # of the last whole record
         self._map()
@@ -44,14 +44,12 @@ class FeatureCache:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """One process adds at a time, and it first learns what the others have added."""
-        try:
-            with FileLock(f"{self.path}.lock"), self.path.open("ab") as self._file:
-                self._map()
-                self._file.truncate(self._end)  # a killed run may have left part of a record
-                yield
-        except OSError as error:
-            raise unwritable_cache(error.strerror) from error
+        with writing_to_cache(), FileLock(f"{self.path}.lock"), self.path.open("ab") as self._file:
+            self._map()
+            self._file.truncate(self._end)  # a killed run may have left part of a record
+            yield
         self._map()
+        prune_caches()
 
     def add(self, keys: Sequence[str], features: Sequence[Features]) -> None:
         for key, values in zip(keys, features, strict=True):

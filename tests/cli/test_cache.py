@@ -10,9 +10,9 @@ def test_the_caches_are_shown_and_emptied_and_nothing_else_is(command, tmp_path,
         (tmp_path / name / "file").write_bytes(bytes(300_000))
     assert "corpora         0.3 MB" in command("cache").out
     command("cache", "--clear", "corpora")
-    assert sorted(file.parent.name for file in tmp_path.glob("*/*")) == ["kernels", "mine"]
+    assert sorted(file.parent.name for file in tmp_path.glob("*/file")) == ["kernels", "mine"]
     command("cache", "--clear")
-    assert [file.parent.name for file in tmp_path.glob("*/*")] == ["mine"]
+    assert [file.parent.name for file in tmp_path.glob("*/file")] == ["mine"]
 
 
 def test_an_unwritable_cache_names_its_variable(toy_corpus, tmp_path, monkeypatch):
