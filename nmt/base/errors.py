@@ -21,3 +21,7 @@ class NmtError(Exception):
     def __init__(self, cause: str, remedy: str = "") -> None:
         super().__init__(f"{cause} {remedy}" if remedy else cause)
         self.cause, self.remedy = cause, remedy
+
+
+class OtherLanguages(NmtError):
+    """A whole file is for another pair of languages. In a folder, that is no mistake."""

@@ -31,7 +31,7 @@ from nmt.documents.passage import (
     Piece,
     with_superscripts_attached,
 )
-from nmt.text.languages import primary_language
+from nmt.text.languages import shortest_code
 from nmt.text.unit import Kind
 
 # The passages of a page, or of a piece of HTML in another file.
@@ -268,8 +268,7 @@ class HtmlDocument(TextDocument):
             direction = Locale.parse(language.replace("-", "_")).text_direction
         except (UnknownLocaleError, ValueError):
             direction = "ltr"
-        # HTML wants the shortest code: de for deu.
-        code = "-".join([primary_language(language), *re.split("[-_]", language)[1:]])
+        code = shortest_code(language, "-")
         for tag in self._page.language_tags:
             attributes = attributes_of(tag.text)
             if re.search(r"[{<]", attributes.get("lang", "")):  # a template fills it in

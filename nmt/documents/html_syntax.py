@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from nmt.text.languages import best_matches, is_language_code
+from nmt.text.languages import is_language_code, suits
 
 # Reading and changing the attributes of one HTML or XML start tag, in place.
 
@@ -189,7 +189,7 @@ class OpenElements:
                     break
         parent, attributes = self.path[-1], attributes_of(tag.text)
         wish, language = attributes.get("translate", "?").lower(), attributes.get("lang", "")
-        is_foreign = is_language_code(language) and not best_matches(self.source_lang, [language])
+        is_foreign = is_language_code(language) and not suits(self.source_lang, language)
         is_refused = (
             parent.is_refused
             or wish == "no"

@@ -4,7 +4,6 @@ In the unit that a translator gets, each code is a token around one private-use 
 holds. So the result can be taken apart again into text, which the format escapes, and codes, which it copies.
 """
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,6 @@ from itertools import groupby
 
 from nmt.base.errors import NmtError
 from nmt.base.lines import MAX_LINE_LENGTH
-from nmt.base.translation import Match
 from nmt.text.markup import pair_tags
 from nmt.text.unit import Kind, Stretch, Unit
 
@@ -271,23 +269,3 @@ def _number_at(pieces: list[Piece]) -> list[Piece]:
         for opening, closing in zip(found[:depth], found[:depth:-1], strict=True)
     )
     return found if is_paired else []
-
-
-# What a bilingual file tells its reviewer about a translation.
-
-AUTHOR = "nmt"
-
-
-def notes_on(confidence: float, match: Match | None) -> list[str]:
-    """Each is one line, whatever the memory holds."""
-    notes = [f"confidence {confidence:.2f}"]
-    if match:
-        source, target = (json.dumps(text, ensure_ascii=False) for text in (match.source, match.target))
-        percent = int(round(100 * match.likeness, 2))  # downwards, since 100 says identical
-        notes.append(UNPRINTABLE.sub(" ", f"match {percent}%: {source} = {target}"))
-    return notes
-
-
-def notes_of(passages: list[Passage]) -> list[str]:
-    """With those of the passages inside them, such as the branches of a plural."""
-    return list(dict.fromkeys(note for one in passages for member in one.family() for note in member.notes))

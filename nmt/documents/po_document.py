@@ -4,14 +4,14 @@ import re
 from typing import NamedTuple
 
 from nmt.base.encodings import marked_encoding
+from nmt.base.errors import OtherLanguages
 from nmt.base.messages import warn
 from nmt.documents import po_header
 from nmt.documents.document import Document, FindIdentical, Original, Splicer
-from nmt.documents.orientation import OtherLanguages
-from nmt.documents.passage import AUTHOR, notes_of
+from nmt.documents.notes import AUTHOR, notes_of
 from nmt.documents.po_parser import LETTERS, Catalogue, Entry, Part, language_of_folder, plural_rule
 from nmt.documents.po_string import PoString, marks_in
-from nmt.text.languages import best_matches, is_language_code, language_called
+from nmt.text.languages import is_language_code, language_called, suits
 from nmt.text.placeholders import placeholders_in
 
 WIDTH = 79  # columns, as gettext wraps
@@ -85,11 +85,11 @@ class PoDocument(Document):
         original, language = self.original, self._catalogue.language()
         if language and not (is_language_code(language) or language_called(language, [])):
             language = None
-        if language and best_matches(original.target_lang, [language, po_header.with_script(language)]):
+        if language and suits(original.target_lang, language):
             return not has_translations and not self._catalogue.header("Language")
-        if language and not has_translations and best_matches(original.source_lang, [language]):
+        if language and not has_translations and suits(original.source_lang, language):
             folder = language_of_folder(original.destination) if original.destination else ""
-            language = language if folder and best_matches(original.source_lang, [folder]) else None
+            language = language if folder and suits(original.source_lang, folder) else None
         if language:
             raise OtherLanguages(
                 f"{original.path} is a catalogue for {language}, and the model translates into "
@@ -145,8 +145,8 @@ class PoDocument(Document):
         plural = entry.parts["msgid_plural"].text
         # "One file" will not do for a form that is also used for 21.
         in_singular, in_plural = placeholders_in(singular), placeholders_in(plural)
-        suits = in_singular == in_plural or (self._is_only_for_one and set(in_singular) <= set(in_plural))
-        for_one = singular if suits and self._form_count > 1 else plural
+        fits = in_singular == in_plural or (self._is_only_for_one and set(in_singular) <= set(in_plural))
+        for_one = singular if fits and self._form_count > 1 else plural
         return {
             f"msgstr[{form}]": for_one if form == self._form_for_one else plural
             for form in range(self._form_count)

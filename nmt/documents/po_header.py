@@ -2,25 +2,17 @@
 
 import re
 
-from babel import Locale, UnknownLocaleError
+from babel import UnknownLocaleError
 from babel.messages.plurals import get_plural
 
 from nmt.documents.document import Splicer
 from nmt.documents.po_parser import Catalogue, Entry
-from nmt.text.languages import primary_language
+from nmt.text.languages import primary_language, shortest_code
 
 TWO_FORMS = "nplurals=2; plural=(n != 1);"
 UTF_8 = {"Content-Type": "text/plain; charset=UTF-8"}
 # What a template has in the place of a value.
 BLANK = re.compile(r"|YEAR-MO-DA.*|FULL NAME.*|LANGUAGE <.*|ENCODING")
-
-
-def with_script(language: str) -> str:
-    """zh_Hans_CN for zh_CN, which catalogues use in the sense of zh_Hans."""
-    try:
-        return str(Locale.parse(language.replace("-", "_")))
-    except (UnknownLocaleError, ValueError):
-        return language
 
 
 def plural_forms_of(language: str) -> str:
@@ -46,8 +38,7 @@ def new_fields(template: Catalogue, language: str) -> dict[str, str]:
     missing = {
         name: value for name, value in usual.items() if value and BLANK.fullmatch(template.header(name))
     }
-    code = "_".join([primary_language(language), *re.split("[-_]", language)[1:]])
-    return missing | {"Language": code, "Plural-Forms": plural_forms_of(language)}
+    return missing | {"Language": shortest_code(language, "_"), "Plural-Forms": plural_forms_of(language)}
 
 
 def with_fields(splicer: Splicer, header: Entry | None, fields: dict[str, str]) -> str:

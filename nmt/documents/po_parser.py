@@ -125,7 +125,7 @@ class Catalogue:
     def language(self) -> str | None:
         """The header's, or that of the file's folder."""
         declared = self.header("Language") or language_of_folder(self.path)
-        return re.split(r"[^\w-]", declared)[0] or None  # sr_RS of sr_RS.UTF-8@latin
+        return re.split(r"[^\w@-]", re.sub(r"\.[\w-]+", "", declared))[0] or None  # no charset: de_DE.UTF-8
 
     def count_obsolete(self) -> int:
         return sum(bool(OBSOLETE.match(line.strip())) for line in self.text.split("\n"))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from nmt.documents.document import FindIdentical
 from nmt.documents.message import message_of
-from nmt.documents.passage import hidden, notes_on, with_codes
+from nmt.documents.notes import notes_on
+from nmt.documents.passage import hidden, with_codes
 from nmt.text.placeholders import PLACEHOLDER
 
 # The mark before the letter that chooses a menu item from the keyboard: &Open in Qt, and _Open in GTK.

@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from nmt.base.errors import OtherLanguages
 from nmt.documents.document import Original, Splicer
 from nmt.documents.html_syntax import attributes_of, with_attributes
 from nmt.documents.message import Message, message_of
-from nmt.documents.orientation import Direction, OtherLanguages, direction_of
-from nmt.documents.passage import AUTHOR, notes_of
+from nmt.documents.notes import AUTHOR, notes_of
 from nmt.documents.xliff_codes import source_pieces
 from nmt.documents.xliff_parser import TAGS, TO_REVIEW, XliffSegment, XliffUnit, plain_text, xliff_units
 from nmt.documents.xml_document import XmlDocument
+from nmt.text.languages import suits
 
 # Notes in an XLIFF file. Version 1.2 has them after the target, and version 2 in a list for the unit.
 
@@ -93,7 +94,9 @@ class XliffDocument(XmlDocument):
         others, matched = set[str](), False
         for unit in xliff_units(self.units("xliff", TAGS, "Mend the markup there.")):
             languages = unit.source_lang, unit.target_lang
-            if direction_of(*languages, original.source_lang, original.target_lang) is Direction.SAME:
+            if suits(original.source_lang, unit.source_lang) and suits(
+                original.target_lang, unit.target_lang
+            ):
                 matched = True
                 self._add(unit)
             else:
@@ -148,7 +151,7 @@ class XliffDocument(XmlDocument):
         for element in self.places if unnamed else ():
             if element.tag == tag and not element.get(name):
                 source = element.get("source-language")
-                if direction_of(source, None, self.original.source_lang, "") is Direction.SAME:
+                if suits(self.original.source_lang, source):
                     self.set_attributes(element, {name: self.original.target_lang.replace("_", "-")})
 
     def _mark(self, unit: XliffUnit, tasks: list[_Task]) -> dict[str, str]:

@@ -13,10 +13,9 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from nmt.base.direction import Direction
-from nmt.base.errors import NmtError
+from nmt.base.errors import NmtError, OtherLanguages
 from nmt.documents.document import Document, Original
 from nmt.documents.known_formats import FORMATS, LINES, format_of, read_document
-from nmt.documents.orientation import OtherLanguages
 from nmt.server import limits
 
 PLAIN_TEXT = ".txt"

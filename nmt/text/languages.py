@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from babel.core import Locale, UnknownLocaleError, get_global
 
 # A language, then scripts and regions. Anything looser would take "de-icing" for German.
 CODE = re.compile(r"[a-z]{2,3}(-([a-z]{4}|[a-z]{2}|\d{3})){0,2}")
 BRACKETED = re.compile(r"([^()\[\]]+)[(\[]([^()\[\]]+)[)\]]")  # German (Germany), or Term [de]
+# Other names for the script that CLDR calls a language's own, as in FLORES' kor_Hang.
+SAME_SCRIPT = {"Hang": "Kore", "Hira": "Jpan", "Kana": "Jpan", "Aran": "Arab"}
 
 
 def primary_language(code: str) -> str:
@@ -18,6 +20,22 @@ def primary_language(code: str) -> str:
         return language
     preferred = _subtags(get_global("language_aliases").get(language, language))[0]
     return "tl" if preferred == "fil" else preferred  # CLDR alone prefers three letters here
+
+
+def shortest_code(code: str, separator: str) -> str:
+    """As a file should declare it: `de-AT` for `deu_AT`."""
+    return separator.join([primary_language(code), *re.split("[-_]", code)[1:]])
+
+
+def script_of(code: str) -> str:
+    """The one that it names, or else that CLDR expects: `Hans` for `zh`, `Hant` for `zh_TW`, or nothing."""
+    language, *details = _subtags(code)
+    details += _subtags(get_global("language_aliases").get(language, language))[1:]  # sh is sr_Latn
+    language, likely = primary_language(code), get_global("likely_subtags")
+    for name in [*(f"{language}_{region.upper()}" for region in details), language]:
+        details += _subtags(likely.get(name, ""))[1:]
+    script = next((detail.title() for detail in details if len(detail) == 4), "")
+    return SAME_SCRIPT.get(script, script)
 
 
 def language_name(code: str) -> str:
@@ -37,6 +55,11 @@ def language_called(label: str, readers: Sequence[str]) -> str | None:
     return next(filter(None, codes), None)
 
 
+def suits(code: str, label: str | None) -> bool:
+    """Whether a text that is labelled so is in this language and script. No label suits any."""
+    return not label or bool(_closeness(code, label, "en"))
+
+
 def best_matches(code: str, labels: Sequence[str], reader: str = "en") -> list[int]:
     """The positions of the labels that suit a language best. More than one is an ambiguity.
 
@@ -47,20 +70,26 @@ def best_matches(code: str, labels: Sequence[str], reader: str = "en") -> list[i
     return [position for position, value in enumerate(closeness) if value == best > 0]
 
 
+@lru_cache(maxsize=1024)  # nearly every unit of a file asks the same question
 def _closeness(code: str, label: str, reader: str) -> int:
     """3 for the same code, 2 for a wider or narrower one or a name, 1 for either with a remark, else 0."""
     wanted, found = _subtags(code), _subtags(label)
     if wanted == found:
         return 3
     if parts := BRACKETED.fullmatch(label.strip()):
-        return int(any(_closeness(code, part, reader) for part in parts.groups()))
+        name, remark = (part.strip() for part in parts.groups())
+        if is_language_code(remark) and primary_language(remark) == primary_language(code):
+            return int(suits(code, remark))
+        script = _scripts_by_name().get(remark.casefold())  # Chinese (Traditional)
+        is_named = _closeness(code, name, reader) or _closeness(code, remark, reader)
+        return int(bool(is_named) and script in (None, script_of(code)))
     if language_called(label, (code, reader)) == primary_language(code) and "(" not in label:
         return 2
     if not CODE.fullmatch("-".join(found)) or primary_language(code) != primary_language(label):
         return 0
-    wanted_details, found_details = set(wanted[1:]), set(found[1:])
-    # en-GB is not en-US, and zh-Hant is not zh-Hans.
-    return 2 if wanted_details <= found_details or found_details <= wanted_details else 0
+    scripts = {script_of(code), script_of(label)} - {""}
+    regions = {detail for detail in wanted[1:] + found[1:] if len(detail) < 4}
+    return 2 if len(scripts) < 2 and len(regions) < 2 else 0  # zh is not zh-TW, nor en-GB en-US
 
 
 @cache
@@ -74,5 +103,13 @@ def _codes_by_name(language: str) -> dict[str, str]:
     return {name.casefold(): primary_language(code) for code, name in names.items() if "_" not in code}
 
 
+@cache
+def _scripts_by_name() -> dict[str, str]:
+    return {name.casefold(): code for code, name in Locale("en").scripts.items()}
+
+
 def _subtags(code: str) -> list[str]:
-    return code.strip().lower().replace("_", "-").split("-")
+    """POSIX names a script after an @, as in sr_RS@latin."""
+    code, _, modifier = code.strip().lower().partition("@")
+    script = _scripts_by_name().get(modifier, "") if modifier else ""
+    return [*code.replace("_", "-").split("-"), *script.lower().split()]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nmt.base.encodings import STANDARD_INPUT, Encodings
-from nmt.base.errors import NmtError
+from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.files import text_output
 from nmt.base.lines import read_blocks
 from nmt.base.messages import progress, warn
@@ -18,8 +18,8 @@ from nmt.base.results import FileReport
 from nmt.base.translation import Translation
 from nmt.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original
 from nmt.documents.known_formats import BILINGUAL, read_document
-from nmt.documents.orientation import OtherLanguages
-from nmt.documents.passage import Passage, notes_on
+from nmt.documents.notes import notes_on
+from nmt.documents.passage import Passage
 from nmt.text.unit import Unit
 from nmt.translation.file_jobs import FileJob, Plan
 

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from nmt.base.errors import NmtError
+from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.messages import warn
 from nmt.corpora.readers.request import Pair, Request, in_context
-from nmt.documents.orientation import Direction, OtherLanguages, direction_of
 from nmt.documents.po_parser import Catalogue, Entry, plural_rule
 from nmt.documents.xliff_parser import TAGS, plain_text, xliff_units
 from nmt.documents.xml_units import read_units
-from nmt.text.languages import best_matches, primary_language
+from nmt.text.languages import best_matches, primary_language, suits
 from nmt.text.placeholders import placeholders_in
 
 MANY = 25  # past the numbers that have forms of their own, and not ending in one of them
@@ -20,7 +19,7 @@ MANY = 25  # past the numbers that have forms of their own, and not ending in on
 
 def read_catalogue(path: Path, request: Request) -> Iterator[Pair]:
     catalogue = Catalogue(path, request.encoding)
-    reverse = _is_reversed(catalogue, request)
+    reverse = _is_catalogue_reversed(catalogue, request)
     rule = plural_rule(catalogue.header("Plural-Forms"))
     forms = (rule.form_for(1), rule.form_for(MANY)) if rule else None
     if obsolete := catalogue.count_obsolete():
@@ -60,25 +59,30 @@ def foreign_catalogues(paths: Sequence[Path], request: Request) -> set[Path]:
         return set()
     # A catalogue that names no language is in that of nearly all the others, or else is named for its own.
     usual = next((language for language, count in counts.items() if count >= 0.9 * counts.total()), None)
-    wanted = request.source_lang, request.target_lang
     return {
         path
         for path, language in languages.items()
-        if direction_of("en", language or usual or path.stem, *wanted) is Direction.OTHER_LANGUAGES
+        if _is_reversed("en", language or usual or path.stem, request) is None
     }
 
 
-def _is_reversed(catalogue: Catalogue, request: Request) -> bool:
+def _is_reversed(original: str | None, translation: str | None, request: Request) -> bool | None:
+    """Whether a file between these languages runs against the request. None if it is for others."""
+    if suits(request.source_lang, original) and suits(request.target_lang, translation):
+        return False
+    return (suits(request.target_lang, original) and suits(request.source_lang, translation)) or None
+
+
+def _is_catalogue_reversed(catalogue: Catalogue, request: Request) -> bool:
     if not (language := catalogue.language()):
         # Nothing is declared, but by gettext's custom a msgid is English.
         return primary_language(request.target_lang) == "en" != primary_language(request.source_lang)
-    direction = direction_of(None, language, request.source_lang, request.target_lang)
-    if direction is Direction.OTHER_LANGUAGES:
+    if (reverse := _is_reversed(None, language, request)) is None:
         raise OtherLanguages(
             f"{catalogue.path} holds translations into {language}, which is neither {request.source_lang} "
             f"nor {request.target_lang}. Check -s and -t, or correct the file's Language header."
         )
-    return direction is Direction.REVERSED
+    return reverse
 
 
 def _pairs(entry: Entry, forms: tuple[int, int] | None) -> list[Pair]:
@@ -145,8 +149,7 @@ def read_xliff(path: Path, request: Request) -> Iterator[Pair]:
     others: set[str] = set()
     matched = False
     for unit in xliff_units(read_units(path, "xliff", TAGS, request.encoding)):
-        direction = direction_of(unit.source_lang, unit.target_lang, request.source_lang, request.target_lang)
-        if direction is Direction.OTHER_LANGUAGES:
+        if (reverse := _is_reversed(unit.source_lang, unit.target_lang, request)) is None:
             others.add(f"{unit.source_lang or '?'} to {unit.target_lang or '?'}")
             request.skipped["other languages"] += 1
             continue
@@ -161,7 +164,7 @@ def read_xliff(path: Path, request: Request) -> Iterator[Pair]:
             elif reason := unit.doubt_about(segment):
                 request.skipped[reason] += 1
             else:
-                pair = Pair(source, target) if direction is Direction.SAME else Pair(target, source)
+                pair = Pair(target, source) if reverse else Pair(source, target)
                 request.on_line(unit.line)
                 yield in_context(pair, unit.context)
     if others and not matched:

@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nmt.base.encodings import Encodings, encoding_of
-from nmt.base.errors import NmtError
+from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.messages import warn
 from nmt.corpora.readers.media import visible_files
 from nmt.corpora.readers.prefix import find_sides, has_sides, read_sides
 from nmt.corpora.readers.request import Pair, Request
-from nmt.documents.orientation import OtherLanguages
 
 HUB_PREFIX = "hf:"
 MAX_NAMED = 3  # files in one warning

@@ -7,7 +7,7 @@ from pathlib import Path
 from nmt.base.errors import NmtError
 from nmt.base.lines import read_lines
 from nmt.corpora.readers.request import Pair, Request
-from nmt.text.languages import best_matches, is_language_code
+from nmt.text.languages import best_matches, is_language_code, primary_language
 
 
 def find_sides(prefix: Path, request: Request) -> list[Path]:
@@ -51,7 +51,10 @@ def _find_side(prefix: Path, language: str) -> Path | None:
     for path in (Path(f"{prefix}.{language}"), Path(f"{prefix}.{language}.gz")):
         if path.exists():
             return path
-    matches = best_matches(language, _endings(prefix))
+    endings = _endings(prefix)
+    # A user who gives train.zh as zh-Hant knows its script.
+    bare = [number for number, ending in enumerate(endings) if ending == primary_language(language)]
+    matches = best_matches(language, endings) or bare
     return _files_with_prefix(prefix)[matches[0]] if len(matches) == 1 else None
 
 

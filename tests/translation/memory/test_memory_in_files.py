@@ -52,7 +52,7 @@ def test_a_catalogue_gets_the_translation_of_its_context_and_says_so(fill_in):
     result = fill_in("new.po", HEADER + "\n".join(entries))
     _, verb, state, hats, balls = result.split("\n\n")
     assert verb == (
-        '# Mine\n# nmt: confidence 1.00\n# nmt: match 100%: "Open" = "Öffnen"\n#: a.c:1\n#, fuzzy\n'
+        "# Mine\n# nmt: confidence 1.00\n# nmt: match 100%\n#: a.c:1\n#, fuzzy\n"
         'msgctxt "verb"\nmsgid "Open"\nmsgstr "Öffnen"'
     )
     assert state.endswith('msgstr "Offen"') and hats.endswith('"%2$d <Hüte> & mehr\\n"\n"hat %1$s"')
@@ -75,6 +75,6 @@ def test_xliff_gets_notes_once(fill_in, text, parent, others):
     assert sorted(note.text for note in root.iterfind(f".//{parent}/note")) == [
         *others,
         "confidence 1.00",
-        'match 100%: "Open" = "Öffnen"',
+        "match 100%",
     ]
     assert fill_in("new.xliff", result) == result
