@@ -4,7 +4,7 @@ import hashlib
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from nmt.alignment.sentence_order import CLEAR, SAMPLE, orderless_word_model, sentence_orders
+from nmt.alignment.word_model.hmm import WordHmm
 from nmt.base.arrays import Indices
 from nmt.base.messages import progress
 from nmt.base.processes import in_processes
@@ -34,12 +36,13 @@ def sentence_pairs(
     """Also gives the row of `texts` that each came from."""
 
     def write(path: Path) -> None:
+        check = _CutCheck(texts, reader, options)
         with (
             progress("Cutting", "pairs", len(texts)) as advance,
             pa.ipc.new_file(str(path), SCHEMA) as writer,
         ):
             for block in _blocks(texts, partial(_cut, reader, options), processes):
-                writer.write_batch(block)
+                writer.write(check.mended(block))
                 advance(BLOCK_PAIRS)
 
     assert reader.conventions
@@ -48,6 +51,7 @@ def sentence_pairs(
         reader.language,
         reader.target_language,
         options.split,
+        CLEAR,
         hashlib.sha256(reader.conventions.to_bytes()).digest(),
     )
     table = open_cached(cached("sentences.arrow", key, write)).read_all()
@@ -69,12 +73,38 @@ def _blocks(texts: Texts, cut: Callable[[Block], pa.RecordBatch], processes: int
     yield from in_processes(cut, blocks, min(processes, len(firsts[2:]), int(seconds / WORTH_A_PROCESS)))
 
 
-def _cut(reader: Reader, options: TextOptions, block: Block) -> pa.RecordBatch:
+def _cut(reader: Reader, options: TextOptions, block: Block, whole: bool = False) -> pa.RecordBatch:
     (first, *sides), pairs, origins = block, [], []
     for row, given in enumerate(zip(*sides, strict=True), start=first):
-        found = read_pair(given[0], given[1], reader, options)
+        found = read_pair(given[0], given[1], reader, options, whole)
         # A sentence with no words is copied at work. A pair that has no other stays, so that none is lost.
         for source, target in [pair for pair in found if pair.source.has_words] or found[:1]:
             pairs.append((normalize(source.text), normalize(target.text)))
             origins.append(row)
     return text_block(pairs).append_column("origin", pa.array(np.array(origins, np.int64)))
+
+
+class _CutCheck:
+    """A cut stays unless the words speak against it, since a small corpus may say nothing either way."""
+
+    def __init__(self, texts: Texts, reader: Reader, options: TextOptions) -> None:
+        self.texts, self.reader, self.options = texts, reader, options
+
+    @cached_property
+    def hmm(self) -> WordHmm:
+        rows = np.arange(0, len(self.texts), 1 + len(self.texts) // SAMPLE)
+        return orderless_word_model(list(self.texts.select(rows).pairs()))
+
+    def mended(self, block: pa.RecordBatch) -> pa.RecordBatch | pa.Table:
+        """A pair whose translator put the sentences in another order stays whole."""
+        rows, firsts, sizes = np.unique(block["origin"].to_numpy(), return_index=True, return_counts=True)
+        if not (is_cut := sizes > 1).any():
+            return block
+        pairs = list(zip(*(block[side].to_pylist() for side in SIDES), strict=True))
+        paragraphs = [pairs[a:b] for a, b in zip(firsts[is_cut], (firsts + sizes)[is_cut], strict=True)]
+        orders = sentence_orders(self.hmm, paragraphs, -CLEAR)
+        wrong = rows[is_cut][[not order or order != sorted(order) for order in orders]]
+        given = ((row, *([self.texts.table[side][row].as_py()] for side in SIDES)) for row in wrong.tolist())
+        wholes = [_cut(self.reader, self.options, one, whole=True) for one in given]
+        kept = block.filter(~np.isin(block["origin"].to_numpy(), wrong))
+        return pa.Table.from_batches([kept, *wholes]).sort_by("origin")
