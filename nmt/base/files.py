@@ -5,7 +5,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TextIO
@@ -13,11 +13,17 @@ from typing import IO, TextIO
 from nmt.base.errors import NmtError
 
 PARTIAL = ".nmt-*.partial"
+DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
+
+LastCheck = Callable[[Path], None] | None  # gets the finished file just before its rename, and may raise
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `path` only if the block completes."""
+def replacing(path: Path, last_check: LastCheck = None) -> Iterator[Path]:
+    """Yield a path to write to, which takes the place of `path` only if the block completes.
+
+    Until then, only its owner can read it. Then it gets the mode that `path` had, or else the usual one.
+    """
     try:
         if path.is_dir():
             raise NmtError(f"{path} is a folder. Name a file to write.")
@@ -25,15 +31,17 @@ def replacing(path: Path) -> Iterator[Path]:
             yield path
             return
         path = path.resolve()  # write through a symbolic link
-        # Beside the file, because a rename is atomic only within one file system.
-        partial = path.with_name(PARTIAL.replace("*", os.urandom(6).hex()))
         path.parent.mkdir(parents=True, exist_ok=True)
+        partial = _name_beside(path)
         try:
+            partial.touch(0o600, exist_ok=False)
             yield partial
             with partial.open("rb+") as written:
                 os.fsync(written.fileno())
-            if path.exists():
-                partial.chmod(path.stat().st_mode)
+            if last_check:
+                last_check(partial)
+            with suppress(PermissionError):  # a memory stick has no modes
+                partial.chmod(_mode_for(path))
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
@@ -45,15 +53,10 @@ def replacing(path: Path) -> Iterator[Path]:
         ) from error
 
 
-# Where lines of results go: a file, a gzip file or a stream.
-
-DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
-
-
 @contextmanager
-def text_output(path: Path | None) -> Iterator[TextIO]:
-    """None and `-` are standard output. A file takes its name only when it is whole."""
-    if path is None or str(path) == "-" or _is_standard_output(path):
+def text_output(path: Path | None, last_check: LastCheck = None) -> Iterator[TextIO]:
+    """A file, a gzip file or a stream. None and `-` are standard output."""
+    if path is None or is_standard_output(path):
         yield sys.stdout
         return
     with ExitStack() as stack:
@@ -61,13 +64,30 @@ def text_output(path: Path | None) -> Iterator[TextIO]:
         if DESCRIPTOR.fullmatch(str(path)):  # the shell opened it, perhaps to add to a file
             file = stack.enter_context(path.open("ab"))
         else:
-            file = stack.enter_context(stack.enter_context(replacing(path)).open("wb"))
+            file = stack.enter_context(stack.enter_context(replacing(path, last_check)).open("wb"))
         if path.suffix.lower() == ".gz":
             file = stack.enter_context(gzip.GzipFile(path.name, "wb", fileobj=file))
         yield stack.enter_context(io.TextIOWrapper(file, "utf-8", newline="\n"))
 
 
-def _is_standard_output(path: Path) -> bool:
+def is_standard_output(path: Path) -> bool:
     with suppress(OSError):
-        return os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+        return str(path) == "-" or os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
     return False
+
+
+def _name_beside(path: Path) -> Path:
+    """A rename is atomic only within one file system."""
+    return path.with_name(PARTIAL.replace("*", os.urandom(6).hex()))
+
+
+def _mode_for(path: Path) -> int:
+    """An empty file shows what the umask, or a shared folder's access list, gives a new one."""
+    if path.exists():
+        return path.stat().st_mode
+    probe = _name_beside(path)
+    try:
+        probe.touch(exist_ok=False)
+        return probe.stat().st_mode
+    finally:
+        probe.unlink(missing_ok=True)

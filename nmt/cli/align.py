@@ -13,7 +13,7 @@ from nmt.base.messages import progress, report_skipped, say
 from nmt.cli.alignment_options import add_alignment_options, gold_from
 from nmt.cli.corpus_options import Languages, add_corpus_options, add_language_options, pairs_from
 from nmt.cli.decoding_options import add_device_options
-from nmt.cli.guard import guard_outputs
+from nmt.cli.guard import add_overwrite_option, guard_outputs
 from nmt.cli.start_up import quick_start
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lexicon", type=Path, metavar="FILE", help="write each word's likely translations")
     add_alignment_options(parser)
     parser.add_argument("--json", action="store_true", help="add the words, their offsets and confidences")
+    add_overwrite_option(parser)
     add_corpus_options(parser)
     add_device_options(parser)
 
@@ -136,7 +137,7 @@ def _write_lexicon(aligner: "Aligner", args: argparse.Namespace) -> None:
         raise NmtError(
             f"{args.model} has no word model, and so no lexicon. Leave it out, to learn one from the pairs."
         )
-    save_lexicon(aligner.hmm.lexicon, args.lexicon)
+    save_lexicon(aligner.hmm.lexicon, args.lexicon, args.overwrite)
     say(f"Wrote {args.lexicon}")
 
 

@@ -15,7 +15,7 @@ from nmt.cli.decoding_options import (
     captioner_from,
     search_options_from,
 )
-from nmt.cli.guard import PLOT_HELP, FigureNames, guard_outputs
+from nmt.cli.guard import PLOT_HELP, FigureNames, add_overwrite_option, guard_outputs
 from nmt.cli.streams import Answer, print_answers
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--plot", type=Path, metavar="DIR", help=PLOT_HELP)
     parser.add_argument("--json", action="store_true", help="an object for each image, with the attention")
+    add_overwrite_option(parser)
     add_network_option(parser)
     add_decoding_options(parser)
 
@@ -48,7 +49,9 @@ def run(args: argparse.Namespace) -> None:
     print_answers(
         (_answer(index, files[index], result, args.json) for index, result in results),
         progress("Captioning", "images", len(files), hidden=sys.stdout.isatty()),
-        partial(_plot, files=files, output=args.plot) if args.plot else None,
+        partial(_plot, files=files, names=FigureNames(args.plot, files, args.overwrite))
+        if args.plot
+        else None,
     )
 
 
@@ -69,12 +72,12 @@ def _answer(index: int, file: Path, result: "Caption | NmtError", as_json: bool)
     return Answer(fields, (index, result))
 
 
-def _plot(captions: Iterator[Numbered], left_out: list[str], files: Sequence[Path], output: Path) -> None:
+def _plot(
+    captions: Iterator[Numbered], left_out: list[str], files: Sequence[Path], names: FigureNames
+) -> None:
     from nmt.corpora.readers.media import media_at
     from nmt.tasks.captions.caption_figures import PHOTO_SIDE, Photo, save_overlays, save_photo_report
     from nmt.tasks.captions.images import read_image
-
-    names = FigureNames(output, files)
 
     def photos() -> Iterator[Photo]:
         for index, caption in captions:
@@ -83,5 +86,5 @@ def _plot(captions: Iterator[Numbered], left_out: list[str], files: Sequence[Pat
                 save_overlays(image, caption, names.next_for(files[index].stem))
             yield Photo(index + 1, files[index].name, image, caption)
 
-    save_photo_report(photos(), names.report, left_out)
+    save_photo_report(photos(), names.report, left_out, names.overwrite)
     names.announce()

@@ -12,7 +12,7 @@ from nmt.base.errors import NmtError
 from nmt.base.messages import progress
 from nmt.cli.corpus_options import add_encoding_option
 from nmt.cli.decoding_options import add_device_options, add_network_option, classifier_from
-from nmt.cli.guard import PLOT_HELP, FigureNames, guard_outputs
+from nmt.cli.guard import PLOT_HELP, FigureNames, add_overwrite_option, guard_outputs
 from nmt.cli.streams import Answer, print_answers
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--json", action="store_true", help="an object for each input, with the probabilities and the weights"
     )
     add_encoding_option(parser)
+    add_overwrite_option(parser)
     add_network_option(parser)
     add_device_options(parser)
 
@@ -54,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
     print_answers(
         (_answer(number, *pair, args.json) for number, pair in enumerate(outcomes, start=1)),
         progress("Classifying", "inputs", hidden=on_screen),
-        partial(_plot, names=FigureNames(args.plot, args.inputs)) if args.plot else None,
+        partial(_plot, names=FigureNames(args.plot, args.inputs, args.overwrite)) if args.plot else None,
     )
 
 
@@ -125,5 +126,5 @@ def _plot(results: Iterator[Numbered], left_out: list[str], names: FigureNames) 
             save_figure(draw_clip(spectrogram, result), names.next_for(source.stem))
         return Decision(number, source.name, result, spectrogram)
 
-    save_class_report((decision(*one) for one in results), names.report, left_out)
+    save_class_report((decision(*one) for one in results), names.report, left_out, names.overwrite)
     names.announce()

@@ -18,7 +18,7 @@ from nmt.cli.decoding_options import (
     search_options_from,
     translator_from,
 )
-from nmt.cli.guard import guard_outputs
+from nmt.cli.guard import add_overwrite_option, guard_outputs
 from nmt.cli.start_up import quick_start
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--plot", type=Path, metavar="FILE", help="draw BLEU by length, or a classifier's confusion matrix"
     )
+    add_overwrite_option(parser)
     add_corpus_options(parser)
     add_network_option(parser)
     group = parser.add_argument_group("scoring translations")
@@ -62,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with quick_start():
-        from nmt.base.files import text_output
+        from nmt.documents.overwriting import Output
         from nmt.evaluation.scoring import SCORINGS, run_trial, task_of
         from nmt.evaluation.trial import Trial
 
@@ -88,7 +89,7 @@ def run(args: argparse.Namespace) -> None:
         args.by_length or bool(args.plot),
         lambda files: guard_outputs(args, args.test if task != "translate" else None, *files),
     )
-    with text_output(args.output) if args.output else nullcontext() as output:
+    with Output(args.output, args.overwrite).text() if args.output else nullcontext() as output:
         result = run_trial(task, args.systems, lambda name, _: LOADERS[task](args, name), trial)
         if output:
             output.writelines(f"{line}\n" for line in result.outputs)
@@ -111,4 +112,4 @@ def _plot(result: "Evaluation", args: argparse.Namespace) -> None:
         if result.confusion
         else draw_bleu_by_length(args.systems, result.by_length)
     )
-    save_figure(figure, args.plot)
+    save_figure(figure, args.plot, args.overwrite)

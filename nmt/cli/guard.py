@@ -1,14 +1,15 @@
-"""The one guard of every command: an output never replaces what the command reads."""
+"""What every command checks before its work: an output replaces neither an input nor a person's work."""
 
 import argparse
 import glob
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain, combinations, count
 from pathlib import Path
 
 from nmt.base.errors import NmtError
 from nmt.base.messages import say, warn
+from nmt.documents.overwriting import Output
 
 OUTPUT_FLAGS = {"output": "-o", "plot": "--plot", "lexicon": "--lexicon"}
 INPUT_FLAGS = "input", "glossary", "gold", "network"
@@ -21,18 +22,17 @@ MODEL_FILES = (
     "sentencepiece.model",
     "checkpoints/last.ckpt",
 )
+PLOT_HELP = "a folder for a figure of each input and report.html, or a .html name for only the report"
 
 
-def guard_outputs(
-    args: argparse.Namespace, *inputs: str | os.PathLike[str] | None, spares_memory: bool = False
-) -> None:
-    """It finds the outputs, the models and the single files in `args`. `inputs` are any others.
+def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace a document even if it is a person's work"
+    )
 
-    A folder among those stands for the files in it. `spares_memory` is for a catalogue that is translated
-    in place, which loses nothing, and so may well be part of its own memory.
-    """
-    from nmt.store.ensembles import members_of
 
+def guard_outputs(args: argparse.Namespace, *inputs: str | os.PathLike[str] | None) -> None:
+    """It finds the outputs, the models and the single files in `args`. `inputs` are any others."""
     given = vars(args)
     outputs = {
         flag: Path(given[name]) for name, flag in OUTPUT_FLAGS.items() if str(given.get(name) or "-") != "-"
@@ -40,9 +40,23 @@ def guard_outputs(
     for (flag, path), (other_flag, other) in combinations(outputs.items(), 2):
         if path.resolve() == other.resolve():
             raise NmtError(f"{flag} and {other_flag} both name {path}. Give each a file of its own.")
+    spare_inputs(args, outputs, inputs, given.get("memory", []))
+    for path in outputs.values():
+        Output(path, given.get("overwrite", False))  # whatever writes it would refuse only after the work
+
+
+def spare_inputs(
+    args: argparse.Namespace,
+    outputs: Mapping[str, Path],
+    inputs: Iterable[str | os.PathLike[str] | None],
+    memories: Iterable[str],
+) -> None:
+    """Not even `--overwrite` lets an output replace these. A folder stands for the files in it."""
+    from nmt.store.ensembles import members_of
+
     if not (existing := {flag: path for flag, path in outputs.items() if os.path.isfile(path)}):  # noqa: PTH113
         return
-
+    given = vars(args)
     systems = [*given.get("systems", []), *(given[name] for name in MODEL_FLAGS if given.get(name))]
     members = [Path(member) for system in systems for member in members_of(system)]
     read = [
@@ -51,8 +65,7 @@ def guard_outputs(
     ]
     for named in filter(None, (*inputs, *map(given.get, INPUT_FLAGS))):
         read += Path(named).iterdir() if Path(named).is_dir() else [Path(named)]
-    for location in given.get("memory", []):
-        read += [] if spares_memory else _files_of_memory(location)
+    read += chain.from_iterable(map(_files_of_memory, memories))
     for flag, path in existing.items():
         if any(file.exists() and path.samefile(file) for file in read):
             raise NmtError(f"{path} is also an input, which would be lost. Give {flag} another name.")
@@ -76,13 +89,11 @@ def warn_of_leftovers(folder: Path, patterns: Iterable[str], written: Iterable[P
         )
 
 
-# Where `--plot` puts its report, and the figure of each input file.
-
-PLOT_HELP = "a folder for a figure of each input and report.html, or a .html name for only the report"
-
-
 class FigureNames:
-    def __init__(self, output: Path, inputs: Iterable[Path]) -> None:
+    """Where `--plot` puts its report, and the figure of each input file."""
+
+    def __init__(self, output: Path, inputs: Iterable[Path], overwrite: bool) -> None:
+        self.overwrite = overwrite
         self.folder, self.only_report = output, output.suffix.lower() == ".html"
         self.report = output if self.only_report else output / "report.html"
         self._taken = {str(file.resolve()).casefold() for file in inputs}  # a figure must never replace one

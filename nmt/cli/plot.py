@@ -18,10 +18,11 @@ from nmt.cli.decoding_options import (
     search_options_from,
     translator_from,
 )
-from nmt.cli.guard import guard_outputs, warn_of_leftovers
+from nmt.cli.guard import add_overwrite_option, guard_outputs, warn_of_leftovers
 
 if TYPE_CHECKING:
     from nmt.plots.entry import AnyEntry
+    from nmt.plots.weights import Unit
     from nmt.translation.translator import Translator
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
@@ -50,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pieces", action="store_true", help="label the model's pieces instead of words")
     add_language_options(parser)
     add_alignment_options(parser)
+    add_overwrite_option(parser)
     add_corpus_options(parser)
     add_text_options(parser)
     add_decoding_options(parser)
@@ -73,9 +75,10 @@ def run(args: argparse.Namespace) -> None:
         languages = translator.source_lang, translator.target_lang
     if kind == "html":
         title = f"{output.stem}: {languages[0]} → {languages[1]}" if all(languages) else output.stem
-        save_report(entries, output, title, args.show, "pieces" if args.pieces else "words", left_out)
+        unit: Unit = "pieces" if args.pieces else "words"
+        save_report(entries, output, title, args.show, unit, left_out, args.overwrite)
     elif kind == "json":
-        save_weights(entries, output)
+        save_weights(entries, output, args.overwrite)
     elif kind == "folder":
         written = []
         for entry in entries:
@@ -203,7 +206,7 @@ def _save_figure(entry: "AnyEntry", path: Path, args: argparse.Namespace) -> Non
     from nmt.plots.heatmap import heatmap_of, link_heatmap, save_heatmap
 
     if isinstance(entry, LinkEntry):
-        save_heatmap(link_heatmap(entry), path)
+        save_heatmap(link_heatmap(entry), path, args.overwrite)
         return
     heatmap = heatmap_of(
         entry.inspection,
@@ -213,4 +216,4 @@ def _save_figure(entry: "AnyEntry", path: Path, args: argparse.Namespace) -> Non
         entry.gold,
         entry.tokenized,
     )
-    save_heatmap(heatmap, path)
+    save_heatmap(heatmap, path, args.overwrite)

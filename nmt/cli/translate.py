@@ -3,9 +3,11 @@
 import argparse
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nmt.base.encodings import STANDARD_INPUT
 from nmt.base.errors import NmtError
 from nmt.base.messages import progress, say, warn
 from nmt.cli.corpus_options import add_encoding_option
@@ -17,8 +19,17 @@ from nmt.cli.decoding_options import (
     search_options_from,
     translator_from,
 )
-from nmt.cli.guard import guard_outputs
-from nmt.documents.known_formats import BILINGUAL, FORMATS, LINES, format_called, format_of
+from nmt.cli.guard import add_overwrite_option, guard_outputs, spare_inputs
+from nmt.documents.known_formats import (
+    BILINGUAL,
+    FORMATS,
+    LINES,
+    MARKUP,
+    format_called,
+    format_of,
+    format_to_read,
+)
+from nmt.documents.overwriting import Output
 
 if TYPE_CHECKING:
     from nmt.base.translation import Translation
@@ -26,20 +37,18 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help=MODELS_HELP)
-    parser.add_argument(
-        "file", nargs="?", type=Path, metavar="FILE", help="or a folder; default: standard input"
-    )
-    parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="or a folder; default: standard output"
-    )
+    path: dict[str, Any] = {"type": Path, "default": "-", "metavar": "FILE"}
+    parser.add_argument("file", nargs="?", help="or a folder; default: standard input", **path)
+    parser.add_argument("-o", "--output", help="or a folder; default: standard output", **path)
     parser.add_argument(
         "--format",
         metavar="NAME",
-        help=f"{', '.join(FORMATS)} (default: by the ending, if -o has the same one, and otherwise lines)",
+        help=f"{', '.join(FORMATS)} (default: by the ending of FILE, and otherwise lines)",
     )
     parser.add_argument(
         "--retranslate", action="store_true", help="also replace fuzzy translations in PO and XLIFF"
     )
+    add_overwrite_option(parser)
     add_direction_options(parser)
     add_encoding_option(parser)
     parser.add_argument(
@@ -54,24 +63,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if _is_read_by_format(args):
-        _translate_files(args)
-    else:
-        _translate_lines(args)
-
-
-def _is_read_by_format(args: argparse.Namespace) -> bool:
-    if args.file and args.file.is_dir():
-        return True
-    if args.format:
-        return format_called(args.format) != LINES
-    known = format_of(args.file)
-    if known and known != format_of(args.output):
-        warn(
-            f"{args.file} is translated line by line, markup and all. To change only its text, "
-            f"add --format {known}, or give -o the same ending."
-        )
-    return known is not None and known == format_of(args.output)
+    if args.file.is_dir():
+        return _translate_files(args)
+    format_name = format_called(args.format) if args.format else format_to_read(args.file)
+    if format_name == "docx" and str(args.output) == "-" and sys.stdout.isatty():
+        raise NmtError("A Word file cannot be shown in a terminal. Name a file with -o.")
+    return _translate_lines(args) if format_name == LINES else _translate_files(args)
 
 
 def _translate_files(args: argparse.Namespace) -> None:
@@ -82,21 +79,14 @@ def _translate_files(args: argparse.Namespace) -> None:
         )
     from nmt.translation.file_jobs import plan_for
 
-    source, output = args.file or Path("-"), args.output or Path("-")
-    for job in plan_for(source, output, args.format).jobs:
-        fills_in = job.format_name in BILINGUAL and job.source.resolve() == job.output.resolve()
-        guard_outputs(argparse.Namespace(**vars(args) | {"output": job.output}), spares_memory=fills_in)
-    report = translator_from(args, args.model).translate_file(
-        source,
-        output,
-        format=args.format,
-        retranslate=args.retranslate,
-        encoding=args.encoding,
-        beam=args.beam,
-        length_penalty=args.length_penalty,
-    )
+    plan = plan_for(args.file, args.output, args.format, args.overwrite, args.retranslate, args.encoding)
+    for job in plan.jobs:
+        # A catalogue that is filled in loses nothing, and so may well be part of its own memory.
+        fills_in = job.format_name in BILINGUAL and (job.is_in_place or not args.overwrite)
+        spare_inputs(args, {"-o": job.output.path}, [], [] if fills_in else args.memory)
+    report = translator_from(args, args.model).translate_planned(plan, search_options_from(args))
     summary = f"Units: {report.translated:,} translated, {report.kept:,} kept, {report.flagged:,} flagged."
-    if source.is_dir():
+    if plan.is_folder:
         summary = (
             f"Files: {len(report.written):,} written, {len(report.failures):,} failed, "
             f"{len(report.left_out):,} left out.\n{summary}"
@@ -110,23 +100,24 @@ def _translate_files(args: argparse.Namespace) -> None:
 
 def _translate_lines(args: argparse.Namespace) -> None:
     guard_outputs(args)  # the output may replace the text that it translates
+    destination = Output(args.output, args.overwrite)
     if args.retranslate:
-        raise NmtError("--retranslate is for PO and XLIFF files. Give -o the file's ending, or add --format.")
+        raise NmtError("--retranslate is for PO and XLIFF files. Give one by its name, or add --format.")
     translator = translator_from(args, args.model)
     options = search_options_from(args, 1 if args.n_best is None else args.n_best)
 
-    from nmt.base.files import text_output
     from nmt.cli.streams import input_chunks
     from nmt.translation.translator import CHUNK_LINES
 
     # A bar would be drawn through the text that a person types or reads.
-    on_screen = (args.output is None and sys.stdout.isatty()) or (args.file is None and sys.stdin.isatty())
+    is_typed = args.file == STANDARD_INPUT and sys.stdin.isatty()
+    on_screen = is_typed or (str(args.output) == "-" and sys.stdout.isatty())
+    chunks = input_chunks(args.file, args.encoding, CHUNK_LINES)
+    if not (args.format or args.json) and format_of(args.output):
+        chunks = _without_markup(chunks, args.output)
     has_links, number, flagged = args.json and translator.model.has_attention, 0, 0
-    with (
-        text_output(args.output) as output,
-        progress("Translating", "lines", hidden=on_screen) as advance,
-    ):
-        for results in translator.stream(input_chunks(args.file, args.encoding, CHUNK_LINES), options):
+    with destination.text() as output, progress("Translating", "lines", hidden=on_screen) as advance:
+        for results in translator.stream(chunks, options):
             if has_links:
                 translator.link([best for best, *_ in results])
             if args.json:
@@ -147,6 +138,17 @@ def _translate_lines(args: argparse.Namespace) -> None:
     if args.strict and flagged:
         warn(f"--strict: {flagged:,} of {number:,} lines have a warning.")
         sys.exit(1)
+
+
+def _without_markup(chunks: Iterator[list[str]], output: Path) -> Iterator[list[str]]:
+    """A document that comes through a pipe has no ending to tell its format by."""
+    for lines in chunks:
+        if any(map(MARKUP.match, lines)):
+            raise NmtError(
+                f"The input has markup, which would be translated too, and would spoil {output}. "
+                f"Add --format {format_of(output)}, or --format lines."
+            )
+        yield lines
 
 
 def _json_line(found: "list[Translation]", has_links: bool, with_n_best: bool) -> str:

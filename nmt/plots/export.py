@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nmt.base.files import replacing
+from nmt.documents.overwriting import Output
 from nmt.plots.entry import AnyEntry, Entry, LinkEntry
 from nmt.plots.weights import UNITS, Weights, describe_training, weights_by_sentence, weights_of
 from nmt.text.words import Matrix
@@ -15,9 +15,9 @@ from nmt.text.words import Matrix
 DECIMALS = 6
 
 
-def save_weights(entries: Iterable[AnyEntry], path: Path) -> None:
+def save_weights(entries: Iterable[AnyEntry], path: Path, overwrite: bool = False) -> None:
     """Write a list with an object for each entry, holding one entry in memory at a time."""
-    with replacing(path) as partial, partial.open("w", encoding="utf-8") as file:
+    with Output(path, overwrite).replacing() as partial, partial.open("w", encoding="utf-8") as file:
         file.write("[")
         for index, entry in enumerate(entries):
             file.write(("," if index else "") + "\n" + json.dumps(_describe(entry), ensure_ascii=False))

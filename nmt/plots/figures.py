@@ -14,8 +14,8 @@ from matplotlib.text import Text
 from noto_cjk_sans_otc import FONT_PATH as CJK_FONT_PATH
 
 from nmt.base.errors import NmtError
-from nmt.base.files import replacing
 from nmt.base.messages import warn
+from nmt.documents.overwriting import Output
 
 # With no dates in the files, the same figure gives the same bytes.
 _METADATA: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -23,12 +23,12 @@ DOTS_PER_INCH = 200
 _LONGEST_SIDE_IN_DOTS = 6000
 
 
-def save_figure(figure: Figure, path: Path) -> None:
+def save_figure(figure: Figure, path: Path, overwrite: bool = False) -> None:
     """Write PNG, SVG or PDF, as the suffix says."""
     file_format = require_format(path)
     dots_per_inch = min(DOTS_PER_INCH, _LONGEST_SIDE_IN_DOTS / max(figure.get_size_inches()))
     style = matplotlib.rc_context({"pdf.fonttype": _pdf_font_type(figure), "svg.hashsalt": "nmt"})
-    with style, replacing(path) as partial:
+    with style, Output(path, overwrite).replacing() as partial:
         figure.savefig(partial, format=file_format, dpi=dots_per_inch, metadata=_METADATA[file_format])
 
 

@@ -93,9 +93,9 @@ def link_heatmap(entry: LinkEntry) -> Heatmap:
     return Heatmap([panel], "links", LINK_NOTE)
 
 
-def save_heatmap(heatmap: Heatmap, path: Path) -> None:
+def save_heatmap(heatmap: Heatmap, path: Path, overwrite: bool = False) -> None:
     """Write PNG, SVG or PDF, as the suffix says."""
-    save_figure(draw_heatmap(heatmap), path)
+    save_figure(draw_heatmap(heatmap), path, overwrite)
 
 
 def draw_heatmap(heatmap: Heatmap) -> Figure:

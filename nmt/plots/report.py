@@ -9,10 +9,10 @@ from string import Template
 from typing import Literal
 
 from nmt.base.errors import NmtError
-from nmt.base.files import replacing
 from nmt.base.links import WordAlignment
 from nmt.base.results import Inspection
 from nmt.base.translation import Translation
+from nmt.documents.overwriting import Output
 from nmt.plots.entry import AnyEntry, Entry
 from nmt.plots.page_data import Sentence, describe_alignment, describe_entry
 from nmt.plots.weights import Unit
@@ -35,14 +35,18 @@ def save_report(
     show: Show = "attention",
     unit: Unit = "words",
     left_out: Sequence[str] = (),
+    overwrite: bool = False,
 ) -> None:
     """`show` and `unit` say how the page opens. One entry is in memory at a time."""
-    save_page(_page(map(describe_entry, entries), title, show, unit, left_out), path)
+    save_page(_page(map(describe_entry, entries), title, show, unit, left_out), path, overwrite)
 
 
-def save_page(parts: Iterable[str], path: Path) -> None:
+def save_page(parts: Iterable[str], path: Path, overwrite: bool) -> None:
     # A file's name need not be valid text.
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", errors="replace") as file:
+    with (
+        Output(path, overwrite).replacing() as partial,
+        partial.open("w", encoding="utf-8", errors="replace") as file,
+    ):
         file.writelines(parts)
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -15,7 +15,7 @@ from nmt.server.protocol import TextWarning, WordLink
 from nmt.server.transfers import Upload
 from nmt.text.options import TextOptions
 from nmt.text.unit import Unit
-from nmt.translation.file_translation import Outcome, outcomes_of, units_of, warnings_on
+from nmt.translation.file_translation import DocumentBatch, Outcome, outcomes_of, warnings_in
 from nmt.translation.translator import Translator
 
 LINE_END = re.compile(r"(\r?\n|\r\Z)")
@@ -62,7 +62,7 @@ class _UnitTask:
 
     def __call__(self, units: list[Unit]) -> list[Outcome]:
         found = self.translator.search(units, self.search, self.text)
-        return outcomes_of([best for best, *_ in found], self.translator.judge if self.with_notes else None)
+        return outcomes_of(found, self.translator.judge if self.with_notes else None)
 
 
 @dataclass(frozen=True)
@@ -96,29 +96,16 @@ class Desk:
         """All are of one format. Reading and writing take a while, so they are done beside the event loop."""
         languages = self.translator.source_lang, self.translator.target_lang
         find = self.translator.memory.identical if self.translator.memory else None
-        documents = await asyncio.to_thread(lambda: [upload.read(*languages) for upload in uploads])
-        wanted = await asyncio.to_thread(lambda: [pair for one in documents for pair in units_of(one, find)])
-        units = list(dict.fromkeys(unit for _, unit in wanted))
-        task = _UnitTask(self.translator, self.search, self.text, uploads[0].format_name in BILINGUAL)
-        outcomes = dict(
-            zip(units, await self.batcher.run(task, units, lambda one: len(one.text)), strict=True)
+        batch = await asyncio.to_thread(
+            lambda: DocumentBatch([one.read(*languages) for one in uploads], find)
         )
-
-        def write() -> list[tuple[bytes, list[TextWarning]]]:
-            for passage, unit in wanted:
-                outcomes[unit].give_to(passage)
-            return [(document.to_bytes(), list(_warnings_of(document))) for document in documents]
-
-        return await asyncio.to_thread(write)
+        task = _UnitTask(self.translator, self.search, self.text, uploads[0].format_name in BILINGUAL)
+        outcomes = await self.batcher.run(task, batch.units, lambda one: len(one.text))
+        return await asyncio.to_thread(lambda: list(map(_written, batch.filled(outcomes))))
 
 
-def document_warning(message: str) -> TextWarning:
-    return TextWarning(kind="document", message=message)
-
-
-def _warnings_of(document: Document) -> Iterator[TextWarning]:
-    yield from map(document_warning, document.warnings)
-    yield from (document_warning(one) for passage in document.passages for one in warnings_on(passage))
+def _written(document: Document) -> tuple[bytes, list[TextWarning]]:
+    return document.to_bytes(), [TextWarning(kind="document", message=one) for one in warnings_in(document)]
 
 
 def _links_of(translation: Translation) -> list[WordLink]:

@@ -14,10 +14,9 @@ from nmt.plots.page_data import Sentence
 from nmt.search.search_options import SearchOptions
 from nmt.server import limits
 from nmt.server.batcher import Batcher
-from nmt.server.jobs import Desk, Translated, document_warning
+from nmt.server.jobs import Desk, Translated
 from nmt.server.live_page import Blackboard, Subject
 from nmt.server.offer import Offer
-from nmt.server.privacy import collected_warnings
 from nmt.server.protocol import (
     AUTO,
     Detection,
@@ -100,10 +99,8 @@ class Service:
                 [direction], _ = await self._directions_of(request, [sample])
             if direction not in self.offer.translators:
                 raise NmtError(f"{upload.name} is in the target language already. Check source and target.")
-            with collected_warnings() as remarks:
-                [(data, warnings)] = await self._desk(direction, request).translate_files([upload])
+            [(data, warnings)] = await self._desk(direction, request).translate_files([upload])
         token = self.downloads.keep(upload.name_in(direction.target), data)
-        warnings = [*map(document_warning, remarks), *warnings]
         return FileAnswer(translated_file_url=address_of(token), warnings=warnings or None)
 
     async def draw(self, request: DrawingRequest) -> Sentence:

@@ -1,17 +1,17 @@
-"""The way of a file: its passages are translated with those of other files, and spliced back into it."""
+"""The way of a file: it is read, its passages are translated with those of other files, and it is written.
 
-import re
+The server shares `DocumentBatch` with the loop over a folder. Only where the bytes come from and go differs.
+"""
+
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from nmt.base.encodings import STANDARD_INPUT, Encodings
+from nmt.base.encodings import STANDARD_INPUT
 from nmt.base.errors import NmtError, OtherLanguages
-from nmt.base.files import text_output
 from nmt.base.lines import read_blocks
 from nmt.base.messages import progress, warn
 from nmt.base.results import FileReport
@@ -23,7 +23,7 @@ from nmt.documents.passage import Passage
 from nmt.text.unit import Unit
 from nmt.translation.file_jobs import FileJob, Plan
 
-# Between a document and a translator: which units it needs, and what it keeps of their translations.
+BYTES_AT_ONCE = 30_000_000  # of the files that are open together
 
 Judge = Callable[[Sequence[Translation]], None]  # works out their confidences
 
@@ -35,22 +35,10 @@ class Outcome(NamedTuple):
     warnings: list[str]
     notes: list[str]
 
-    def give_to(self, passage: Passage) -> None:
-        passage.notes = self.notes
-        passage.accept(self.text, self.warnings)
 
-
-def units_of(document: Document, find_identical: FindIdentical | None) -> list[tuple[Passage, Unit]]:
-    """The passages that are left to translate, once a memory has given the document what it has."""
-    if find_identical:
-        document.remember(find_identical)
-    passages = [member for one in document.passages if not one.is_remembered for member in one.family()]
-    # Only to a memory are equal texts in two contexts different.
-    return [(one, one.unit._replace(context=one.context) if find_identical else one.unit) for one in passages]
-
-
-def outcomes_of(translations: Sequence[Translation], judge: Judge | None) -> list[Outcome]:
-    """Without a `judge`, there are no notes."""
+def outcomes_of(found: Sequence[Sequence[Translation]], judge: Judge | None) -> list[Outcome]:
+    """Of each unit's best translation. Without a `judge`, there are no notes."""
+    translations = [best for best, *_ in found]
     if judge:
         judge(translations)
     return [
@@ -63,83 +51,72 @@ def outcomes_of(translations: Sequence[Translation], judge: Judge | None) -> lis
     ]
 
 
-def warnings_on(passage: Passage) -> list[str]:
-    """Each begins with the passage's address."""
-    problems = dict.fromkeys(problem for member in passage.family() for problem in member.problems)
-    return [f"{passage.address}: {problem}." for problem in problems]
+class DocumentBatch:
+    """Documents that are translated together. `units` is what they need, with equal ones only once."""
+
+    def __init__(self, documents: Sequence[Document], find_identical: FindIdentical | None) -> None:
+        self._wanted = {document: _units_of(document, find_identical) for document in documents}
+        self.units = list(dict.fromkeys(unit for own in self._wanted.values() for _, unit in own))
+
+    def filled(self, outcomes: Iterable[Outcome]) -> Iterator[Document]:
+        """Each document, as soon as the outcomes of its units have come."""
+        coming, known = zip(self.units, outcomes, strict=True), dict[Unit, Outcome]()
+        for document, own in self._wanted.items():
+            for passage, unit in own:
+                if unit not in known:
+                    known.update([next(coming)])
+                passage.notes = known[unit].notes
+                passage.accept(known[unit].text, known[unit].warnings)
+            yield document
+        next(coming, None)  # the translator may have a last word, about the glossary
 
 
-# Gives the translations of the units in their order, a chunk at a time.
-TranslateUnits = Callable[[Sequence[Unit]], Iterable[Sequence[Translation]]]
-
-BYTES_AT_ONCE = 30_000_000  # of the files that are open together
+def warnings_in(document: Document) -> list[str]:
+    """Each begins with its address. Ask after `to_bytes`, which may add some."""
+    return [*document.warnings, *chain.from_iterable(map(_warnings_on, document.passages))]
 
 
 @dataclass
 class FileTranslation:
     """One run over a file or a folder."""
 
-    translate_units: TranslateUnits
+    plan: Plan
+    translate_units: Callable[[Sequence[Unit]], Iterable[list[Outcome]]]  # in order, a chunk at a time
+    find_identical: FindIdentical | None  # in a memory
     source_lang: str
     target_lang: str
-    retranslate: bool = False
-    encodings: Encodings = None
-    judge: Judge | None = None  # without it, there are no notes
-    find_identical: FindIdentical | None = None  # in a memory
-    report: FileReport = field(default_factory=FileReport, init=False)
-    _outcomes: dict[Unit, Outcome] = field(default_factory=dict, init=False)
-    _for_other_languages: list[OtherLanguages] = field(default_factory=list, init=False)
+    _for_other_languages: list[NmtError] = field(default_factory=list, init=False)
 
-    def run(self, plan: Plan) -> FileReport:
-        self.report.left_out += plan.left_out
-        waiting: dict[FileJob, Document] = {}
-        size = 0
-        for job in plan.jobs:
-            with self._noting_failure(job, plan):
-                waiting[job] = self._read(job)
-                size += len(waiting[job].original.data)
-            if size >= BYTES_AT_ONCE or job is plan.jobs[-1]:
-                for ready, document in zip(waiting, self.translated(list(waiting.values())), strict=True):
-                    with self._noting_failure(ready, plan):
-                        self._write(ready, document)
-                waiting, size = {}, 0
+    def run(self) -> FileReport:
+        for jobs in self._batches():
+            batch = DocumentBatch(list(jobs), self.find_identical)
+            for document in batch.filled(self._outcomes(batch.units)):
+                try:
+                    self._write(jobs[document], document)
+                except NmtError as error:
+                    self.plan.fail(error)
         if others := self._for_other_languages:
-            if len(others) == len(plan.jobs):
+            if len(others) == len(self.plan.jobs):
                 raise others[0]
             # One is named, because a header may be wrong.
             warn(f"Left out {len(others):,} for other languages. The first: {others[0]}")
-        return self.report
+        return self.plan.report
 
-    def translated(self, documents: Sequence[Document]) -> Iterator[Document]:
-        """Each document, as soon as its passages have their translations. Equal units are translated once."""
-        wanted = [units_of(document, self.find_identical) for document in documents]
-        units = dict.fromkeys(unit for own in wanted for _, unit in own)
-        new = [unit for unit in units if unit not in self._outcomes]
-        with progress("Translating", "units", len(new)) as advance:
-            waiting, chunks = iter(new), iter(self.translate_units(new))
-            for document, own in zip(documents, wanted, strict=True):
-                for passage, unit in own:
-                    if unit not in self._outcomes:
-                        outcomes = outcomes_of(next(chunks), self.judge)
-                        self._outcomes.update(zip(islice(waiting, len(outcomes)), outcomes, strict=True))
-                        advance(len(outcomes))
-                    self._outcomes[unit].give_to(passage)
-                yield document
-            next(chunks, None)  # the translator may have a last word, about the glossary
-
-    @contextmanager
-    def _noting_failure(self, job: FileJob, plan: Plan) -> Iterator[None]:
-        try:
-            yield
-        except NmtError as error:
-            if not plan.is_folder:
-                raise
-            if isinstance(error, OtherLanguages):
-                self.report.left_out.append(job.source)
+    def _batches(self) -> Iterator[dict[Document, FileJob]]:
+        jobs, size = dict[Document, FileJob](), 0
+        for job in self.plan.jobs:
+            try:
+                jobs[document := self._read(job)] = job
+                size += len(document.original.data)
+            except OtherLanguages as error:
+                self.plan.report.left_out.append(job.source)
                 self._for_other_languages.append(error.with_traceback(None))
-            else:
-                self.report.failures.append(str(error))
-                warn(f"nmt: {error}")
+            except NmtError as error:
+                self.plan.fail(error)
+            if size >= BYTES_AT_ONCE:
+                yield jobs
+                jobs, size = {}, 0
+        yield jobs
 
     def _read(self, job: FileJob) -> Document:
         original = Original(
@@ -147,30 +124,53 @@ class FileTranslation:
             _bytes_of(job.source),
             self.source_lang,
             self.target_lang,
-            self.retranslate,
-            self.encodings,
-            job.output,
+            self.plan.retranslate,
+            self.plan.encodings,
+            job.output.path,
         )
-        document = read_document(original, job.format_name)
-        if job.format_name in BILINGUAL and job.output.is_file():
-            _refuse_to_lose_translations(document, job.output, job.format_name)
-        return document
+        if not job.output.holds_work or job.is_in_place:
+            return read_document(original, job.format_name)
+        try:
+            return read_document(replace(original, existing=_bytes_of(job.output.path)), job.format_name)
+        except NmtError as error:
+            read_document(original, job.format_name)  # the fault may be the source's
+            raise job.output.refusal(f"it cannot be filled in. {error}") from error
+
+    def _outcomes(self, units: Sequence[Unit]) -> Iterator[Outcome]:
+        with progress("Translating", "units", len(units)) as advance:
+            for chunk in self.translate_units(units):
+                advance(len(chunk))
+                yield from chunk
 
     def _write(self, job: FileJob, document: Document) -> None:
         data = document.to_bytes()
-        with text_output(job.output) as output:
+        if job.format_name in BILINGUAL and (document.kept or job.is_in_place):
+            job.output.is_ours = False  # people's translations came with the source
+        with job.output.text() as output:
             output.buffer.write(data)
-        report = self.report
-        report.written.append(job.output)
+        report, warnings = self.plan.report, warnings_in(document)
+        report.written.append(job.output.path)
         report.translated += len(document.passages)
         report.kept += document.kept
-        for warning in document.warnings:
+        report.flagged += sum(bool(_warnings_on(passage)) for passage in document.passages)
+        report.warnings += warnings
+        for warning in warnings:
             warn(warning)
-        for warnings in filter(None, map(warnings_on, document.passages)):
-            report.flagged += 1
-            report.warnings += warnings
-            for warning in warnings:
-                warn(warning)
+
+
+def _units_of(document: Document, find_identical: FindIdentical | None) -> list[tuple[Passage, Unit]]:
+    """The passages that are left to translate, once a memory has given the document what it has."""
+    if find_identical:
+        document.remember(find_identical)
+    families = (one.family() for one in document.passages if not one.is_remembered)
+    passages = [member for family in families for member in family if not member.is_remembered]
+    # Only to a memory are equal texts in two contexts different.
+    return [(one, one.unit._replace(context=one.context) if find_identical else one.unit) for one in passages]
+
+
+def _warnings_on(passage: Passage) -> list[str]:
+    problems = dict.fromkeys(problem for member in passage.family() for problem in member.problems)
+    return [f"{passage.address}: {problem}." for problem in problems]
 
 
 def _bytes_of(path: Path) -> bytes:
@@ -181,23 +181,3 @@ def _bytes_of(path: Path) -> bytes:
         if len(data) > MAX_FILE_SIZE:
             break
     return bytes(data)
-
-
-def _refuse_to_lose_translations(document: Document, output: Path, format_name: str) -> None:
-    """A person may have gone through an earlier run's output since."""
-    data = _bytes_of(output)
-    try:
-        earlier = read_document(replace(document.original, path=output, data=data), format_name)
-        if not (lost := earlier.confirmed - document.confirmed):
-            return
-        reason = f"has {len(lost):,} confirmed by a person that {document.original.path} lacks"
-    except OtherLanguages:
-        reason = "is for other languages"
-    except NmtError as error:
-        if not re.search(rb"msgstr|target>", data):
-            return
-        reason = f"cannot be read ({error})"
-    raise NmtError(
-        f"{output} is not replaced, since translations would be lost: it {reason}. "
-        "Translate that file itself, or name another output."
-    )

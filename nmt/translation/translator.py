@@ -24,6 +24,7 @@ from nmt.translation.pipeline import Pipeline
 
 if TYPE_CHECKING:
     from nmt.corpora.readers.corpus import Corpus
+    from nmt.translation.file_jobs import Plan
     from nmt.translation.memory.lookup import Memory
 
 Terms = str | os.PathLike[str] | Mapping[str, str]
@@ -126,6 +127,7 @@ class Translator:
         *,
         format: str | None = None,
         retranslate: bool = False,
+        overwrite: bool = False,
         encoding: str | Sequence[str] | None = None,
         beam: int = 5,
         length_penalty: float | None = None,
@@ -135,22 +137,26 @@ class Translator:
         memory: Memories | None = None,
     ) -> FileReport:
         """Translate a file or a folder, and change only its text. The source's ending says the format."""
-        # Lines need not wait for these.
-        from nmt.documents.known_formats import BILINGUAL
         from nmt.translation.file_jobs import plan_for
-        from nmt.translation.file_translation import FileTranslation
 
         search, text = SearchOptions(beam, 1, length_penalty), self._text_with(glossary, protect, unprotect)
-        plan, translator = plan_for(Path(source), Path(output), format), self.remembering(memory)
+        plan = plan_for(Path(source), Path(output), format, overwrite, retranslate, encoding)
+        return self.remembering(memory).translate_planned(plan, search, text)
 
-        def translate_units(units: Sequence[Unit]) -> Iterator[list[Translation]]:
-            chunks = translator.stream(chunks_of(units, CHUNK_LINES), search, text)
-            return ([best for best, *_ in found] for found in chunks)
+    def translate_planned(
+        self, plan: "Plan", search: SearchOptions, text: TextOptions | None = None
+    ) -> FileReport:
+        from nmt.documents.known_formats import BILINGUAL  # lines need not wait for these
+        from nmt.translation.file_translation import FileTranslation, Outcome, outcomes_of
 
         judge = self.judge if any(job.format_name in BILINGUAL for job in plan.jobs) else None
-        find = translator.memory.identical if translator.memory else None
-        languages = self.source_lang, self.target_lang
-        return FileTranslation(translate_units, *languages, retranslate, encoding, judge, find).run(plan)
+
+        def translate_units(units: Sequence[Unit]) -> Iterator[list[Outcome]]:
+            chunks = self.stream(chunks_of(units, CHUNK_LINES), search, text)
+            return (outcomes_of(found, judge) for found in chunks)
+
+        find = self.memory.identical if self.memory else None
+        return FileTranslation(plan, translate_units, find, self.source_lang, self.target_lang).run()
 
     def n_best(
         self,

@@ -53,3 +53,24 @@ def test_the_model_cannot_add_syntax():
         value("{n, plural, other {a}}", lambda unit: said.get(unit.text, unit.text))
         == "{n, plural, other {b c’}}"
     )
+
+
+@pytest.mark.parametrize(
+    ("existing", "merged"),
+    [
+        ('{"b": {"d": "mine"}}', '{"a": "ONE","b": {"c": "TWO","d": "mine"},"e": ["FOUR", 1.50]}'),
+        (
+            '{\r\n\t"e" : ["\\u00e9", 2],\r\n\t"a": "",\r\n\t"z": "old"\r\n}',
+            '{\r\n\t"e" : ["\\u00e9", 2],\r\n\t"a": "ONE",\r\n\t"b": {\r\n\t\t"c": "TWO",\r\n\t\t"d": "THREE"'
+            '\r\n\t},\r\n\t"z": "old"\r\n}',
+        ),
+        (
+            '\ufeff{"a": null, "b": "flat", "e": []}\n',
+            '\ufeff{"a": null, "b": "flat", "e": ["FOUR", 1.50]}\n',
+        ),
+    ],
+)
+def test_an_existing_translation_gets_only_what_it_lacks(existing, merged):
+    source = '{\n  "a": "one",\n  "b": {\n    "c": "two",\n    "d": "three"\n  },\n  "e": ["four", 1.50]\n}'
+    assert translate("en.json", source, existing=existing.encode()) == merged
+    assert translate("en.json", source, existing=merged.encode()) == merged

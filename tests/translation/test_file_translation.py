@@ -1,3 +1,4 @@
+import gzip
 import re
 import subprocess
 import sys
@@ -13,6 +14,12 @@ from tests.samples import SAMPLES, TEXTS
 ONE, EINS = "The man sees a red ball.", "Der Mann sieht einen roten Ball."
 
 NOTES = rb'# nmt: confidence .*\n|(<notes>)?\s*<note \w+="nmt">[^<]*</note>(?(1)\s*</notes>)'
+
+
+def write(path, text=ONE):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
 
 
 @pytest.fixture(scope="module")
@@ -73,9 +80,30 @@ def test_in_place_only_files_that_keep_their_source_are_translated(translator, f
     (folder / "a.pot").write_text(f'msgid "{ONE}"\nmsgstr ""\n')
     report = translator.translate_file(folder, folder)
     assert [path.name for path in report.written] == ["a.po", "a.xlf", "b.xliff"]
-    assert [path.name for path in translator.translate_file(folder, folder, format="srt").written] == [
-        "a.srt"
-    ]
+    assert "--overwrite" in translator.translate_file(folder, folder, format="srt").failures[0]
+    report = translator.translate_file(folder, folder, format="srt", overwrite=True)
+    assert [path.name for path in report.written] == ["a.srt"]
+
+
+def test_a_linked_folder_is_translated_and_a_circle_is_counted(translator, tmp_path):
+    for name in "docs/index.md", "shared/a.md":
+        write(tmp_path / name)
+    (tmp_path / "docs/more").symlink_to(tmp_path / "shared")
+    (tmp_path / "shared/back").symlink_to(tmp_path / "docs")
+    report = translator.translate_file(tmp_path / "docs", tmp_path / "out")
+    assert report.written == [tmp_path / "out/index.md", tmp_path / "out/more/a.md"]
+    assert report.left_out == [tmp_path / "docs/more/back"]
+
+
+@pytest.mark.parametrize(
+    ("output", "left_out"),
+    [("docs/de", ["fr", "pt-BR"]), ("docs/de/v2", ["fr", "pt-BR"]), ("docs-de", ["fr"])],
+)
+def test_a_site_s_other_languages_are_not_translated_again(translator, tmp_path, output, left_out):
+    for name in "index.md", "api/index.md", "man/index.md", "fr/index.md", "pt-BR/guia.md":
+        write(tmp_path / "docs" / name)
+    report = translator.translate_file(tmp_path / "docs", tmp_path / output)
+    assert [path.name for path in report.left_out] == left_out and len(report.written) == 5 - len(left_out)
 
 
 def test_python_translates_any_other_file_line_by_line(translator, tmp_path):
@@ -125,28 +153,43 @@ def test_a_warning_names_the_file_the_line_and_the_file_s_own_markup(
 
 
 def test_the_ending_or_the_flag_chooses_between_a_format_and_lines(command, toy_model, tmp_path):
-    text = "The man sees\na red ball.\n"
-    (source := tmp_path / "a.md").write_text(text)
-    _, lines, hint = command("translate", toy_model, source)
-    assert lines.count("\n") == 2 and "add --format markdown" in hint
-    assert command("translate", toy_model, "--format", "md", stdin=text.encode()).out == f"{EINS}\n"
-    assert (
-        "--format"
-        not in command("translate", toy_model, source, "-o", tmp_path / "b.md", "--format", "lines").err
-    )
-    assert (tmp_path / "b.md").read_text() == lines
-    command("translate", toy_model, source, "-o", source)
-    assert source.read_text() == f"{EINS}\n"
+    source = write(tmp_path / "a.md", text := "The man sees\na red ball.\n")
+    (packed := tmp_path / "a.MD.gz").write_bytes(gzip.compress(text.encode()))
+    for arguments in [source], [packed], [source, "-o", "-"], ["--format", "md"]:
+        assert command("translate", toy_model, *arguments, stdin=text.encode()).out == f"{EINS}\n"
+    command("translate", toy_model, source, "-o", tmp_path / "b.txt")
+    assert (tmp_path / "b.txt").read_text() == f"{EINS}\n"
+    assert command("translate", toy_model, source, "--format", "lines").out.count("\n") == 2
 
 
-def test_a_reviewed_output_is_not_replaced(command, toy_model, tmp_path):
-    (source := tmp_path / "a.pot").write_text(f'msgid "{ONE}"\nmsgstr ""\n')
-    arguments = "translate", toy_model, source, "-o", (output := tmp_path / "de.po")
-    assert [command(*arguments).status for _ in range(2)] == [0, 0]
-    output.write_text(reviewed := output.read_text().replace("#, fuzzy\n", ""))
-    status, _, err = command(*arguments, "--retranslate")
-    assert (status, output.read_text()) == (2, reviewed)
-    assert "translations would be lost" in err
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("app_en.arb", '{"a": "Open"}'),
+        ("app.ts", '<?xml version="1.0"?>\n<TS/>'),
+        ("en.ts", '// Texts\nexport default { a: "Open" };'),
+        *(
+            (f"a.{ending}", "a: Open")
+            for ending in ("YML", "xml.gz", "properties", "csv", "pdf", "rst", "png")
+        ),
+    ],
+)
+def test_a_structured_file_that_is_not_supported_is_refused(command, translator, tmp_path, name, text):
+    source = write(tmp_path / name, text)
+    status, out, err = command("translate", "no model is needed", source)
+    assert (status, out) == (2, "") and "These can: .po, .pot, " in err and "--format lines" in err
+    with pytest.raises(nmt.NmtError, match="These can"):
+        translator.translate_file(source, tmp_path / "out")
+
+
+@pytest.mark.parametrize("name", ["test.en", "test.pl", "test.ts", "dev.arb", "a.txt", "a.tex.en", "README"])
+def test_a_corpus_s_name_means_lines(command, toy_model, tmp_path, name):
+    assert command("translate", toy_model, write(tmp_path / name)).out == f"{EINS}\n"
+
+
+def test_a_document_from_a_pipe_is_not_spoilt(command, toy_model, tmp_path):
+    result = command("translate", toy_model, "-o", tmp_path / "de.po", stdin=SAMPLES["a.po"])
+    assert result.status == 2 and "--format po" in result.err and not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -155,7 +198,7 @@ def test_a_reviewed_output_is_not_replaced(command, toy_model, tmp_path):
         (["in"], "Name a folder with -o"),
         (["in", "-o", "out", "--json"], "--json is for lines"),
         (["in", "-o", "out", "--format", "rtf"], "There is no format 'rtf'"),
-        (["in/deep/a.po", "--retranslate"], "--retranslate is for PO and XLIFF"),
+        (["a.en", "--retranslate"], "--retranslate is for PO and XLIFF"),
         (["in/deep", "-o", "in"], "is also an input"),
         (["missing.po", "-o", "out.po"], "Cannot read missing.po"),
     ],

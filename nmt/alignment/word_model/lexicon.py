@@ -15,7 +15,7 @@ from nmt.alignment.word_model.pair_table import PairCounts, PairTable
 from nmt.alignment.word_model.vocabulary import LEVELS, Signatures, Vocabulary, fold, likeness, signatures_of
 from nmt.backends.cpu.kernels.compiler import kernel
 from nmt.base.arrays import Floats
-from nmt.base.files import replacing
+from nmt.documents.overwriting import Output
 
 PRIOR = (
     10.0  # each level gives the next shorter stem the say of this many links, and the last gives it to chance
@@ -193,12 +193,12 @@ def _mix(
 COLUMNS = "source", "target", "probability", "reverse_probability", "count"
 
 
-def save_lexicon(lexicon: Lexicon, path: Path) -> None:
+def save_lexicon(lexicon: Lexicon, path: Path, overwrite: bool = False) -> None:
     """Tab-separated, with the most frequent source word first."""
     sources, targets = lexicon.source.vocabulary.words, lexicon.target.vocabulary.words
     rows = zip(*(column.tolist() for column in lexicon.translations()), strict=True)
     with (
-        replacing(path) as partial,
+        Output(path, overwrite).replacing() as partial,
         partial.open("w", encoding="utf-8", errors="replace", newline="\n") as file,
     ):
         print(*COLUMNS, sep="\t", file=file)

@@ -76,9 +76,11 @@ class Photo(NamedTuple):
     caption: Caption
 
 
-def save_photo_report(photos: Iterable[Photo], path: Path, left_out: Sequence[str] = ()) -> None:
+def save_photo_report(
+    photos: Iterable[Photo], path: Path, left_out: Sequence[str] = (), overwrite: bool = False
+) -> None:
     parts = page_parts("photos.html", SCRIPTS, map(_describe, photos), {"title": "Captions"}, left_out)
-    save_page(parts, path)
+    save_page(parts, path, overwrite)
 
 
 def jpeg_address(picture: Image.Image) -> str:

@@ -144,9 +144,11 @@ class Decision(NamedTuple):
     spectrogram: Spectrogram | None = None
 
 
-def save_class_report(decisions: Iterable[Decision], path: Path, left_out: Sequence[str] = ()) -> None:
+def save_class_report(
+    decisions: Iterable[Decision], path: Path, left_out: Sequence[str] = (), overwrite: bool = False
+) -> None:
     parts = page_parts("classes.html", SCRIPTS, map(_describe, decisions), {"title": "Classes"}, left_out)
-    save_page(parts, path)
+    save_page(parts, path, overwrite)
 
 
 def _describe(decision: Decision) -> Sentence:
