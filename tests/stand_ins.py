@@ -29,6 +29,9 @@ HOSTILE = [
     "'",
     "# ",
 ]
+CHECKSUM = re.compile(
+    r'# nmt: checksum .*\n|(\s*<notes>)?(\s*<note \w+="nmt">[^<]*checksum [^<]*</note>)+(?(1)\s*</notes>)'
+)
 WORDS = re.compile(rf"({PLACEHOLDER.pattern}|<[^<>]*>)|[^\W\d_]+")
 
 
@@ -109,13 +112,19 @@ def units(name, data, **options):
     return found
 
 
-def translate(name, data, stand_in=shouting, problems=None, **options):
+def translate(name, data, stand_in=shouting, problems=None, checksums=False, find=None, **options):
     """The translated file, as bytes or as text like `data`. Warnings are added to `problems`."""
     document = read(name, data, **options)
-    passages = [member for passage in document.passages for member in passage.family()]
+    if find:
+        document.remember(find)
+    passages = [member for one in document.passages if not one.is_remembered for member in one.family()]
     for passage in passages:
         passage.accept(stand_in(passage.unit))
     result = document.to_bytes()
+    if not checksums:
+        encoding = "utf-16" if result.startswith(b"\xff\xfe") else "latin-1"
+        result = CHECKSUM.sub("", result.decode(encoding)).encode(encoding)
     if problems is not None:
+        problems += document.warnings
         problems += [f"{passage.address}: {one}" for passage in passages for one in passage.problems]
     return result.decode() if isinstance(data, str) else result

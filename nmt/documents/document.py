@@ -1,10 +1,11 @@
-"""What every format is given, and what it offers in return."""
+"""What every format is given and offers in return, and the splicing by which it changes only the text."""
 
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
@@ -16,10 +17,11 @@ from nmt.base.lines import decode_blocks
 from nmt.base.translation import Match
 from nmt.documents.passage import PRIVATE, Passage
 
-# Changing parts of a text, and leaving every other character as it was.
-
+MAX_FILE_SIZE = 100_000_000  # bytes
 LINE_END = re.compile(r"\r\n?|\n")
 _SPAN = itemgetter(0, 1)
+
+FindIdentical = Callable[[str, str], Match | None]  # for a source and its context
 
 
 class _Edit(NamedTuple):
@@ -29,7 +31,7 @@ class _Edit(NamedTuple):
 
 
 class Splicer:
-    """All offsets are those of the original text."""
+    """Changes parts of a text, and leaves every other character. Offsets are those of the original."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -59,6 +61,10 @@ class Splicer:
     def insert(self, offset: int, text: str) -> None:
         self.replace(offset, offset, text)
 
+    def remove_line(self, start: int) -> None:
+        """From there on, with its end."""
+        self.replace(start, self.text.find("\n", start) + 1 or len(self.text), "")
+
     def between(self, start: int, end: int) -> str:
         """A span, with the edits that were made inside it."""
         return self._spliced(start, end, self._edits[self._inside(start, end)])
@@ -78,11 +84,6 @@ class Splicer:
         return "".join([*parts, self.text[start:end]])
 
 
-MAX_FILE_SIZE = 100_000_000  # bytes
-
-FindIdentical = Callable[[str, str], Match | None]  # for a source and its context
-
-
 @dataclass(frozen=True)
 class Original:
     """A file's bytes, and what is wanted of them."""
@@ -91,16 +92,20 @@ class Original:
     data: bytes
     source_lang: str
     target_lang: str
-    retranslate: bool = False  # fuzzy translations too
+    retranslate: bool = False  # also the entries that nmt wrote, if nobody has changed them
     encodings: Encodings = None
     destination: Path | None = None  # where the translation will go, if that is a file
     existing: bytes = b""  # of a catalogue that is there already, and is filled in rather than replaced
+    overwrite: bool = False  # with `retranslate`, every translation that is not confirmed
 
     def __post_init__(self) -> None:
         if len(self.data) > MAX_FILE_SIZE:
             raise NmtError(
                 f"{self.path} is larger than the limit of {MAX_FILE_SIZE // 10**6} MB. Split it into parts."
             )
+
+    def at_destination(self, data: bytes) -> "Original":
+        return replace(self, path=self.destination or self.path, data=data, existing=b"")
 
 
 class Document(ABC):
@@ -115,6 +120,17 @@ class Document(ABC):
 
     def remember(self, find: FindIdentical) -> None:  # noqa: B027
         """For a format whose passages are not spelt as a memory has them."""
+
+    def may_replace(self, is_untouched: bool) -> bool:
+        """An unconfirmed translation, which may be a person's draft or correction."""
+        if not self.original.retranslate or is_untouched or self.original.overwrite:
+            return self.original.retranslate
+        warning = (
+            f"{self.original.path}: unconfirmed translations that a person may have written were kept. "
+            "With --overwrite, they are translated again too."
+        )
+        self.warnings += [warning] * (warning not in self.warnings)
+        return False
 
     @abstractmethod
     def to_bytes(self) -> bytes:
@@ -149,6 +165,12 @@ class TextDocument(Document):
             return text.encode(errors="replace")
 
 
+def display_width(text: str) -> int:
+    """In columns: two for a Chinese character, and none for an accent."""
+    shown = (one for one in text if unicodedata.category(one) not in ("Mn", "Me", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(one) in "WF") for one in shown)
+
+
 def ascii_based(encoding: bytes) -> str | None:
     """A declared encoding counts if it exists, and if the declaration could be written in it."""
     try:
@@ -158,15 +180,14 @@ def ascii_based(encoding: bytes) -> str | None:
         return None
 
 
-# Plain text, in which each line is a unit.
-
-
 class _Line(Passage):
     unprotect = ()
     _kept_from_model = re.compile(f"({PRIVATE}++)")
 
 
 class LinesDocument(TextDocument):
+    """Plain text, in which each line is a unit."""
+
     def __init__(self, original: Original) -> None:
         super().__init__(original)
         self._lines = list(re.finditer(r"\S[^\n]*", self.text))

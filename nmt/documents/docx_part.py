@@ -19,8 +19,8 @@ from nmt.documents.passage import (
     Passage,
     Piece,
     flattened,
-    with_superscripts_attached,
 )
+from nmt.documents.superscripts import with_superscripts_attached
 from nmt.documents.xml_document import XmlDocument
 from nmt.documents.xml_units import MAX_DEPTH
 from nmt.text.unit import Kind

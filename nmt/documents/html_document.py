@@ -29,8 +29,8 @@ from nmt.documents.passage import (
     Code,
     Passage,
     Piece,
-    with_superscripts_attached,
 )
+from nmt.documents.superscripts import with_superscripts_attached
 from nmt.text.languages import shortest_code
 from nmt.text.unit import Kind
 

@@ -22,7 +22,8 @@ from nmt.documents.markdown_inline import (
     spellings,
     tidied,
 )
-from nmt.documents.passage import LETTER, Code, Passage, Piece, flattened, joined, with_superscripts_attached
+from nmt.documents.passage import LETTER, Code, Passage, Piece, flattened, joined
+from nmt.documents.superscripts import with_superscripts_attached
 
 # YAML or TOML between two fences. Dashes are also a rule, so YAML must begin with a key.
 FRONT_MATTER = re.compile(

@@ -1,23 +1,28 @@
 """A string that a program fills in and shows: a catalogue's entry, an XLIFF unit or a JSON value.
 
-The translator finds its tags and simple placeholders, as it does in a line. An ICU plural or select is a code
-here, and each of its branches is a message of its own.
+The translator finds its tags and simple placeholders, as it does in a line. What chooses among forms is in
+codes here: the bars between plural forms, and ICU's plural or select, each of whose branches is a message.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from nmt.base.translation import Match
+from nmt.documents.notes import notes_on
 from nmt.documents.passage import (
     LINE_BREAK,
     PRIVATE,
     Code,
     Passage,
     Piece,
+    check_tag_count,
+    flattened,
     hidden,
     joined,
     with_codes,
 )
+from nmt.text.markup import TAG
 from nmt.text.placeholders import PLACEHOLDER
 from nmt.text.unit import Kind
 
@@ -27,7 +32,18 @@ END_OF_CHOICE = re.compile(r"\s*+\}")
 # An apostrophe before a brace begins a quotation, and two stand for one.
 SYNTAX = re.compile(r"''|'[{}#](?:[^']|'')*+'|[{}#\0]")
 BRACES = re.compile(rf"{PLACEHOLDER.pattern}|[{{}}]")
-NAMED = re.compile(r"\{[\w.]*+\}")
+JAVA_CHOICE = re.compile(r"(\A\{\s*+\d++\s*+,\s*+choice\s*+,[^#<≤]*+.|\|[^#<≤|]*+[#<≤]|\}\Z)")
+JAVA_QUOTATION = re.compile(r"(''|'[{}](?:[^']|'')*+')")
+# Symfony, Laravel, Vue I18n and Polyglot part plural forms with bars. Each may say which numbers it is for.
+_BOUND = r"\s*+(?:[-+]?(?:\d++(?:\.\d++)?|Inf)|\*)\s*+"
+RANGE = re.compile(
+    rf"(?:\{{{_BOUND}(?:,{_BOUND})*+\}}|[][]{_BOUND}(?:,{_BOUND})?[][]"
+    r"|(?:zero|one|two|few|some|many|more|other):(?=\s))\s*+"
+)
+BAR = re.compile(
+    rf"{PLACEHOLDER.pattern}|{TAG.pattern}|`++[^`]*+`++|\w++://[^\s|]++"  # these may hold a bar of their own
+    r"|(?P<bar> ?(?<![|\\])\|(?:\|\|\|)?+(?!\|) *+)"
+)
 # A long line that goes on in the next, as in a program's help.
 WRAPPED = re.compile(r"(\n(?<=[^\n]{39}(?:[^\W\d]|[ ,])\n)(?=[^\W\d_A-Z]))")
 MAX_CHOICE_DEPTH = 20
@@ -35,17 +51,23 @@ MAX_CHOICE_DEPTH = 20
 
 class Message(Passage):
     unprotect = ()
-    # Besides: i18next's $t(key), Vue's @:key, and a browser extension's $NAME$.
-    _kept_from_model = re.compile(
-        rf"(\$t\([^()]{{1,200}}+\)|(?<!\w)@(?:\.[a-z]++)?:\w++(?:[.-]\w++)*+|\$\w++\$|{PRIVATE}++)"
-    )
+    _kept_from_model = re.compile(f"({PRIVATE}++)")
+
+    def reuse(self, translation: Iterable[Piece], match: Match) -> None:
+        """Take a person's translation of the whole, with the source's white space around it."""
+        self.translation = joined([self._before, *translation, self._after])
+        self.is_remembered, self.notes = True, notes_on(1, match)
+
+    def _accept_without_markup(self, text: str) -> None:
+        self.problems.append("the translation lacks some of the markup, so the source was kept")
 
     def _mended(self, text: str) -> str:
-        """The model's own braces would be read as a placeholder, and so are dropped."""
+        """The model's own bars and braces would be read as syntax, and so are dropped."""
         source = self.unit.text
-        if lost := [name for name in NAMED.findall(source) if name not in text]:
-            self.problems.append(f"the translation lacks {lost[0]}, so the source was kept")
+        if lost := _lost_placeholder(source, text):
+            self.problems.append(f"the translation lacks {lost}, so the source was kept")
             return source
+        text = text if "|" in source else text.replace("|", "")
         if any(text.count(brace) > source.count(brace) for brace in "{}"):
             allowed = Counter(BRACES.findall(source))
 
@@ -54,8 +76,28 @@ class Message(Passage):
                 return found[0] if allowed[found[0]] >= 0 else re.sub("[{}]", "", found[0])
 
             text = BRACES.sub(kept, text)
-        # In ICU, l'{name} would show the braces and not the name.
+        return self._with_safe_apostrophes(text)
+
+    def _with_safe_apostrophes(self, text: str) -> str:
+        """In ICU, l'{name} would show the braces and not the name. In Java, any apostrophe does that."""
+        source = self.unit.text
+        if "'" not in source and re.search(r"\{\d", source):
+            return text.replace("'", "’")
         return text if "'{" in source else re.sub(r"'(?=\{(?!\{))", "’", text)
+
+
+class _JavaText(Message):
+    """For Java's MessageFormat, in which an apostrophe is written twice."""
+
+    def pieces(self) -> list[Piece]:
+        if self.is_remembered:
+            return super().pieces()
+        return joined(
+            flattened(one.replace("'", "''") if isinstance(one, str) else one for one in self.translation)
+        )
+
+    def _with_safe_apostrophes(self, text: str) -> str:
+        return text
 
 
 class _IcuText(Message):
@@ -66,17 +108,59 @@ class _IcuText(Message):
         return re.sub(rf"'++(?=\s*+\Z|\({PRIVATE})|''++", "’", super()._mended(text))
 
 
-def message_of(pieces: Iterable[Piece], address: str, context: str = "") -> Message:
+def message_of(pieces: Iterable[Piece], address: str, context: str = "", is_java: bool = False) -> Message:
     """A string that only looks like ICU's is an ordinary message."""
-    pieces = joined(with_codes(pieces, WRAPPED, lambda end: Code(Kind.BREAK, end, LINE_BREAK, content=[end])))
+    pieces = joined(
+        with_codes(joined(pieces), WRAPPED, lambda end: Code(Kind.BREAK, end, LINE_BREAK, content=[end]))
+    )
     text = "".join(piece if isinstance(piece, str) else "\0" for piece in pieces)
     codes = [piece for piece in pieces if isinstance(piece, Code)]
+    check_tag_count(len(codes) + sum(1 for _ in TAG.finditer(text)), address)
     if CHOICE.search(text) and text.count("\0") == len(codes):
         try:
             return _IcuParser(text, codes, address, context).text_in(depth=0, in_plural=False)
         except _NotIcu:
             pass
-    return Message(pieces, address, context)
+    # With no flag to say so, doubled apostrophes beside a numbered placeholder show that it is Java's.
+    if is_java or ("''" in text and "'" not in text.replace("''", "") and re.search(r"\{\d", text)):
+        pieces = with_codes(pieces, JAVA_QUOTATION, lambda one: "'" if one == "''" else hidden(one))
+        return _JavaText(pieces, address, context)
+    return Message(_with_forms_apart(pieces) if "|" in text else pieces, address, context)
+
+
+def java_choice(directive: str, address: str, context: str) -> Code | None:
+    """Such as {0,choice,0#no files|1#one file|1<{0} files}, whose forms are messages."""
+    parts = JAVA_CHOICE.split(directive)
+    if parts[0] or "'" in directive:
+        return None
+    content = [one if n % 2 else _IcuText([one], address, context) for n, one in enumerate(parts) if one]
+    return Code(Kind.VERBATIM, directive, content=content)
+
+
+def _with_forms_apart(pieces: list[Piece]) -> Iterator[Piece]:
+    """Each bar between plural forms, with any range after it, becomes a break, which never moves."""
+    for piece in pieces:
+        if isinstance(piece, Code):
+            yield piece
+            continue
+        bars = [found.span() for found in BAR.finditer(piece) if found["bar"]]
+        done = 0
+        for start, end in [(0, 0)] * (piece is pieces[0]) + bars:
+            end = found.end() if (found := RANGE.match(piece, end)) else end
+            if end > max(start, done):
+                yield from (piece[done:start], hidden(piece[max(start, done) : end], Kind.BREAK))
+                done = end
+        yield piece[done:]
+
+
+def _lost_placeholder(source: str, translation: str) -> str | None:
+    """One that touches a word of the translation is there all the same, unless its name runs on."""
+    expected = Counter(PLACEHOLDER.findall(source))
+    for one in expected - Counter(PLACEHOLDER.findall(translation)):
+        runs_on = "(?![A-Za-z0-9_])" if one[0] in "$:!@" and one[-1].isalnum() else ""
+        if len(re.findall(re.escape(one) + runs_on, translation)) < expected[one]:
+            return one
+    return None
 
 
 class _NotIcu(Exception):

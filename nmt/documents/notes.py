@@ -1,5 +1,8 @@
 """What a catalogue says of a translation that nmt wrote: to its reviewer, and to a later run."""
 
+from collections.abc import Iterable
+from zlib import crc32
+
 from nmt.base.translation import Match
 from nmt.documents.passage import Passage
 
@@ -19,3 +22,16 @@ def notes_of(passages: list[Passage]) -> list[str]:
     return list(
         min((member.notes for one in passages for member in one.family() if member.notes), default=[])
     )
+
+
+def checksum(part: str, translation: str) -> str:
+    """By this a later run knows that nobody has changed a form of a plural, or a segment of a unit."""
+    return f"{crc32(f'{part} {translation}'.encode(errors='replace')):08x}"
+
+
+def checksum_note(checksums: Iterable[str]) -> str:
+    return " ".join(["checksum", *sorted(checksums)])
+
+
+def checksums_in(notes: Iterable[str]) -> set[str]:
+    return {one for note in notes for one in note.partition("checksum ")[2].split()}

@@ -64,6 +64,11 @@ def joined(pieces: Iterable[Piece]) -> list[Piece]:
     return result
 
 
+def check_tag_count(count: int, address: str) -> None:
+    if count > MAX_CODES:
+        raise NmtError(f"{address}: more than the limit of {MAX_CODES:,} tags in one unit. Break it up.")
+
+
 class Passage:
     """A paragraph, a cell or a subtitle. All its markup is in codes, so a tag in its text is only text."""
 
@@ -78,8 +83,7 @@ class Passage:
         self.notes: Sequence[str] = ()  # for a reviewer, where the format has a place for them
         self.is_remembered = False  # the document has its translation from a memory already
         self._codes = [piece for piece in self.source if isinstance(piece, Code)]
-        if len(self._codes) > MAX_CODES:
-            raise NmtError(f"{address}: more than the limit of {MAX_CODES:,} tags in one unit. Break it up.")
+        check_tag_count(len(self._codes), address)
         self._encode()
         if len(self.unit.text) > MAX_LINE_LENGTH:
             raise NmtError(
@@ -112,8 +116,7 @@ class Passage:
         elif self._is_intact(parts[1::2]):
             self.translation = joined([self._before, parts[0], *self._decoded(parts[1:]), self._after])
         else:
-            self.problems.append("the markup was lost in translation, and its place is a guess")
-            self.translation = self._around("".join(parts[::2]).strip())
+            self._accept_without_markup("".join(parts[::2]).strip())
 
     def pieces(self) -> list[Piece]:
         """What to write: the translation, with the content of codes in their place."""
@@ -178,12 +181,15 @@ class Passage:
             furthest = max(furthest, found.start)
         return len(pair_tags(moved)) == sum(one.kind in (Kind.OPENING, Kind.CLOSING) for one in moved)
 
-    def _around(self, text: str) -> list[Piece]:
+    def _accept_without_markup(self, text: str) -> None:
         """The codes in the source's order, and the text in the place of the source's longest."""
         texts = [index for index, piece in enumerate(self.source) if isinstance(piece, str)]
         place = max(texts, key=lambda index: len(str(self.source[index]).strip()), default=0)
         before = sum(isinstance(piece, Code) for piece in self.source[:place])
-        return joined([self._before, *self._codes[:before], text, *self._codes[before:], self._after])
+        self.problems.append("the markup was lost in translation, and its place is a guess")
+        self.translation = joined(
+            [self._before, *self._codes[:before], text, *self._codes[before:], self._after]
+        )
 
     def _if_in_source(self, character: re.Match[str]) -> str:
         return character[0] if character[0] in self.unit.text and ord(character[0]) < FIRST_TOKEN else ""
@@ -221,51 +227,3 @@ def flattened(parts: Iterable[Piece | Passage]) -> Iterator[Piece]:
             yield from flattened(part.content)
         else:
             yield part
-
-
-# Raised and lowered numbers, which belong to what they touch: H₂O, 10³, or a note's number after a word.
-
-NUMBER = re.compile(r"[\[(]?[-+−]?\d[\d ,–-]{0,10}[+\])]?|[*†‡®™]")
-SYMBOL_BEFORE = re.compile(r"(?<![^\W_])(?:[\d.,]*\d|(?:[A-Z][a-z]?){1,8}|[a-zµ]{1,2})\Z")
-SYMBOL_AFTER = re.compile(r"(?:[A-Z][a-z]?){1,8}(?![^\W_])")
-WORD_BEFORE = re.compile(r"[\w.,;:!?)”’](?<![\u2e80-\uffff])\Z")  # Chinese touches any number
-LONGEST = 5  # pieces, as in <sup><a>[1]</a></sup>
-
-
-def with_superscripts_attached(pieces: Iterable[Piece]) -> list[Piece]:
-    """A formula becomes one code that stands for a word, and a note's number one that follows its word."""
-    waiting = joined(pieces)[::-1]
-    result: list[Piece] = []
-    while waiting:
-        number, before = _number_at(waiting[: -LONGEST - 1 : -1]), result[-1] if result else ""
-        in_formula = isinstance(before, Code) and before.name == "formula"
-        if not number or not (in_formula or (isinstance(before, str) and WORD_BEFORE.search(before[-1:]))):
-            result.append(waiting.pop())
-            continue
-        del waiting[-len(number) :]
-        shown = "".join(piece for piece in number if isinstance(piece, str))
-        symbol = SYMBOL_BEFORE.search(before, max(0, len(before) - 20)) if isinstance(before, str) else None
-        if not symbol and not in_formula:
-            result.append(Code(Kind.POINT, shown, content=number))
-            continue
-        if symbol:
-            result[-1], number = symbol.string[: symbol.start()], [symbol[0], *number]
-        if waiting and isinstance(after := waiting[-1], str) and (symbol := SYMBOL_AFTER.match(after)):
-            waiting[-1:], number = joined([after[symbol.end() :]]), [*number, symbol[0]]
-        result.append(Code(Kind.VERBATIM, shown, "formula", content=number))
-    return result
-
-
-def _number_at(pieces: list[Piece]) -> list[Piece]:
-    """The pieces up to the end of a number between pairs of codes, if they begin with one."""
-    depth = next(
-        (n for n, one in enumerate(pieces) if isinstance(one, str) or one.kind is not Kind.OPENING), 0
-    )
-    found = pieces[: 2 * depth + 1]
-    if not depth or len(found) <= 2 * depth or not NUMBER.fullmatch(str(found[depth])):
-        return []
-    is_paired = all(
-        isinstance(opening, Code) and isinstance(closing, Code) and are_partners(opening, closing)
-        for opening, closing in zip(found[:depth], found[:depth:-1], strict=True)
-    )
-    return found if is_paired else []

@@ -5,17 +5,15 @@ from typing import NamedTuple
 
 from nmt.base.encodings import marked_encoding
 from nmt.base.errors import OtherLanguages
-from nmt.base.messages import warn
-from nmt.documents import po_header
+from nmt.documents import po_writing
 from nmt.documents.document import Document, FindIdentical, Original, Splicer
-from nmt.documents.notes import AUTHOR, notes_of
-from nmt.documents.po_parser import LETTERS, Catalogue, Entry, Part, language_of_folder, plural_rule
+from nmt.documents.merging import merge_po
+from nmt.documents.notes import AUTHOR, checksum, checksum_note, notes_of
+from nmt.documents.po_parser import OWN_NOTE, Catalogue, Entry, language_of_folder, plural_rule
 from nmt.documents.po_string import PoString, marks_in
 from nmt.text.languages import is_language_code, language_called, suits
 from nmt.text.placeholders import placeholders_in
 
-WIDTH = 79  # columns, as gettext wraps
-ESCAPES = str.maketrans({character: f"\\{letter}" for letter, character in LETTERS.items() if character})
 # A translator answers these with a name or an address.
 CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}
 
@@ -27,15 +25,23 @@ class _Task(NamedTuple):
 
 class PoDocument(Document):
     def __init__(self, original: Original) -> None:
+        catalogue = Catalogue(original.path, original.encodings, original.data)
+        self._is_template = _is_template(catalogue, original)
+        warnings, self._text_as_read = [], catalogue.text
+        if original.existing.strip():
+            source, original = catalogue, original.at_destination(original.existing)
+            catalogue = Catalogue(original.path, original.encodings, original.data)
+            self._is_template = _is_template(catalogue, original, is_output=True)
+            self._text_as_read = catalogue.text
+            warnings = merge_po(source, catalogue)
         super().__init__(original)
-        self._catalogue = Catalogue(original.path, original.encodings, original.data)
-        self._splicer = Splicer(self._catalogue.text)
-        entries = list(self._catalogue.entries())
+        self.warnings += warnings
+        self._catalogue, self._splicer = catalogue, Splicer(catalogue.text)
+        entries = list(catalogue.entries())
         self._header = next((entry for entry in entries if entry.is_header), None)
-        entries = [entry for entry in entries if "msgid" in entry.parts and not entry.is_header]
-        self._is_template = self._check_language(any(any(entry.translations) for entry in entries))
+        entries = [entry for entry in entries if not entry.is_header]
         self._fields = (
-            po_header.new_fields(self._catalogue, original.target_lang) if self._is_template else {}
+            po_writing.new_fields(self._catalogue, original.target_lang) if self._is_template else {}
         )
         self._find_plural_rule([entry for entry in entries if "msgid_plural" in entry.parts])
         self._key_marks = marks_in(entry.parts["msgid"].text for entry in entries)
@@ -49,20 +55,25 @@ class PoDocument(Document):
                 string.remember(find)
 
     def to_bytes(self) -> bytes:
-        if not self._tasks:
+        if not self._tasks and self._catalogue.text == self._text_as_read:
             return self.original.data
         for entry, forms in self._tasks:
-            self._write_notes(entry, notes_of([string.message for string in forms.values()]))
+            texts = {string: string.translation() for string in dict.fromkeys(forms.values())}
+            written = {keyword: texts[string] for keyword, string in forms.items()}
+            checksums = entry.untouched() | {key: checksum(key, text) for key, text in written.items()}
+            self._write_notes(
+                entry, [*notes_of([one.message for one in texts]), checksum_note(checksums.values())]
+            )
             self._mark_fuzzy(entry)
-            self._write(entry, forms)
+            self._write(entry, written)
         if self._is_template and self._header:  # a fuzzy header says that it is still to be filled in
-            for text, start, end in self._header.comments:
+            for text, start, _ in self._header.comments:
                 if text.strip() == "#, fuzzy":
-                    self._splicer.replace(start, self._splicer.text.index("\n", end) + 1, "")
+                    self._splicer.remove_line(start)
         encoding = self._catalogue.encoding
         if self._needs_utf_8(self._splicer.result()):
-            encoding, self._fields = "UTF-8", self._fields | po_header.UTF_8
-        return po_header.with_fields(self._splicer, self._header, self._fields).encode(
+            encoding, self._fields = "UTF-8", self._fields | po_writing.UTF_8
+        return po_writing.with_fields(self._splicer, self._header, self._fields).encode(
             encoding, "surrogateescape"
         )
 
@@ -80,30 +91,15 @@ class PoDocument(Document):
         except (LookupError, ValueError):
             return True
 
-    def _check_language(self, has_translations: bool) -> bool:
-        """Whether this is a template. The source language's own empty catalogue often serves as one."""
-        original, language = self.original, self._catalogue.language()
-        if language and not (is_language_code(language) or language_called(language, [])):
-            language = None
-        if language and suits(original.target_lang, language):
-            return not has_translations and not self._catalogue.header("Language")
-        if language and not has_translations and suits(original.source_lang, language):
-            folder = language_of_folder(original.destination) if original.destination else ""
-            language = language if folder and suits(original.source_lang, folder) else None
-        if language:
-            raise OtherLanguages(
-                f"{original.path} is a catalogue for {language}, and the model translates into "
-                f"{original.target_lang}. Use another model, or correct the file's Language header."
-            )
-        return not has_translations
-
     def _find_plural_rule(self, plurals: list[Entry]) -> None:
         """The header's, or else the language's, unless the catalogue's own plurals show that it has two."""
         rule = plural_rule(self._fields.get("Plural-Forms") or self._catalogue.header("Plural-Forms"))
         if not rule:
             counts = {len(entry.translations) for entry in plurals if any(entry.translations)}
             field = (
-                po_header.TWO_FORMS if counts == {2} else po_header.plural_forms_of(self.original.target_lang)
+                po_writing.TWO_FORMS
+                if counts == {2}
+                else po_writing.plural_forms_of(self.original.target_lang)
             )
             rule = plural_rule(field)
             self._fields |= {"Plural-Forms": field} if plurals else {}
@@ -114,19 +110,23 @@ class PoDocument(Document):
     def _add(self, entry: Entry) -> None:
         parts, flags, context = entry.parts, entry.flags, entry.context
         address = f"{self.original.path}, line {self._splicer.line_of(parts['msgid'].start)}"
-        if "fuzzy" not in flags:
-            self.confirmed |= {(context, parts["msgid"].text, text) for text in entry.translations if text}
         if entry.unopened:
-            warn(f'{address}: a string has no opening ", so the entry was left as it is. Add the quote.')
-        may_replace = self.original.retranslate and "fuzzy" in flags
-        sources = self._sources(entry)
+            self.warnings.append(
+                f'{address}: a string has no opening ", so the entry was left as it is. Add the quote.'
+            )
+        untouched = entry.untouched()
+        again = [
+            key
+            for key, part in parts.items()
+            if "msgstr" in key and part.text and "fuzzy" in flags and self.may_replace(key in untouched)
+        ]
         wanted = {
             key: text
-            for key, text in sources.items()
-            if may_replace or key not in parts or not parts[key].text
+            for key, text in self._sources(entry).items()
+            if key in again or key not in parts or not parts[key].text
         }
         # A finished entry with fewer forms than the rule has is a person's, and is not made fuzzy for that.
-        is_done = all(entry.translations) and not may_replace
+        is_done = all(entry.translations) and not again
         if is_done or not wanted or entry.unopened or parts["msgid"].text in CREDITS | {""}:
             self.kept += 1
             return
@@ -139,10 +139,9 @@ class PoDocument(Document):
 
     def _sources(self, entry: Entry) -> dict[str, str]:
         """What each msgstr translates."""
-        singular = entry.parts["msgid"].text
-        if "msgid_plural" not in entry.parts:
+        singular, plural = entry.parts["msgid"].text, entry.plural
+        if plural is None:
             return {"msgstr": singular}
-        plural = entry.parts["msgid_plural"].text
         # "One file" will not do for a form that is also used for 21.
         in_singular, in_plural = placeholders_in(singular), placeholders_in(plural)
         fits = in_singular == in_plural or (self._is_only_for_one and set(in_singular) <= set(in_plural))
@@ -154,13 +153,13 @@ class PoDocument(Document):
 
     def _write_notes(self, entry: Entry, notes: list[str]) -> None:
         """As a translator's comments, which msgmerge keeps. They replace those of an earlier run."""
-        lead, splicer = f"# {AUTHOR}: ", self._splicer
-        for text, start, end in entry.comments if notes else ():
-            if text.startswith((f"{lead}confidence ", f"{lead}match ")):
-                splicer.replace(start, splicer.text.index("\n", end) + 1, "")
-        others = [comment for comment in entry.comments if comment.text[1:2].strip()]
-        lines = "".join(lead + note + splicer.newline for note in notes)
-        splicer.insert([*others, *entry.parts.values()][0].start, lines)
+        remarks = set(entry.remarks)
+        for comment in remarks:
+            if OWN_NOTE.match(comment.text):
+                self._splicer.remove_line(comment.start)
+        following = [*(one for one in entry.comments if one not in remarks), *entry.parts.values()][0]
+        lines = "".join(f"# {AUTHOR}: {note}{self._splicer.newline}" for note in notes)
+        self._splicer.insert(following.start, lines)
 
     def _mark_fuzzy(self, entry: Entry) -> None:
         if "fuzzy" in entry.flags:
@@ -171,34 +170,34 @@ class PoDocument(Document):
         previous = [comment for comment in entry.comments if comment.text.startswith("#|")]
         self._splicer.insert([*previous, *entry.parts.values()][0].start, "#, fuzzy" + self._splicer.newline)
 
-    def _write(self, entry: Entry, forms: dict[str, PoString]) -> None:
-        newline, old = (
-            self._splicer.newline,
-            {key: part for key, part in entry.parts.items() if "msgstr" in key},
-        )
-        texts = {string: string.translation() for string in dict.fromkeys(forms.values())}
-        last: Part = [*old.values()][-1]
-        for keyword, string in forms.items():
-            lines = newline.join(_lines(keyword, texts[string], "no-wrap" not in entry.flags))
+    def _write(self, entry: Entry, forms: dict[str, str]) -> None:
+        newline, end = self._splicer.newline, entry.span[1]
+        old = {key: part for key, part in entry.parts.items() if "msgstr" in key}
+        for keyword, text in forms.items():
+            lines = newline.join(po_writing.lines_of(keyword, text, entry.flags))
             if keyword in old:
                 self._splicer.replace(old[keyword].start, old[keyword].end, lines)
             else:
-                self._splicer.insert(last.end, newline + lines)
+                self._splicer.insert(end, newline + lines)
         # A template has two forms, and a language may have fewer.
-        needed = [*old.values()][: self._form_count]
-        if len(old) > len(needed) and ("fuzzy" in entry.flags or not any(entry.translations[len(needed) :])):
-            self._splicer.replace(needed[-1].end, last.end, "")
+        surplus = list(old)[self._form_count :]
+        if surplus and all(not old[key].text or key in entry.untouched() for key in surplus):
+            self._splicer.replace([*old.values()][self._form_count - 1].end, end, "")
 
 
-def _lines(keyword: str, text: str, wrap: bool) -> list[str]:
-    """A keyword and its strings, laid out as gettext does."""
-    lines: list[str] = []
-    for paragraph in re.findall(r"[^\n]*\n|[^\n]+", text):
-        lines.append("")
-        for word in re.split("(?<= )(?! )", paragraph.translate(ESCAPES)):
-            if wrap and lines[-1] and len(lines[-1]) + len(word) + 2 > WIDTH:
-                lines.append("")
-            lines[-1] += word
-    if len(lines) == 1 and not (wrap and len(keyword) + len(lines[0]) + 3 > WIDTH):
-        return [f'{keyword} "{lines[0]}"']
-    return [f'{keyword} ""', *(f'"{line}"' for line in lines)]
+def _is_template(catalogue: Catalogue, original: Original, is_output: bool = False) -> bool:
+    """The source language's own empty catalogue often serves as one. That of another language is refused."""
+    language = catalogue.language()
+    is_empty = not any(any(entry.translations) for entry in catalogue.entries() if not entry.is_header)
+    if not language or not (is_language_code(language) or language_called(language, [])):
+        return is_empty
+    if suits(original.target_lang, language):
+        return is_empty and not catalogue.header("Language")
+    folder = language_of_folder(original.destination) if original.destination else ""
+    is_output = is_output or (bool(folder) and suits(original.source_lang, folder))
+    if is_empty and not is_output and suits(original.source_lang, language):
+        return True
+    raise OtherLanguages(
+        f"{original.path} is a catalogue for {language}, and the model translates into "
+        f"{original.target_lang}. Use another model, or correct the file's Language header."
+    )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from nmt.base.encodings import Encodings, WrongEncoding, encoding_advice, encoding_of, marked_encoding
 from nmt.base.errors import NmtError
 from nmt.base.lines import MAX_LINE_LENGTH, read_blocks, refuse_carriage_returns
+from nmt.documents.notes import AUTHOR, checksum, checksums_in
 
 # A backslash at the end of a line joins the next line to it, anywhere.
 SPACE = r"(?:[\s\ufeff]|\\\r?\n)*+"
@@ -23,8 +24,10 @@ TOKEN = re.compile(
     r"|(?P<fault>.+)|\Z)"
 )
 ESCAPE = re.compile(r"\\(?:(?P<octal>[0-7]{1,3})|x(?P<hex>[0-9A-Fa-f]+)|(?P<letter>\r?\n|.))")
+RAW_BYTE = re.compile(r"[\udc80-\udcff]")  # of an escape such as \303, which may be part of a character
 LETTERS = dict(zip('ntrabfv"\\', '\n\t\r\a\b\f\v"\\', strict=True)) | {"\n": "", "\r\n": ""}
 OBSOLETE = re.compile(r'#~\s*msgid\s*(?:"|$)')
+OWN_NOTE = re.compile(rf"# {AUTHOR}: (?:confidence|match|checksum) ")
 MOST_FORMS = 99
 # The keywords that may follow each one. An entry may end where nothing, "", may follow.
 FIRST = ("msgctxt", "msgid", "domain", "")
@@ -51,7 +54,27 @@ class Entry:
 
     @property
     def is_header(self) -> bool:
-        return not self.parts["msgid"].text and "msgctxt" not in self.parts
+        return self.key == (None, "")
+
+    @property
+    def key(self) -> tuple[str | None, str]:
+        """An empty context is not the same as none."""
+        return self.context if "msgctxt" in self.parts else None, self.parts["msgid"].text
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Without its comments."""
+        parts = list(self.parts.values())
+        return parts[0].start, parts[-1].end
+
+    @property
+    def plural(self) -> str | None:
+        return self.parts["msgid_plural"].text if "msgid_plural" in self.parts else None
+
+    @property
+    def remarks(self) -> list[Part]:
+        """A translator's comments, and not those that tools write, such as `#:` and `#,`."""
+        return [comment for comment in self.comments if comment.text[1:2] not in tuple(".:,|!")]
 
     @property
     def context(self) -> str:
@@ -66,6 +89,17 @@ class Entry:
     def translations(self) -> list[str]:
         """One for each plural form."""
         return [part.text for keyword, part in self.parts.items() if keyword.startswith("msgstr")]
+
+    def untouched(self) -> dict[str, str]:
+        """The checksum of each form that nmt wrote, and that nobody has changed or confirmed since."""
+        noted = checksums_in(one.text for one in self.comments if OWN_NOTE.match(one.text))
+        found = {key: checksum(key, part.text) for key, part in self.parts.items() if noted}
+        return {key: one for key, one in found.items() if one in noted and "fuzzy" in self.flags}
+
+    @property
+    def is_persons(self) -> bool:
+        """Whether it has any translation but those."""
+        return sum(map(bool, self.translations)) > len(self.untouched())
 
 
 class Catalogue:
@@ -87,18 +121,18 @@ class Catalogue:
         if "\n" not in self.text:
             refuse_carriage_returns(self.text, str(path))
 
-    def entries(self) -> Iterator[Entry]:
-        """All but the obsolete ones, which are only comments."""
+    def entries(self, excerpt: str = "") -> Iterator[Entry]:
+        """Of the file, or of an excerpt. Obsolete ones are only comments."""
         entry = Entry([], {}, [])
         comments: list[Part] = []
         expected: tuple[str, ...] = FIRST
-        for token in TOKEN.finditer(self.text):
+        for token in TOKEN.finditer(excerpt or self.text):
             start, end = token.span("token")
             if comment := token["comment"]:
-                # The comments above an obsolete entry are its own.
-                comments.append(Part(comment, start, end))
-                if comment.startswith("#~"):
+                if comment.startswith("#~"):  # the comments above an obsolete entry are its own
                     comments.clear()
+                elif "" in expected:
+                    comments.append(Part(comment, start, end))
                 continue
             keyword = (token["keyword"] or "") + (f"[{int(token['index'])}]" if token["index"] else "")
             if token["fault"] or keyword not in expected:
@@ -146,8 +180,9 @@ class Catalogue:
         text = "".join(ESCAPE.sub(_unescaped, string) for string in STRING.findall(strings))
         if len(text) > MAX_LINE_LENGTH:
             raise self._error(start, f"longer than the limit of {MAX_LINE_LENGTH:,} characters. Split it.")
+        if not RAW_BYTE.search(text):
+            return text.partition("\0")[0]
         try:
-            # An escape such as \303 gives one byte, which may be part of a character.
             return text.encode(self.encoding, "surrogateescape").decode(self.encoding).partition("\0")[0]
         except UnicodeError as error:
             advice = encoding_advice(self.path, self.encoding)

@@ -1,4 +1,4 @@
-"""A catalogue's string. If it is flagged as a format string, a stray % or another order is a crash."""
+"""A PO entry's string: its access key, and the directives that its flags say it holds."""
 
 import re
 from collections import Counter
@@ -7,12 +7,13 @@ from itertools import count
 from typing import NamedTuple
 
 from nmt.documents.document import FindIdentical
-from nmt.documents.message import message_of
-from nmt.documents.notes import notes_on
-from nmt.documents.passage import hidden, with_codes
-from nmt.text.placeholders import PLACEHOLDER
+from nmt.documents.message import java_choice, message_of
+from nmt.documents.passage import Piece, hidden, with_codes
+from nmt.text.placeholders import PLACEHOLDER, PRINTF_DIALECTS, dialects_of, directives, names_its_argument
 
-# The mark before the letter that chooses a menu item from the keyboard: &Open in Qt, and _Open in GTK.
+# These languages let a translation say which argument it means, as in %2$s.
+NUMBERED = {"c", "objc", "php", "awk", "perl", "java-printf"}
+NUMBER = re.compile(r"\A%\d++\$")
 
 # Only a label that begins so shows that a catalogue has such marks, and not just names such as _thread.
 SURE_SIGN = re.compile(r"([&_])[A-Z][a-z]++(?![\w;])")
@@ -21,7 +22,9 @@ WORD_OR_CODE = re.compile(rf"{PLACEHOLDER.pattern}|<[^<>]*+>|&#?\w++;|(?P<word>[
 LONGEST_LABEL = 60  # characters
 
 
-class AccessKey(NamedTuple):
+class _AccessKey(NamedTuple):
+    """The letter that chooses a menu item from the keyboard: &Open in Qt, and _Open in GTK."""
+
     mark: str
     letter: str
 
@@ -42,23 +45,12 @@ def marks_in(messages: Iterable[str]) -> set[str]:
     return {found[1] for message in messages if (found := SURE_SIGN.match(message))}
 
 
-def access_key(message: str, marks: set[str]) -> AccessKey | None:
+def _access_key(message: str, marks: set[str]) -> _AccessKey | None:
     """The message holds its mark just once."""
     found = MARKED.search(message) if marks and len(message) <= LONGEST_LABEL else None
     if found and (mark := found[0][-1]) in marks and message.count(mark) == 1:
-        return AccessKey(mark, message[found.end()])
+        return _AccessKey(mark, message[found.end()])
     return None
-
-
-# These languages let a translation say which argument it means, as in %2$s.
-NUMBERED = {"c-format", "objc-format", "php-format", "awk-format", "perl-format", "java-printf-format"}
-PRINTF = NUMBERED | {"python-format", "javascript-format", "ruby-format", "lua-format", "sh-printf-format"}
-DIRECTIVE = re.compile(
-    r"(%(?:%|(?:\d++\$|\([^()]*+\))?[-+ #0']*+(?:\d++|\*(?:\d++\$)?)?(?:\.(?:\d++|\*(?:\d++\$)?)?)?"
-    r"(?:<PRI\w++>|(?:hh?|ll?|[Lqjzt])?[A-Za-z@])))"
-)
-DIRECTIVE_OR_STRAY = re.compile(f"{DIRECTIVE.pattern[1:-1]}|%")
-NUMBER = re.compile(r"\A%\d++\$")
 
 
 class PoString:
@@ -67,83 +59,90 @@ class PoString:
     def __init__(
         self, source: str, flags: list[str], key_marks: set[str], address: str, context: str
     ) -> None:
-        formats = {flag.removeprefix("possible-") for flag in flags}
-        self._source, self._is_printf, self._key = (
-            source,
-            bool(formats & PRINTF),
-            access_key(source, key_marks),
+        dialects = dialects_of(flags)
+        self._source, self._key = source, _access_key(source, key_marks)
+        self._directive = directives(dialects)
+        # In a format string, the character that begins a directive is doubled where it begins none.
+        self._mark = "%" * bool(PRINTF_DIALECTS.keys() & dialects) or "~" * bool(
+            {"scheme", "lisp"} & {*dialects}
         )
         text = source.replace(self._key.mark, "") if self._key else source
         # With a number, each directive is known again wherever the translation puts it.
-        self._given = _numbered(text) if formats & NUMBERED else text
+        self._given = self._numbered(text) if NUMBERED.intersection(dialects) else text
         self._was_numbered = self._given != text
-        # The translator knows the usual directives, and must not miss a rare one.
-        pieces = with_codes(
-            [self._given], DIRECTIVE, lambda one: one if PLACEHOLDER.fullmatch(one) else hidden(one)
-        )
-        self.message = message_of(pieces if self._is_printf else [text], address, context)
-        self._remembered = ""
+        pieces: Iterable[Piece] = [self._given]
+        is_java = "java" in dialects
+
+        def code(directive: str) -> Piece:
+            """The translator knows the usual ones, with any letters that touch them."""
+            if is_java and (choice := java_choice(directive, address, context)):
+                return choice
+            return directive if directive in usual else hidden(directive)
+
+        if self._directive:
+            usual = set(PLACEHOLDER.findall(self._given))
+            pieces = with_codes(pieces, re.compile(f"({self._directive.pattern})"), code)
+        self.message = message_of(pieces, address, context, is_java)
 
     def remember(self, find: FindIdentical) -> None:
         """A person's translation has its own access key and order of arguments, and is taken as it is."""
-        if not (match := find(self._source, self.message.context)):
-            return
-        if self._is_printf and _consumed(match.target) != _consumed(self._source):
-            return
-        before, _, after = self._source.partition(self._source.strip())
-        self._remembered = before + match.target + after
-        self.message.is_remembered, self.message.notes = True, notes_on(1, match)
+        match = find(self._source, self.message.context)
+        if match and self._consumed(match.target) == self._consumed(self._source):
+            self.message.reuse([match.target], match)
 
     def translation(self) -> str:
-        if self._remembered:
-            return self._remembered
-        if not self.message.is_changed:
+        if not self.message.is_changed and not self.message.is_remembered:
             return self._source
         # gettext insists on the same newlines at both ends.
         before, _, after = self._source.partition(self._source.strip())
-        text: str | None = before + self.message.written().strip() + after
-        if text and self._is_printf:
-            text = self._as_format_string(text)
-        if not text:
+        text = before + self.message.written().strip() + after
+        if self.message.is_remembered:
+            return text
+        text = self._with_strays_doubled(text)
+        if self._consumed(text) != self._consumed(self._given):
             self.message.problems.append(
                 "the translation's placeholders would not work, so the source was kept"
             )
             return self._source
+        if self._directive and self._was_numbered and self._arguments(text) == self._arguments(self._given):
+            text = self._directive.sub(lambda one: NUMBER.sub("%", one[0]), text)
         return self._key.put_into(text) if self._key else text
 
-    def _as_format_string(self, text: str) -> str | None:
-        allowed = Counter(DIRECTIVE_OR_STRAY.findall(self._given))
+    def _numbered(self, text: str) -> str:
+        """Not where a directive takes no argument, as %m, or two, as %*d."""
+        found, numbers = self._arguments(text), count(1)
+        if not self._directive or len(found) < 2 or any(re.search(r"[$*({]|[mn]\Z", one) for one in found):
+            return text
+        return self._directive.sub(
+            lambda one: one[0] if one[0] == "%%" else f"%{next(numbers)}${one[0][1:]}", text
+        )
 
-        def escaped(found: re.Match[str]) -> str:
+    def _with_strays_doubled(self, text: str) -> str:
+        if not self._directive or not (mark := self._mark):
+            return text
+        pattern = re.compile(f"{self._directive.pattern}|{mark}")
+        allowed = Counter(pattern.findall(self._given))
+
+        def doubled(found: re.Match[str]) -> str:
             allowed[found[0]] -= 1
-            return found[0] if allowed[found[0]] >= 0 or found[0] == "%%" else found[0].replace("%", "%%")
+            return (
+                found[0]
+                if allowed[found[0]] >= 0 or found[0] == 2 * mark
+                else found[0].replace(mark, 2 * mark)
+            )
 
-        text = DIRECTIVE_OR_STRAY.sub(escaped, text)
-        found, expected = _arguments(text), _arguments(self._given)
-        if sorted(found) != sorted(expected) or _unnamed(found) != _unnamed(expected):
-            return None
-        if self._was_numbered and found == expected:
-            return DIRECTIVE.sub(lambda one: NUMBER.sub("%", one[0]), text)
-        return text
+        return pattern.sub(doubled, text)
 
+    def _arguments(self, text: str) -> list[str]:
+        """Its directives, and any mark that begins none, but not those that only stand for a character."""
+        pattern = "|".join(filter(None, [self._directive.pattern, self._mark])) if self._directive else "(?!)"
+        return [one for one in re.findall(pattern, text) if one not in ("%%", "~~", "{{", "}}")]
 
-def _numbered(text: str) -> str:
-    """Not where a directive takes no argument, as %m, or two, as %*d."""
-    directives, numbers = _arguments(text), count(1)
-    if len(directives) < 2 or any(re.search(r"[$*(]|m\Z", directive) for directive in directives):
-        return text
-    return DIRECTIVE.sub(lambda one: one[0] if one[0] == "%%" else f"%{next(numbers)}${one[0][1:]}", text)
-
-
-def _consumed(text: str) -> set[str]:
-    """Which argument each directive takes, and as what. Two strings that agree in this are safe to swap."""
-    numbers, directives = count(1), [one for one in DIRECTIVE_OR_STRAY.findall(text) if one != "%%"]
-    return {f"%{next(numbers)}${one[1:]}" if _unnamed([one]) else one for one in directives}
-
-
-def _arguments(text: str) -> list[str]:
-    return [directive for directive in DIRECTIVE.findall(text) if directive != "%%"]
-
-
-def _unnamed(directives: list[str]) -> list[str]:
-    return [directive for directive in directives if "$" not in directive and "(" not in directive]
+    def _consumed(self, text: str) -> set[str]:
+        """Which argument each directive takes, and as what. Strings that agree in this are safe to swap."""
+        numbers, consumed = count(1), set()
+        for one in self._arguments(text):
+            if self._mark and not (names_its_argument(one) or re.fullmatch(r"%\{.*|%\d+%", one)):
+                one = f"{self._mark}{next(numbers)}${one[1:]}"
+            consumed.add(one.partition(",")[0] if one.startswith("{") else one)  # a choice has words in it
+        return consumed

@@ -1,82 +1,25 @@
 """XLIFF 1.2 and 2, with Trados Studio's and memoQ's additions: a target for each segment that has none."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
+from xml.parsers import expat
 
-from nmt.base.errors import OtherLanguages
-from nmt.documents.document import Original, Splicer
+from nmt.documents.document import FindIdentical, Original, Splicer
 from nmt.documents.html_syntax import attributes_of, with_attributes
+from nmt.documents.merging import XliffMerge
 from nmt.documents.message import Message, message_of
-from nmt.documents.notes import AUTHOR, notes_of
-from nmt.documents.xliff_codes import source_pieces
-from nmt.documents.xliff_parser import TAGS, TO_REVIEW, XliffSegment, XliffUnit, plain_text, xliff_units
-from nmt.documents.xml_document import XmlDocument
+from nmt.documents.notes import checksum_note, notes_of
+from nmt.documents.passage import Code, Piece
+from nmt.documents.xliff_codes import SPELT_CODE, Inline, inline_parts, plain_text, spelt
+from nmt.documents.xliff_file import XliffFile, checksum_of, is_blank, is_closed
+from nmt.documents.xliff_parser import TO_REVIEW, XliffSegment, XliffUnit
 from nmt.text.languages import suits
+from nmt.text.unit import Kind
 
-# Notes in an XLIFF file. Version 1.2 has them after the target, and version 2 in a list for the unit.
-
-AFTER_NOTES = "originalData", "segment", "ignorable"  # in a unit of version 2
-
-
-def write_notes(document: XmlDocument, notes: Mapping[Element, list[str]]) -> None:
-    """`notes` are for each `trans-unit` or `segment`. They replace those of an earlier run."""
-    units: list[list[Element]] = [[]]
-    for element in document.places:
-        if element.tag in ("trans-unit", "unit"):
-            units.append([])
-        units[-1].append(element)
-    for unit, *rest in units[1:]:
-        inside = [one for one in rest if document.places[one].start < document.places[unit].end]
-        segments = [one for one in inside if one.tag == "segment"]
-        texts = notes.get(unit) or [
-            f"segment {number}: " * (len(segments) > 1) + text
-            for number, segment in enumerate(segments, start=1)
-            for text in notes.get(segment, [])
-        ]
-        if not texts:
-            continue
-        for old in inside:
-            if old.tag == "note" and AUTHOR in (old.get("from"), old.get("category")):
-                place = document.places[old]
-                document.splicer.replace(place.start - len(margin_of(document, old)), place.end, "")
-        if segments:
-            _add_to_list(document, inside, texts)
-        else:
-            last = [one for one in unit if one.tag in ("source", "seg-source", "target")][-1]
-            document.splicer.insert(document.places[last].end, _markup(document, last, "from", texts))
-
-
-def margin_of(document: XmlDocument, element: Element) -> str:
-    """The line end and the indentation before it, if it begins a line."""
-    start = document.places[element].start
-    found = re.search(r"(?:\r\n?|\n)[ \t]*\Z", document.text[max(0, start - 200) : start])
-    return found[0] if found else ""
-
-
-def _add_to_list(document: XmlDocument, inside: list[Element], texts: list[str]) -> None:
-    following = next(one for one in inside if one.tag in AFTER_NOTES)
-    markup, margin = _markup(document, following, "category", texts), margin_of(document, following)
-    if lists := [one for one in inside if one.tag == "notes"]:
-        place = document.places[lists[0]]
-        content = document.splicer.between(place.content_start, place.content_end)
-        document.fill(lists[0], content.rstrip() + markup + margin, {})
-    else:
-        place = document.places[following]
-        name = f"{place.prefix}notes"
-        document.splicer.insert(place.start, f"<{name}>{markup}{margin}</{name}>{margin}")
-
-
-def _markup(document: XmlDocument, neighbour: Element, attribute: str, texts: list[str]) -> str:
-    name, margin = f"{document.places[neighbour].prefix}note", margin_of(document, neighbour)
-    return "".join(
-        f'{margin}<{name} {attribute}="{AUTHOR}">{document.written(text)}</{name}>' for text in texts
-    )
-
-
-LOCKED = {"true", "yes", "locked", "1"}
-CLOSED_STATES = {"reviewed", "signed-off", "final"}
+INDENTED_LINE = re.compile(r"(?<=\S)[ \t]*+\n[ \t]\s*+(?=\S)|\A\s*\n[ \t]++|(?<=\S)[ \t]*+\n[ \t]++\Z")
 # Version 1.2 has one state for all of a unit's segments, so this says that a person translated some.
 PARTLY_OURS = "x-partly-mt-suggestion"
 
@@ -84,69 +27,103 @@ PARTLY_OURS = "x-partly-mt-suggestion"
 class _Task(NamedTuple):
     segment: XliffSegment
     source: Element
+    codes: list[Code]
     message: Message
 
 
-class XliffDocument(XmlDocument):
+class XliffDocument(XliffFile):
     def __init__(self, original: Original) -> None:
+        warnings = []
+        if original.existing.strip():
+            existing = XliffFile(original.at_destination(original.existing))
+            XliffMerge(XliffFile(original), existing)
+            original, warnings = original.at_destination(existing.to_bytes()), existing.warnings
         super().__init__(original)
-        self._tasks: list[tuple[XliffUnit, list[_Task]]] = []
-        others, matched = set[str](), False
-        for unit in xliff_units(self.units("xliff", TAGS, "Mend the markup there.")):
-            languages = unit.source_lang, unit.target_lang
-            if suits(original.source_lang, unit.source_lang) and suits(
-                original.target_lang, unit.target_lang
-            ):
-                matched = True
+        self.warnings += warnings
+        self._tasks: dict[Element, tuple[XliffUnit, list[_Task]]] = {}
+        for units in self.by_element.values():
+            for unit in units:
                 self._add(unit)
-            else:
-                others.add(" to ".join(language or "?" for language in languages))
-                self.kept += 1
-        if others and not matched:
-            raise OtherLanguages(
-                f"{original.path} translates {', '.join(sorted(others))}, and the model "
-                f"{original.source_lang} to {original.target_lang}. Use another model, or correct the file."
-            )
+
+    def remember(self, find: FindIdentical) -> None:
+        for unit, tasks in self._tasks.values():
+            for task in tasks:
+                source, _ = spelt(task.source, None, unit.originals, with_tags=True)
+                if not (match := find(source, unit.context)):
+                    continue
+                codes = dict(zip(SPELT_CODE.findall(source), task.codes, strict=False))
+                parts = SPELT_CODE.split(match.target)
+                pieces = [codes.get(part, part) for part in parts]
+                if codes.keys() >= set(parts[1::2]) and self._is_sound(pieces, task.codes):
+                    task.message.reuse(pieces, match)
 
     def to_bytes(self) -> bytes:
         self._declare_language()
-        for unit, tasks in self._tasks:
-            self._write_target(unit, tasks, self._mark(unit, tasks))
-        write_notes(self, {unit.element: notes_of([one.message for one in own]) for unit, own in self._tasks})
-        return self.encoded("xmlcharrefreplace")
+        for element, units in self.by_element.items():
+            notes = {}
+            for number, unit in enumerate(units, start=1):
+                if unit.element in self._tasks:
+                    _, tasks = self._tasks[unit.element]
+                    self._write_target(unit, tasks, self._mark(unit, tasks))
+                    notes[f"segment {number}: " * (len(units) > 1)] = self._notes(unit, tasks)
+            if notes:
+                self.write_notes(element, notes)
+        return super().to_bytes()
 
     def _add(self, unit: XliffUnit) -> None:
-        attributes = unit.inherited | unit.element.attrib
-        name = unit.name
-        address = f"{self.original.path}, line {unit.line}, unit {name}"
-        unit_doubt, is_mixed = unit.doubt(), unit.of_target("state-qualifier") == PARTLY_OURS
+        address = f"{self.original.path}, line {unit.line}, unit {unit.name}"
         tasks = []
         for segment in unit.segments():
-            source, doubt = segment.source, unit_doubt or unit.doubt_about(segment)
+            source = segment.source
             if source is None or not (len(source) or (source.text or "").strip()):
                 continue
-            if not doubt and (target := plain_text(segment.target).strip()):
-                self.confirmed.add((name, segment.key, target))
-            if _is_closed(unit, segment) or not self._is_wanted(segment, None if is_mixed else doubt):
+            if is_closed(unit, segment) or not self._is_wanted(unit, segment):
                 self.kept += bool(plain_text(source).strip())
                 continue
-            keeps_space = source.get("space", attributes.get("space")) == "preserve"
-            pieces = source_pieces(self, source, unit.originals, keeps_space)
-            tasks.append(_Task(segment, source, message_of(pieces, address, unit.context)))
+            pieces = list(self._pieces(unit, source))
+            codes = [piece for piece in pieces if isinstance(piece, Code)]
+            tasks.append(_Task(segment, source, codes, message_of(pieces, address, unit.context)))
         if tasks:
-            self._tasks.append((unit, tasks))
+            self._tasks[unit.element] = unit, tasks
             self.passages += [task.message for task in tasks]
 
-    def _is_wanted(self, segment: XliffSegment, doubt: str | None) -> bool:
-        source, target = (plain_text(side).strip() for side in (segment.source, segment.target))
-        if not target:  # but codes alone may be the translation of codes alone
-            return bool(source) or segment.target is None or not len(segment.target)
-        # Some tools fill an untranslated unit's target with a copy of its source.
-        return (doubt == "untranslated" and target == source) or bool(doubt and self.original.retranslate)
+    def _is_wanted(self, unit: XliffUnit, segment: XliffSegment) -> bool:
+        if is_blank(unit, segment):
+            return True
+        is_untouched = bool(self.untouched(unit, segment))
+        if not is_untouched and unit.of_target("state-qualifier") == PARTLY_OURS:
+            return False
+        return bool(unit.doubt() or unit.doubt_about(segment)) and self.may_replace(is_untouched)
+
+    def _pieces(self, unit: XliffUnit, source: Element) -> Iterator[Piece]:
+        """A line break with indentation after it is the file's layout, unless the unit keeps its spaces."""
+        keeps_space = (unit.inherited | unit.element.attrib | source.attrib).get("space") == "preserve"
+        for part in inline_parts(source, unit.originals):
+            if isinstance(part, Inline):
+                first, last = self.places[part.first], self.places[part.last]
+                start = first.content_end if part.edge == "end" else first.start
+                end = last.content_start if part.edge == "start" else last.end
+                yield self.code(part.kind, start, end, part.name)
+            else:
+                yield part if keeps_space else INDENTED_LINE.sub(" ", part)
+
+    def _is_sound(self, pieces: list[Piece], codes: list[Code]) -> bool:
+        """A translator may leave out or repeat a lone code, but every pair must be there, and nest."""
+        counts = Counter(pieces)
+        try:
+            expat.ParserCreate().Parse(f"<target>{''.join(map(self.written, pieces))}</target>", True)
+        except expat.ExpatError:
+            return False
+        return all(counts[code] == 1 for code in codes if code.kind in (Kind.OPENING, Kind.CLOSING))
+
+    def _notes(self, unit: XliffUnit, tasks: list[_Task]) -> list[str]:
+        written = {task.segment.key: checksum_of(task.segment, self._translation(task)) for task in tasks}
+        checksums = (written.get(one.key) or self.untouched(unit, one) for one in unit.segments())
+        return [*notes_of([task.message for task in tasks]), checksum_note(filter(None, checksums))]
 
     def _declare_language(self) -> None:
         """Version 2 must name the language of its targets, and in version 1.2 tools ask for it."""
-        unnamed = {unit.element.tag for unit, _ in self._tasks if not unit.target_lang}
+        unnamed = {unit.element.tag for unit, _ in self._tasks.values() if not unit.target_lang}
         tag, name = ("xliff", "trgLang") if "segment" in unnamed else ("file", "target-language")
         for element in self.places if unnamed else ():
             if element.tag == tag and not element.get(name):
@@ -176,7 +153,7 @@ class XliffDocument(XmlDocument):
     def _write_target(self, unit: XliffUnit, tasks: list[_Task], state: dict[str, str]) -> None:
         target, model = unit.element.find("target"), tasks[0].source
         if model.tag == "source":
-            content = self._content(tasks[0])
+            content = self._translation(tasks[0])
         elif target is not None and target.find(".//mrk[@mtype='seg']") is not None:
             self.set_attributes(target, state)
             self._fill_segments(unit, target, tasks)
@@ -188,15 +165,15 @@ class XliffDocument(XmlDocument):
             self.fill(target, content, state)
             return
         source = [one for one in unit.element if one.tag in ("source", "seg-source")][-1]
-        last, margin = self.places[source], margin_of(self, source)
+        last, margin = self.places[source], self.margin(source)
         space = {"xml:space": model.attrib["space"]} if model.get("space") in ("preserve", "default") else {}
         tag = with_attributes(f"<{last.prefix}target>", space | state)
         self.splicer.insert(last.end, f"{margin}{tag}{content}</{last.prefix}target>")
 
     def _segmented(self, unit: XliffUnit, model: Element, tasks: list[_Task]) -> str:
         """A copy of the segmented source. A segment that is locked stays empty."""
-        whole, contents = self.places[model], {task.source: self._content(task) for task in tasks}
-        copy, shift = Splicer(self.text[whole.content_start : whole.content_end]), whole.content_start
+        whole, contents = self.places[model], {task.source: self._translation(task) for task in tasks}
+        copy, shift = Splicer(self.content(model)), whole.content_start
         for source in (segment.source for segment in unit.segments() if segment.source is not None):
             place = self.places[source]
             copy.replace(place.content_start - shift, place.content_end - shift, contents.get(source, ""))
@@ -204,7 +181,7 @@ class XliffDocument(XmlDocument):
 
     def _fill_segments(self, unit: XliffUnit, target: Element, tasks: list[_Task]) -> None:
         """A segment whose marker the target lacks goes after the last one before it that is there."""
-        contents = {task.source: self._content(task) for task in tasks}
+        contents = {task.source: self._translation(task) for task in tasks}
         start = end = self.places[target].content_start
         for _, source, marker, _ in unit.segments():
             if marker is not None:
@@ -215,16 +192,7 @@ class XliffDocument(XmlDocument):
                 markup = f"{self.start_tag(source)}{contents[source]}</{self.places[source].name}>"
                 self.splicer.insert(end, f"{markup} " if end == start else f" {markup}")
 
-    def _content(self, task: _Task) -> str:
+    def _translation(self, task: _Task) -> str:
         if task.message.is_changed:
             return "".join(map(self.written, task.message.pieces()))
-        return self.text[self.places[task.source].content_start : self.places[task.source].content_end]
-
-
-def _is_closed(unit: XliffUnit, segment: XliffSegment) -> bool:
-    locks = [
-        element.get("locked", "").lower() for element in (unit.element, segment.status) if element is not None
-    ]
-    is_approved = unit.element.get("approved") == "yes" or unit.state in CLOSED_STATES
-    is_refused = segment.source is not None and segment.source.get("translate") == "no"
-    return not unit.is_for_translation or is_refused or is_approved or not LOCKED.isdisjoint(locks)
+        return self.content(task.source)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from nmt.base.lines import BLOCK_SIZE
@@ -21,6 +21,8 @@ class Place:
     name: str  # with its prefix
     start: int
     content_start: int
+    parent: Element | None
+    children: list[Element] = field(default_factory=list)
     content_end: int = 0
     end: int = 0
 
@@ -50,6 +52,19 @@ class XmlDocument(TextDocument):
     def start_tag(self, element: Element) -> str:
         return self.text[self.places[element].start : self.places[element].content_start]
 
+    def content(self, element: Element) -> str:
+        return self.text[self.places[element].content_start : self.places[element].content_end]
+
+    def children(self, element: Element, *tags: str) -> list[Element]:
+        """Also of an element around the units, which does not hold its own."""
+        return [child for child in self.places[element].children if child.tag in tags]
+
+    def margin(self, element: Element) -> str:
+        """The line end and the indentation before it, if it begins a line."""
+        start = self.places[element].start
+        found = re.search(r"(?:\r\n?|\n)[ \t]*\Z", self.text[max(0, start - 200) : start])
+        return found[0] if found else ""
+
     def written(self, piece: Piece) -> str:
         """Text is escaped, and a code has the edits that were made inside it."""
         if isinstance(piece, str):
@@ -71,6 +86,15 @@ class XmlDocument(TextDocument):
         end_tag = self.text[place.content_end : place.end] or f"</{place.name}>"
         self.splicer.replace(place.start, place.end, tag + content + end_tag)
 
+    def append(self, element: Element, markup: str) -> None:
+        """After its content, and before the indentation of its end tag."""
+        content = self.splicer.between(self.places[element].content_start, self.places[element].content_end)
+        self.fill(element, content.rstrip() + markup + content[len(content.rstrip()) :], {})
+
+    def remove(self, element: Element) -> None:
+        place = self.places[element]
+        self.splicer.replace(place.start - len(self.margin(element)), place.end, "")
+
 
 class _PlaceCollector(UnitCollector):
     def __init__(self, document: XmlDocument, root: str, tags: set[str]) -> None:
@@ -80,18 +104,21 @@ class _PlaceCollector(UnitCollector):
             document.places,
             document.text.encode(errors="replace"),
         )
-        self._open: list[Place] = []
+        self._open: list[Element] = []
         self._bytes = self._characters = 0  # Expat counts the first, and a splicer the second
 
     def began(self, element: Element, name: str) -> None:
         start = self._offset()
         tag = TAG.match(self.text, start)
         assert tag
-        self._open.append(Place(name, start, tag.end()))
-        self.places[element] = self._open[-1]
+        parent = self._open[-1] if self._open else None
+        self.places[element] = Place(name, start, tag.end(), parent)
+        if parent is not None:
+            self.places[parent].children.append(element)
+        self._open.append(element)
 
     def ended(self) -> None:
-        place = self._open.pop()
+        place = self.places[self._open.pop()]
         if self.text[place.content_start - 2] == "/":
             place.content_end = place.end = place.content_start
         else:

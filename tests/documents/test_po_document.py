@@ -1,9 +1,12 @@
+import re
 import shutil
 import subprocess
 
 import pytest
 
 from nmt.base.errors import NmtError
+from nmt.base.translation import Match
+from nmt.documents.notes import notes_on
 from tests.stand_ins import hostile, identity, read, saying, shouting, translate, units
 
 HEADER = r"""msgid ""
@@ -78,16 +81,100 @@ def test_an_entry_gets_a_fuzzy_translation_and_nothing_else_changes(before, afte
     assert body(before) == after
 
 
-def test_a_long_translation_is_wrapped_as_gettext_does():
-    result = body(f'msgid "{"word " * 20}end"\nmsgstr ""\n')
-    assert result.endswith(f'msgstr ""\n"{"WORD " * 15}"\n"{"WORD " * 5}END"\n')
+@pytest.mark.skipif(not shutil.which("msgcat"), reason="no gettext")
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        'Öffnen Sie die "Konfigurations-Datei" (unter /usr/share/doc) mit 50% mehr %s : so !',
+        "ファイルを開けません。「設定」を、もう一度確認してください。",
+        "Не удалось открыть файл — проверьте os.path и/или -1,5 «права».",
+    ],
+)
+def test_msgcat_finds_nothing_to_change(sentence):
+    entries = [f'\n#, c-format\nmsgid "a{"b" * number} %s"\nmsgstr ""\n' for number in range(60)]
+    template = TEMPLATE.partition("\n#, c-format")[0] + "".join(entries)
+    said = lambda unit: " ".join([unit.text, sentence, sentence, sentence])  # noqa: E731
+    result = translate("a.pot", template.encode(), said, checksums=True, target="ru")
+    assert (
+        subprocess.run(["msgcat", "-"], input=result, capture_output=True).stdout.decode() == result.decode()
+    )
 
 
-def test_a_human_translation_is_replaced_only_if_it_is_fuzzy_and_that_was_asked():
-    entries = 'msgid "a"\nmsgstr "x"\n\nmsgid "b"\nmsgstr " "\n\n#, fuzzy\nmsgid "c"\nmsgstr "y"\n'
-    assert body(entries) == entries
-    assert read("a.po", HEADER + entries).kept == 3
-    assert body(entries, retranslate=True) == entries.replace('"y"', '"C"')
+def test_retranslating_redoes_only_what_nmt_wrote_and_nobody_changed():
+    entries = [
+        'msgid "confirmed"\nmsgstr "x"\n',
+        '#, fuzzy\nmsgid "draft"\nmsgstr "y"\n',
+        'msgid "one"\nmsgid_plural "many"\nmsgstr[0] "mine"\nmsgstr[1] ""\n',
+        'msgid "edited"\nmsgstr ""\n',
+        'msgid "ours"\nmsgstr ""\n',
+    ]
+    filled = body("\n".join(entries), checksums=True).replace("EDITED", "better")
+    assert body(filled, saying("new"), checksums=True) == filled
+
+    def translations(**options):
+        return re.findall(r'msgstr\S* "(.*)"', body(filled, saying("new"), retranslate=True, **options))
+
+    problems = []
+    assert translations(problems=problems) == ["x", "y", "mine", "new", "better", "new"]
+    assert ["--overwrite" in problem for problem in problems] == [True]
+    assert translations(overwrite=True) == ["x", *["new"] * 5]
+
+
+def test_a_plural_has_one_confidence_which_is_that_of_its_worst_form():
+    document = read("a.po", HEADER + 'msgid "a"\nmsgid_plural "b"\nmsgstr[0] ""\nmsgstr[1] ""\n')
+    for passage, confidence in zip(document.passages, (0.9, 0.4), strict=True):
+        passage.notes = notes_on(confidence, Match("secret", "geheim", 0.8))
+    assert re.findall("# nmt: (?!checksum)(.*)", document.to_bytes().decode()) == [
+        "confidence 0.40",
+        "match 80%",
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("msgfmt"), reason="no gettext")
+@pytest.mark.parametrize(
+    ("flag", "source"),
+    [
+        ("c", "give %s %d and %<PRIu64> of 5%%"),
+        ("python-brace", "give {user.name} {n:>3} and {{a dog}}"),
+        ("qt", "give %1 %L2"),
+        ("java", "it''s {0,choice,0#no dogs|1#one dog|1<{0} dogs} in '{'{1}"),
+        ("csharp", "give {0} {1,5:N2}"),
+        ("sh", "give $name a ${color}"),
+        ("boost", "give %1% a %2%"),
+        ("gcc-internal", "give %qs a %<red%> ball"),
+        ("scheme", "give ~a a ~s ball~%"),
+        ("ruby", "give %<name>s a %{color}"),
+        ("object-pascal", "give %1:s a %0:s"),
+        ("php", "give %'.10d to %s"),
+    ],
+)
+@pytest.mark.parametrize(
+    "stand_in", [hostile, lambda unit: f"l'eau 5% ~ {unit.text} $x {{"], ids=["hostile", "strays"]
+)
+def test_an_entry_follows_its_flag(flag, source, stand_in):
+    result = translate("a.po", f'{HEADER}#, {flag}-format\nmsgid "{source}"\nmsgstr ""\n'.encode(), stand_in)
+    checked = subprocess.run(["msgfmt", "-cf", "-o", "-", "-"], input=result, capture_output=True)
+    assert checked.returncode == 0, checked.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "read_as", "said", "written"),
+    [
+        ("The man''s {0}", "The man's {0}", "l'homme d'{0}", "l''homme d''{0}"),
+        ("Open {0}", "Open {0}", "l'ouvrir '{0}'", "l''ouvrir ''{0}''"),
+        ("A '{' in {0}", "A [0] in {0}", "[0] d'{0}", "'{' d''{0}"),
+    ],
+)
+def test_java_s_apostrophes_are_doubled(source, read_as, said, written):
+    entry = f'#, java-format\nmsgid "{source}"\nmsgstr ""\n'
+    assert units("a.po", HEADER + entry) == [read_as]
+    assert body(entry, saying(said)).endswith(f'msgstr "{written}"\n')
+
+
+def test_the_forms_of_a_java_choice_are_translated():
+    entry = '#, java-format\nmsgid "it\'\'s {0,choice,0#none|1<{0} dogs}"\nmsgstr ""\n'
+    assert units("a.po", HEADER + entry) == ["it's [0]", "none", "{0} dogs"]
+    assert body(entry).endswith("msgstr \"IT''S {0,choice,0#NONE|1<{0} DOGS}\"\n")
 
 
 @pytest.mark.parametrize(
@@ -154,6 +241,9 @@ def test_a_catalogue_for_another_language_is_refused_but_the_source_s_own_is_a_t
     with pytest.raises(NmtError, match=r"a\.po is a catalogue for de, and the model translates into es"):
         read("a.po", HEADER + entry, target="es")
     assert read("a.po", HEADER.replace(": de", ": zh_CN") + entry, target="zh-Hans").passages
+    for language, target in [("zh_TW", "zh"), ("sr_RS.UTF-8@latin", "sr"), ("sr", "sr-Latn")]:
+        with pytest.raises(NmtError, match="is a catalogue for"):
+            read("a.po", HEADER.replace(": de", f": {language}") + entry, target=target)
     english = HEADER.replace(": de", ": en") + entry
     assert '"Language: de\\n"' in translate("a.po", english, destination=tmp_path / "de/LC_MESSAGES/a.po")
     with pytest.raises(NmtError, match="a catalogue for en"):

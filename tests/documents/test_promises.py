@@ -43,10 +43,13 @@ def test_a_sample_keeps_its_bytes_and_its_structure(name):
 
 @pytest.mark.parametrize("pattern", ["documents/*/*", "formats/*", "python-docs/test/c-api/*"])
 def test_real_files_keep_their_bytes_and_their_structure(shared_data, pattern):
-    for path in shared_data.glob(pattern):
-        if path.suffix in JUDGES and path.name != "commonmark-spec.md":
-            data, target = path.read_bytes(), "ko" if re.search("ko|sap", path.name) else "es"
-            check(path.name, without_targets(data) if path.suffix in BILINGUAL else data, target)
+    paths = [
+        one for one in shared_data.glob(pattern) if one.suffix in JUDGES and one.stem != "commonmark-spec"
+    ]
+    assert paths
+    for path in paths:
+        data, target = path.read_bytes(), "ko" if re.search("ko|sap", path.name) else "es"
+        check(path.name, without_targets(data) if path.suffix in BILINGUAL else data, target)
 
 
 @pytest.mark.parametrize("name", TEXTS)
@@ -88,6 +91,8 @@ def test_an_empty_translation_is_not_used():
         ("a.xlf", "<xliff>" * 10_000, "line 1: nested deeper than the limit"),
         ("a.docx", word_file("<w:tbl>" * 10_000), "line 1: nested deeper than the limit"),
         ("a.html", "a<img>" * 10_001, "line 1: more than the limit of 10,000 tags"),
+        ("a.json", f'["{"a<b>" * 10_001}"]', "line 1: more than the limit of 10,000 tags"),
+        ("a.po", f'msgid "{"a<b>" * 10_001}"\nmsgstr ""', "line 1: more than the limit of 10,000 tags"),
         ("a.json", f'["{"a" * 1_000_001}"]', "line 1: longer than the limit of 1,000,000 characters"),
     ],
     ids=lambda value: str(value)[:20],

@@ -1,8 +1,9 @@
 import pytest
 
 from nmt.base.errors import NmtError
+from nmt.base.translation import Match
 from nmt.corpora.readers.bilingual import read_xliff
-from nmt.corpora.readers.request import Request
+from nmt.corpora.readers.request import Request, with_tags
 from tests.stand_ins import read, saying, translate, units
 
 OURS = 'state="needs-review-translation" state-qualifier="mt-suggestion"'
@@ -63,17 +64,21 @@ def test_version_2_gets_a_target_a_state_and_a_language():
 
 @pytest.mark.parametrize("text", [one("<source>a</source>"), two("<segment><source>a</source></segment>")])
 def test_training_skips_what_a_machine_wrote_and_retranslate_replaces_it(tmp_path, text):
-    (tmp_path / "a.xlf").write_text(result := translate("a.xlf", text))
+    (tmp_path / "a.xlf").write_text(result := translate("a.xlf", text, checksums=True))
     request = Request("en", "de")
     assert (list(read_xliff(tmp_path / "a.xlf", request)), request.skipped) == ([], {"fuzzy": 1})
-    assert translate("a.xlf", result, saying("B")) == result
-    assert translate("a.xlf", result, saying("B"), retranslate=True) == result.replace(">A<", ">B<")
+    assert translate("a.xlf", result, saying("B"), checksums=True) == result
+    assert translate("a.xlf", result, saying("B"), retranslate=True) == translate("a.xlf", text, saying("B"))
+    edited = result.replace(">A<", ">mine<")
+    assert translate("a.xlf", edited, checksums=True, retranslate=True) == edited
+    assert ">B<" in translate("a.xlf", edited, saying("B"), retranslate=True, overwrite=True)
 
 
 @pytest.mark.parametrize(
     "text",
     [
         one("<source>a</source><target>a</target>"),
+        one('<source>a</source><target state="new">typed</target>'),
         one('<source>a</source><target state="final"/>'),
         one('<source>a</source><target state="needs-review-translation">x</target>', ' approved="yes"'),
         one("<source>a</source>", ' translate="no"'),
@@ -105,12 +110,11 @@ def test_trados_segments_are_filled_and_marked_one_by_one():
 
 def test_a_person_s_segment_beside_a_new_one_is_never_taken_for_fuzzy():
     source = f"<source>a b</source><seg-source>{segmented('a', 'b')}</seg-source>"
-    result = translate("a.xlf", one(f"{source}<target>{segmented('x')}</target>"))
+    result = translate("a.xlf", one(f"{source}<target>{segmented('x')}</target>"), checksums=True)
     assert segmented("x", "B") in result
     second = '<target><mrk mtype="seg" mid="2">x</mrk></target>'
     assert segmented("A", "x") in translate("a.xlf", one(source + second))
-    assert read("a.xlf", result).confirmed == set()
-    assert translate("a.xlf", result, saying("y"), retranslate=True) == result
+    assert segmented("x", "y") in translate("a.xlf", result, saying("y"), retranslate=True, overwrite=True)
 
 
 @pytest.mark.parametrize(
@@ -129,8 +133,10 @@ def test_codes_move_with_their_words_and_stay_in_pairs(opening, closing):
     assert f'<x id="3"/> {opening}B{closing} A</target>' in translate("a.xlf", text, saying("[2] [0]B[1] A"))
     problems = []
     result = translate("a.xlf", text, saying("[1]B[0] [2]"), problems)
-    assert f'{OURS}>B{opening}{closing}<x id="3"/></target>' in result
-    assert problems == ["a.xlf, line 1, unit u: the markup was lost in translation, and its place is a guess"]
+    assert f'{OURS}>a {opening}b{closing} <x id="3"/></target>' in result
+    assert problems == [
+        "a.xlf, line 1, unit u: the translation lacks some of the markup, so the source was kept"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -144,6 +150,50 @@ def test_codes_move_with_their_words_and_stay_in_pairs(opening, closing):
 )
 def test_what_the_translator_reads(source, expected):
     assert units("a.xlf", one(f"<source>{source}</source>")) == expected
+
+
+def test_notes_are_the_unit_s_own_and_not_a_match_s():
+    matches = "<mtc:matches><mtc:match><originalData/><source>b</source></mtc:match></mtc:matches>"
+    result = translate("a.xlf", two(f"{matches}<segment><source>a</source></segment>"), checksums=True)
+    assert f'{matches}<notes><note category="nmt">' in result
+
+
+@pytest.mark.parametrize(
+    ("remembered", "source", "expected"),
+    [
+        (
+            ('<x id="A"/> has "<x id="B"/>"', '« <x id="B"/> » est à <x id="A"/>'),
+            ' <ph id="1">%s</ph> has "<x id="2"/>" ',
+            ' « <x id="2"/> » est à <ph id="1">%s</ph> ',
+        ),
+        (
+            ('<bpt id="1"/>red<ept id="1"/> car', 'auto &amp; <bpt id="1"/>rouge<ept id="1"/>'),
+            '<g id="7">red</g> car',
+            'auto &amp; <g id="7">rouge</g>',
+        ),
+        (
+            (
+                '{N, plural, =1 {a} other {<x id="I"/> b}}',
+                '{N, plural, few {<x id="I"/> c} other {<x id="I"/> d}}',
+            ),
+            '{N, plural, =1 {a} other {<x id="I"/> b}}',
+            '{N, plural, few {<x id="I"/> c} other {<x id="I"/> d}}',
+        ),
+        (('<bx id="1"/>a<ex id="1"/>', '<ex id="1"/>b<bx id="1"/>'), '<g id="1">a</g>', '<g id="1">A</g>'),
+    ],
+)
+def test_an_identical_unit_gets_the_person_s_translation_with_its_own_codes(
+    tmp_path, remembered, source, expected
+):
+    (tmp_path / "memory.xlf").write_text(one("<source>{}</source><target>{}</target>".format(*remembered)))
+    memory = dict(
+        with_tags(pair) or pair for pair in read_xliff(tmp_path / "memory.xlf", Request("en", "de"))
+    )
+
+    def find(text, context):
+        return Match(text, memory[text.strip()], 1.0)
+
+    assert f">{expected}</target>" in translate("a.xlf", one(f"<source>{source}</source>"), find=find)
 
 
 def test_other_languages_are_refused():

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
+from xml.etree.ElementTree import Element
 
 from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.messages import warn
 from nmt.corpora.readers.request import Pair, Request, in_context
 from nmt.documents.po_parser import Catalogue, Entry, plural_rule
-from nmt.documents.xliff_parser import TAGS, plain_text, xliff_units
+from nmt.documents.xliff_codes import Originals, plain_text, spelt
+from nmt.documents.xliff_parser import TAGS, xliff_units
 from nmt.documents.xml_units import read_units
 from nmt.text.languages import best_matches, primary_language, suits
 from nmt.text.placeholders import placeholders_in
@@ -95,10 +97,8 @@ def _pairs(entry: Entry, forms: tuple[int, int] | None) -> list[Pair]:
     return [Pair(text, by_number.get(number, "")) for text, number in zip(originals, numbers, strict=False)]
 
 
-# TMX translation memories: each unit holds one sentence in any number of languages.
-
-
 def read_tmx(path: Path, request: Request) -> Iterator[Pair]:
+    """Each unit holds one sentence in any number of languages."""
     wanted = request.columns or (request.source_lang, request.target_lang)
     original = ""
     seen: set[str] = set()
@@ -107,11 +107,11 @@ def read_tmx(path: Path, request: Request) -> Iterator[Pair]:
         if element.tag == "header":
             original = element.get("srclang", "").lower()
             continue
-        texts: dict[str, str] = {}
+        segments: dict[str, Element | None] = {}
         for variant in element.iterfind("tuv"):
-            texts.setdefault(variant.get("lang", "").lower(), plain_text(variant.find("seg")))
-        seen.update(texts)
-        sources, targets = (_variants(language, tuple(texts), original) for language in wanted)
+            segments.setdefault(variant.get("lang", "").lower(), variant.find("seg"))
+        seen.update(segments)
+        sources, targets = (_variants(language, tuple(segments), original) for language in wanted)
         if not sources or not targets or (sources == targets and len(sources) == 1):
             request.skipped["untranslated"] += 1
             continue
@@ -122,10 +122,10 @@ def read_tmx(path: Path, request: Request) -> Iterator[Pair]:
                     f"Choose with --columns, such as --columns {sources[0]},{targets[-1]}."
                 )
         matched = True
-        pair = Pair(texts[sources[0]], texts[targets[0]])
-        if pair.source.strip() and pair.target.strip():
+        context = element.findtext("prop[@type='x-context']", "")
+        if pair := _pair_of(segments[sources[0]], segments[targets[0]], {}, context):
             request.on_line(line)
-            yield in_context(pair, element.findtext("prop[@type='x-context']", ""))
+            yield pair
         else:
             request.skipped["untranslated"] += 1
     if seen and not matched:
@@ -142,9 +142,6 @@ def _variants(language: str, codes: tuple[str, ...], original: str) -> tuple[str
     return (original,) if original in matches else matches
 
 
-# The pairs of an XLIFF file.
-
-
 def read_xliff(path: Path, request: Request) -> Iterator[Pair]:
     others: set[str] = set()
     matched = False
@@ -158,17 +155,32 @@ def read_xliff(path: Path, request: Request) -> Iterator[Pair]:
             request.skipped[reason] += 1
             continue
         for segment in unit.segments():
-            source, target = (plain_text(side, unit.originals) for side in (segment.source, segment.target))
-            if not source.strip() or not target.strip():
+            source, target = (segment.target, segment.source) if reverse else (segment.source, segment.target)
+            if not (pair := _pair_of(source, target, unit.originals, unit.context)):
                 request.skipped["untranslated"] += 1
             elif reason := unit.doubt_about(segment):
                 request.skipped[reason] += 1
             else:
-                pair = Pair(target, source) if reverse else Pair(source, target)
                 request.on_line(unit.line)
-                yield in_context(pair, unit.context)
+                yield pair
     if others and not matched:
         raise OtherLanguages(
             f"{path} translates {', '.join(sorted(others))}, not {request.source_lang} to "
             f"{request.target_lang}. Name its languages with -s and -t."
         )
+
+
+def _pair_of(
+    source: Element | None, target: Element | None, originals: Originals, context: str
+) -> Pair | None:
+    """None if a side has no text."""
+    if (
+        source is None
+        or target is None
+        or not all(plain_text(one, originals).strip() for one in (source, target))
+    ):
+        return None
+    if not len(source) and not len(target):
+        return in_context(Pair(source.text or "", target.text or ""), context)
+    plain, tagged = (Pair(*spelt(source, target, originals, with_tags)) for with_tags in (False, True))
+    return in_context(plain, context, tagged if tagged != plain else None)

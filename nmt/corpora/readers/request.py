@@ -16,19 +16,25 @@ class Pair(NamedTuple):
 
 class _PairInContext(Pair):
     context: str
+    tagged: Pair | None
 
 
-def in_context(pair: Pair, context: str) -> Pair:
-    """It is still two texts to all that unpack it. Only a memory asks for the `context_of` it."""
-    if not context:
+def in_context(pair: Pair, context: str, tagged: Pair | None = None) -> Pair:
+    """It is still two texts to all that unpack it. Only a memory asks for the rest."""
+    if not context and not tagged:
         return pair
     placed = _PairInContext(*pair)
-    placed.context = context
+    placed.context, placed.tagged = context, tagged
     return placed
 
 
 def context_of(pair: Pair) -> str:
     return pair.context if isinstance(pair, _PairInContext) else ""
+
+
+def with_tags(pair: Pair) -> Pair | None:
+    """The pair with the inline codes of its XLIFF or TMX file, if its plain text lacks any."""
+    return pair.tagged if isinstance(pair, _PairInContext) else None
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,11 @@ def test_xml_declares_its_own_encoding(read):
 
 
 def test_xliff_1(read, skipped):
-    assert read("a.xlf", XLIFF_1) == [("A big dog runs", "Ein Hund"), ("One.", "Eins."), ("Two.", "Zwei.")]
+    assert read("a.xlf", XLIFF_1) == [
+        ("A big{x3} dog runs", "Ein Hund"),
+        ("One.", "Eins."),
+        ("Two.", "Zwei."),
+    ]
     assert skipped == {"untranslated": 2, "fuzzy": 2, "not for translation": 1, "other languages": 1}
 
 
@@ -119,11 +123,11 @@ def test_unconfirmed_and_rejected_units(read, skipped):
         ('<ph dataRef="d1"/>', "&lt;br/>", "we re"),
         ('<ph dataRef="d1"/>', '<cp hex="000B"/>', "we re"),
         ('<ph dataRef="d1"/>', "&lt;img/>", "were"),
-        ('<ph dataRef="d1"/>', "%s", "were"),
+        ('<ph dataRef="d1"/>', "%s", "we{x1}re"),
         ('<ph equiv="-"/>', "", "we-re"),
         ('<cp hex="0001"/>', "", "we re"),
         ('<x equiv-text=" "/>', "", "we re"),
-        ('<x equiv-text="{{name}}"/>', "", "were"),
+        ('<x equiv-text="{{name}}"/>', "", "we{x1}re"),
     ],
 )
 def test_a_code_that_stands_for_text(read, code, data, expected):
