@@ -4,7 +4,7 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
@@ -115,7 +115,6 @@ class Document(ABC):
         self.original = original
         self.passages: list[Passage] = []
         self.kept = 0  # units that have a translation already, or must not get one
-        self.confirmed: set[Hashable] = set()  # the translations in a bilingual file that are not fuzzy
         self.warnings: list[str] = []  # those that are about no passage; each begins with its address
 
     def remember(self, find: FindIdentical) -> None:  # noqa: B027

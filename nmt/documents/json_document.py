@@ -4,19 +4,16 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from nmt.base.errors import NmtError
 from nmt.base.pieces import Span
-from nmt.documents.document import LINE_END, Original, TextDocument
-from nmt.documents.message import message_of
-from nmt.documents.passage import hidden, with_codes
+from nmt.documents.document import LINE_END, FindIdentical, Original, TextDocument
+from nmt.documents.message import Message, message_of
+from nmt.documents.prose import is_prose
 from nmt.documents.xml_units import MAX_DEPTH
-from nmt.text.unit import Kind
 
 TOKEN = re.compile(r'(?P<string>"(?:[^"\\]++|\\.?)*+"?)(?P<colon>\s*+:)?|[][{}]')
-PLURAL_BAR = re.compile(r"( \| )")  # between the forms, in Vue I18n
 ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])")
 SPACE = re.compile(r"\s*+")
 BETWEEN = re.compile(r"[\s,:]*+")  # a key and its value, or two members
@@ -53,26 +50,32 @@ class JsonDocument(TextDocument):
             ) from error
         self._output = self
         if original.existing:
-            path = original.destination or original.path
-            self._output = JsonDocument(replace(original, path=path, data=original.existing, existing=b""))
+            self._output = JsonDocument(original.at_destination(original.existing))
             self._gaps = sorted(self._gaps_in_root())
             missing = [(key, value) for key, value in values if self._is_in_gap(value.start())]
             self.kept, values = len(values) - len(missing), missing
-        self._spans: list[Span] = []
+        self._messages: list[tuple[re.Match[str], Message]] = []
         for key, value in values:
-            pieces = with_codes([json.loads(value[0])], PLURAL_BAR, lambda bar: hidden(bar, Kind.BREAK))
-            if (message := message_of(pieces, self.address(value.start()), key)).has_words:
+            text = json.loads(value[0])
+            if not is_prose(text, key, original.source_lang):
+                self.kept += 1
+            elif (message := message_of([text], self.address(value.start()), key)).has_words:
                 self.passages.append(message)
-                self._spans.append(value.span())
+                self._messages.append((value, message))
+
+    def remember(self, find: FindIdentical) -> None:
+        for value, message in self._messages:
+            if match := find(json.loads(value[0]), message.context):
+                message.reuse([match.target], match)
 
     def to_bytes(self) -> bytes:
         output = self._output
         only_ascii = output.text.isascii() and bool(ESCAPED_LETTER.search(output.text))
-        for span, message in zip(self._spans, self.passages, strict=True):
+        for value, message in self._messages:
             if message.is_changed:
                 text = message.written()
                 fits = text.encode(output.encoding, "replace").decode(output.encoding) == text
-                self.splicer.replace(*span, json.dumps(text, ensure_ascii=only_ascii or not fits))
+                self.splicer.replace(*value.span(), json.dumps(text, ensure_ascii=only_ascii or not fits))
         if output is not self:
             self._fill_gaps()
         return output.encoded()

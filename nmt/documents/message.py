@@ -139,13 +139,15 @@ def java_choice(directive: str, address: str, context: str) -> Code | None:
 
 def _with_forms_apart(pieces: list[Piece]) -> Iterator[Piece]:
     """Each bar between plural forms, with any range after it, becomes a break, which never moves."""
+    texts = (piece for piece in pieces if isinstance(piece, str))
+    bars = {text: [found.span() for found in BAR.finditer(text) if found["bar"]] for text in texts}
+    has_bars = any(bars.values())
     for piece in pieces:
         if isinstance(piece, Code):
             yield piece
             continue
-        bars = [found.span() for found in BAR.finditer(piece) if found["bar"]]
         done = 0
-        for start, end in [(0, 0)] * (piece is pieces[0]) + bars:
+        for start, end in [(0, 0)] * (piece is pieces[0] and has_bars) + bars[piece]:
             end = found.end() if (found := RANGE.match(piece, end)) else end
             if end > max(start, done):
                 yield from (piece[done:start], hidden(piece[max(start, done) : end], Kind.BREAK))

@@ -2,14 +2,13 @@
 
 import html
 import re
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from nmt.base.errors import NmtError
-from nmt.documents.document import LINE_END, Original, TextDocument
+from nmt.documents.document import LINE_END, Original, TextDocument, display_width
 from nmt.documents.html_syntax import decoded
 from nmt.documents.passage import LETTER, Code, Passage, Piece, with_codes
 from nmt.text.unit import Kind
@@ -26,6 +25,9 @@ SPEAKER = re.compile(
 DASH_IN_LINE = re.compile(r"((?<=[.?!…]) [-‐–—] ?)")  # before a second speaker
 USUAL_WIDTH = 42  # columns
 TIME = "time"  # the name of a time inside a cue, at which the next word appears
+# After a space, but not where a dash would then begin a line. Chinese and Japanese break between letters.
+_WIDE_LETTER = "[\u3041-\u30fa\u3400-\u9fff]"
+BREAK_HERE = re.compile(rf"(?<= )(?![ \-‐–—!?:;»])|(?<={_WIDE_LETTER}|[、。，！？])(?={_WIDE_LETTER})")
 
 
 class _Cue(NamedTuple):
@@ -53,7 +55,7 @@ class SrtDocument(TextDocument):
                     next(times) if isinstance(one, Code) and one.name == TIME else one
                     for one in passage.pieces()
                 ]
-                text = wrapped(pieces, max(USUAL_WIDTH, *map(len, old_lines)), self._escaped)
+                text = _wrapped(pieces, max(USUAL_WIDTH, *map(len, old_lines)), self._escaped)
                 self.splicer.replace(start, end, text.replace("\n", self.splicer.newline))
         return self.encoded()
 
@@ -102,7 +104,7 @@ class SrtDocument(TextDocument):
 
     def _escaped(self, text: str) -> str:
         """SRT has no escapes, so what a player would take for markup gets a character that looks like it."""
-        return re.sub(r"<(?=[A-Za-z/])", "‹", text.replace("-->", "→").replace("{\\", "{"))
+        return re.sub(r"<(?=[A-Za-z_/])", "‹", text.replace("-->", "→").replace("{\\", "{"))
 
 
 class VttDocument(SrtDocument):
@@ -134,21 +136,14 @@ def _code(markup: str) -> Code:
     return Code(Kind.POINT, markup, TIME) if markup.startswith("<") else Code(Kind.BREAK, markup)
 
 
-# Breaking a subtitle into as few lines as fit, of about the same length.
-
-# After a space, but not where a dash would then begin a line. Chinese and Japanese break between letters.
-_WIDE_LETTER = "[\u3041-\u30fa\u3400-\u9fff]"
-BREAK_HERE = re.compile(rf"(?<= )(?![ \-‐–—!?:;»])|(?<={_WIDE_LETTER}|[、。，！？])(?={_WIDE_LETTER})")
-
-
 @dataclass
 class _Word:
     written: str = ""  # with its tags, and the space after it
     columns: int = 0
 
 
-def wrapped(pieces: Iterable[Piece], width: int, escape: Callable[[str], str]) -> str:
-    """A code that is a line feed begins a speaker's turn, which has lines of its own."""
+def _wrapped(pieces: Iterable[Piece], width: int, escape: Callable[[str], str]) -> str:
+    """In as few lines as fit, of about one length. A code that is a line feed begins a speaker's turn."""
     turns = [[_Word()]]
     for piece in pieces:
         words = turns[-1]
@@ -156,7 +151,7 @@ def wrapped(pieces: Iterable[Piece], width: int, escape: Callable[[str], str]) -
             for index, part in enumerate(BREAK_HERE.split(piece)):
                 words += [_Word()] * bool(index)
                 words[-1].written += escape(part)
-                words[-1].columns += sum(1 + (unicodedata.east_asian_width(one) in "WF") for one in part)
+                words[-1].columns += display_width(part)
         elif piece.markup == "\n":
             turns.append([_Word()])
         else:

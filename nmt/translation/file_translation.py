@@ -127,6 +127,7 @@ class FileTranslation:
             self.plan.retranslate,
             self.plan.encodings,
             job.output.path,
+            overwrite=self.plan.overwrite,
         )
         if not job.output.holds_work or job.is_in_place:
             return read_document(original, job.format_name)
@@ -162,8 +163,7 @@ def _units_of(document: Document, find_identical: FindIdentical | None) -> list[
     """The passages that are left to translate, once a memory has given the document what it has."""
     if find_identical:
         document.remember(find_identical)
-    families = (one.family() for one in document.passages if not one.is_remembered)
-    passages = [member for family in families for member in family if not member.is_remembered]
+    passages = [member for one in document.passages if not one.is_remembered for member in one.family()]
     # Only to a memory are equal texts in two contexts different.
     return [(one, one.unit._replace(context=one.context) if find_identical else one.unit) for one in passages]
 

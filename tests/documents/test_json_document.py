@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from nmt.base.translation import Match
 from tests.stand_ins import saying, translate, units
 
 
@@ -33,11 +34,77 @@ def test_a_file_that_escapes_its_letters_goes_on_doing_so():
             "{g, select, her {SHE HAS {n, plural, other {#}}} other {'{'A'}' {d, date, short}}}",
         ),
         ("see $t(other.key) or @:menu.help for $USER$", "SEE $t(other.key) OR @:menu.help FOR $USER$"),
-        ("no cars | one car", "NO CARS | ONE CAR"),
+        ('open $t(a, {"b": "c (d)"}) for $$5', 'OPEN $t(a, {"b": "c (d)"}) FOR $$5'),
     ],
 )
 def test_a_message_keeps_its_syntax(before, after):
     assert value(before) == after
+
+
+@pytest.mark.parametrize(
+    ("message", "read_as"),
+    [
+        ("no cars | one car", "no cars[0]one car"),
+        ("no cars|one car|{count} cars", "no cars[0]one car[1]{count} cars"),
+        ("{0} None|[1,19] Some|[20,*] :count cars", "[0]None[1]Some[2]:count cars"),
+        ("{0,1}Few|]1,Inf[ %count% cars", "[0]Few[1]%count% cars"),
+        ("one: A car|some: Cars", "[0]A car[1]Cars"),
+        ("%{n} car |||| %{n} cars", "%{n} car[0]%{n} cars"),
+        ("{0} has `a|b`, {{ n | number }} or c || d", "{0} has `a|b`, {{ n | number }} or c || d"),
+    ],
+)
+def test_the_bars_and_ranges_between_plural_forms_are_kept_from_the_model(message, read_as):
+    assert units("a.json", json.dumps([message])) == [read_as]
+
+
+@pytest.mark.parametrize("placeholder", ["{name}", "%s", ":name", "%name%", "__name__", "$t(a)", "{{name}}"])
+def test_the_source_stays_if_a_placeholder_is_lost(placeholder):
+    source = f"for {placeholder}"
+    assert value(source, saying("für")) == source
+    assert value(source, saying(f"給{placeholder}的")) == f"給{placeholder}的"
+
+
+def test_doubled_apostrophes_show_that_a_message_is_java_s():
+    assert value("it''s {0}", saying("c'est {0}")) == "c''est {0}"
+    assert value("see {0}", saying("c'est {0}")) == "c’est {0}"
+
+
+def test_values_that_only_a_program_reads_are_kept():
+    values = {
+        "icon": "home",
+        "locale": "en",
+        "fallbackLang": "no",
+        "className": "btn btn-large",
+        "currency": "USD",
+        "any": [
+            *("true", "en", "pt-BR", "image/png", "text/html; charset=utf-8", "Europe/Paris", "#fade", "2em"),
+            *("MMM d, yyyy", "h:mm a", "M/d/y", "EEEE", "yyyy-MM-dd'T'HH:mm", "MMMM Do [at] HH", "yMMMd"),
+        ],
+    }
+    assert units("a.json", json.dumps(values)) == []
+    prose = {"icon": "Icon", "type": "type", "size": "too large", "home": "home", "mode": "Dark"}
+    words = [
+        "no",
+        "it",
+        "True",
+        "a",
+        "Add",
+        "has",
+        "am",
+        "Days",
+        "read/write",
+        "sign-in",
+        "a day",
+        "Do",
+        "I am",
+    ]
+    assert units("a.json", json.dumps([prose, words])) == [*prose.values(), *words]
+
+
+def test_a_whole_plural_is_taken_from_a_memory():
+    source, target = "{n, plural, one {a} other {b}}", "{n, plural, one {c} few {d} other {e}}"
+    find = lambda text, context: Match(source, target, 1.0) if text == source else None  # noqa: E731
+    assert json.loads(translate("a.json", json.dumps([source, "f"]), find=find)) == [target, "F"]
 
 
 def test_each_branch_is_a_unit():

@@ -13,7 +13,7 @@ from tests.samples import SAMPLES, TEXTS
 
 ONE, EINS = "The man sees a red ball.", "Der Mann sieht einen roten Ball."
 
-NOTES = rb'# nmt: confidence .*\n|(<notes>)?\s*<note \w+="nmt">[^<]*</note>(?(1)\s*</notes>)'
+NOTES = rb'# nmt: .*\n|(<notes>)?(\s*<note \w+="nmt">[^<]*</note>)+(?(1)\s*</notes>)'
 
 
 def write(path, text=ONE):
