@@ -27,6 +27,16 @@ logger.addHandler(_StandardError())
 logger.setLevel(logger.level or logging.INFO)
 
 
+@contextmanager
+def only_errors() -> Iterator[None]:
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
 def shows_bars() -> bool:
     return sys.stderr.isatty() and logger.isEnabledFor(logging.INFO)
 

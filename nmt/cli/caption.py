@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from nmt.base.errors import NmtError
 from nmt.base.messages import progress
+from nmt.cli.answers import PLOT_HELP, Answer, FigureNames, print_answers
 from nmt.cli.decoding_options import (
     add_decoding_options,
     add_network_option,
     captioner_from,
     search_options_from,
 )
-from nmt.cli.guard import PLOT_HELP, FigureNames, add_overwrite_option, guard_outputs
-from nmt.cli.streams import Answer, print_answers
+from nmt.cli.guard import add_overwrite_option, guard_outputs
 
 if TYPE_CHECKING:
     from nmt.base.results import Caption

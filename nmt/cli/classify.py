@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from nmt.base.errors import NmtError
 from nmt.base.messages import progress
+from nmt.cli.answers import PLOT_HELP, Answer, FigureNames, print_answers
 from nmt.cli.corpus_options import add_encoding_option
 from nmt.cli.decoding_options import add_device_options, add_network_option, classifier_from
-from nmt.cli.guard import PLOT_HELP, FigureNames, add_overwrite_option, guard_outputs
-from nmt.cli.streams import Answer, print_answers
+from nmt.cli.guard import add_overwrite_option, guard_outputs
 
 if TYPE_CHECKING:
     from nmt.base.results import Classification

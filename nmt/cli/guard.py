@@ -4,11 +4,11 @@ import argparse
 import glob
 import os
 from collections.abc import Iterable, Mapping
-from itertools import chain, combinations, count
+from itertools import chain, combinations
 from pathlib import Path
 
 from nmt.base.errors import NmtError
-from nmt.base.messages import say, warn
+from nmt.base.messages import warn
 from nmt.documents.overwriting import Output
 
 OUTPUT_FLAGS = {"output": "-o", "plot": "--plot", "lexicon": "--lexicon"}
@@ -22,7 +22,6 @@ MODEL_FILES = (
     "sentencepiece.model",
     "checkpoints/last.ckpt",
 )
-PLOT_HELP = "a folder for a figure of each input and report.html, or a .html name for only the report"
 
 
 def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
@@ -87,27 +86,3 @@ def warn_of_leftovers(folder: Path, patterns: Iterable[str], written: Iterable[P
             f"{folder} also holds {len(names):,} from an earlier run: {listed}. "
             "Delete those, or give a new folder."
         )
-
-
-class FigureNames:
-    """Where `--plot` puts its report, and the figure of each input file."""
-
-    def __init__(self, output: Path, inputs: Iterable[Path], overwrite: bool) -> None:
-        self.overwrite = overwrite
-        self.folder, self.only_report = output, output.suffix.lower() == ".html"
-        self.report = output if self.only_report else output / "report.html"
-        self._taken = {str(file.resolve()).casefold() for file in inputs}  # a figure must never replace one
-        self._written: list[Path] = []
-
-    def next_for(self, stem: str) -> Path:
-        """Not the stem alone, which a photo in the folder may have."""
-        endings = chain([""], (f"-{number}" for number in count(2)))
-        paths = (self.folder / f"{stem}-attention{ending}.png" for ending in endings)
-        path = next(path for path in paths if str(path.resolve()).casefold() not in self._taken)
-        self._taken.add(str(path.resolve()).casefold())
-        self._written.append(path)
-        return path
-
-    def announce(self) -> None:
-        say(f"Wrote {self.folder}")
-        warn_of_leftovers(self.folder, ["*-attention.png", "*-attention-[0-9]*.png"], self._written)

@@ -7,10 +7,12 @@ from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
-from nmt.base.messages import say, warn
+from nmt.base.lines import read_lines
+from nmt.base.messages import only_errors, say, warn
 from nmt.cli.corpus_options import add_encoding_option
 from nmt.cli.decoding_options import (
     MODELS_HELP,
@@ -21,14 +23,13 @@ from nmt.cli.decoding_options import (
     search_options_from,
     translator_from,
 )
-from nmt.corpora.readers.corpus import read_pairs
-from nmt.server.privacy import logging_only_errors
-from nmt.store.ensembles import members_of
-from nmt.store.folder import load_model
-from nmt.translation.translator import Translator
+
+if TYPE_CHECKING:
+    from nmt.translation.translator import Translator
 
 KEY_VARIABLE = "NMT_API_KEY"
 ORIGIN = re.compile(r"\*|[a-z][a-z\d+.-]*://[^/\s*]+")
+NO_LANGUAGE = "zxx"  # ISO's code for that
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,8 +89,6 @@ def run(args: argparse.Namespace) -> None:
 
 def _key(file: Path | None) -> str | None:
     """Never a flag's value, which every user of the machine could read."""
-    from nmt.base.lines import read_lines
-
     if file is None and KEY_VARIABLE not in os.environ:
         return None
     lines = read_lines(file) if file else [os.environ[KEY_VARIABLE]]
@@ -110,12 +109,10 @@ def _origin(text: str) -> str:
     return origin
 
 
-# A translator for each direction of a server's models, with the glossary and the memories that suit it.
+def translators_from(args: argparse.Namespace) -> "list[Translator]":
+    """One for each direction of the models, with the glossary and the memories that suit it."""
+    from nmt.corpora.readers.corpus import read_pairs
 
-NO_LANGUAGE = "zxx"  # ISO's code for that
-
-
-def translators_from(args: argparse.Namespace) -> list[Translator]:
     models = _models_by_direction(args.models)
     directions = list(models)
 
@@ -138,6 +135,9 @@ def translators_from(args: argparse.Namespace) -> list[Translator]:
 
 
 def _models_by_direction(locations: list[str]) -> dict[Direction, str]:
+    from nmt.store.ensembles import members_of
+    from nmt.store.folder import load_model
+
     models: dict[Direction, str] = {}
     for location in locations:
         first, *others = (load_model(member).directions for member in members_of(location))
@@ -159,7 +159,7 @@ def _suited(name: object, read: Callable[[str, str], object], directions: list[D
 
     def passes_for(source: str, target: str) -> bool:
         try:
-            with logging_only_errors():
+            with only_errors():
                 read(source, target)
         except NmtError:
             return False

@@ -1,66 +1,67 @@
-"""What the routes have in common: the key, the limits on a request, and errors as JSON."""
+"""From a request to checked fields, and from a result or an error to JSON. All routes go this way."""
 
 import asyncio
 import secrets
+import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import parse_qs
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
+from nmt.base.encodings import WrongEncoding
 from nmt.base.errors import NmtError
+from nmt.base.messages import logger
 from nmt.server import limits
-from nmt.server.privacy import log_failure
-from nmt.server.protocol import Keyed
+from nmt.server.protocol import FileRequest, Keyed
 
-LINGER = 5  # seconds
+PATIENCE = 30  # seconds, for more of a body; a silent client must not hold up the server's end
+LINGER = 5  # seconds, for the rest of a body that is too large
+
+Work = Callable[[Any, Request], Awaitable[object]]  # from the checked fields to the answer
 
 
-@dataclass(frozen=True)
-class Gate:
-    """It lets in the requests that make work."""
+class _BodyTooLarge(HTTPException):
+    """The client may still be sending it."""
 
-    key: str | None
-    room: limits.Room
+    def __init__(self, limit: int) -> None:
+        super().__init__(413, f"The request is over the limit of {limit // 10**6} MB. Send it in parts.")
 
-    def guarding(
-        self,
-        work: Callable[[Any, Request], Awaitable[object]],
-        takes: type[Keyed],
-        most_bytes: int = limits.MOST_BODY_BYTES,
-    ) -> Callable[[Request], Awaitable[Response]]:
-        async def respond(request: Request) -> Response:
-            body = limited(request, most_bytes)
-            try:
-                fields = await read_fields(body)
-                self._check_key(fields.get("api_key"))
-                with self.room.taken(1):
-                    return json_response(
-                        await _while_connected(work(checked(fields, takes), request), request)
-                    )
-            except (NmtError, ClientDisconnect) as error:
-                raise HTTPException(400, str(error)) from None
-            except HTTPException:
-                raise
-            except Exception as error:
-                log_failure(request.url.path, error)
-                raise HTTPException(500, "The server failed. Its log says where.") from None
-            finally:
-                await body.close()
 
-        return respond
+def endpoint(
+    work: Work, takes: type[Keyed], key: str | None, requests: limits.Quota
+) -> Callable[[Request], Awaitable[Response]]:
+    async def respond(request: Request) -> Response:
+        body = _limited(request, limits.MOST_UPLOAD_BYTES if takes is FileRequest else limits.MOST_BODY_BYTES)
+        try:
+            fields = await _read_fields(body)
+            given = str(fields.get("api_key") or "")
+            # A server without a key takes any, since some clients insist on sending one.
+            if key and not secrets.compare_digest(given.encode(), key.encode()):
+                raise HTTPException(403, f"The key is {'wrong' if given else 'missing'}. Give it as api_key.")
+            with requests.taken(1):
+                return json_response(await _while_connected(work(_checked(fields, takes), request), request))
+        except WrongEncoding as error:
+            raise HTTPException(400, f"{error.cause} Save the file as UTF-8.") from None
+        except (NmtError, ClientDisconnect) as error:
+            raise HTTPException(400, str(error)) from None
+        except HTTPException:
+            raise
+        except Exception as error:
+            # Where it was raised, but not what it says, which may quote the client's text.
+            trace = "".join(traceback.format_tb(error.__traceback__)).rstrip()
+            logger.error("%s failed with %s:\n%s", request.url.path, type(error).__name__, trace)
+            raise HTTPException(500, "The server failed. Its log says where.") from None
+        finally:
+            await body.close()
 
-    def _check_key(self, given: object) -> None:
-        """A server without a key takes any, since some clients insist on sending one."""
-        if self.key and not secrets.compare_digest(str(given or "").encode(), self.key.encode()):
-            raise HTTPException(403, f"The key is {'wrong' if given else 'missing'}. Give it as api_key.")
+    return respond
 
 
 def json_response(answer: object) -> Response:
@@ -69,7 +70,7 @@ def json_response(answer: object) -> Response:
 
 async def error_response(_: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    kind = _LingeringResponse if isinstance(error, BodyTooLarge) else JSONResponse
+    kind = _LingeringResponse if isinstance(error, _BodyTooLarge) else JSONResponse
     return kind({"error": error.detail}, error.status_code, error.headers)
 
 
@@ -102,24 +103,10 @@ class _LingeringResponse(JSONResponse):
         await send({"type": "http.response.body"})
 
 
-# Reading a request's fields from its query string, and from a body of JSON or a form.
-
-Fields = TypeVar("Fields", bound=BaseModel)
-
-PATIENCE = 30  # seconds, for more of a body; a silent client must not hold up the server's end
-
-
-class BodyTooLarge(HTTPException):
-    """The client may still be sending it."""
-
-    def __init__(self, limit: int) -> None:
-        super().__init__(413, f"The request is over the limit of {limit // 10**6} MB. Send it in parts.")
-
-
-def limited(request: Request, most_bytes: int) -> Request:
+def _limited(request: Request, most_bytes: int) -> Request:
     """The same request, whose body may be neither too large nor too slow."""
     if int(request.headers.get("content-length", 0)) > most_bytes:
-        raise BodyTooLarge(most_bytes)
+        raise _BodyTooLarge(most_bytes)
     size = 0
 
     async def receive() -> Message:
@@ -130,13 +117,13 @@ def limited(request: Request, most_bytes: int) -> Request:
         except TimeoutError:
             raise NmtError(f"Nothing more of the request came for {PATIENCE} seconds.") from None
         if (size := size + len(message.get("body", b""))) > most_bytes:
-            raise BodyTooLarge(most_bytes)
+            raise _BodyTooLarge(most_bytes)
         return message
 
     return Request(request.scope, receive)
 
 
-async def read_fields(request: Request) -> dict[str, Any]:
+async def _read_fields(request: Request) -> dict[str, Any]:
     """The body wins over the query string. Clients send null or nothing for a field that they do not use."""
     fields = _form_fields(request.scope["query_string"]) | await _body_fields(request)
     return {
@@ -144,7 +131,7 @@ async def read_fields(request: Request) -> dict[str, Any]:
     }
 
 
-def checked(fields: dict[str, Any], kind: type[Fields]) -> Fields:
+def _checked(fields: dict[str, Any], kind: type[Keyed]) -> Keyed:
     try:
         return kind.model_validate(fields)
     except ValidationError as error:

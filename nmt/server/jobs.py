@@ -2,11 +2,12 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import NamedTuple
 
-from nmt.base.translation import Translation
+from nmt.base.links import WordAlignment
 from nmt.documents.document import Document
 from nmt.documents.known_formats import BILINGUAL
 from nmt.search.search_options import SearchOptions
@@ -29,44 +30,14 @@ class Translated:
     alternatives: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _LineTask:
-    """Tasks are values, so that the batcher can tell which are equal."""
-
-    translator: Translator
-    search: SearchOptions
-    text: TextOptions
-    with_links: bool = False
-
-    def __call__(self, lines: list[str]) -> list[Translated]:
-        found = self.translator.search(lines, self.search, self.text)
-        if self.with_links:
-            self.translator.link([best for best, *_ in found])
-        return [
-            Translated(
-                own[0].text,
-                [TextWarning(kind=kind, message=message) for kind, message in own[0].warnings],
-                _links_of(own[0]) if self.with_links else [],
-                [one.text for one in own] if self.search.n_best > 1 else [],
-            )
-            for own in found
-        ]
+class _Line(NamedTuple):
+    texts: list[str]  # best first
+    warnings: list[TextWarning]
+    alignment: WordAlignment | None
 
 
 @dataclass(frozen=True)
-class _UnitTask:
-    translator: Translator
-    search: SearchOptions
-    text: TextOptions
-    with_notes: bool
-
-    def __call__(self, units: list[Unit]) -> list[Outcome]:
-        found = self.translator.search(units, self.search, self.text)
-        return outcomes_of(found, self.translator.judge if self.with_notes else None)
-
-
-@dataclass(frozen=True)
-class Desk:
+class Job:
     batcher: Batcher
     translator: Translator
     search: SearchOptions
@@ -76,15 +47,13 @@ class Desk:
         """Line by line, as the command does."""
         cut = [LINE_END.split(text) for text in texts]
         lines = [line for parts in cut for line in parts[::2]]
-        task = _LineTask(self.translator, self.search, self.text, links)
-        found = await self.batcher.run(task, lines, len)
+        found = await self.batcher.run(_LineTask(self, links), lines, len)
         if alternatives:
             # A search of their own, since a wider one may find another best. Some will spell the same text.
             beam = max(self.search.beam, 2 * alternatives + 1)
-            task = replace(task, search=replace(self.search, beam=beam, n_best=beam), with_links=False)
+            task = _LineTask(replace(self, search=replace(self.search, beam=beam, n_best=beam)), False)
             for one, wider in zip(found, await self.batcher.run(task, lines, len), strict=True):
-                others = [text for text in dict.fromkeys(wider.alternatives) if text != one.text]
-                one.alternatives = others[:alternatives]
+                one.texts[:] = islice(dict.fromkeys(one.texts + wider.texts), 1 + alternatives)
         remaining = iter(found)
         return [_joined(parts, list(islice(remaining, len(parts[::2])))) for parts in cut]
 
@@ -99,43 +68,64 @@ class Desk:
         batch = await asyncio.to_thread(
             lambda: DocumentBatch([one.read(*languages) for one in uploads], find)
         )
-        task = _UnitTask(self.translator, self.search, self.text, uploads[0].format_name in BILINGUAL)
+        task = _UnitTask(self, with_notes=uploads[0].format_name in BILINGUAL)
         outcomes = await self.batcher.run(task, batch.units, lambda one: len(one.text))
         return await asyncio.to_thread(lambda: list(map(_written, batch.filled(outcomes))))
+
+
+@dataclass(frozen=True)
+class _LineTask:
+    """Tasks are values, so that the batcher can tell which are equal."""
+
+    job: Job
+    with_links: bool
+
+    def __call__(self, lines: list[str]) -> list[_Line]:
+        found = self.job.translator.search(lines, self.job.search, self.job.text)
+        if self.with_links:
+            self.job.translator.link([best for best, *_ in found])
+        return [
+            _Line(
+                [one.text for one in own],
+                [TextWarning(kind=kind, message=message) for kind, message in own[0].warnings],
+                own[0].alignment if self.with_links else None,
+            )
+            for own in found
+        ]
+
+
+@dataclass(frozen=True)
+class _UnitTask:
+    job: Job
+    with_notes: bool
+
+    def __call__(self, units: list[Unit]) -> list[Outcome]:
+        found = self.job.translator.search(units, self.job.search, self.job.text)
+        return outcomes_of(found, self.job.translator.judge if self.with_notes else None)
 
 
 def _written(document: Document) -> tuple[bytes, list[TextWarning]]:
     return document.to_bytes(), [TextWarning(kind="document", message=one) for one in warnings_in(document)]
 
 
-def _links_of(translation: Translation) -> list[WordLink]:
-    words = translation.alignment
-    return [
-        WordLink(
-            source=words.source_spans[source], target=words.target_spans[target], confidence=round(value, 4)
-        )
-        for source, target, value in words.links
-    ]
-
-
-def _joined(parts: list[str], lines: list[Translated]) -> Translated:
+def _joined(parts: list[str], lines: list[_Line]) -> Translated:
     """`parts` are the source's lines, and the ends between them."""
     whole, ends, start = Translated(""), [*parts[1::2], ""], 0
     for source, line, end in zip(parts[::2], lines, ends, strict=True):
         whole.warnings += line.warnings
-        whole.links += [_moved(link, start, len(whole.text)) for link in line.links]
-        whole.text += line.text + end
+        whole.links += _links_of(line.alignment, start, len(whole.text)) if line.alignment else []
+        whole.text += line.texts[0] + end
         start += len(source + end)
     # The nth alternative takes the nth of each line, or its best where it has no more.
-    for rank in range(max(len(line.alternatives) for line in lines)):
-        chosen = (line.alternatives[rank] if rank < len(line.alternatives) else line.text for line in lines)
+    for rank in range(1, max(len(line.texts) for line in lines)):
+        chosen = (line.texts[rank if rank < len(line.texts) else 0] for line in lines)
         whole.alternatives.append("".join(text + end for text, end in zip(chosen, ends, strict=True)))
     return whole
 
 
-def _moved(link: WordLink, source: int, target: int) -> WordLink:
-    return WordLink(
-        source=(link.source[0] + source, link.source[1] + source),
-        target=(link.target[0] + target, link.target[1] + target),
-        confidence=link.confidence,
-    )
+def _links_of(words: WordAlignment, source_start: int, target_start: int) -> Iterator[WordLink]:
+    """With offsets in the whole texts, in which the line begins at these."""
+    sources = [(source_start + start, source_start + end) for start, end in words.source_spans]
+    targets = [(target_start + start, target_start + end) for start, end in words.target_spans]
+    for source, target, confidence in words.links:
+        yield WordLink(source=sources[source], target=targets[target], confidence=round(confidence, 4))

@@ -10,7 +10,7 @@ MOST_CHARACTERS = 100_000
 MOST_TEXTS = 1000  # in a list, and terms in a glossary
 MOST_BODY_BYTES = 2_000_000  # room for that many characters, however they are escaped
 MOST_FILE_BYTES = 20_000_000
-FIELDS_BESIDE_A_FILE = 500_000  # bytes
+MOST_UPLOAD_BYTES = MOST_FILE_BYTES + 500_000  # with the other fields
 MOST_DRAWN_CHARACTERS = 2000
 
 # Of all the requests that have no answer yet. More gets 429.
@@ -31,8 +31,8 @@ def busy(reason: str = "The server has as much work as it can queue.") -> HTTPEx
     return HTTPException(429, f"{reason} Try again later.", {"Retry-After": "1"})
 
 
-class Room:
-    """Whoever does not fit is refused at once. Only the event loop uses it, so it needs no lock."""
+class Quota:
+    """Work that does not fit is refused at once. Only the event loop uses it, so it needs no lock."""
 
     def __init__(self, size: int) -> None:
         self._free = size

@@ -8,9 +8,9 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from nmt.base.errors import NmtError
+from nmt.base.messages import only_errors
 from nmt.base.workers import ending_signals
 from nmt.server import limits
-from nmt.server.privacy import logging_only_errors
 
 IDLE_SECONDS = 75  # longer than proxies keep a connection, so that none is closed as it is reused
 
@@ -53,5 +53,5 @@ def serve(app: ASGIApp, listener: socket.socket) -> None:
     server = uvicorn.Server(config)
     for number in ending_signals():  # uvicorn raises its signal again at the end, and that is no failure
         signal.signal(number, server.handle_exit)
-    with logging_only_errors():
+    with only_errors():  # a warning may quote a client's text
         server.run([listener])

@@ -1,11 +1,10 @@
-"""The page at /, put together from its own parts and the report's."""
+"""The page at /, and what it draws for a text. Both are put together from the parts of the report."""
 
 import base64
 import hashlib
 from importlib.resources import files
 from statistics import fmean
 from string import Template
-from typing import NamedTuple
 
 import numpy as np
 from starlette.responses import HTMLResponse
@@ -18,22 +17,33 @@ from nmt.plots.report import DRAWING_SCRIPTS, asset
 from nmt.search.search_options import SearchOptions
 from nmt.translation.translator import Translator
 
-# What the live page draws for a text: the report's own entries, with all its lines as one.
+SCRIPTS = ["asking.js", "languages.js", "dropping.js", "typing.js", "live.js"]  # in order, as in the report
 
 
-class Subject(NamedTuple):
-    source: str
-    target: str | None  # None for the model's own
+def live_page() -> HTMLResponse:
+    script = "\n".join([*map(asset, DRAWING_SCRIPTS), *map(_own, SCRIPTS)])
+    css = asset("report.css") + _own("live.css")
+    page = Template(_own("live.html")).substitute(css=css, viewer=asset("viewer.html"), script=script)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        "connect-src 'self'; img-src data:"
+    )
+    return HTMLResponse(page, headers={"Content-Security-Policy": policy, "Cache-Control": "no-cache"})
 
 
-class Blackboard:
-    """A task for the batcher."""
+def _own(name: str) -> str:
+    return files("nmt.server").joinpath("page", name).read_text(encoding="utf-8")
+
+
+class DrawingTask:
+    """For the batcher. It draws a text's lines as one, with the given translation or the model's own."""
 
     def __init__(self, translator: Translator, search: SearchOptions) -> None:
         self._maker, self._search = EntryMaker(translator, Linking(None, "mean"), tokenized=False), search
 
-    def __call__(self, subjects: list[Subject]) -> list[Sentence]:
-        return [_described(self._entries(*subject)) for subject in subjects]
+    def __call__(self, pairs: list[tuple[str, str | None]]) -> list[Sentence]:
+        return [_described(self._entries(*pair)) for pair in pairs]
 
     def _entries(self, source: str, target: str | None) -> list[Entry]:
         if not self._maker.translator.model.has_attention:
@@ -69,22 +79,3 @@ def _described(entries: list[Entry]) -> Sentence:
         "probability": float(np.exp(np.log(probabilities.clip(min=1e-30)).mean())),
         "confidence": fmean(judged) if judged else None,
     }
-
-
-SCRIPTS = ["asking.js", "languages.js", "dropping.js", "typing.js", "live.js"]  # in order, as in the report
-
-
-def live_page() -> HTMLResponse:
-    script = "\n".join([*map(asset, DRAWING_SCRIPTS), *map(_own, SCRIPTS)])
-    css = asset("report.css") + _own("live.css")
-    page = Template(_own("live.html")).substitute(css=css, viewer=asset("viewer.html"), script=script)
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = (
-        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
-        "connect-src 'self'; img-src data:"
-    )
-    return HTMLResponse(page, headers={"Content-Security-Policy": policy, "Cache-Control": "no-cache"})
-
-
-def _own(name: str) -> str:
-    return files("nmt.server").joinpath("page", name).read_text(encoding="utf-8")

@@ -13,6 +13,14 @@ from starlette.datastructures import UploadFile
 
 AUTO = "auto"
 MOST_ALTERNATIVES = 10
+JSON, FORM, MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
+ERRORS = {
+    "400": "The request is not valid",
+    "403": "The key is wrong, or the origin is not allowed",
+    "413": "The request is too large",
+    "429": "The queue is full",
+}
+SCHEMA: Literal["validation"] = "validation"
 
 Terms = dict[str, str]
 
@@ -126,18 +134,6 @@ class FrontendSettings(Answer):
     language: DefaultDirection
 
 
-# The OpenAPI description of the routes.
-
-JSON, FORM, MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
-ERRORS = {
-    "400": "The request is not valid",
-    "403": "The key is wrong, or the origin is not allowed",
-    "413": "The request is too large",
-    "429": "The queue is full",
-}
-SCHEMA: Literal["validation"] = "validation"
-
-
 class Operation(NamedTuple):
     path: str
     methods: list[str]
@@ -147,6 +143,7 @@ class Operation(NamedTuple):
 
 
 def describe(operations: Sequence[Operation]) -> dict[str, Any]:
+    """In OpenAPI."""
     types = dict.fromkeys([Error, *(kind for one in operations for kind in (one.gives, one.takes) if kind)])
     schemas, definitions = TypeAdapter.json_schemas(
         [(kind, SCHEMA, TypeAdapter(kind)) for kind in types], ref_template="#/components/schemas/{model}"

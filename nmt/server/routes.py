@@ -1,24 +1,26 @@
 """The application: every route, with what it takes and gives."""
 
 from collections.abc import Awaitable, Callable, Collection
-from typing import Any
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from starlette.applications import Starlette
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from nmt.server import limits, protocol
-from nmt.server.endpoint import Gate, error_response, json_response
+from nmt.server.endpoint import Work, endpoint, error_response, json_response
 from nmt.server.live_page import live_page
 from nmt.server.offer import described
-from nmt.server.privacy import OriginGuard
 from nmt.server.protocol import Operation, describe
 from nmt.server.service import Service
-from nmt.server.transfers import ENDINGS
+from nmt.server.transfers import UPLOAD_ENDINGS
 
 GET, POST = ["GET"], ["POST"]
 
@@ -37,24 +39,20 @@ DRAWING = Operation("/frontend/drawing", POST, "Give what the page draws", dict,
 
 
 def application(service: Service, key: str | None, origins: Collection[str], is_private: bool) -> Starlette:
-    gate = Gate(key, limits.Room(limits.QUEUED_REQUESTS))
+    requests = limits.Quota(limits.QUEUED_REQUESTS)
 
-    def working(
-        operation: Operation,
-        work: Callable[[Any, Request], Awaitable[object]],
-        most_bytes: int = limits.MOST_BODY_BYTES,
-    ) -> Route:
+    def working(operation: Operation, work: Work) -> Route:
         return Route(
-            operation.path, gate.guarding(work, operation.takes, most_bytes), methods=operation.methods
+            operation.path, endpoint(work, operation.takes, key, requests), methods=operation.methods
         )
 
     def fixed(operation: Operation, answer: object) -> Route:
         return Route(operation.path, _always(json_response(answer)), methods=operation.methods)
 
     async def translate_file(fields: protocol.FileRequest, request: Request) -> protocol.FileAnswer:
-        return await service.translate_file(
-            fields, lambda token: str(request.url_for("download", token=token))
-        )
+        token, warnings = await service.translate_file(fields)
+        address = str(request.url_for("download", token=token))
+        return protocol.FileAnswer(translated_file_url=address, warnings=warnings or None)
 
     async def download(request: Request) -> Response:
         return service.downloads.response(request.path_params["token"])
@@ -62,7 +60,7 @@ def application(service: Service, key: str | None, origins: Collection[str], is_
     description = describe([TRANSLATE, FILE, DETECT, LANGUAGES, SETTINGS, HEALTH])
     routes = [
         working(TRANSLATE, lambda fields, _: service.translate(fields)),
-        working(FILE, translate_file, limits.MOST_FILE_BYTES + limits.FIELDS_BESIDE_A_FILE),
+        working(FILE, translate_file),
         working(DETECT, lambda fields, _: service.detect(fields)),
         working(DRAWING, lambda fields, _: service.draw(fields)),
         fixed(LANGUAGES, service.offer.languages()),
@@ -73,7 +71,7 @@ def application(service: Service, key: str | None, origins: Collection[str], is_
         Route("/", _always(live_page())),
     ]
     middleware = [
-        Middleware(OriginGuard, origins, is_private),
+        Middleware(_OriginGuard, origins, is_private),
         Middleware(CORSMiddleware, origins, GET + POST, ["*"], expose_headers=["Content-Disposition"]),
     ]
     return Starlette(routes=routes, middleware=middleware, exception_handlers={HTTPException: error_response})
@@ -92,6 +90,35 @@ def _settings(service: Service, has_key: bool) -> protocol.FrontendSettings:
         char_limit=limits.MOST_CHARACTERS,
         key_required=has_key,
         files_translation=True,
-        supported_files_format=ENDINGS,
+        supported_files_format=UPLOAD_ENDINGS,
         language=protocol.DefaultDirection(source=source, target=target),
     )
+
+
+class _OriginGuard:
+    """Refuses other sites' pages. CORS alone would let them send requests, and only hide the answers."""
+
+    def __init__(self, app: ASGIApp, allowed: Collection[str], is_private: bool) -> None:
+        """`is_private` says that the server listens on a loopback address."""
+        self.app, self.allowed, self.is_private = app, allowed, is_private
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers, app = Headers(scope=scope), self.app
+        if (origin := headers.get("origin")) and not self._admits(origin, headers.get("host")):
+            message = f"Pages from {origin} may not use this server. Start it with --allow-origin {origin}."
+            app = JSONResponse({"error": message}, 403)
+        await app(scope, receive, send)
+
+    def _admits(self, origin: str, host: str | None) -> bool:
+        if origin in self.allowed or "*" in self.allowed:
+            return True
+        try:
+            parts = urlsplit(origin)
+            # Another site can point its own name at the loopback address, and would then seem to be us.
+            return parts.netloc == host and (
+                not self.is_private
+                or parts.hostname == "localhost"
+                or ip_address(parts.hostname or "").is_loopback
+            )
+        except ValueError:
+            return False

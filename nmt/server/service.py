@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -14,8 +14,8 @@ from nmt.plots.page_data import Sentence
 from nmt.search.search_options import SearchOptions
 from nmt.server import limits
 from nmt.server.batcher import Batcher
-from nmt.server.jobs import Desk, Translated
-from nmt.server.live_page import Blackboard, Subject
+from nmt.server.jobs import Job, Translated
+from nmt.server.live_page import DrawingTask
 from nmt.server.offer import Offer
 from nmt.server.protocol import (
     AUTO,
@@ -23,8 +23,8 @@ from nmt.server.protocol import (
     DetectRequest,
     Directed,
     DrawingRequest,
-    FileAnswer,
     FileRequest,
+    TextWarning,
     TranslateAnswer,
     TranslateRequest,
 )
@@ -39,9 +39,9 @@ class Service:
     def __init__(self, translators: Sequence[Translator], search: SearchOptions, threads: int) -> None:
         self.offer, self.downloads = Offer(translators), Downloads()
         self._search, self._batcher = search, Batcher(threads)
-        self._blackboards = {way: Blackboard(one, search) for way, one in self.offer.translators.items()}
-        self._characters = limits.Room(limits.QUEUED_CHARACTERS)
-        self._file_bytes = limits.Room(limits.QUEUED_FILE_BYTES)
+        self._drawing_tasks = {way: DrawingTask(one, search) for way, one in self.offer.translators.items()}
+        self._characters = limits.Quota(limits.QUEUED_CHARACTERS)
+        self._file_bytes = limits.Quota(limits.QUEUED_FILE_BYTES)
 
     def warm_up(self) -> None:
         """Load every loop and table now, or the first requests would wait for them."""
@@ -49,7 +49,7 @@ class Service:
             word = self.offer.commonest_words[translator.source_lang]
             translator.search([word], self._search)
             with suppress(NmtError):
-                self._blackboards[direction]([Subject(word, None), Subject(word, word)])
+                self._drawing_tasks[direction]([(word, None), (word, word)])
 
     async def detect(self, request: DetectRequest) -> list[Detection]:
         _checked_size([request.q])
@@ -66,12 +66,12 @@ class Service:
                 numbers[direction].append(number)
             found = list(map(Translated, texts))  # a text that is in the target language stays
             for direction in numbers.keys() & self.offer.translators.keys():
-                desk = self._desk(direction, request, request.links)
+                job = self._job(direction, request, request.links)
                 own = [texts[number] for number in numbers[direction]]
                 results = await (
-                    desk.translate_html(own)
+                    job.translate_html(own)
                     if request.format == "html"
-                    else desk.translate_texts(own, request.alternatives, request.links)
+                    else job.translate_texts(own, request.alternatives, request.links)
                 )
                 for number, result in zip(numbers[direction], results, strict=True):
                     found[number] = result
@@ -87,7 +87,8 @@ class Service:
             links=shaped([one.links for one in found], request.links),
         )
 
-    async def translate_file(self, request: FileRequest, address_of: Callable[[str], str]) -> FileAnswer:
+    async def translate_file(self, request: FileRequest) -> tuple[str, list[TextWarning]]:
+        """Gives the token of the download."""
         if (size := request.file.size or 0) > limits.MOST_FILE_BYTES:
             raise limits.too_large("The file", limits.MOST_FILE_BYTES // 10**6, "MB")
         direction, *others = self.offer.directions(request.source, request.target)
@@ -99,9 +100,8 @@ class Service:
                 [direction], _ = await self._directions_of(request, [sample])
             if direction not in self.offer.translators:
                 raise NmtError(f"{upload.name} is in the target language already. Check source and target.")
-            [(data, warnings)] = await self._desk(direction, request).translate_files([upload])
-        token = self.downloads.keep(upload.name_in(direction.target), data)
-        return FileAnswer(translated_file_url=address_of(token), warnings=warnings or None)
+            [(data, warnings)] = await self._job(direction, request).translate_files([upload])
+        return self.downloads.keep(upload.name_in(direction.target), data), warnings
 
     async def draw(self, request: DrawingRequest) -> Sentence:
         # A translation may well be longer than its source.
@@ -109,10 +109,10 @@ class Service:
         if size > limits.MOST_DRAWN_CHARACTERS:
             raise NmtError(f"A text of over {limits.MOST_DRAWN_CHARACTERS:,} characters is not drawn.")
         [direction], _ = await self._directions_of(request, [request.q])
-        if direction not in self._blackboards:
+        if direction not in self._drawing_tasks:
             raise NmtError("The text is in the target language already, so there is nothing to draw.")
-        subject = Subject(request.q, request.translation)
-        [drawing] = await self._batcher.run(self._blackboards[direction], [subject], lambda _: size)
+        pair = request.q, request.translation
+        [drawing] = await self._batcher.run(self._drawing_tasks[direction], [pair], lambda _: size)
         return drawing
 
     async def _directions_of(
@@ -127,7 +127,7 @@ class Service:
         )
         return [direction for direction, _ in chosen], [detection for _, detection in chosen]
 
-    def _desk(self, direction: Direction, request: Directed, links: bool = False) -> Desk:
+    def _job(self, direction: Direction, request: Directed, links: bool = False) -> Job:
         translator = self.offer.translators[direction]
         text = translator.text
         if request.glossary:
@@ -136,7 +136,7 @@ class Service:
             text = replace(text, glossary=Glossary(request.glossary.items()))
         if not translator.model.has_attention and (request.glossary or links):
             raise NmtError("This model has no attention, which a glossary and links need. Leave them out.")
-        return Desk(self._batcher, translator, self._search, text)
+        return Job(self._batcher, translator, self._search, text)
 
 
 def _checked_size(texts: list[str]) -> int:

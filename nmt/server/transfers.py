@@ -1,4 +1,4 @@
-"""A file that a client sent. Its name gives its format and labels its messages, and is never opened."""
+"""The files that clients send, and their translations, which wait in memory to be fetched."""
 
 import asyncio
 import re
@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path, PurePath
+from pathlib import Path
 from urllib.parse import quote
 
 from starlette.exceptions import HTTPException
@@ -15,18 +15,18 @@ from starlette.responses import Response
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError, OtherLanguages
 from nmt.documents.document import Document, Original
-from nmt.documents.known_formats import FORMATS, LINES, format_of, read_document
+from nmt.documents.known_formats import ENDINGS, LINES, format_of, read_document
 from nmt.server import limits
 
-PLAIN_TEXT = ".txt"
-ENDINGS = [PLAIN_TEXT, *(ending for known in FORMATS.values() for ending in known.endings)]
+UPLOAD_ENDINGS = [".txt", *ENDINGS]
 LONGEST_NAME = 120  # characters
 SAMPLED_PASSAGES = 100
-ADVICE_ON_A_FLAG = re.compile(r"Name this file's encoding, as in --encoding.*")
 
 
 @dataclass(frozen=True)
 class Upload:
+    """Its name gives its format and labels its messages, and is never opened."""
+
     name: str
     data: bytes
     format_name: str
@@ -35,18 +35,14 @@ class Upload:
     @classmethod
     def named(cls, given: str, data: bytes) -> "Upload":
         name = "".join(filter(str.isprintable, re.split(r"[/\\]", given)[-1]))[-LONGEST_NAME:].strip()
-        if Path(name).suffix.lower() not in ENDINGS:
-            raise NmtError(
-                f"The format of '{name}' is not known. Give a file that ends in {', '.join(ENDINGS)}."
-            )
+        if Path(name).suffix.lower() not in UPLOAD_ENDINGS:
+            endings = ", ".join(UPLOAD_ENDINGS)
+            raise NmtError(f"The format of '{name}' is not supported. Give a file that ends in {endings}.")
         return cls(name, data, format_of(Path(name)) or LINES)
 
     def read(self, source_lang: str, target_lang: str) -> Document:
         original = Original(Path(self.name), self.data, source_lang, target_lang, encodings=self.encoding)
-        try:
-            return read_document(original, self.format_name)
-        except NmtError as error:
-            raise type(error)(ADVICE_ON_A_FLAG.sub("Save the file as UTF-8.", str(error))) from None
+        return read_document(original, self.format_name)
 
     def sample(self, directions: Sequence[Direction]) -> str:
         """Some of its text, without the markup. A file that names its languages hides it from the others."""
@@ -67,10 +63,9 @@ class Upload:
         return f"{path.stem}.{language}{'.po' if self.format_name == 'po' else path.suffix}"
 
 
-# Translated files, which wait in memory for a while under addresses that cannot be guessed.
-
-
 class Downloads:
+    """Each is kept for a while, under an address that cannot be guessed."""
+
     def __init__(self) -> None:
         self._files: dict[str, tuple[str, bytes]] = {}
         self._size = 0
@@ -81,7 +76,7 @@ class Downloads:
 
     def keep(self, name: str, data: bytes) -> str:
         """Returns the last part of its address."""
-        token = secrets.token_hex(16) + PurePath(name).suffix
+        token = secrets.token_hex(16) + Path(name).suffix
         self._files[token] = name, data
         self._size += len(data)
         asyncio.get_running_loop().call_later(limits.KEPT_SECONDS, self._forget, token)
