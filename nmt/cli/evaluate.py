@@ -89,6 +89,7 @@ def run(args: argparse.Namespace) -> None:
         args.by_length or bool(args.plot),
         lambda files: guard_outputs(args, args.test if task != "translate" else None, *files),
     )
+    guard_outputs(args)  # and again once the test set's files are known
     with Output(args.output, args.overwrite).text() if args.output else nullcontext() as output:
         result = run_trial(task, args.systems, lambda name, _: LOADERS[task](args, name), trial)
         if output:
