@@ -12,7 +12,7 @@ from nmt.base.links import WordAlignment
 from nmt.base.notebook import Shown
 from nmt.base.results import Inspection
 
-FlagKind = Literal["cut", "placement", "count", "repetition", "length", "coverage", "markup", "spelling"]
+FlagKind = Literal["cut", "placement", "count", "repetition", "length", "coverage", "markup"]
 NEARLY_IDENTICAL = 0.99  # the likeness of sources that differ in protected text, case or tags
 
 

@@ -19,7 +19,7 @@ from nmt.base.messages import progress
 from nmt.corpora.readers.corpus import Corpus, empty_corpus, fingerprint, read_pairs
 from nmt.text.tokenizer import Tokenizer, normalize
 
-CACHE_VERSION = 4  # raise it when reading, normalising or tokenising gives another result
+CACHE_VERSION = 5  # raise it when reading, normalising or tokenising gives another result
 BLOCK_PAIRS = 10_000
 SIDES = ("source", "target")
 TEXT_SCHEMA = pa.schema(

@@ -10,6 +10,7 @@ from nmt.base.arrays import Floats
 from nmt.base.pieces import Span
 from nmt.text.casing import in_capitals, with_capital
 from nmt.text.marks import Placed, place_marks
+from nmt.text.placeholders import runs_into
 from nmt.text.slots import Filling
 from nmt.text.source import SPACED_LETTER, Mark, Segment
 from nmt.text.unit import Kind
@@ -143,7 +144,8 @@ def _spelled(
         if before and not gap and (slot or before.slot):
             is_new = start == end or before.span[0] == before.span[1] or (slot and before.slot)
             is_apart = before.slot or SPACED_LETTER.match(spelled[-1][1][-1]) or " " in text
-            if is_new and is_apart and (slot or re.match(r"\w", word) or not before.span[1]):
+            is_parted = is_new and is_apart and (slot or re.match(r"\w", word) or not before.span[1])
+            if is_parted or (before.slot and runs_into(spelled[-1][1], word)):
                 gap = " "
         spelled.append((gap, word))
     return spelled

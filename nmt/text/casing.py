@@ -3,6 +3,7 @@
 "DOG", "Dog" at the start of a sentence and "dog" are then one word, in training and at work.
 """
 
+import math
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -16,8 +17,7 @@ from nmt.text.unit import Kind, Stretch
 # The words that a model has seen, and the one that an unseen word most likely stands for.
 
 STEM, ENDING = 4, 3  # letters: the least, and the most
-COMMON = 0.4  # a slip is mended only to this share of the known words, commonest first,
-FEWEST_COMMON = 1000  # or to this many
+COMMONEST, RARER = 200, 20  # a number of words, and a ratio of ranks
 ACCENT = re.compile("[\u0300-\u036f]")
 # An invisible accent, which keeps a line's offsets where a word gets shorter. The model never reads it.
 PADDING = "\u034f"
@@ -41,47 +41,26 @@ class KnownWords:
             form = self._by_capitals.get(_bare(word))
         return form.ljust(len(word), PADDING) if form and len(form) <= len(word) else None
 
-    def has_stem(self, word: str) -> bool:
+    def has(self, word: str) -> bool:
+        """Whether the corpus has the word in any case, or what is left of it without an ending."""
         folded = _folded(word)
-        return any(folded[:end] in self._usual for end in range(max(STEM, len(folded) - ENDING), len(folded)))
+        ends = range(max(STEM, len(folded) - ENDING), len(folded))
+        return folded in self._usual or any(folded[:end] in self._usual for end in ends)
 
-    def mended(self, word: str) -> str | None:
-        """The commonest word that is one slip of the finger away from this unseen one, if there is any.
+    def opens_sentence(self, word: str) -> bool:
+        """Whether it is a very common word, such as "The", that hardly has its capital anywhere else."""
+        lower_rank, rank = (self._ranks.get(form, math.inf) for form in (lower(word), word))
+        return lower_rank < min(COMMONEST, rank / RARER)
 
-        The first and the last letter must be right, since prefixes and endings make true words.
-        """
-        if not (self.is_complete and word.islower() and STEM <= len(word) <= 30):
-            return None
-        if _folded(word) in self._usual or (len(word) > STEM and _folded(word[:-1]) in self._usual):
-            return None
-        return next(
-            (form for form in self._by_edges.get(word[0] + word[-1], ()) if _is_slip(word, form)), None
-        )
+    @cached_property
+    def _ranks(self) -> dict[str, int]:
+        return {form: rank for rank, form in enumerate(self._listed[: COMMONEST * RARER], start=1)}
 
     @cached_property
     def _by_capitals(self) -> dict[str, str]:
         """Capitals spell ß as SS, and often go without their accents."""
         forms = (form for form in reversed(self._listed) if not form.isascii())
         return {_bare(form.upper()): form for form in forms}
-
-    @cached_property
-    def _by_edges(self) -> dict[str, list[str]]:
-        groups: dict[str, list[str]] = {}
-        for form in self._listed[: max(FEWEST_COMMON, int(COMMON * len(self._listed)))]:
-            if len(form) >= STEM:
-                groups.setdefault(form[0] + form[-1], []).append(form)
-        return groups
-
-
-def _is_slip(typed: str, meant: str) -> bool:
-    """One letter is missing, added, replaced, or swapped with the next."""
-    if abs(len(typed) - len(meant)) > 1:
-        return False
-    same = next(
-        (n for n, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), min(len(typed), len(meant))
-    )
-    typed, meant = typed[same:], meant[same:]
-    return typed[1:] in (meant, meant[1:]) or meant in (typed[1:2] + typed[:1] + typed[2:], meant[:1] + typed)
 
 
 def lower(word: str) -> str:
@@ -143,7 +122,7 @@ def read_case(text: str, known: KnownWords) -> Casing:
                 continue
             form = form or lower(word)
             form = word[0] + form[1:] if is_first else form  # as that release saw every sentence
-        elif not (is_expected or is_capitals) or not (form or known.has_stem(word)):
+        elif not (is_expected or is_capitals) or not (form or known.has(word)):
             names.append(match.span())
             form = form or (lower(word) if upper and len(word) > STEM else word)
         form = form or lower(word)

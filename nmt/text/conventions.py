@@ -14,6 +14,7 @@ LABELS = {
     **{character: f"⟦#{number}⟧" for number, character in enumerate(NUMBER_PLACEHOLDERS, start=1)},
     **dict(zip(TERM_MARKS, "⟨|⟩", strict=True)),
 }
+Marks = tuple[str, str]  # the decimal mark and the group mark of numbers; "" where the corpus is silent
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,9 @@ class Conventions:
     target: tuple[str, ...]
     copies_names: bool  # whether a name that the model has not seen stays as it is
     copies_emphasis: bool  # whether one word between asterisks does, as in a programmer's manual
-    mends_spelling: bool = True  # whether an unseen word is rare enough to be taken for a typing error
+    copies_decimals: bool = False  # whether a 3.5 with no unit does, as where most are versions
+    source_marks: Marks = ("", "")
+    target_marks: Marks = ("", "")
     others: dict[str, "Conventions"] = field(default_factory=dict)  # by direction, if the model has several
 
     def to_bytes(self) -> bytes:
@@ -36,20 +39,29 @@ class Conventions:
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Conventions":
-        others = {name: cls.from_fields(own) for name, own in fields.get("others", {}).items()}
-        habits = fields["copies_names"], fields["copies_emphasis"], fields.get("mends_spelling", True)
-        return cls(tuple(fields["source"]), tuple(fields["target"]), *habits, others)
+        """Older models learnt nothing about numbers. Those of a programmer's manual will meet versions."""
+        return cls(
+            tuple(fields["source"]),
+            tuple(fields["target"]),
+            fields["copies_names"],
+            fields["copies_emphasis"],
+            fields.get("copies_decimals", fields["copies_emphasis"]),
+            tuple(fields.get("source_marks", ("", ""))),
+            tuple(fields.get("target_marks", ("", ""))),
+            {name: cls.from_fields(own) for name, own in fields.get("others", {}).items()},
+        )
 
     def extended(self, more: "Conventions") -> "Conventions":
         """With the words of a corpus for fine-tuning. Its own corpus changes nothing, so caches hold."""
         if self == NO_WORDS:
             return more
-        return replace(self, source=_union(self.source, more.source), target=_union(self.target, more.target))
+        return replace(
+            self,
+            source=tuple(dict.fromkeys(self.source + more.source)),
+            target=tuple(dict.fromkeys(self.target + more.target)),
+            source_marks=more.source_marks if any(more.source_marks) else self.source_marks,
+            target_marks=more.target_marks if any(more.target_marks) else self.target_marks,
+        )
 
 
 NO_WORDS = Conventions((), (), False, False)
-
-
-def _union(words: tuple[str, ...], more: tuple[str, ...]) -> tuple[str, ...]:
-    known = set(words)
-    return words + tuple(word for word in more if word not in known)

@@ -28,10 +28,6 @@ def guessed(text: str) -> Flag:
     return Flag("placement", f"the place of {_shown(text)} is a guess")
 
 
-def mended(typed: str, read: str) -> Flag:
-    return Flag("spelling", f"{_shown(typed)} is unknown to the model, and was read as {_shown(read)}")
-
-
 def miscounted(text: str) -> Flag:
     return Flag("count", f"{_shown(text)} stands more often in the translation than in the source")
 

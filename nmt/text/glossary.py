@@ -40,22 +40,17 @@ class Glossary:
             raise NmtError(f"The term '{source}' has two translations, '{earlier}' and '{target}'. Keep one.")
         self.translations.add(target)
 
-    def occurs_in(self, text: str) -> bool:
-        tokens = _folded_tokens(text)
-        return not self._trie.keys().isdisjoint(tokens) and bool(self._matches(tokens))
-
     def find(self, text: str) -> list[Stretch]:
         """Sorted. Of terms that overlap, the longest wins."""
-        if not (matches := self._matches(_folded_tokens(text))):
+        tokens = _folded_tokens(text)
+        if self._trie.keys().isdisjoint(tokens) or not (matches := self._matches(tokens)):
             return []
         spans = [token.span() for token in _pattern_for(text).finditer(text)]
         taken, found = [False] * len(spans), []
         for first, last, entries in sorted(matches, key=lambda match: -len(next(iter(match[2])))):
-            if not any(taken[first : last + 1]):
+            start, end = spans[first][0], spans[last][1]
+            if not any(taken[first : last + 1]) and (target := _translation(text[start:end], entries)):
                 taken[first : last + 1] = [True] * (last + 1 - first)
-                start, end = spans[first][0], spans[last][1]
-                # "Apple" and "apple" may both be listed.
-                target = entries.get(text[start:end]) or next(iter(entries.values()))
                 found.append(Stretch(start, end, Kind.TERM, target))
         return sorted(found)
 
@@ -95,7 +90,7 @@ class DirectionCheck:
         backwards = Glossary((term, term) for term in self._suspect.translations)
         for line in self._sample:
             for start, end, *_ in backwards.find(line):
-                if not self._suspect.occurs_in(line[start:end]):
+                if not self._suspect.find(line[start:end]):
                     warn(
                         "The glossary seems to be backwards: the text has none of its terms, but has its "
                         f"translation '{line[start:end]}'. Swap its columns, or head them with the languages."
@@ -103,9 +98,21 @@ class DirectionCheck:
                     return
 
 
+def _translation(written: str, entries: dict[str, str]) -> str | None:
+    """Both "Apple" and "apple" may be listed. A word that is listed in capitals, as WHO, needs them."""
+
+    def suits(term: str) -> bool:
+        words = zip(*(_pattern_for(text).findall(text) for text in (term, written)), strict=False)
+        return all(
+            theirs.isupper() for ours, theirs in words if ours.isupper() and (len(ours) > 1 or term == ours)
+        )
+
+    return entries.get(written) or next((entries[term] for term in entries if suits(term)), None)
+
+
 def _has_translated_term(glossary: Glossary, line: str) -> bool:
     """A name that is the same in both languages says nothing about the direction."""
-    found = glossary.find(line) if glossary.occurs_in(line) else []
+    found = glossary.find(line)
     return any(_folded_tokens(line[term.start : term.end]) != _folded_tokens(term.value) for term in found)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 
 from babel.core import Locale, UnknownLocaleError, get_global
@@ -36,6 +37,15 @@ def script_of(code: str) -> str:
         details += _subtags(likely.get(name, ""))[1:]
     script = next((detail.title() for detail in details if len(detail) == 4), "")
     return SAME_SCRIPT.get(script, script)
+
+
+@cache
+def locale_of(code: str) -> Locale | None:
+    """What CLDR has on it, or else on its language, if anything."""
+    for name in (shortest_code(code, "_"), primary_language(code)):
+        with suppress(UnknownLocaleError, ValueError):
+            return Locale.parse(name)
+    return None
 
 
 def language_name(code: str) -> str:
@@ -95,10 +105,7 @@ def _closeness(code: str, label: str, reader: str) -> int:
 @cache
 def _codes_by_name(language: str) -> dict[str, str]:
     """What a language calls every language."""
-    try:
-        names = Locale(language).languages
-    except (UnknownLocaleError, ValueError):
-        return {}
+    names = locale.languages if (locale := locale_of(language)) else {}
     # en_GB is "British English", which must not pass for any English.
     return {name.casefold(): primary_language(code) for code, name in names.items() if "_" not in code}
 

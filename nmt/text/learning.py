@@ -8,11 +8,12 @@ from nmt.text import patterns
 from nmt.text.casing import WORD
 from nmt.text.conventions import Conventions
 from nmt.text.light_markup import EMPHASIS
+from nmt.text.quantities import BARE_DECIMAL, marks_in
 
 SENTENCE_BREAK = re.compile(r"[.!?:]\W*?\s")
+DIGIT = re.compile(r"\d")
 RARE = 5  # occurrences; a name that has no more is left to a placeholder
 FEWEST_CASES = 20  # with fewer, a share says little
-NEW_WORDS = 0.03  # where more of the words are unseen, one is likelier to be true than mistyped
 MOST_WORDS = 100_000  # they are read at every start
 
 
@@ -52,11 +53,6 @@ class _Forms:
         self.anywhere.update(found)
         return found
 
-    def chance_of_new_word(self) -> float:
-        """In lower case. It is about the share of those that were seen only once (Good 1953)."""
-        counts = [count for word, count in self.anywhere.items() if word.islower()]
-        return counts.count(1) / max(1, sum(counts))
-
     def listed(self) -> list[str]:
         folded = {word.lower() for word in self.inside}
         others = [word for word, _ in self.anywhere.most_common() if word.lower() not in folded]
@@ -65,13 +61,18 @@ class _Forms:
 
 def learn_conventions(pairs: Iterable[tuple[str, str]]) -> Conventions:
     source, target, capitals, codes, stressed = _Forms(), _Forms(), _Tally(), _Tally(), _Tally()
+    decimals, with_numbers = _Tally(), list[tuple[str, str]]()
     for pair in pairs:
         prose, translation = (patterns.CODE.sub("0", side) if "`" in side else side for side in pair)
         words = source.add(prose)
         target.add(translation)
         if not prose.islower():
             capitals.add((word for word in words if not word.islower()), translation)
-        codes.add((match[0] for match in patterns.identifiers(prose)), translation)
+        found = (*patterns.identifiers(prose), *patterns.LAST_LETTERS.finditer(prose))
+        codes.add({match[0]: None for match in found}, translation)
+        if DIGIT.search(prose):
+            with_numbers.append((prose, translation))
+            decimals.add((number for _, number in BARE_DECIMAL.findall(prose)), translation)
         if "*" in prose or "_" in prose:
             stressed.add((match[0] for match in EMPHASIS.finditer(prose) if " " not in match[0]), translation)
 
@@ -91,9 +92,12 @@ def learn_conventions(pairs: Iterable[tuple[str, str]]) -> Conventions:
         )
 
     words = [word for word in source.listed() if not (copies_names and is_rare_name(word))]
-    known = (*words[:MOST_WORDS], *codes.translated(), *stressed.translated())
-    copies_emphasis = bool(stressed.is_mostly_copied(list(stressed.seen)))
-    mends_spelling = source.chance_of_new_word() < NEW_WORDS
     return Conventions(
-        known, tuple(target.listed()[:MOST_WORDS]), copies_names, copies_emphasis, mends_spelling
+        tuple(dict.fromkeys([*words[:MOST_WORDS], *codes.translated(), *stressed.translated()])),
+        tuple(target.listed()[:MOST_WORDS]),
+        copies_names,
+        copies_emphasis=bool(stressed.is_mostly_copied(list(stressed.seen))),
+        copies_decimals=bool(decimals.is_mostly_copied(list(decimals.seen.elements()))),
+        source_marks=marks_in([ours for ours, _ in with_numbers]),
+        target_marks=marks_in([theirs for _, theirs in with_numbers]),
     )

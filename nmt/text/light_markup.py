@@ -28,7 +28,7 @@ def find_links(text: str) -> Iterator[Stretch]:
 
 def find_emphasis(text: str, reader: Reader) -> Iterator[Stretch]:
     for match in EMPHASIS.finditer(text):
-        if not reader.conventions and reader.alphabet.knows(match[1]):
+        if not reader.is_taught and reader.alphabet.knows(match[1]):
             continue  # a model of format 1 learnt to write it by itself
         if reader.copies_emphasis(match[0]):
             yield Stretch(*match.span(), Kind.VERBATIM)

@@ -16,7 +16,6 @@ CLASSES = (
     "identifiers",
     "names",
     "numbers",
-    "spelling",
     "emoji",
     "unknown",
 )
@@ -35,7 +34,7 @@ class TextOptions:
             value = getattr(self, name)
             object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
         for name in self.unprotect:
-            if name not in CLASSES:
+            if name not in (*CLASSES, "spelling"):  # the manual once offered to turn its repair off
                 raise NmtError(f"There is no class '{name}' to unprotect. Choose from {', '.join(CLASSES)}.")
         for pattern in self.protect:
             try:

@@ -12,6 +12,7 @@ from nmt.base.pieces import Span
 from nmt.text.casing import PADDING, WORD, Casing, is_capitalised, read_case
 from nmt.text.options import CLASSES, TextOptions
 from nmt.text.protected import find_stretches
+from nmt.text.quantities import spellings
 from nmt.text.reader import PLAIN, Reader
 from nmt.text.segments import Cutter
 from nmt.text.source import SPACED_LETTER, Segment, make_segment, plain_segment, stand_ins_for
@@ -51,13 +52,13 @@ def read_whole(source: str, target: str, reader: Reader, tokenized: bool = False
         source,
         target,
         reader,
-        TextOptions(unprotect=CLASSES if tokenized else ["names", "spelling"]),
+        TextOptions(unprotect=CLASSES if tokenized else ["names"]),
         whole=True,
     )[0]
 
 
 def _read(ours: Cutter, theirs: Cutter, source_span: Span, target_span: Span) -> SegmentPair:
-    """Protected text has a stand-in only if the target has the same text. Otherwise it is prose."""
+    """Protected text has a stand-in only if the target has the same text or quantity. Else it is prose."""
     reader, source, target = ours.reader, ours.line, theirs.line
     case, stretches = ours.read(source_span)
     marks = [stretch for stretch in theirs.within(*target_span) if stretch.kind not in SLOTS]
@@ -65,8 +66,12 @@ def _read(ours: Cutter, theirs: Cutter, source_span: Span, target_span: Span) ->
     for stretch in sorted(
         (one for one in stretches if one.kind in SLOTS), key=lambda one: one.start - one.end
     ):
-        if copy := finder.take(source[stretch.start : stretch.end]):
-            copies[stretch] = Stretch(*copy, stretch.kind)
+        texts = [
+            *(spellings(stretch.quantity) if stretch.quantity else ()),
+            source[stretch.start : stretch.end],
+        ]
+        if copy := next(filter(None, map(finder.take, texts)), None):
+            copies[stretch] = Stretch(*copy, stretch.kind, stretch.quantity)
     kept = [stretch for stretch in stretches if stretch in copies or stretch.kind not in SLOTS]
     stand_ins = list(stand_ins_for(source, source_span, kept, reader))
 
@@ -96,7 +101,7 @@ def _read(ours: Cutter, theirs: Cutter, source_span: Span, target_span: Span) ->
 
 def _target_case(text: str, source: Casing, reader: Reader) -> Casing:
     """Without the capitals that translating puts on by itself."""
-    if not (known := reader.target_words):
+    if not (known := reader.of_targets.words).is_complete:
         return Casing(text)
     if (source.upper or source.shouted) and (case := read_case(text, known)) and (case.upper or case.shouted):
         return Casing(case.text)

@@ -28,9 +28,8 @@ EMAIL = re.compile(
     rf"(?<!{_IN_ADDRESS}){_IN_ADDRESS}(?:{_IN_ADDRESS}|[.+%']){{0,63}}+@{_IN_ADDRESS}++(?:\.{_IN_ADDRESS}++)++"
 )
 
-BLANK = re.compile(
-    r"(?<!\w)__++(?!\w)|_{4,}+|\.{5,}+|…{2,}+[.]*+|(?:\. ){4,}+\."
-)  # to be filled in on a form
+# To be filled in on a form.
+BLANK = re.compile(r"(?<!\w)__++(?!\w)|_{4,}+|-{4,}+|\.{6,}+|…{3,}+\.*+|(?:\. ){4,}+\.")
 ENTITIES = re.compile(ENTITY)
 SUBTITLE_STYLE = re.compile(r"\{\\[^{}\0]*+\}")  # {\an8}
 FOOTNOTE = re.compile(r"\[\^[\w-]++\](?!:)|\[(?:\d++|#[\w-]*+|\*)\]_")  # [^1] and [1]_
@@ -51,21 +50,41 @@ _TOKEN = re.compile(
     # A hyphen mostly joins words, but not in my-file.txt or AB-CD-12.
     rf"(?:(?:[a-z0-9]++-){{1,8}}(?={_GLUED}++\.[a-z]\w)|(?:[A-Z]++-){{1,8}}(?=[A-Z]++-\d))?{_GLUED}++"
     rf"(?:(?:[.\\]|::|(?<=[A-Z])-(?=\d)|\+(?=[A-Z])){_GLUED}++|/{_GLUED}++(?=[./]{_GLUED}))*+"
-    rf"(?:\(\)|(?<=[A-Z_])\*|(?<=[A-Z])(?:\+\+|#))?)(?!{SPACED_LETTER})"
+    rf"(?:\(\)|(?<=[A-Z_])\*|(?<=[A-Z])(?:\+\+|#)|==?+(?![^\s.,)]))?)(?!{SPACED_LETTER})"
 )
 _SIGN_OF_CODE = re.compile(
-    r"_(?:(?<=[A-Za-z0-9]_)|[A-Za-z])|[A-Z](?:(?<=[a-z\d+].)|-\d|\+\+|#)|\.(?<=[A-Za-z]\w\.)[a-z]\w"
+    r"_(?:(?<=[A-Za-z0-9]_)|[A-Za-z])|[A-Z](?:(?<=[a-z\d+].)|-\d|\+\+|#)|\.(?<=[A-Za-z]\w\.)[a-z]"
     r"|\(\)|\*(?<=[A-Z]\*)|::\w|\\|(?<![^\s\0(])\.[a-z]"
 )
 _SIGN_OF_MARKED = re.compile(r"[/@#]|--|\*\.")
-_UNITS = "[kmcµn]m|[km]g|m[lL]|[kMGT]i?B|[kMG]?Hz|[kM]Wh?|ms|px|mph|dB|°[CF]|EUR|USD|GBP|JPY|CHF|CNY"
-UNIT = re.compile(rf"(?<=\d)[ \u00a0\u202f]?({_UNITS})\b")
-
-# 3.5, 1,000, 2024-05-17, 12:30, -4, $5, 50% and 1 000 with a no-break space. In mp3 or v1.2, the letters too.
-NUMBER = re.compile(
-    rf"(?:(?<!{_GLUED})[A-Za-z_]++(?=\d)|(?<![\w.,)-])[-+−±#]?[$€£¥]?\.?)?"
-    r"\d++(?:(?:[.,:/'’\u00a0\u202f–-]|[A-Za-z_]++)\d++)*+(?:[%‰°€]|(?<=:\d\d)Z)?"
+# A UUID, a MAC or IPv6 address, or U+00E9. Some of the groups may look like words.
+_HEX = "[0-9A-Fa-f]"
+HEX_GROUPS = re.compile(
+    rf"(?<![A-Za-z0-9_.:-])(?=[\d.:-]*+[A-Za-z])(?:U\+{_HEX}++"
+    rf"|{_HEX}{{2,}}+(?:(?:(?:::?|-){_HEX}++){{3,}}|(?:[.:]{_HEX}{{2,4}}){{2}}))(?!{SPACED_LETTER})"
 )
+RELATIVE_PATH = re.compile(
+    rf"(?=[a-z])(?<![/.'’-])(?<!{SPACED_LETTER}){_NAME}(?:(?:/{_NAME})++/?|/(?=[\s.,)]|$))(?!{SPACED_LETTER})"
+)
+# A path that begins with one of these is no choice of words, as read/write is.
+FOLDERS = re.compile(
+    r"(?:src|lib|bin|usr|etc|var|tmp|opt|dev|docs?|app|pkg|cmd|dist|tests|config|origin|refs|scripts|assets)/"
+)
+UNITS = "[kmcµn]m|[km]g|m[lL]|[kMGT]i?B|[kMG]?Hz|[kM]Wh?|ms|px|mph|dB|°[CF]|EUR|USD|GBP|JPY|CHF|CNY"
+UNIT = re.compile(rf"(?<=\d)[ \u00a0\u202f]?({UNITS})(?:/[a-z]{{1,3}})?\b")
+
+# 3.5, 1,000, 2024-05-17, 12:30, -4, $5, 50% and 1 000 with a no-break space.
+# The letters of mp3, v1.2, A.1, 4(b), 10-K and 1.0.0-beta too.
+NUMBER = re.compile(
+    rf"(?:(?<!{_GLUED})(?:[A-Za-z_]++|[A-Z]\.)(?=\d)"
+    rf"|(?<!{SPACED_LETTER})(?<![.,)-])[-+−±#]?[$€£¥]?\.?)?"
+    r"(?:\d++\.\d++\.\d++(?:[-+][a-z][a-z\d]*+(?:\.\d++)*+)++"
+    r"|\d++(?:(?:[.,:/'’\u00a0\u202f–-]|[A-Za-z_]++)\d++)*+)"
+    r"(?:°[CF]\b|[%‰°€]|(?<=:\d\d)Z|(?:\([a-z\d]{1,3}\))++|-[A-Z]\b)?"
+)
+# Letters after a number are part of a code, as in 4a and 6842e3c, or a word's ending, as in 4th and 10am.
+LAST_LETTERS = re.compile(rf"\d([A-Za-z]++)(?!{SPACED_LETTER})")
+MAY_HAVE_ENDING = re.compile(r"[$€£¥]?\d{1,4}(?:[.,:–-]\d++)?")
 
 # A bullet, a number, a Markdown heading or quotation, a check box, or a reStructuredText directive.
 LIST_MARKER = re.compile(

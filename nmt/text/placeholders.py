@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from nmt.base.pieces import Span
-from nmt.text.words import UNSPACED
 
 # Which argument a directive takes: %2$s, Python's %(name)s, Ruby's %<name>s, Pascal's %1:s and Go's %[1]s.
 _ARGUMENT = r"\d++\$|\([^()\0]{0,60}+\)|<(?!PRI)\w++>|\d++:|\[\d++\]"
@@ -38,7 +37,7 @@ _DIALECTS = {
 }
 
 # Where no flag says which library reads the text, it may be any of them.
-_BEGINS_WORD = rf"""(?<![^\s\0("'“„‘«\[/|#=–、。「（：{UNSPACED}-])"""
+_BEGINS_WORD = r"(?<![0-9A-Za-z_À-ԯ:.!?)\]}])"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 _KEY = r"[\w-]++(?:[.:][\w-]++)*+"
 _ANY_LIBRARY = [
@@ -92,8 +91,8 @@ def placeholders_in(text: str) -> list[str]:
 
 def runs_into(placeholder: str, following: str) -> bool:
     """Whether a program would read the two as another placeholder, as it would `$name` and `s`."""
-    found = PLACEHOLDER.finditer(placeholder + following)
-    return any(one.start() < len(placeholder) < one.end() for one in found)
+    alone, together = PLACEHOLDER.findall(placeholder), PLACEHOLDER.findall(placeholder + following)
+    return following[:1].isalnum() and alone != together[: len(alone)]
 
 
 class Swap(NamedTuple):

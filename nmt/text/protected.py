@@ -8,10 +8,12 @@ from functools import cache
 import regex
 
 from nmt.text import patterns
+from nmt.text.casing import KnownWords
 from nmt.text.light_markup import code_or_label, find_emphasis, find_links
 from nmt.text.markup import find_tags
 from nmt.text.options import TextOptions
 from nmt.text.placeholders import ANGLED, PLACEHOLDER
+from nmt.text.quantities import rewritten, with_joined_groups
 from nmt.text.reader import Alphabet, Reader
 from nmt.text.unit import Kind, Stretch, masked, outermost
 
@@ -65,14 +67,9 @@ def find_stretches(
     if "emoji" not in off and MAY_BE_EMOJI.search(line):
         search.add(Stretch(*match.span(), Kind.POINT) for match in _emoji().finditer(search.rest))
     # Together, since each may hold the other: 12B, and 2024-05-17T12:30:00Z.
-    codes = [] if "identifiers" in off else list(patterns.identifiers(search.rest))
+    codes = () if "identifiers" in off else _codes(search.rest, reader.words)
     numbers = _numbers(search.rest, reader) if "numbers" not in off and DIGIT.search(search.rest) else ()
-    search.add(
-        [
-            *numbers,
-            *(Stretch(*code.span(), Kind.VERBATIM) for code in codes if code[0] not in reader.words.forms),
-        ]
-    )
+    search.add([*numbers, *codes])
     if "unknown" not in off and not reader.alphabet.knows(search.rest.replace("\0", "")):
         search.add(_unknown(search.rest, reader.alphabet))
     return search.found
@@ -140,12 +137,30 @@ def _characters(text: str) -> Iterator[Stretch]:
             yield Stretch(*match.span(), Kind.READING, character)
 
 
+def _codes(text: str, known: KnownWords) -> Iterator[Stretch]:
+    """But for those that the corpus translates."""
+    codes = [*patterns.identifiers(text), *patterns.HEX_GROUPS.finditer(text)]
+    for path in patterns.RELATIVE_PATH.finditer(text) if "/" in text else ():
+        if patterns.FOLDERS.match(path[0]) or not all(map(known.has, re.findall("[A-Za-z]{2,}", path[0]))):
+            codes.append(path)
+    return (Stretch(*code.span(), Kind.VERBATIM) for code in codes if code[0] not in known.forms)
+
+
 def _numbers(text: str, reader: Reader) -> Iterator[Stretch]:
-    """Each with its unit, unless the model has learnt to translate that."""
-    for match in patterns.NUMBER.finditer(text):
-        unit = patterns.UNIT.match(text, match.end())
-        is_copied = unit and (unit[0] == unit[1] or not reader.words.usual(unit[1]))
-        yield Stretch(match.start(), (unit if unit and is_copied else match).end(), Kind.NUMBER)
+    """Each with its unit or its last letters, unless the model has learnt to translate those."""
+    numbers = list(patterns.NUMBER.finditer(with_joined_groups(text, reader)))
+    for number, quantity in zip(numbers, rewritten(numbers, reader), strict=True):
+        end = number.end()
+        if unit := patterns.UNIT.match(text, end):
+            end = unit.end() if unit[0][0] == unit[1][0] or not reader.words.usual(unit[1]) else end
+        elif letters := patterns.LAST_LETTERS.match(text, end - 1):
+            is_word = len(letters[1]) > 1 and letters[1].strip("abcdef") and reader.words.has(letters[1])
+            if not (
+                patterns.MAY_HAVE_ENDING.fullmatch(number[0])
+                and (is_word or letters[0] in reader.words.forms)
+            ):
+                end = letters.end()
+        yield Stretch(number.start(), end, Kind.NUMBER, quantity and quantity + text[number.end() : end])
 
 
 def _indentation(found: list[Stretch]) -> int:

@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from nmt.settings.definition import LONGEST_SENTENCE
-from nmt.text.casing import WORD, KnownWords
-from nmt.text.conventions import NUMBER_PLACEHOLDERS, PLACEHOLDERS, SPECIAL, Conventions
+from nmt.text.casing import KnownWords
+from nmt.text.conventions import NO_WORDS, NUMBER_PLACEHOLDERS, PLACEHOLDERS, SPECIAL, Conventions
 from nmt.text.options import TextOptions
 from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
-from nmt.text.unit import Kind, Stretch
 
 # The characters that a model has seen, and what to do about the others.
 
@@ -73,7 +73,8 @@ class Reader:
         reads_terms: bool = False,
     ) -> None:
         """Training reads its corpus before there is a tokenizer. Format 1 has no `conventions`."""
-        (self.language, self.target_language), self.conventions = languages, conventions
+        self.language, self.target_language = languages
+        self.conventions, self.is_taught = conventions or NO_WORDS, conventions is not None
         self.tokenizer, self.reads_terms = tokenizer, reads_terms
         self._most_in_sentence = min(max(int(LONG * long_source), 16), LONGEST_SENTENCE // 2)
         pieces = tokenizer.names[RESERVED_PIECES:] if tokenizer else []
@@ -88,13 +89,10 @@ class Reader:
             self.stand_ins, self.number_stand_ins = "XYZ", "345"
 
     @cached_property
-    def target_words(self) -> KnownWords | None:
-        return KnownWords(self.conventions.target) if self.conventions else None
-
-    @cached_property
     def of_targets(self) -> "Reader":
         """The same habits, for the other language, and with every character allowed."""
-        return Reader((self.target_language, self.language), self.conventions)
+        theirs = replace(self.conventions, source=self.conventions.target, target=self.conventions.source)
+        return Reader((self.target_language, self.language), theirs if self.is_taught else None)
 
     def is_plain(self, line: str, options: TextOptions) -> bool:
         """A quick test that passes most lines of a corpus: one sentence, with nothing to protect."""
@@ -104,35 +102,15 @@ class Reader:
             and self.alphabet.knows(line)
             and not INNER_CAPITAL.search(line)
             and not any(re.search(pattern, line) for pattern in options.protect)
-            and not (options.glossary and options.glossary.occurs_in(line))
+            and not (options.glossary and options.glossary.find(line))
             and (len(line) + 2 <= most or self.count_pieces(line) <= most)
         )
 
-    def slips(self, text: str, options: TextOptions) -> list[Stretch]:
-        """The typing errors, each with the word that the model reads in its place. Training has none."""
-        if not (
-            self.conventions
-            and self.conventions.mends_spelling
-            and self.tokenizer
-            and "spelling" not in options.unprotect
-        ) or self.words.forms.issuperset(WORD.findall(text)):
-            return []
-        unseen = (word for word in WORD.finditer(text) if word[0] not in self.words.forms)
-        return [
-            Stretch(*word.span(), Kind.READING, meant)
-            for word in unseen
-            if (meant := self.words.mended(word[0]))
-        ]
-
     def copies_names(self, options: TextOptions) -> bool:
-        return bool(self.conventions and self.conventions.copies_names) and "names" not in options.unprotect
+        return self.conventions.copies_names and "names" not in options.unprotect
 
     def copies_emphasis(self, text: str) -> bool:
-        return (
-            bool(self.conventions and self.conventions.copies_emphasis)
-            and " " not in text
-            and text not in self.words.forms
-        )
+        return self.conventions.copies_emphasis and " " not in text and text not in self.words.forms
 
     def most_pieces(self, split: bool) -> int:
         """A longer segment is cut. Stand-ins are counted roughly, so this stays clear of the hard limit."""

@@ -76,28 +76,23 @@ class Cutter:
                 continue
             first, last = inside
             spans = (
-                sentence_spans(text[first:last], self.reader.language)
+                sentence_spans(text[first:last], self.reader.language, self.reader.words)
                 if self.options.split
                 else [(0, last - first)]
             )
             yield from filter(None, (self._trimmed(first + start, first + end) for start, end in spans))
 
     def read(self, span: Span) -> tuple[Casing, list[Stretch]]:
-        """The span with its words in their usual case, and its stretches, names and slips among them."""
+        """The span with its words in their usual case, and its stretches, names among them."""
         start, stretches = span[0], self.within(*span)
         case, stretches = read_case_through_entities(self._with_terms, span, stretches, self.reader.words)
+        spans = [(start + first, start + last) for first, last in case.names]
         names = [
-            Stretch(*name, Kind.VERBATIM) for name in case.names if self.reader.copies_names(self.options)
+            Stretch(first, last, Kind.VERBATIM)
+            for first, last in spans
+            if self.reader.copies_names(self.options) and "\1" not in self.prose[first:last]  # as in a term
         ]
-        found = []
-        for one in (*names, *self.reader.slips(case.text, self.options)):
-            first, last = start + one.start, start + one.end
-            # It must be no part of a term. A name takes in its entities, and a slip must touch none.
-            if "\1" not in self.prose[first:last] and (
-                one.kind is Kind.VERBATIM or "\2" not in self.prose[max(0, first - 1) : last + 1]
-            ):
-                found.append(one._replace(start=first, end=last))
-        return case, joined(self.line, outermost(stretches + found))
+        return case, joined(self.line, outermost(stretches + names))
 
     @cached_property
     def _with_terms(self) -> str:

@@ -8,14 +8,18 @@ from itertools import pairwise
 import sentencex
 
 from nmt.base.pieces import Span
+from nmt.text.casing import KnownWords
+from nmt.text.languages import locale_of
 
 WINDOW = 2000  # characters; on some text, sentencex takes quadratic time
 INNER_END = re.compile(r"[^\w ,'-]\s*+\S")  # without this, there is no second sentence
 # A whole sentence in brackets, after which sentencex goes on as if nothing had ended.
 ASIDE = re.compile(r"(?:^|(?<=[.!?]) ++)\([^()]++(?<=[.!?])\) ++(?=\w)")
+ORDINAL = re.compile(r"(?<![\w.,:])(?:\d{1,4}|[IVX]{1,6})\. +$")
+NEXT_WORD = re.compile(r"\W{0,2}(\w*)")
 # From the best place for a cut to the worst. The cut comes after the match.
 CUTS = [
-    re.compile(r"[.!?;:](?=\s)|[。！？；：]|\s[-–—](?=\s)"),
+    re.compile(r"(?:(?<!\0)\.|[!?;:])(?=\s)|[。！？；：]|\s[-–—](?=\s)"),
     re.compile(r",(?=\s)|[，、،]"),
     re.compile(r"\S(?=\s)"),
 ]
@@ -51,12 +55,31 @@ def enclosure(text: str) -> tuple[int, int]:
     return False, last != "'" and bool(openers) and not any(opener in first + inner for opener in openers)
 
 
-def sentence_spans(text: str, language: str) -> list[Span]:
+def sentence_spans(text: str, language: str, known: KnownWords) -> list[Span]:
     """Spans that cover `text`, each with the spaces after it."""
     # Without a space, a full stop is more often in a name such as os.Path than after a sentence.
     starts = [n for n in _sentence_starts(text, language) if text[n - 1] not in ".!?"]
+    starts = [n for n in starts if not _follows_ordinal(text, n, language, known)]
     asides = (aside.end() for aside in ASIDE.finditer(text) if text[aside.end()].isupper())
     return list(pairwise([0, *sorted({*starts, *asides}), len(text)]))
+
+
+def _follows_ordinal(text: str, place: int, language: str, known: KnownWords) -> bool:
+    """As in "im 4. Stock". Before a capital, a year or a word such as "Dann" shows that a sentence ended."""
+    number, word = ORDINAL.search(text, max(0, place - 12), place), NEXT_WORD.match(text, place)
+    if not (number and word):
+        return False
+    if word[1][:1].islower():
+        return True
+    is_year = number[0][:4].isdecimal() and word[1][:1].isupper()
+    return _dots_ordinals(language) and not is_year and not known.opens_sentence(word[1])
+
+
+def _dots_ordinals(language: str) -> bool:
+    """CLDR shows it in the name of the first quarter, or in the day of a date."""
+    locale = locale_of(language)
+    samples = (locale.quarters["format"]["wide"][1], locale.date_formats["long"].pattern) if locale else ()
+    return any(re.search(r"\b[1Id]\.(?: |$)", sample) for sample in samples)
 
 
 def _sentence_starts(text: str, language: str) -> Iterator[int]:

@@ -18,6 +18,7 @@ from nmt.text.unit import SLOTS, Kind, Stretch
 
 SPACED_LETTER = re.compile(words.SPACED_LETTER)
 CLUSTER = re.compile(r".[\u0300-\u036f\u1161-\u11ff\u3099\u309a]*", re.DOTALL)  # what NFC may compose
+SHORT_NUMBER = re.compile(".?[^A-Za-z]")  # the model reads it as it is
 PLACES = list(pairwise(range(2000)))  # made once, because making them takes a fifth of the time
 
 
@@ -50,7 +51,6 @@ class Segment:
     upper: bool = False
     shouted: Sequence[Span] = ()  # in the line
     entities: dict[int, str] = field(default_factory=dict)  # how the line spelt these characters
-    slips: list[tuple[str, str]] = field(default_factory=list)  # as typed, and as read
 
     def in_line(self, span: Span) -> Span:
         if not self.origins:
@@ -69,11 +69,7 @@ def plain_segment(line: str, reader: Reader, options: TextOptions) -> Segment | 
     if not reader.is_plain(line, options):
         return None
     case = read_case(line, reader.words)
-    if (
-        PADDING in case.text
-        or (case.names and reader.copies_names(options))
-        or reader.slips(case.text, options)
-    ):
+    if PADDING in case.text or (case.names and reader.copies_names(options)):
         return None
     return Segment(
         (0, len(line)), case.text, capitalised=case.capitalised, upper=case.upper, shouted=case.shouted
@@ -82,12 +78,16 @@ def plain_segment(line: str, reader: Reader, options: TextOptions) -> Segment | 
 
 def stand_ins_for(line: str, span: Span, stretches: list[Stretch], reader: Reader) -> Iterator[str]:
     """What the model reads for each stretch. Each is the one that the segment holds least often so far."""
-    used = Counter(() if reader.conventions else re.findall(r"\w+", line[slice(*span)]))
+    used = Counter(() if reader.is_taught else re.findall(r"\w+", line[slice(*span)]))
     for start, end, kind, _ in stretches:
         if kind not in (Kind.VERBATIM, Kind.NUMBER):
             yield ""
-        elif kind is Kind.NUMBER and end - start <= 2 and reader.alphabet.knows(line[start:end]):
-            yield line[start:end]
+        elif (
+            kind is Kind.NUMBER
+            and SHORT_NUMBER.fullmatch(text := line[start:end])
+            and reader.alphabet.knows(text)
+        ):
+            yield text
         else:
             choices = reader.number_stand_ins if kind is Kind.NUMBER else reader.stand_ins
             word = min(choices, key=used.__getitem__)
@@ -128,7 +128,11 @@ def joined(line: str, stretches: list[Stretch]) -> list[Stretch]:
     result: list[Stretch] = []
     for stretch in stretches:
         last = result[-1] if result else None
-        if last and {last.kind, stretch.kind} <= {Kind.VERBATIM, Kind.NUMBER}:
+        if (
+            last
+            and {last.kind, stretch.kind} <= {Kind.VERBATIM, Kind.NUMBER}
+            and not (last.quantity or stretch.quantity)
+        ):
             between = line[last.end : stretch.start]
             is_phrase = between.isspace() and last.kind is stretch.kind is Kind.VERBATIM
             if is_phrase or not any(character.isalpha() or character.isspace() for character in between):
@@ -162,12 +166,9 @@ class _Writer:
             )
 
     def reading(self, stretch: Stretch) -> None:
-        written, value = self.line[stretch.start : stretch.end], stretch.value
-        if written.startswith("&"):
-            self.segment.entities[ord(html.unescape(written))] = written
-            value = self.reader.alphabet.reading(value.replace("’", "'")).strip(PADDING)
-        else:
-            self.segment.slips.append((written, value))
+        written = self.line[stretch.start : stretch.end]
+        self.segment.entities[ord(html.unescape(written))] = written
+        value = self.reader.alphabet.reading(stretch.value.replace("’", "'")).strip(PADDING)
         self.segment.has_words |= value.isalpha()
         self._write_for(value, stretch.start, stretch.end)
 
@@ -189,7 +190,7 @@ class _Writer:
             )
 
     def slot(self, stretch: Stretch, stand_in: str) -> None:
-        text = self.line[stretch.start : stretch.end]
+        text = stretch.quantity or self.line[stretch.start : stretch.end]
         self.needs_space |= stand_in != text
         self._write_for(stand_in, stretch.start, stretch.end)
         self.needs_space = stand_in != text

@@ -16,7 +16,7 @@ class Kind(Enum):
     OPENING = auto()
     CLOSING = auto()
     POINT = auto()  # an empty element, an emoji, an unknown symbol
-    # The model reads something else: the character that &#39; spells, or a word without its typing error.
+    # The model reads something else: the character that &#39; spells.
     READING = auto()
     # No sentence reaches over this: a tab, or the tag of a paragraph or a table cell.
     BREAK = auto()
@@ -30,7 +30,12 @@ class Stretch(NamedTuple):
     start: int
     end: int
     kind: Kind
-    value: str = ""  # a tag's name, a term's translation, or a reading
+    value: str = ""  # a tag's name, a term's or a quantity's translation, or a reading
+
+    @property
+    def quantity(self) -> str:
+        """A number as the translation has it, if that is not as the line has it."""
+        return self.value if self.kind is Kind.NUMBER else ""
 
 
 def masked(line: str, stretches: Iterable[Stretch], slot: str = "\0", mark: str = "\0") -> str:

@@ -81,7 +81,6 @@ def decode(source: Source, found: Hypothesis, decoding: Decoding, inflect: bool)
     sentence = Sentence(
         segment, source.ids, found, text, text, [flags.CUT, *signs] if segment.is_cut else signs
     )
-    sentence.flags += (flags.mended(*slip) for slip in segment.slips)
     if flags.has_unclosed_markup(segment.text, text):
         sentence.flags.append(flags.MARKUP)
     if segment.slots:

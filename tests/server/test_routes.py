@@ -91,13 +91,13 @@ def test_every_direction_of_a_model_is_offered(server):
 
 
 def test_links_warnings_and_a_glossary(server):
-    text = f"🙂 {ONE}\nThe teachr sees a ball."
+    text = f"🙂 {ONE}\nThe teacher sees a ball.\n" + "the man sees " * 20
     form = EN_DE | {"q": text, "links": "true", "glossary": '{"ball": "Dietrich"}'}
     answer = server.post("translate", data=form).json()
     translation = answer["translatedText"]
     pairs = [(text[slice(*one["source"])], translation[slice(*one["target"])]) for one in answer["links"]]
     assert ("man", "Mann") in pairs and pairs.count(("ball", "Dietrich")) == 2
-    assert "spelling" in [warning["kind"] for warning in answer["warnings"]]
+    assert "cut" in [warning["kind"] for warning in answer["warnings"]]
 
 
 def test_html_keeps_its_markup(server):

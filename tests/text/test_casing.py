@@ -70,22 +70,6 @@ def test_capitals_follow_the_language():
 
 
 @pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        ("gadren", "garden"),
-        ("gardden", "garden"),
-        ("garen", "garden"),
-        ("shurt", "shirt"),
-        ("banks", None),
-        ("skirts", None),
-        ("dog", None),
-    ],
-)
-def test_one_slip_is_mended_and_a_true_word_is_not(typed, meant):
-    assert KNOWN.mended(typed) == meant
-
-
-@pytest.mark.parametrize(
     ("source", "target", "ending"),
     [
         ("Water", "Wasser.", ""),

@@ -6,9 +6,7 @@ from nmt.text.glossary import DirectionCheck, Glossary
 
 
 def matches(glossary, text):
-    found = [(text[start:end], target) for start, end, _, target in glossary.find(text)]
-    assert glossary.occurs_in(text) == bool(found)
-    return found
+    return [(text[start:end], target) for start, end, _, target in glossary.find(text)]
 
 
 @pytest.mark.parametrize(
@@ -32,6 +30,14 @@ def test_terms_match_whole_words_in_any_case(term, text, expected):
 def test_the_longest_term_wins_even_if_it_starts_later():
     glossary = Glossary([("big ice", "a"), ("ice cream van", "b"), ("ice", "c"), ("big", "d")])
     assert matches(glossary, "big ice cream van, ice") == [("big", "d"), ("ice cream van", "b"), ("ice", "c")]
+
+
+def test_a_word_in_capitals_matches_only_capitals():
+    glossary = Glossary(
+        [("WHO", "a"), ("IT team", "b"), ("US", "c"), ("us", "d"), ("team", "e"), ("ВОЗ", "f")]
+    )
+    found = matches(glossary, "Who told the WHO, it team or IT Team? Us, or the US? воз, ВОЗ")
+    assert found == [("WHO", "a"), ("team", "e"), ("IT Team", "b"), ("Us", "d"), ("US", "c"), ("ВОЗ", "f")]
 
 
 def test_the_entry_in_the_same_case_is_preferred():

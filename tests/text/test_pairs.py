@@ -3,13 +3,11 @@ from unicodedata import normalize
 import pytest
 
 from nmt.text.conventions import LABELS, Conventions
-from nmt.text.learning import learn_conventions
 from nmt.text.options import TextOptions
 from nmt.text.pairs import read_pair
 from nmt.text.reader import Reader
-from nmt.text.tokenizer import train_tokenizer
 
-WORDS = "the", "a", "dog", "runs", "it", "call", "see"
+WORDS = "the", "a", "dog", "runs", "it", "call", "see", "4th"
 READER = Reader(("en", "de"), Conventions(WORDS, ("der", "Hund", "er", "rufe", "siehe"), True, True))
 
 
@@ -31,7 +29,21 @@ def read(source, target):
             "Rufe 1999 `f()` und %s.",
             [("call ⟦1⟧ and ⟦2⟧ in ⟦#1⟧.", "rufe ⟦#1⟧ ⟦2⟧ und ⟦1⟧.")],
         ),
-        ("See 1,000 dogs.", "Siehe 1.000 Hunde.", [("see 1,000 dogs.", "siehe 1.000 Hunde.")]),
+        ("See 1,000 dogs.", "Siehe 1.000 Hunde.", [("see ⟦#1⟧ dogs.", "siehe ⟦#1⟧ Hunde.")]),
+        (
+            "See 1,500 or 2,500.5.",
+            "Siehe 2 500,5 oder 1500.",
+            [("see ⟦#1⟧ or ⟦#2⟧.", "siehe ⟦#2⟧ oder ⟦#1⟧.")],
+        ),
+        ("See 1,000 dogs.", "Siehe tausend Hunde.", [("see 1,000 dogs.", "siehe tausend Hunde.")]),
+        (
+            "The dog runs on the 4th floor. It barks a lot.",
+            "Der Hund rennt im 4. Stock. Er bellt oft.",
+            [
+                ("the dog runs on the 4th floor.", "der Hund rennt im 4. Stock."),
+                ("it barks a lot.", "er bellt oft."),
+            ],
+        ),
         ("See Oslo and *size*.", "Siehe *size* und Oslo.", [("see ⟦1⟧ and ⟦2⟧.", "siehe ⟦2⟧ und ⟦1⟧.")]),
         ("See :ref:`a dog <x>`.", "Siehe :ref:`einen Hund <x>`.", [("see a dog.", "siehe einen Hund.")]),
         (
@@ -81,13 +93,3 @@ def test_a_word_is_known_in_capitals_and_with_decomposed_accents(text, expected)
     )
     assert [normalize("NFC", side.text) for side in pair] == [expected, expected]
     assert pair.source.in_line((0, len(pair.source.text))) == (0, len(text))
-
-
-@pytest.mark.parametrize(("repeats", "read"), [(1, "der gewährt"), (2, "der gewählt")])
-def test_spelling_is_mended_only_where_few_words_are_new(repeats, read):
-    conventions = learn_conventions([("der hat gewählt", "he has chosen")] * repeats)
-    tokenizer = train_tokenizer(["der hat gewählt"], 400, conventions=conventions)
-    [pair] = read_pair(
-        "der gewährt", "he grants", Reader(("de", "en"), conventions, tokenizer), TextOptions()
-    )
-    assert pair.source.text == read

@@ -1,6 +1,6 @@
 import pytest
 
-from nmt.text.placeholders import dialects_of, directives, swapped, swaps_for_order
+from nmt.text.placeholders import dialects_of, directives, runs_into, swapped, swaps_for_order
 
 
 @pytest.mark.parametrize(
@@ -52,3 +52,8 @@ def test_a_flag_says_what_is_a_directive(flag, text, expected):
 
 def test_a_flag_may_deny_that_there_are_any():
     assert directives(dialects_of(["no-c-format", "no-wrap"])) is None
+
+
+def test_a_name_must_not_take_in_the_letters_after_it():
+    assert all(runs_into(placeholder, "s") for placeholder in ("$name", ":name", "%1"))
+    assert not any(runs_into(placeholder, "s") for placeholder in ("{name}", "%d", "50%", "Kim"))

@@ -1,4 +1,5 @@
 import string
+from random import Random
 
 import pytest
 
@@ -8,9 +9,18 @@ from nmt.text.glossary import Glossary
 from nmt.text.options import TextOptions
 from nmt.text.protected import find_stretches
 from nmt.text.reader import Alphabet, Reader
-from nmt.text.unit import Kind
+from nmt.text.segments import find_segments
+from nmt.text.unit import Kind, Unit
 
-READER = Reader(("en", "de"), Conventions(("a", "dog", "km", "and/or", "PhD", "*not*"), (), True, True))
+READER = Reader(
+    ("en", "de"),
+    Conventions(
+        ("a", "dog", "km", "read", "write", "main", "src", "am", "0s", "and/or", "PhD", "*not*"),
+        (),
+        True,
+        True,
+    ),
+)
 READER.alphabet = Alphabet(string.ascii_letters + string.digits + ".,;:!?'\"()-%<>=/ä見てください。を")
 
 
@@ -64,6 +74,9 @@ def found(line, **options):
             r"\(name)",
         ),
         *("______", "..................", "*|FNAME|*", "{{- color}}", "%{smart_count}"),
+        *("6842e3c", "#47f51b", "0xde6c", "4a", "4.8.7a", "4(b)(ii)", "A.1", "10-K", "1.0.0-beta.2", "20°C"),
+        *("aa:bb:cc:dd:ee:ff", "2001:db8::ff00:42:8a", "aabb.ccdd.eeff", "dGhpcyBpcw==", "5 mm/s"),
+        *("src/main", "origin/read", "widgets/dog", "vendor/"),
         *("|version|", "[^2]", "[#]_"),
         *("👩‍👩‍👧‍👦", "👍🏽", "🇩🇪", "1️⃣", "❤️", "Москва", "café", "naïve-looking", "→", "&amp;", "R&amp;D"),
         *(
@@ -100,6 +113,30 @@ def test_protected_text_is_found_whole(text):
 )
 def test_ordinary_text_is_left_to_the_model(line):
     assert found(line) == []
+
+
+def test_an_ending_that_the_corpus_knows_is_left_to_the_model():
+    assert found("At 10am, in the 1990s, 4s or 12345am") == ["10", "1990", "4s", "12345am"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_character_of_a_code_falls_between_the_patterns(seed):
+    random = Random(seed)
+
+    def code(shape):
+        choices = {"x": "0123456789abcdef", "X": "0123456789ABCDEF", "9": string.digits, "z": "abcxyz"}
+        return "".join(random.choice(choices.get(character, character)) for character in shape)
+
+    shapes = [
+        *("9xxxxxx", "xxxxxx9", "x" * 40, "#xxxxxx", "#9xx", "9z", "99z", "9.9.9z", "v9.99z9", "9zz9zz"),
+        *("xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx", "XXXXXXXX-XXXX-XXXX-XXXX-XXXXXXXXXXXX", "xxxx:xxx::x:xx"),
+        *("xx:xx:xx:xx:xx:xx", "XX-XX-XX-XX-XX-XX", "sha256:9xxxxxxx", "z9/z9.z", "9.9e-9"),
+    ]
+    for text in map(code, shapes * 50):
+        for before, after in ("a dog ", "."), ("a (", "), a"), ("", " dog"), ("見て", "を"):
+            line = before + text + after
+            segment, *_ = find_segments(Unit(line), READER, TextOptions())
+            assert [slot.output for slot in segment.slots] == [text]
 
 
 def test_a_percentage_is_no_placeholder():

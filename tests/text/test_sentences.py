@@ -1,6 +1,9 @@
 import pytest
 
+from nmt.text.casing import KnownWords
 from nmt.text.sentences import clause_spans, sentence_spans
+
+KNOWN = KnownWords(["dann", "der", "mal", "Mal", "Stock", *map(str, range(500)), "Der", "große"])
 
 
 @pytest.mark.parametrize(
@@ -9,6 +12,13 @@ from nmt.text.sentences import clause_spans, sentence_spans
         ("en", ["Dr. Smith paid 3.5 dollars. ", "Did he? ", "Open os.Path now."]),
         ("de-AT", ["Er kam am 3. Oktober z. B. mit Prof. Li. ", "Gut."]),
         ("en", ["(It is open.) ", "Close it. ", "(Ask Li.) ", "Use (a, b, etc.) Python lists."]),
+        ("de", ["Sie wohnt im 4. Stock. ", "Zum 2. Mal kam der 3. Große Preis am 3. 5. 2020 an."]),
+        ("de", ["Es sind 4. ", "Dann sind es 5. ", "Der Krieg begann 1914. ", "Kinder flohen."]),
+        ("tr", ["O 4. katta ve II. Dünya Savaşı bitti. ", "Evet."]),
+        ("hu", ["A 2. Magyar Hadsereg 1943. január 5. napján."]),
+        ("pl", ["Mieszka na 3. piętrze. ", "Ma lat 5. ", "Lubi psy."]),
+        ("xx", ["To je 1990. godine."]),
+        ("en", ["He is 4. ", "Kim is 5."]),
         ("ja", ["犬が走る。", "猫が寝る。"]),
         ("en", ["Dr. Smith sees the dog. "] * 300),
         ("zh", ["狗在跑。"] * 1500),
@@ -17,7 +27,7 @@ from nmt.text.sentences import clause_spans, sentence_spans
 )
 def test_sentences_are_found_across_windows(language, sentences):
     text = "".join(sentences)
-    assert [text[start:end] for start, end in sentence_spans(text, language)] == sentences
+    assert [text[start:end] for start, end in sentence_spans(text, language, KNOWN)] == sentences
 
 
 @pytest.mark.parametrize(

@@ -70,12 +70,10 @@ def test_one_word_gives_one_word(taught):
     assert [taught.translate(word).text for word in ("King", "key")] == ["König", "Schlüssel"]
 
 
-def test_a_typing_error_is_mended_and_named(taught):
-    result = taught.translate("The man has fuond the key.")
-    assert (result.text, result.warnings[0].kind) == ("Der Mann hat den Schlüssel gefunden.", "spelling")
-    assert "spelling" not in [
-        kind for kind, _ in taught.translate(result.source, unprotect="spelling").warnings
-    ]
+def test_an_unseen_word_is_not_taken_for_a_similar_one(taught):
+    result = taught.translate("The man has fiend the kay.", unprotect="spelling")
+    assert result.source_pieces == taught.translate(result.source).source_pieces
+    assert "".join(result.source_pieces).startswith("themanhasfiendthekay")
 
 
 def test_a_term_is_inflected_only_where_the_user_allows_it(taught_model):

@@ -129,4 +129,5 @@ def exchanged(record: Record, new: Sequence[str], reader: Reader, options: TextO
         is_copied = sum(copy == text for _, copy in copies) == old.count(text)
         if not is_copied or target_prose.count(text) > source_prose.count(text):
             return None
-    return replaced(record.target, [(span, changes.get(text, text)) for span, text in copies])
+    changed = [(span, changes[text]) for span, text in copies if changes.get(text, text) != text]
+    return replaced(record.target, changed)

@@ -23,7 +23,7 @@ from nmt.text.segments import find_segments
 from nmt.text.unit import Unit
 from nmt.translation.memory.fingerprints import key_of, prose_of, words_of
 
-INDEX_VERSION = 2  # raise it when reading a pair, or the arrays, change
+INDEX_VERSION = 3  # raise it when reading a pair, or the arrays, change
 MOST_POSTINGS = 2000  # that one look-up reads, so its time does not grow with the memory
 SEPARATOR = b"\xff"  # which UTF-8 never holds
 

@@ -1,0 +1,116 @@
+"""Writing a quantity as the target language does: 1,500.5 is 1.500,5 in German, but version 3.11 stays."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+from babel.numbers import get_currency_name, get_decimal_symbol, get_group_symbol
+
+from nmt.text.conventions import Marks
+from nmt.text.languages import locale_of
+from nmt.text.patterns import UNITS
+from nmt.text.reader import Reader
+
+SPACES = " \u00a0\u202f"
+GROUP_MARKS = f".,'’{SPACES}"
+SPACED_DIGITS = re.compile(r"(?<![\w.,:+-])(?<!\d )[1-9]\d{0,2}(?: \d{3})++(?! ?\d)")  # 1 500
+IP_ADDRESS = re.compile(r"(?:[12]?\d\d?\.){3}[12]?\d\d?")
+# Where a number shows which decimal mark and which group mark a text has: 2,5 % and 1 500.
+SAMPLES = (
+    re.compile(rf"(?<![\d.,])\d++([.,])\d\d?[{SPACES}]?(?:[%€$]|(?:{UNITS})\b)"),
+    re.compile(rf"(?<![\d.,])[1-9]\d{{0,2}}([{GROUP_MARKS}])\d00(?!\d)"),
+)
+FEWEST_SAMPLES = 5
+# A decimal point with no unit may be that of a version, a section or an hour. It is taken for a quantity's
+# only after a short word ("is 3.5", but "Python 3.5" and "section 3.5"), and not in 3.11, 10.30 or 2.0.
+BARE_DECIMAL = re.compile(r"(?<=\s)([^\W\d_A-Z]{1,3}) (0\.\d++|\d++\.(?:[1-9]|\d{4,}+))(?![\w%]|\.\d)")
+WORD_AFTER = re.compile(r"(?: \w{1,3} [\d.]++)?[\s-]?([^\W\d_]++|[%€$£°])")  # also of "1.5 to 2.5 miles"
+
+
+def marks_in(texts: Sequence[str]) -> Marks:
+    """Those that most of these texts have."""
+    counts = (Counter(mark for text in texts for mark in sample.findall(text)) for sample in SAMPLES)
+    decimal, group = (own.most_common()[0][0] if own.total() >= FEWEST_SAMPLES else "" for own in counts)
+    return decimal, group
+
+
+def with_joined_groups(text: str, reader: Reader) -> str:
+    """Where the source writes 1 500, its spaces become no-break ones, so that it is found as one number."""
+    marks = SPACED_DIGITS.search(text) and _marks(reader.language, reader.conventions.source_marks)
+    if not marks or marks[1] not in SPACES:
+        return text
+    return SPACED_DIGITS.sub(lambda number: number[0].replace(" ", "\u00a0"), text)
+
+
+def rewritten(numbers: Sequence[re.Match[str]], reader: Reader) -> list[str]:
+    """The numbers of a line as its translation has them. One that may be no quantity is given as ""."""
+    if not any(mark in number[0] for number in numbers for mark in GROUP_MARKS):
+        return [""] * len(numbers)
+    ours = _marks(reader.language, reader.conventions.source_marks)
+    theirs = _marks(reader.target_language, reader.conventions.target_marks)
+    if not ours or not theirs or ours == theirs:
+        return [""] * len(numbers)
+    written = [_respelt(number[0], ours[0], theirs) for number in numbers]
+    bare = {
+        number.start()
+        for number, text in zip(numbers, written, strict=True)
+        if text and not _is_surely_quantity(number, ours[0], reader.language)
+    }
+    # One version makes the others in its line versions too, as in "Python 2.7 and 3.5".
+    likely = {match.start(2) for match in BARE_DECIMAL.finditer(numbers[0].string)}
+    kept = bare if reader.conventions.copies_decimals or bare - likely else ()
+    return ["" if number.start() in kept else text for number, text in zip(numbers, written, strict=True)]
+
+
+def spellings(quantity: str) -> list[str]:
+    """The ways in which a translator may have written it: with any group mark, or none."""
+    between_groups = re.compile(rf"(?<=\d)[{GROUP_MARKS}](?=\d{{3}}(?!\d))")
+    return [quantity, *(between_groups.sub(mark, quantity) for mark in ("", *GROUP_MARKS))]
+
+
+def _respelt(text: str, decimal: str, marks: Marks) -> str:
+    """A quantity or a range of two. It is "" for anything else, such as 1500, 1.2.3, 1,2 and 12:30."""
+    groups = GROUP_MARKS.replace(decimal, "")
+    value = rf"([1-9]\d{{0,2}}(?:[{groups}]\d{{2,3}})*[{groups}]\d{{3}}|[1-9]\d*|0?)(?:[{decimal}](\d+))?"
+
+    def spelt(match: re.Match[str]) -> str:
+        whole = match[1] if match[1].isdecimal() else f"{int('0' + re.sub('[^0-9]', '', match[1])):,}"
+        return whole.replace(",", marks[1]) + (marks[0] + match[2] if match[2] else "")
+
+    form = rf"[-+−±]?[$€£¥]?{value}(?:[–-]{value})?(?:[%‰€]|°[CF]?)?"
+    if len(text) > 60 or not re.fullmatch(form, text, re.ASCII) or IP_ADDRESS.fullmatch(text):
+        return ""
+    result = re.sub(rf"(?=[{decimal}]?\d){value}", spelt, text)
+    return "" if result == text else result
+
+
+def _is_surely_quantity(number: re.Match[str], decimal: str, language: str) -> bool:
+    """Three digits after a point must not stay, since they would be read as thousands."""
+    before, after = number.string[max(0, number.start() - 2) : number.start()], number.end()
+    if re.search(r"\[$|\w\($", before):  # the two numbers of [1,100] or f(1,100)
+        return False
+    if decimal != "." or not re.fullmatch(r"(?:\d++(?:\.\d\d?|\.\d{4,}+)?(?:[–-]|$))+", number[0]):
+        return True
+    word = WORD_AFTER.match(number.string, after)
+    return bool(word and (re.fullmatch(f"{UNITS}|[%€$£°]", word[1]) or word[1] in _measures(language)))
+
+
+@cache
+def _marks(language: str, learnt: Marks) -> Marks | None:
+    """The corpus's, and where it is silent CLDR's."""
+    locale = locale_of(language)
+    decimal = learnt[0] or (get_decimal_symbol(locale) if locale else "")
+    groups = learnt[1], get_group_symbol(locale) if locale else "", *".,"
+    return (decimal, next(mark for mark in groups if mark not in ("", decimal))) if decimal else None
+
+
+@cache
+def _measures(language: str) -> set[str]:
+    """CLDR's words for units, money and large numbers: seconds, dollars, million."""
+    if not (locale := locale_of(language)):
+        return set()
+    units = (names["long"].split()[0] for names in locale.unit_display_names.values() if "long" in names)
+    money = (get_currency_name(code, 2, locale) for code in ("USD", "EUR", "GBP", "JPY", "CHF", "INR"))
+    large = (one.pattern for one in locale.compact_decimal_formats["long"]["other"].values())
+    return {*units, *(name.split()[-1] for name in (*money, *large))}
