@@ -1,4 +1,4 @@
-"""An HTML page: its encoding, its language and its direction."""
+"""HTML: the passages of a page or of a fragment in another file, and a page's encoding and language."""
 
 import codecs
 import html
@@ -32,13 +32,17 @@ from nmt.documents.passage import (
 )
 from nmt.documents.superscripts import with_superscripts_attached
 from nmt.text.languages import shortest_code
+from nmt.text.markup import ENTITY, INLINE
 from nmt.text.unit import Kind
-
-# The passages of a page, or of a piece of HTML in another file.
 
 SHOWN_ATTRIBUTES = "alt", "title", "placeholder", "aria-label"
 DESCRIPTIONS = {"description", "og:description", "og:title", "twitter:description", "twitter:title"}
 KINDS = {"start": Kind.OPENING, "end": Kind.CLOSING, "empty": Kind.POINT, "comment": Kind.POINT}
+CHARSET = re.compile(
+    rb"""<!--.*?(?:-->|\Z)|<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?([\w.:-]+)""",
+    re.IGNORECASE | re.DOTALL,
+)
+HEAD_SIZE = 1 << 14  # bytes, in which the encoding is declared
 
 
 class _Seen(NamedTuple):
@@ -71,7 +75,7 @@ class HtmlFragment:
                 guests.append(token.name)
             elif token.kind == "end" and guests[-1:] == [token.name]:
                 guests.pop()
-            elif token.name and token.name not in html_syntax.INLINE and not element.is_drawn:
+            elif token.name and token.name not in INLINE and not element.is_drawn:
                 self._add_run(run)
                 run, guests = [], []
                 continue
@@ -181,7 +185,7 @@ class HtmlFragment:
     @cached_property
     def _entities(self) -> dict[int, str]:
         """The characters that the file spells as entities, such as &nbsp;, are spelt so again."""
-        found = {html.unescape(entity): entity for entity in re.findall(r"&#?\w{1,31};", self.splicer.text)}
+        found = {html.unescape(entity): entity for entity in re.findall(ENTITY, self.splicer.text)}
         return {ord(one): entity for one, entity in found.items() if len(one) == 1 and not one.isascii()}
 
 
@@ -231,13 +235,6 @@ def _with_labels_apart(pieces: list[Piece]) -> Iterator[Piece]:
 def _span(code: Code) -> tuple[int, int]:
     assert code.start is not None
     return code.start, code.start + len(code.markup)
-
-
-CHARSET = re.compile(
-    rb"""<!--.*?(?:-->|\Z)|<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?([\w.:-]+)""",
-    re.IGNORECASE | re.DOTALL,
-)
-HEAD_SIZE = 1 << 14  # bytes, in which the encoding is declared
 
 
 class HtmlDocument(TextDocument):

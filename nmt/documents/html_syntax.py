@@ -1,4 +1,4 @@
-"""HTML as a row of tokens with their places, and what each element means to a translator.
+"""A page as a row of tokens with their places, the attributes of a tag, and the elements that are open.
 
 `html.parser` gives no place inside a tag, and reads `<title>` and broken comments differently from one
 release of Python to the next. These rules follow a browser's.
@@ -11,8 +11,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from nmt.text.languages import is_language_code, suits
-
-# Reading and changing the attributes of one HTML or XML start tag, in place.
+from nmt.text.markup import DRAWN, ENDS_PARAGRAPH, INLINE, NOT_PROSE, RAW_TEXT, VOID
 
 SPACE = " \t\r\n\f"
 TAG_NAME = re.compile(rf"</?([^{SPACE}/>]++)")
@@ -22,85 +21,11 @@ ATTRIBUTE = re.compile(
     rf"""(?:[{SPACE}]*+=[{SPACE}]*+(?P<value>"[^"]*+"?|'[^']*+'?|[^{SPACE}>]*+))?"""
 )
 TAG = re.compile(rf"{TAG_NAME.pattern}(?:[{SPACE}/]++|{ATTRIBUTE.pattern})*+>?")
-
-
-def attributes_of(tag: str) -> dict[str, str]:
-    """Names are in lower case. Values have lost their quotes, but their entities are not decoded."""
-    values = ((found["name"].lower(), found["value"] or "") for found in reversed(list(_attributes(tag))))
-    return {name: value[1:-1] if value.startswith(("'", '"')) else value for name, value in values}
-
-
-def with_attributes(tag: str, values: Mapping[str, str]) -> str:
-    """Each value replaces the old one, or is added at the end. It has its & and < escaped already."""
-    waiting = {name.lower(): name for name in values}
-    parts, done, end = [], 0, _end_of_name(tag)
-    for found in _attributes(tag):
-        end = found.end()
-        if name := waiting.pop(found["name"].lower(), None):
-            quote = "'" if (found["value"] or "").startswith("'") else '"'
-            before = (
-                tag[done : found.start("value")] if found["value"] else tag[done : found.end("name")] + "="
-            )
-            parts += [before, _quoted(values[name], quote)]
-            done = end
-    added = [f" {name}={_quoted(values[name])}" for name in waiting.values()]
-    return "".join([*parts, tag[done:end], *added, tag[end:]])
-
-
-def _attributes(tag: str) -> Iterator[re.Match[str]]:
-    return ATTRIBUTE.finditer(tag, _end_of_name(tag))
-
-
-def _end_of_name(tag: str) -> int:
-    name = TAG_NAME.match(tag)
-    assert name
-    return name.end()
-
-
-def _quoted(value: str, quote: str = '"') -> str:
-    return quote + value.replace(quote, "&quot;" if quote == '"' else "&#39;") + quote
-
-
 MAX_OPEN_ELEMENTS = 500
-VOID = {
-    *("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source"),
-    *("track", "wbr"),
-}
-CODE = {"code", "kbd", "samp", "tt", "var"}
-DRAWN = {"math", "svg"}
-RAW_TEXT = {"iframe", "noembed", "noframes", "script", "style", "textarea", "title", "xmp"}
-NOT_PROSE = CODE | DRAWN | RAW_TEXT - {"title"} | {"pre"}
-# A sentence runs across these. Any other element ends it.
-INLINE = {
-    *(
-        "a",
-        "abbr",
-        "acronym",
-        "b",
-        "bdi",
-        "bdo",
-        "big",
-        "br",
-        "cite",
-        "data",
-        "del",
-        "dfn",
-        "em",
-        "font",
-        "i",
-    ),
-    *("img", "input", "ins", "mark", "nobr", "output", "q", "s", "small", "span", "strike", "strong", "sub"),
-    *("sup", "time", "u", "wbr", *CODE, *DRAWN),
-}
-ENDS_PARAGRAPH = {
-    *("address", "article", "aside", "blockquote", "details", "div", "dl", "fieldset", "figure", "footer"),
-    *("form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "main", "menu", "nav", "ol", "p", "pre"),
-    *("section", "table", "ul", "li", "dd", "dt", "td", "th", "tr", "tbody", "tfoot"),
-}
 ROW_GROUPS = {"tbody", "tfoot"}
 # The elements whose end tag may be left out, and the start tags that then end them.
 ENDED_BY = {
-    "p": ENDS_PARAGRAPH,
+    "p": ENDS_PARAGRAPH | {"menu"},
     "li": {"li"},
     "head": {"body"},
     "option": {"option", "optgroup"},
@@ -153,6 +78,43 @@ def tokens_of(text: str) -> Iterator[Token]:
                 yield Token("text", offset, text[offset : closing.start()])
                 offset = closing.start()
     yield Token("text", offset, text[offset:])
+
+
+def attributes_of(tag: str) -> dict[str, str]:
+    """Names are in lower case. Values have lost their quotes, but their entities are not decoded."""
+    values = ((found["name"].lower(), found["value"] or "") for found in reversed(list(_attributes(tag))))
+    return {name: value[1:-1] if value.startswith(("'", '"')) else value for name, value in values}
+
+
+def with_attributes(tag: str, values: Mapping[str, str]) -> str:
+    """Each value replaces the old one, or is added at the end. It has its & and < escaped already."""
+    waiting = {name.lower(): name for name in values}
+    parts, done, end = [], 0, _end_of_name(tag)
+    for found in _attributes(tag):
+        end = found.end()
+        if name := waiting.pop(found["name"].lower(), None):
+            quote = "'" if (found["value"] or "").startswith("'") else '"'
+            before = (
+                tag[done : found.start("value")] if found["value"] else tag[done : found.end("name")] + "="
+            )
+            parts += [before, _quoted(values[name], quote)]
+            done = end
+    added = [f" {name}={_quoted(values[name])}" for name in waiting.values()]
+    return "".join([*parts, tag[done:end], *added, tag[end:]])
+
+
+def _attributes(tag: str) -> Iterator[re.Match[str]]:
+    return ATTRIBUTE.finditer(tag, _end_of_name(tag))
+
+
+def _end_of_name(tag: str) -> int:
+    name = TAG_NAME.match(tag)
+    assert name
+    return name.end()
+
+
+def _quoted(value: str, quote: str = '"') -> str:
+    return quote + value.replace(quote, "&quot;" if quote == '"' else "&#39;") + quote
 
 
 def decoded(text: str) -> str:

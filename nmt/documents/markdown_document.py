@@ -62,10 +62,12 @@ class MarkdownDocument(TextDocument):
         self._around = OpenElements(original.source_lang)
         self._blocks: list[_TextBlock | _HtmlBlock] = []
         body = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text, count=1)
+        depth = 0
         for before, token in pairwise(
             [Token("", "", 0), *markdown_parser().parse(body, {"references": self._references})]
         ):
-            if token.map and token.level >= MAX_NESTING - 1:  # the parser passes over what lies deeper
+            depth += token.nesting * (token.tag in ("li", "blockquote"))
+            if token.map and depth > MAX_NESTING:
                 raise NmtError(
                     f"{original.path}, line {token.map[0] + 1}: nested deeper than the limit of "
                     f"{MAX_NESTING} levels. Flatten the lists and quotations."

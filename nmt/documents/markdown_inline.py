@@ -1,4 +1,4 @@
-"""Markdown's inline markup as codes. markdown-it-py parses, and a few added rules keep the spelling."""
+"""The inside of a Markdown paragraph: reading it as text and codes, and spelling those as Markdown again."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,11 +11,12 @@ from markdown_it.token import Token
 
 from nmt.documents import html_syntax
 from nmt.documents.passage import Code, Passage, Piece, flattened, joined
+from nmt.text.markup import INLINE
 from nmt.text.unit import Kind
 
 Rule = Callable[[StateInline, bool], bool]
 
-MAX_NESTING = 40  # a list takes two levels; the time for a row of open brackets grows with it
+MAX_NESTING = 40  # lists and quotations; the time for a row of open brackets grows with it
 
 # What common dialects add to CommonMark, and would not survive being translated or joined to the next line.
 _OWN_LINE = (
@@ -30,12 +31,17 @@ EXTENSION = re.compile(
     r"|(?P<VERBATIM>\{\{[^{}\n`]++\}\}|\[\[[^\[\]\n]++\]\](?![(\[])|\$(?![\s\d])[^$\n`]++(?<!\s)\$(?!\d))"
 )
 EMPHASIS = {"em", "strong", "s"}
+INLINE_SYNTAX = re.compile(r"[\\`*\[\]<~{$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|!\Z|#(?=#*\Z)|:(?=[\w+-]+:)")
+# GitHub makes a link of a bare address, and would keep a backslash in it.
+ADDRESS_OR_SYNTAX = re.compile(rf"(?P<address>https?://[\w./~?=%+#:-]*[^\W_])|{INLINE_SYNTAX.pattern}")
+BLOCK_SYNTAX = re.compile(r"\A(\d+(?=[.)])|(?=[-+=#>|:!?]))")
 
 
 @cache
 def markdown_parser() -> MarkdownIt:
     """CommonMark with GitHub's tables and strikethrough."""
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
+    levels = 2 * MAX_NESTING + 2  # a list and its item are two, and the parser passes over what lies deeper
+    parser = MarkdownIt("commonmark", {"maxNesting": levels}).enable(["table", "strikethrough"])
     parser.disable("text_join")  # which would forget how a character was escaped
     parser.inline.ruler.before("text", "extension", _extension)
     spelt = {name: getattr(rules_inline, name) for name in ("link", "image", "autolink", "escape")}
@@ -138,23 +144,16 @@ def _tag(markup: str) -> Code:
     if not tag.name:
         return Code(Kind.POINT, markup)
     kind = {"start": Kind.OPENING, "end": Kind.CLOSING}.get(tag.kind, Kind.POINT)
-    is_inline = tag.name in html_syntax.INLINE and tag.name != "br"
+    is_inline = tag.name in INLINE and tag.name != "br"
     return Code(kind if is_inline else Kind.BREAK, markup, f"<{tag.name}>")
 
 
-# Ways to spell text and codes as Markdown, from the plainest to the most guarded.
-#
-# Whether a `*` is text or emphasis depends on its neighbours and on the whole paragraph. So nothing here is
-# sure to be right, and the caller takes the first spelling that parses back into the same pieces.
-
-INLINE_SYNTAX = re.compile(r"[\\`*\[\]<~{$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|!\Z|#(?=#*\Z)|:(?=[\w+-]+:)")
-# GitHub makes a link of a bare address, and would keep a backslash in it.
-ADDRESS_OR_SYNTAX = re.compile(rf"(?P<address>https?://[\w./~?=%+#:-]*[^\W_])|{INLINE_SYNTAX.pattern}")
-BLOCK_SYNTAX = re.compile(r"\A(\d+(?=[.)])|(?=[-+=#>|:!?]))")
-
-
 def spellings(pieces: list[Piece], escapes: Mapping[int, str]) -> Iterator[str]:
-    """`escapes` is how the source spelt some characters, which may matter to another dialect."""
+    """From the plainest to the most guarded. `escapes` is how the source spelt some characters.
+
+    Whether a `*` is text or emphasis depends on its neighbours and on the whole paragraph. So none is sure to
+    be right, and the caller takes the first that parses back into the same pieces.
+    """
     yield "".join(piece.translate(escapes) if isinstance(piece, str) else piece.markup for piece in pieces)
     parts: list[str] = []
     for piece in pieces:

@@ -22,7 +22,7 @@ from nmt.documents.passage import (
     joined,
     with_codes,
 )
-from nmt.text.markup import TAG
+from nmt.text.markup import ANY_TAG
 from nmt.text.placeholders import PLACEHOLDER
 from nmt.text.unit import Kind
 
@@ -41,7 +41,7 @@ RANGE = re.compile(
     r"|(?:zero|one|two|few|some|many|more|other):(?=\s))\s*+"
 )
 BAR = re.compile(
-    rf"{PLACEHOLDER.pattern}|{TAG.pattern}|`++[^`]*+`++|\w++://[^\s|]++"  # these may hold a bar of their own
+    rf"{PLACEHOLDER.pattern}|{ANY_TAG}|`++[^`]*+`++|\w++://[^\s|]++"  # these may hold a bar of their own
     r"|(?P<bar> ?(?<![|\\])\|(?:\|\|\|)?+(?!\|) *+)"
 )
 # A long line that goes on in the next, as in a program's help.
@@ -115,7 +115,7 @@ def message_of(pieces: Iterable[Piece], address: str, context: str = "", is_java
     )
     text = "".join(piece if isinstance(piece, str) else "\0" for piece in pieces)
     codes = [piece for piece in pieces if isinstance(piece, Code)]
-    check_tag_count(len(codes) + sum(1 for _ in TAG.finditer(text)), address)
+    check_tag_count(len(codes) + len(re.findall(ANY_TAG, text)), address)
     if CHOICE.search(text) and text.count("\0") == len(codes):
         try:
             return _IcuParser(text, codes, address, context).text_in(depth=0, in_plural=False)

@@ -11,7 +11,7 @@ from itertools import groupby
 
 from nmt.base.errors import NmtError
 from nmt.base.lines import MAX_LINE_LENGTH
-from nmt.text.markup import pair_tags
+from nmt.text.markup import ANY_TAG, ENTITY, pair_tags
 from nmt.text.unit import Kind, Stretch, Unit
 
 FIRST_TOKEN, MAX_CODES = 0x100000, 10_000
@@ -73,7 +73,7 @@ class Passage:
     """A paragraph, a cell or a subtitle. All its markup is in codes, so a tag in its text is only text."""
 
     unprotect: tuple[str, ...] = ("tags",)
-    _kept_from_model = re.compile(rf"(</?[A-Za-z][^<>]{{0,200}}+>|&#?\w{{1,31}}+;|{PRIVATE}++)")
+    _kept_from_model = re.compile(f"({ANY_TAG}|{ENTITY}|{PRIVATE}++)")
 
     def __init__(self, pieces: Iterable[Piece], address: str, context: str = "") -> None:
         self.address, self.context = address, context

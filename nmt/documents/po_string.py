@@ -9,6 +9,7 @@ from typing import NamedTuple
 from nmt.documents.document import FindIdentical
 from nmt.documents.message import java_choice, message_of
 from nmt.documents.passage import Piece, hidden, with_codes
+from nmt.text.markup import ANY_TAG, ENTITY
 from nmt.text.placeholders import PLACEHOLDER, PRINTF_DIALECTS, dialects_of, directives, names_its_argument
 
 # These languages let a translation say which argument it means, as in %2$s.
@@ -18,7 +19,7 @@ NUMBER = re.compile(r"\A%\d++\$")
 # Only a label that begins so shows that a catalogue has such marks, and not just names such as _thread.
 SURE_SIGN = re.compile(r"([&_])[A-Z][a-z]++(?![\w;])")
 MARKED = re.compile(r"(?<![\w&%{(])(?:[A-Z][a-z]*+)?+[&_](?=[A-Za-z][a-z]*+(?![\w;]))(?<![A-Z]&(?=[A-Z]))")
-WORD_OR_CODE = re.compile(rf"{PLACEHOLDER.pattern}|<[^<>]*+>|&#?\w++;|(?P<word>[^\W\d_]++)")
+WORD_OR_CODE = re.compile(rf"{PLACEHOLDER.pattern}|{ANY_TAG}|{ENTITY}|(?P<word>[^\W\d_]++)")
 LONGEST_LABEL = 60  # characters
 
 

@@ -11,12 +11,12 @@ from nmt.base.errors import NmtError
 from nmt.documents.document import LINE_END, Original, TextDocument, display_width
 from nmt.documents.html_syntax import decoded
 from nmt.documents.passage import LETTER, Code, Passage, Piece, with_codes
+from nmt.text.markup import ANY_TAG
 from nmt.text.unit import Kind
 
 LINE = re.compile(r"(?!\Z)([^\r\n]*+)(?:\r\n?|\n|\Z)")
 TIMES = re.compile(r"\s*+-?\d[\d:.,]*+\s*+-->")
-MARKUP = r"</?[A-Za-z0-9][^<>]*+>|\{\\[^{}]*+\}"
-CODES = re.compile(f"({MARKUP})")
+CODES = re.compile(rf"({ANY_TAG}|\{{\\[^{{}}]*+\}})")
 # What begins a line of its own: a voice tag, a dash, a name in capitals, a [sound] or a song.
 SPEAKER = re.compile(
     rf"(?P<tags>(?:(?!<v[ .]){CODES.pattern})*+)"

@@ -7,21 +7,20 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
-from nmt.documents.html_syntax import VOID
+from nmt.documents.html_syntax import TAG
 from nmt.documents.passage import INSIDE_WORD, LINE_BREAK
+from nmt.text.markup import ENTITY, VOID
 from nmt.text.unit import Kind
 
 LONE_CODES = {"ph", "x"}
 OPENINGS, CLOSINGS = {"bpt", "bx", "sc", "sm"}, {"ept", "ex", "ec", "em"}
 NATIVE_CODES = LONE_CODES | OPENINGS | CLOSINGS | {"it", "ut", "cp"}  # the others (g, pc, mrk, hi) wrap text
-ONE_TAG = re.compile(r"<(?P<closing>/)?(?P<name>[\w:.-]++)[^<>]*?(?P<empty>/)?>")
 BREAK = re.compile(
     r"(xlf:)?(lb|pb)|x-(html-)?(br|tab)|</?(\w+:)?(br|hr|tab|p|li|div)(\s[^<>]*)?/?>|(\\[nrt])+",
     re.IGNORECASE,
 )
 # What a filter hid from the translator though it is text: one character, or a run of punctuation.
 LITERAL = re.compile(r"[^<>{}\[\]\\*_`%$]|[^\w<>{}\[\]\\*`%$]+")
-ENTITY = re.compile(r"&#?\w{1,31};")
 # How a corpus spells a code: as a placeholder if it stands for words, and else as a tag.
 SPELT_CODE = re.compile(r"(\{x\d++\}|<x\d++/>)")
 
@@ -119,8 +118,8 @@ def _native_code(code: Element, originals: Originals) -> Inline:
         return Inline(Kind.BREAK if _is_fixed(code) else kind, name, " ", code, code)
     text = None if kind is Kind.VERBATIM and code.tag in LONE_CODES else ""
     for one in (original, equivalent) if code.tag in LONE_CODES else ():
-        if LITERAL.fullmatch(one) or ENTITY.fullmatch(one):
-            text = "" if ENTITY.fullmatch(character := html.unescape(one)) else character
+        if LITERAL.fullmatch(one) or re.fullmatch(ENTITY, one):
+            text = "" if re.fullmatch(ENTITY, character := html.unescape(one)) else character
     return Inline(Kind.BREAK if _is_fixed(code) else kind, name, text, code, code)
 
 
@@ -133,10 +132,10 @@ def _role(code: Element, original: str, is_break: bool) -> tuple[Kind, str]:
     if is_break:
         return Kind.BREAK, "" if _is_fixed(code) else LINE_BREAK
     # Many filters give each tag of the original a lone code, though the tags come in pairs.
-    if tag := ONE_TAG.fullmatch(original.strip()):
-        if tag["empty"] or tag["name"] in VOID:
-            return Kind.POINT if tag["name"] in (*VOID, "image") else Kind.VERBATIM, ""
-        return Kind.CLOSING if tag["closing"] else Kind.OPENING, f"<{tag['name']}>"
+    if (tag := TAG.fullmatch(original.strip())) and tag[0].endswith(">"):
+        if tag[0].endswith("/>") or tag[1] in VOID:
+            return Kind.POINT if tag[1] in (*VOID, "image") else Kind.VERBATIM, ""
+        return Kind.CLOSING if tag[0].startswith("</") else Kind.OPENING, f"<{tag[1]}>"
     # Angular's older files say so only in the id.
     if tag := re.fullmatch(r"(START|CLOSE)_(\w+?)(?:_\d+)?", code.get("equiv") or code.get("id", "")):
         return Kind.OPENING if tag[1] == "START" else Kind.CLOSING, tag[2]

@@ -10,6 +10,7 @@ import regex
 from nmt.base.links import WordPair
 from nmt.base.pieces import END_LABEL, Pieces, Span
 from nmt.base.results import Inspection
+from nmt.text.markup import ANY_TAG
 from nmt.text.words import Matrix, pool_probabilities, pool_scores, pool_weights, word_shares, word_spans
 
 # The columns or the rows of a picture: one text's words or pieces, labelled as they were written.
@@ -18,7 +19,7 @@ Unit = Literal["words", "pieces"]
 UNITS: tuple[Unit, Unit] = ("words", "pieces")
 
 WORD_START = "▁"
-_TAG = regex.compile(r"</?\w[^<>]*>|<!--.*?-->")
+_TAG = regex.compile(f"{ANY_TAG}|<!--.*?-->")
 _TAG_OR_TOKEN = regex.compile(rf"{_TAG.pattern}|(?P<token>\S[^\s<]*)")
 _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}\p{Variation_Selector}]")
 

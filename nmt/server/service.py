@@ -1,7 +1,6 @@
 """What each route does, from checked fields to an answer."""
 
 import asyncio
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -30,9 +29,8 @@ from nmt.server.protocol import (
 )
 from nmt.server.transfers import Downloads, Upload
 from nmt.text.glossary import Glossary
+from nmt.text.markup import TAG
 from nmt.translation.translator import Translator
-
-TAG = re.compile(r"<[^<>]*>")
 
 
 class Service:

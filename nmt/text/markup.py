@@ -1,4 +1,4 @@
-"""Finding HTML and XML tags in a line, which may be any fragment of a document."""
+"""HTML's vocabulary, and finding HTML and XML tags in a line, which may be any fragment of a document."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,16 +14,31 @@ TAG = re.compile(
     r"|<!--(?:(?!<!--|-->).)*+-->|<[!?][A-Za-z][^<>]*+>",
     re.DOTALL,
 )
+# Whatever has the shape of one, and of a time in a subtitle. Neither of these two captures a group.
+ANY_TAG = r"</?(?:[A-Za-z][^<>]{0,1000}+|\d[\d:.]*+/?)>"
 ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
 
-EMPTY = {"area", "base", "col", "embed", "img", "input", "link", "meta", "source", "track", "wbr"}
-BLOCKS = {
-    *("address", "article", "aside", "blockquote", "body", "br", "caption", "dd", "details", "div", "dl"),
-    *("dt", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "head", "header"),
-    *("hr", "html", "li", "main", "nav", "ol", "option", "p", "section", "select", "summary", "table"),
-    *("tbody", "td", "tfoot", "th", "thead", "title", "tr", "ul"),
+VOID = {
+    *("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source"),
+    *("track", "wbr"),
 }
-NOT_PROSE = {"code", "kbd", "pre", "samp", "script", "style", "var"}
+CODE = {"code", "kbd", "samp", "tt", "var"}
+DRAWN = {"math", "svg"}
+RAW_TEXT = {"iframe", "noembed", "noframes", "script", "style", "textarea", "title", "xmp"}
+NOT_PROSE = CODE | DRAWN | RAW_TEXT - {"title"} | {"pre"}
+# A sentence runs across an inline element, and ends at a block. One that is neither ends it in a page, but
+# not in a line, whose tags may be any XML.
+INLINE = {
+    *("a", "abbr", "acronym", "b", "bdi", "bdo", "big", "br", "cite", "data", "del", "dfn", "em", "font"),
+    *("i", "img", "input", "ins", "mark", "nobr", "output", "q", "s", "small", "span", "strike", "strong"),
+    *("sub", "sup", "time", "u", "wbr", *CODE, *DRAWN),
+}
+ENDS_PARAGRAPH = {
+    *("address", "article", "aside", "blockquote", "details", "div", "dl", "fieldset", "figcaption"),
+    *("figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "main", "nav", "ol"),
+    *("p", "pre", "section", "summary", "table", "ul", "li", "dd", "dt", "td", "th", "tr", "tbody", "tfoot"),
+}
+BLOCKS = ENDS_PARAGRAPH | {"body", "br", "caption", "head", "html", "option", "select", "thead", "title"}
 NO_TRANSLATION = re.compile(r"""\stranslate=\\*["']?no\b""", re.IGNORECASE)
 
 
@@ -48,14 +63,14 @@ def _is_comparison(match: re.Match[str], closed: set[str]) -> bool:
     if not match["attributes"] or "=" in match[0] or match[0].endswith("/>"):
         return False
     name = match["name"].lower()
-    return name not in closed and (len(name) == 1 or name not in EMPTY | BLOCKS)
+    return name not in closed and (len(name) == 1 or name not in VOID | BLOCKS)
 
 
 def _tag(match: re.Match[str], closed: set[str]) -> Stretch:
     name = (match["name"] or "").lower()
     if match["closing"]:
         return Stretch(*match.span(), Kind.CLOSING, name)
-    is_empty = not name or match[0].endswith("/>") or (name in EMPTY and name not in closed)
+    is_empty = not name or match[0].endswith("/>") or (name in VOID and name not in closed)
     return Stretch(*match.span(), Kind.POINT if is_empty else Kind.OPENING, name)
 
 

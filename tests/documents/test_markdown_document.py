@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from nmt.base.errors import NmtError
 from tests.judges import MARKDOWN, markdown_structure
 from tests.stand_ins import careless, hostile, identity, saying, shouting, translate, units
 
@@ -71,3 +72,12 @@ def test_every_example_of_the_specification_keeps_its_structure(shared_data):
             result = translate("a.md", example, stand_in, problems if stand_in is shouting else None)
             assert markdown_structure(result) == markdown_structure(example), example
         assert problems == []
+
+
+def test_a_list_counts_as_one_level_of_the_limit():
+    def nested(levels):
+        return "".join(f"{'  ' * level}- a\n" for level in range(levels))
+
+    assert translate("a.md", nested(40)) == nested(40).upper()
+    with pytest.raises(NmtError, match="line 41: nested deeper than the limit of 40 levels"):
+        translate("a.md", nested(41))

@@ -52,7 +52,7 @@ def test_a_catalogue_gets_the_translation_of_its_context_and_says_so(fill_in):
     result = fill_in("new.po", HEADER + "\n".join(entries))
     _, verb, state, hats, balls = result.split("\n\n")
     assert verb == (
-        "# Mine\n# nmt: confidence 1.00\n# nmt: match 100%\n#: a.c:1\n#, fuzzy\n"
+        "# Mine\n# nmt: confidence 1.00\n# nmt: match 100%\n# nmt: checksum c015e480\n#: a.c:1\n#, fuzzy\n"
         'msgctxt "verb"\nmsgid "Open"\nmsgstr "Öffnen"'
     )
     assert state.endswith('msgstr "Offen"') and hats.endswith('"%2$d <Hüte> & mehr\\n"\n"hat %1$s"')
@@ -74,6 +74,7 @@ def test_xliff_gets_notes_once(fill_in, text, parent, others):
     assert root.findtext(".//target") == "Öffnen"
     assert sorted(note.text for note in root.iterfind(f".//{parent}/note")) == [
         *others,
+        "checksum e809cd84",
         "confidence 1.00",
         "match 100%",
     ]
