@@ -12,9 +12,10 @@ import numpy as np
 from nmt.base.messages import warn
 from nmt.corpora.cleaning.shifts import Shift, find_shifts
 from nmt.corpora.cleaning.stray_text import untranslated_pairs
-from nmt.corpora.cleaning.swaps import Sides, runs_other_way, sample_rows, swapped_pairs
+from nmt.corpora.cleaning.swaps import Sides, sample_rows, swapped_pairs, words_of
 from nmt.corpora.corpus_cache import Texts
 from nmt.corpora.readers.corpus import HUB_PREFIX, Corpus, read_pairs
+from nmt.text.language_identifier import LanguageIdentifier
 from nmt.text.languages import language_name, primary_language
 from nmt.text.tokenizer import normalize
 
@@ -143,14 +144,19 @@ def _warn_of_swaps(given: GivenCorpus) -> bool:
 def _warn_if_opposed(given: GivenCorpus, reference: GivenCorpus) -> None:
     if given is reference:
         return
-    sources, targets = _sample(reference.texts)
     is_alike = primary_language(given.languages[0]) == primary_language(reference.languages[0])
-    if runs_other_way(_sample(given.texts), (sources, targets) if is_alike else (targets, sources)):
+    identifier = identifier_of(reference.texts if is_alike else reference.texts.swapped())
+    if identifier.runs_other_way(*map(words_of, _sample(given.texts))):
         source, target = map(language_name, given.languages)
         warn(
             f"The sides of {given.corpus.location} or of {reference.corpus.location} seem swapped: "
             f"what one has as {source}, the other has as {target}. Check their files, or --columns."
         )
+
+
+def identifier_of(texts: Texts) -> LanguageIdentifier:
+    """For the language of the sources, and that of the targets."""
+    return LanguageIdentifier.taught_by(*map(words_of, _sample(texts)))
 
 
 def _sample(texts: Texts) -> Sides:
