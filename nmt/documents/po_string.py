@@ -10,7 +10,15 @@ from nmt.documents.document import FindIdentical
 from nmt.documents.message import java_choice, message_of
 from nmt.documents.passage import Piece, hidden, with_codes
 from nmt.text.markup import ANY_TAG, ENTITY
-from nmt.text.placeholders import PLACEHOLDER, PRINTF_DIALECTS, dialects_of, directives, names_its_argument
+from nmt.text.placeholders import (
+    ANGLED,
+    PLACEHOLDER,
+    PRINTF_DIALECTS,
+    dialects_of,
+    directives,
+    names_its_argument,
+)
+from nmt.text.unit import Kind
 
 # These languages let a translation say which argument it means, as in %2$s.
 NUMBERED = {"c", "objc", "php", "awk", "perl", "java-printf"}
@@ -78,11 +86,13 @@ class PoString:
             """The translator knows the usual ones, with any letters that touch them."""
             if is_java and (choice := java_choice(directive, address, context)):
                 return choice
+            if directive == "~%":  # a line's end in Lisp
+                return hidden(directive, Kind.BREAK)
             return directive if directive in usual else hidden(directive)
 
         if self._directive:
             usual = set(PLACEHOLDER.findall(self._given))
-            pieces = with_codes(pieces, re.compile(f"({self._directive.pattern})"), code)
+            pieces = with_codes(pieces, re.compile(f"({ANGLED.pattern}|{self._directive.pattern})"), code)
         self.message = message_of(pieces, address, context, is_java)
 
     def remember(self, find: FindIdentical) -> None:

@@ -14,7 +14,7 @@ from nmt.base.cache_folder import cache_folder, writable_cache
 from nmt.base.errors import NmtError
 from nmt.base.messages import progress, warn
 from nmt.corpora.readers.corpus import Corpus, fingerprint, read_pairs
-from nmt.corpora.readers.request import Pair, context_of
+from nmt.corpora.readers.request import Pair, context_of, with_tags
 from nmt.store.tensor_file import load_arrays, save_arrays
 from nmt.text.options import TextOptions
 from nmt.text.pairs import read_pair
@@ -23,7 +23,7 @@ from nmt.text.segments import find_segments
 from nmt.text.unit import Unit
 from nmt.translation.memory.fingerprints import key_of, prose_of, words_of
 
-INDEX_VERSION = 3  # raise it when reading a pair, or the arrays, change
+INDEX_VERSION = 4  # raise it when reading a pair, or the arrays, change
 MOST_POSTINGS = 2000  # that one look-up reads, so its time does not grow with the memory
 SEPARATOR = b"\xff"  # which UTF-8 never holds
 
@@ -107,6 +107,9 @@ def _indexed(pairs: Iterable[Pair], reader: Reader, options: TextOptions) -> Arr
             if not (source and target):
                 continue
             context, sentences = context_of(pair), read_pair(source, target, reader, options)
+            if tagged := with_tags(pair):  # only for an identical unit of an XLIFF file
+                record = Record(tagged.source.strip(), tagged.target.strip(), context)
+                builder.add(record, record.source, [], is_entry=True)
             # As a source is read at work, when no translation says what was really copied.
             alone, whole = find_segments(Unit(source), reader, options), (0, len(source))
             if sentences[0].source.span != whole or sentences[0].target.span != (0, len(target)):

@@ -79,3 +79,13 @@ def test_xliff_gets_notes_once(fill_in, text, parent, others):
         "match 100%",
     ]
     assert fill_in("new.xliff", result) == result
+
+
+def test_an_identical_unit_keeps_the_codes_that_a_tmx_file_has_for_it(fill_in, tmp_path):
+    bold, name = '<bpt i="1" x="1">&lt;b></bpt>{}<ept i="1">&lt;/b></ept>', '<ph x="2">%s</ph>'
+    (tmp_path / "memory.tmx").write_text(
+        f'<tmx><body><tu><tuv xml:lang="en"><seg>{bold.format("Delete")} "{name}"</seg></tuv>'
+        f'<tuv xml:lang="de"><seg>„{name}“ {bold.format("löschen")}</seg></tuv></tu></body></tmx>'
+    )
+    result = fill_in("new.xliff", VERSION_1.replace("Open", '<g id="4">Delete</g> "<x id="5"/>"'))
+    assert '>„<x id="5"/>“ <g id="4">löschen</g></target>' in result
