@@ -14,9 +14,9 @@ SOURCE = toy_pairs(1)[0][0]
 
 
 @pytest.fixture
-def work(toy_model, tmp_path, monkeypatch):
+def work(taught_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(toy_model, "M")
+    shutil.copytree(taught_model, "M")
     shutil.copy(write_corpus("c", toy_pairs(3)) + ".de", "other.de")
     Path("g.csv").write_text("en,de\nkey,Dietrich\n")
     Path("link.csv").symlink_to("g.csv")

@@ -84,10 +84,10 @@ def test_a_bad_text_fails_only_its_own_request():
 
 
 @pytest.fixture
-def held_app(toy_model, monkeypatch):
+def held_app(taught_model, monkeypatch):
     """The application with room for three requests, and the task that holds its translator up."""
     monkeypatch.setattr(limits, "QUEUED_REQUESTS", 3)
-    translator = nmt.Translator.load(toy_model, threads=1)
+    translator = nmt.Translator.load(taught_model, threads=1)
     translator.search = Held(translator.search)
     return application(Service([translator], SearchOptions(), 1), None, [], True), translator.search
 

@@ -23,8 +23,8 @@ def write(path, text=ONE):
 
 
 @pytest.fixture(scope="module")
-def translator(toy_model):
-    return nmt.Translator.load(toy_model, threads=1)
+def translator(taught_model):
+    return nmt.Translator.load(taught_model, threads=1)
 
 
 @pytest.fixture
@@ -126,10 +126,10 @@ def test_placeholders_that_the_model_swapped_are_put_back_with_a_warning(transla
     assert [word for word in result.alignment.target_words if "%" in word] == ["%.2f", "%s"]
 
 
-def test_one_bad_file_does_not_stop_a_folder(command, toy_model, folder, tmp_path):
+def test_one_bad_file_does_not_stop_a_folder(command, taught_model, folder, tmp_path):
     (folder / "bad.json").write_text("{\n,")
     (folder / "fr.po").write_text(TEXTS["a.po"].replace("Language: de", "Language: fr"))
-    status, out, err = command("translate", toy_model, folder, "-o", tmp_path / "out")
+    status, out, err = command("translate", taught_model, folder, "-o", tmp_path / "out")
     assert (status, out) == (2, "")
     assert f"nmt: {folder / 'bad.json'}, line 2: not valid JSON" in err
     assert f"{folder / 'fr.po'} is a catalogue for fr" in err
@@ -138,12 +138,12 @@ def test_one_bad_file_does_not_stop_a_folder(command, toy_model, folder, tmp_pat
 
 
 def test_a_warning_names_the_file_the_line_and_the_file_s_own_markup(
-    command, toy_model, tmp_path, monkeypatch
+    command, taught_model, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("nmt.text.marks.LINKED", 9)
     (tmp_path / "a.html").write_text("<p>\nThe man sees a <b>red</b> ball.")
     status, _, err = command(
-        "translate", toy_model, tmp_path / "a.html", "-o", tmp_path / "b.htm", "--strict"
+        "translate", taught_model, tmp_path / "a.html", "-o", tmp_path / "b.htm", "--strict"
     )
     assert status == 1
     assert err == (
@@ -152,14 +152,14 @@ def test_a_warning_names_the_file_the_line_and_the_file_s_own_markup(
     )
 
 
-def test_the_ending_or_the_flag_chooses_between_a_format_and_lines(command, toy_model, tmp_path):
+def test_the_ending_or_the_flag_chooses_between_a_format_and_lines(command, taught_model, tmp_path):
     source = write(tmp_path / "a.md", text := "The man sees\na red ball.\n")
     (packed := tmp_path / "a.MD.gz").write_bytes(gzip.compress(text.encode()))
     for arguments in [source], [packed], [source, "-o", "-"], ["--format", "md"]:
-        assert command("translate", toy_model, *arguments, stdin=text.encode()).out == f"{EINS}\n"
-    command("translate", toy_model, source, "-o", tmp_path / "b.txt")
+        assert command("translate", taught_model, *arguments, stdin=text.encode()).out == f"{EINS}\n"
+    command("translate", taught_model, source, "-o", tmp_path / "b.txt")
     assert (tmp_path / "b.txt").read_text() == f"{EINS}\n"
-    assert command("translate", toy_model, source, "--format", "lines").out.count("\n") == 2
+    assert command("translate", taught_model, source, "--format", "lines").out.count("\n") == 2
 
 
 @pytest.mark.parametrize(
@@ -183,12 +183,12 @@ def test_a_structured_file_that_is_not_supported_is_refused(command, translator,
 
 
 @pytest.mark.parametrize("name", ["test.en", "test.pl", "test.ts", "dev.arb", "a.txt", "a.tex.en", "README"])
-def test_a_corpus_s_name_means_lines(command, toy_model, tmp_path, name):
-    assert command("translate", toy_model, write(tmp_path / name)).out == f"{EINS}\n"
+def test_a_corpus_s_name_means_lines(command, taught_model, tmp_path, name):
+    assert command("translate", taught_model, write(tmp_path / name)).out == f"{EINS}\n"
 
 
-def test_a_document_from_a_pipe_is_not_spoilt(command, toy_model, tmp_path):
-    result = command("translate", toy_model, "-o", tmp_path / "de.po", stdin=SAMPLES["a.po"])
+def test_a_document_from_a_pipe_is_not_spoilt(command, taught_model, tmp_path):
+    result = command("translate", taught_model, "-o", tmp_path / "de.po", stdin=SAMPLES["a.po"])
     assert result.status == 2 and "--format po" in result.err and not list(tmp_path.iterdir())
 
 
@@ -203,25 +203,35 @@ def test_a_document_from_a_pipe_is_not_spoilt(command, toy_model, tmp_path):
         (["missing.po", "-o", "out.po"], "Cannot read missing.po"),
     ],
 )
-def test_a_mistake_gets_a_message(command, toy_model, folder, monkeypatch, arguments, message):
+def test_a_mistake_gets_a_message(command, taught_model, folder, monkeypatch, arguments, message):
     monkeypatch.chdir(folder.parent)
     (folder / "deep/deep").mkdir()
     (folder / "deep/deep/a.md").write_text("a")
-    status, _, err = command("translate", toy_model, *arguments)
+    status, _, err = command("translate", taught_model, *arguments)
     assert status == 2 and message in err
 
 
-def test_a_folder_s_output_never_replaces_the_model(command, toy_model, tmp_path):
+def test_a_folder_s_output_never_replaces_the_model(command, taught_model, tmp_path):
     (tmp_path / "config.json").write_text("{}")
-    assert "is also an input" in command("translate", toy_model, tmp_path, "-o", toy_model).err
+    assert "is also an input" in command("translate", taught_model, tmp_path, "-o", taught_model).err
 
 
-def test_files_need_no_torch_and_lines_need_no_parser(toy_model, folder, tmp_path):
+def test_files_need_no_torch_and_lines_need_no_parser(taught_model, folder, tmp_path):
     script = """import sys
 from nmt.cli.main import main
 main(["translate", sys.argv[1]])
 assert not {"markdown_it", "nmt.documents.document"} & set(sys.modules)
 main(["translate", *sys.argv[1:]])
 assert "torch" not in sys.modules"""
-    arguments = [sys.executable, "-c", script, toy_model, folder, "-o", tmp_path / "out", "--device", "cpu"]
+    arguments = [
+        sys.executable,
+        "-c",
+        script,
+        taught_model,
+        folder,
+        "-o",
+        tmp_path / "out",
+        "--device",
+        "cpu",
+    ]
     subprocess.run(arguments, input=ONE.encode(), check=True, capture_output=True)
