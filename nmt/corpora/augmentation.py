@@ -19,6 +19,7 @@ from nmt.text.conventions import (
 )
 from nmt.text.punctuation import FULL_STOPS
 from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
+from nmt.text.words import ENDING, stem
 
 # Subword sampling: training also sees other ways to cut the same text.
 
@@ -56,7 +57,6 @@ class PieceSplitter:
 
 
 Random = np.random.Generator
-STEM, ENDING = 3, 2  # letters
 MOST_FORMS = 6
 
 
@@ -149,10 +149,6 @@ class Augmenter:
     def _like(self, piece: int, character: str) -> int:
         """The character's piece, with a space before it if `piece` has one."""
         return self.numbers[SPACE_MARK * self.is_spaced[piece] + character]
-
-
-def stem(word: str) -> str:
-    return word[: max(STEM, len(word) - ENDING)]
 
 
 def by_stem(words: Iterable[str]) -> dict[str, list[str]]:

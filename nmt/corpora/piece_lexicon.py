@@ -6,10 +6,11 @@ import numpy as np
 
 from nmt.base.arrays import Floats, Indices, batches_by_length, padded
 from nmt.base.pieces import END, LANGUAGE_ENDS, SYNTHETIC_END
-from nmt.corpora.augmentation import by_stem, stem
+from nmt.corpora.augmentation import by_stem
 from nmt.corpora.linked_pair import link_mask
 from nmt.corpora.piece_links import PieceLinks
 from nmt.settings.definition import LEXICON_CHOICES
+from nmt.text.words import stem
 
 MOST_PAIRS = 100_000
 BATCH_PIECES = 20_000

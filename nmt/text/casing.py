@@ -14,16 +14,24 @@ from unicodedata import normalize
 from nmt.base.pieces import Span
 from nmt.text.unit import Kind, Stretch
 
-# The words that a model has seen, and the one that an unseen word most likely stands for.
-
-STEM, ENDING = 4, 3  # letters: the least, and the most
+STEM, ENDING = 4, 3  # letters: the least of a known word in a longer one, and the most that follow it
 COMMONEST, RARER = 200, 20  # a number of words, and a ratio of ranks
 ACCENT = re.compile("[\u0300-\u036f]")
 # An invisible accent, which keeps a line's offsets where a word gets shorter. The model never reads it.
 PADDING = "\u034f"
+# Letters of the blocks that have case, with any loose accents. Cherokee is written in what Unicode calls
+# capitals alone, so it counts as having no case.
+WORD = re.compile(r"(?:[^\W\d_\u0590-\u109f\u1100-\u1c7f\u2e80-\ua63f\uac00-\uffff][\u0300-\u036f]*+)++")
+SENTENCE_START = re.compile(r"[.!?:]\W*\s\W*$")
+FIRST_WORD = re.compile(r"(\W*+)(\w)(\w*+)")
+SHORT = 3  # letters; a title leaves such words in lower case
+DOTTED_I = {"tr", "az"}
+GREEK_CAPITALS = str.maketrans("ΆΈΉΊΌΎΏ", "ΑΕΗΙΟΥΩ", "\u0301")  # a word in capitals has no accent
 
 
 class KnownWords:
+    """The words that a model has seen."""
+
     def __init__(self, forms: Iterable[str], is_complete: bool = True) -> None:
         """`forms` come commonest first. A model of format 1 knows only the words that are pieces."""
         self._listed = list(forms)
@@ -49,7 +57,7 @@ class KnownWords:
 
     def opens_sentence(self, word: str) -> bool:
         """Whether it is a very common word, such as "The", that hardly has its capital anywhere else."""
-        lower_rank, rank = (self._ranks.get(form, math.inf) for form in (lower(word), word))
+        lower_rank, rank = (self._ranks.get(form, math.inf) for form in (_lower(word), word))
         return lower_rank < min(COMMONEST, rank / RARER)
 
     @cached_property
@@ -63,27 +71,19 @@ class KnownWords:
         return {_bare(form.upper()): form for form in forms}
 
 
-def lower(word: str) -> str:
+def _lower(word: str) -> str:
     """With as many letters, which `str.lower` does not promise."""
     return word.replace("İ", "i").lower()
 
 
 def _folded(word: str) -> str:
-    return word.lower() if word.isascii() else lower(normalize("NFC", word.rstrip(PADDING))).replace("ı", "i")
+    return (
+        word.lower() if word.isascii() else _lower(normalize("NFC", word.rstrip(PADDING))).replace("ı", "i")
+    )
 
 
 def _bare(word: str) -> str:
     return ACCENT.sub("", normalize("NFD", word))
-
-
-# Letters of the blocks that have case, with any loose accents. Cherokee is written in what Unicode calls
-# capitals alone, so it counts as having no case.
-WORD = re.compile(r"(?:[^\W\d_\u0590-\u109f\u1100-\u1c7f\u2e80-\ua63f\uac00-\uffff][\u0300-\u036f]*+)++")
-SENTENCE_START = re.compile(r"[.!?:]\W*\s\W*$")
-FIRST_WORD = re.compile(r"(\W*+)(\w)(\w*+)")
-SHORT = 3  # letters; a title leaves such words in lower case
-DOTTED_I = {"tr", "az"}
-GREEK_CAPITALS = str.maketrans("ΆΈΉΊΌΎΏ", "ΑΕΗΙΟΥΩ", "\u0301")  # a word in capitals has no accent
 
 
 class Casing(NamedTuple):
@@ -120,12 +120,12 @@ def read_case(text: str, known: KnownWords) -> Casing:
         if not known.is_complete:
             if not (uniform or (is_capitals and (form or len(word) > STEM))):
                 continue
-            form = form or lower(word)
+            form = form or _lower(word)
             form = word[0] + form[1:] if is_first else form  # as that release saw every sentence
         elif not (is_expected or is_capitals) or not (form or known.has(word)):
             names.append(match.span())
-            form = form or (lower(word) if upper and len(word) > STEM else word)
-        form = form or lower(word)
+            form = form or (_lower(word) if upper and len(word) > STEM else word)
+        form = form or _lower(word)
         if is_capitals and not upper and form != word:
             shouted.append(match.span())
         parts += [text[done:start], form]
@@ -133,6 +133,25 @@ def read_case(text: str, known: KnownWords) -> Casing:
     capitalised = opens and first[0][0].isupper()
     whole_names = _whole_names(words, set(names), uniform) if names else ()
     return Casing("".join([*parts, text[done:]]), capitalised, upper, tuple(shouted), whole_names)
+
+
+def read_case_through_entities(
+    line: str, span: Span, stretches: list[Stretch], known: KnownWords
+) -> tuple[Casing, list[Stretch]]:
+    """An entity may spell a letter, as in `Z&uuml;rich`. Its stretch comes back in the right case."""
+    start, end = span
+    letters = {one.start: one for one in stretches if one.kind is Kind.READING}
+    if not letters:
+        return read_case(line[start:end], known), stretches
+    hidden = {place for one in letters.values() for place in range(one.start + 1, one.end)}
+    places = [place for place in range(start, end) if place not in hidden]
+    case = read_case("".join(letters[n].value if n in letters else line[n] for n in places), known)
+    read = dict(zip(places, case.text, strict=True))
+    edges = [place - start for place in (*places, end)]
+    shouted, names = (tuple((edges[a], edges[b]) for a, b in own) for own in (case.shouted, case.names))
+    text = "".join(read.get(place, " ") for place in range(start, end))
+    stretches = [one._replace(value=read[one.start]) if one.start in letters else one for one in stretches]
+    return case._replace(text=text, shouted=shouted, names=names), stretches
 
 
 def _whole_names(words: list[re.Match[str]], names: set[Span], uniform: bool) -> tuple[Span, ...]:
@@ -179,25 +198,3 @@ def with_capital(text: str, language: str) -> str:
 
 def _with_dotted_i(text: str, language: str) -> str:
     return text.replace("i", "İ") if "i" in text and re.split("[-_]", language)[0] in DOTTED_I else text
-
-
-# Reading the case of words in which an entity spells a letter, as in `Z&uuml;rich`.
-
-
-def read_case_through_entities(
-    line: str, span: Span, stretches: list[Stretch], known: KnownWords
-) -> tuple[Casing, list[Stretch]]:
-    """`read_case` for a span of a masked line. Also gives the stretches, with their letters in that case."""
-    start, end = span
-    letters = {one.start: one for one in stretches if one.kind is Kind.READING}
-    if not letters:
-        return read_case(line[start:end], known), stretches
-    hidden = {place for one in letters.values() for place in range(one.start + 1, one.end)}
-    places = [place for place in range(start, end) if place not in hidden]
-    case = read_case("".join(letters[n].value if n in letters else line[n] for n in places), known)
-    read = dict(zip(places, case.text, strict=True))
-    edges = [place - start for place in (*places, end)]
-    shouted, names = (tuple((edges[a], edges[b]) for a, b in own) for own in (case.shouted, case.names))
-    text = "".join(read.get(place, " ") for place in range(start, end))
-    stretches = [one._replace(value=read[one.start]) if one.start in letters else one for one in stretches]
-    return case._replace(text=text, shouted=shouted, names=names), stretches

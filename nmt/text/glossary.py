@@ -9,6 +9,7 @@ from typing import Any
 from nmt.base.errors import NmtError
 from nmt.base.messages import warn
 from nmt.text.unit import Kind, Stretch
+from nmt.text.words import UNSPACED
 
 # A hyphen joins, so "shirt" is not found in "t-shirt". An apostrophe parts, so "dog" is found in "dog's".
 ASCII_TOKEN = re.compile(r"\w+(?:-\w+)*|\S")
@@ -135,8 +136,6 @@ def _pattern_for(text: str) -> Any:
 def _any_token() -> Any:
     """Each letter of a script without spaces is a token, so terms are found inside such text."""
     import regex  # its \w takes in the vowel signs of Indic scripts
-
-    from nmt.text.words import UNSPACED
 
     letters = rf"(?:(?![{UNSPACED}])\w)++"
     return regex.compile(rf"[{UNSPACED}][\p{{M}}ﾞﾟ]*+|{letters}(?:-{letters})*+|\S")

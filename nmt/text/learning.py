@@ -17,7 +17,7 @@ FEWEST_CASES = 20  # with fewer, a share says little
 MOST_WORDS = 100_000  # they are read at every start
 
 
-class _Tally:
+class _Copies:
     """How often each string of the sources stood in their targets too."""
 
     def __init__(self) -> None:
@@ -60,8 +60,8 @@ class _Forms:
 
 
 def learn_conventions(pairs: Iterable[tuple[str, str]]) -> Conventions:
-    source, target, capitals, codes, stressed = _Forms(), _Forms(), _Tally(), _Tally(), _Tally()
-    decimals, with_numbers = _Tally(), list[tuple[str, str]]()
+    source, target, capitals, codes, stressed = _Forms(), _Forms(), _Copies(), _Copies(), _Copies()
+    decimals, with_numbers = _Copies(), list[tuple[str, str]]()
     for pair in pairs:
         prose, translation = (patterns.CODE.sub("0", side) if "`" in side else side for side in pair)
         words = source.add(prose)

@@ -16,6 +16,7 @@ TAG = re.compile(
 )
 # Whatever has the shape of one, and of a time in a subtitle. Neither of these two captures a group.
 ANY_TAG = r"</?(?:[A-Za-z][^<>]{0,1000}+|\d[\d:.]*+/?)>"
+IN_ANGLES = "<[^<>]*+>"  # where nothing but tags can stand
 ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
 
 VOID = {

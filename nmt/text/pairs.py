@@ -14,7 +14,7 @@ from nmt.text.options import CLASSES, TextOptions
 from nmt.text.protected import find_stretches
 from nmt.text.quantities import spellings
 from nmt.text.reader import PLAIN, Reader
-from nmt.text.segments import Cutter
+from nmt.text.segments import Segmenter
 from nmt.text.source import SPACED_LETTER, Segment, make_segment, plain_segment, stand_ins_for
 from nmt.text.unit import SLOTS, Kind, Stretch
 
@@ -40,8 +40,8 @@ def read_pair(
         if PADDING not in text:
             return [SegmentPair(segment, Segment((0, len(target)), text))]
     options, writer = replace(options, glossary=None), reader.of_targets
-    ours = Cutter(source, find_stretches(source, reader, options), reader, options)
-    theirs = Cutter(target, find_stretches(target, writer, options), writer, options)
+    ours = Segmenter(source, find_stretches(source, reader, options), reader, options)
+    theirs = Segmenter(target, find_stretches(target, writer, options), writer, options)
     spans = [] if whole else _matched(list(ours.sentences()), list(theirs.sentences()))
     return [_read(ours, theirs, *pair) for pair in spans or [((0, len(source)), (0, len(target)))]]
 
@@ -57,7 +57,7 @@ def read_whole(source: str, target: str, reader: Reader, tokenized: bool = False
     )[0]
 
 
-def _read(ours: Cutter, theirs: Cutter, source_span: Span, target_span: Span) -> SegmentPair:
+def _read(ours: Segmenter, theirs: Segmenter, source_span: Span, target_span: Span) -> SegmentPair:
     """Protected text has a stand-in only if the target has the same text or quantity. Else it is prose."""
     reader, source, target = ours.reader, ours.line, theirs.line
     case, stretches = ours.read(source_span)
@@ -101,8 +101,9 @@ def _read(ours: Cutter, theirs: Cutter, source_span: Span, target_span: Span) ->
 
 def _target_case(text: str, source: Casing, reader: Reader) -> Casing:
     """Without the capitals that translating puts on by itself."""
-    if not (known := reader.of_targets.words).is_complete:
+    if not reader.is_taught:
         return Casing(text)
+    known = reader.of_targets.words
     if (source.upper or source.shouted) and (case := read_case(text, known)) and (case.upper or case.shouted):
         return Casing(case.text)
     if source.capitalised and (first := WORD.search(text)) and is_capitalised(first[0]):

@@ -29,7 +29,7 @@ EMAIL = re.compile(
 )
 
 # To be filled in on a form.
-BLANK = re.compile(r"(?<!\w)__++(?!\w)|_{4,}+|-{4,}+|\.{6,}+|…{3,}+\.*+|(?:\. ){4,}+\.")
+BLANK = re.compile(r"(?<!\w)__++(?!\w)|_{4,}+|-{4,}+|\.{6,}+|…{3,}+\.*+|\.(?: \.){4,}+")
 ENTITIES = re.compile(ENTITY)
 SUBTITLE_STYLE = re.compile(r"\{\\[^{}\0]*+\}")  # {\an8}
 FOOTNOTE = re.compile(r"\[\^[\w-]++\](?!:)|\[(?:\d++|#[\w-]*+|\*)\]_")  # [^1] and [1]_

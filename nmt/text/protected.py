@@ -16,6 +16,7 @@ from nmt.text.placeholders import ANGLED, PLACEHOLDER
 from nmt.text.quantities import rewritten, with_joined_groups
 from nmt.text.reader import Alphabet, Reader
 from nmt.text.unit import Kind, Stretch, masked, outermost
+from nmt.text.words import UNSPACED
 
 BREAK = re.compile(r"[\t\n]+")
 GLUED = re.compile(r"[A-Za-z0-9_]+")
@@ -182,7 +183,7 @@ def _emoji() -> regex.Pattern[str]:
 @cache
 def _units() -> regex.Pattern[str]:
     """A word, one letter of a script without spaces, or a symbol."""
-    unspaced = f"[{patterns.UNSPACED}]"
+    unspaced = f"[{UNSPACED}]"
     letters = rf"(?:(?!{unspaced})[\p{{L}}\p{{N}}][\p{{M}}\p{{Cf}}]*+)++"
     word = rf"{unspaced}\p{{M}}*+|{letters}(?:[_'’-]{letters})*+"
     return regex.compile(rf"(?P<word>{word})|[^\s\0]\p{{M}}*+")

@@ -1,18 +1,28 @@
-"""The mark that ends a sentence. A model that has seen only full stops writes one whatever it reads."""
+"""The mark that ends a sentence, and the spaces between two, as the target language writes them.
+
+A model that has seen only full stops writes one whatever it reads.
+"""
 
 import re
 
 from nmt.text.conventions import SPECIAL
+from nmt.text.markup import IN_ANGLES
 from nmt.text.words import SPACED_LETTER
 
 FULL_STOPS = ".。।։።"
 NARROW, WIDE, ARABIC, GREEK = "?!:,;", "？！：，；", "؟!:،؛", ";!:,·"  # the same marks in each script
 AS_NARROW = str.maketrans(WIDE + ARABIC, NARROW * 2)
 ENDING = re.compile(r"(?:\.\.\.|…+|[?!]+|[:,;])$")
-ENDS_IN_WORD = re.compile(rf"(?:{SPACED_LETTER}|[{SPECIAL}])$")
+ENDS_IN_WORD = rf"(?:{SPACED_LETTER}|[{SPECIAL}])$"  # slow to compile, and seldom needed
 SLOT_AFTER_END = re.compile(rf"[{FULL_STOPS}!?] ?[XYZ{SPECIAL}]$")
 NEVER_MARKED = re.compile("[\u0e00-\u0eff]")  # Thai and Lao end a sentence with a space
 ARABIC_LETTER, GREEK_WORD = re.compile("[\u0620-\u06d3]"), re.compile("[ά-ώ]{2}")
+UNSPACED_LANGUAGES = {"ja", "jpn", "zh", "zho", "cmn", "yue", "wuu", "lzh"}
+CLOSING_TAGS = re.compile(rf"(?:(?=</){IN_ANGLES})*")
+# Sentences of one paragraph have at most tags and spaces between them.
+BETWEEN_SENTENCES = re.compile(rf"(?:{IN_ANGLES}|[ \u3000])*")
+SPACE_OUTSIDE_TAGS = re.compile(rf"({IN_ANGLES})|[ \u3000]")
+SENTENCE_END = re.compile(r"[。！？，、；：][」』）”]*$")
 
 
 def ends_in_full_stop(text: str) -> bool:
@@ -24,7 +34,7 @@ def wanted_ending(source: str, target: str) -> str | None:
     last, ending = source.rstrip()[-1:], _ending_of(source.rstrip())
     if not ends_in_full_stop(target):
         # A comma or a semicolon may well be dropped on purpose.
-        is_missing = ending not in ("", ",", ";") and ENDS_IN_WORD.search(target)
+        is_missing = ending not in ("", ",", ";") and re.search(ENDS_IN_WORD, target)
         return _in_script_of(target, ending) if is_missing else None
     if ending:
         return _in_script_of(target, ending)
@@ -49,18 +59,8 @@ def _in_script_of(target: str, ending: str) -> str:
     return ending.translate(str.maketrans(NARROW, marks))
 
 
-# The text between translated sentences: copied, but with spaces as the target language has them.
-
-UNSPACED_LANGUAGES = {"ja", "jpn", "zh", "zho", "cmn", "yue", "wuu", "lzh"}
-CLOSING_TAGS = re.compile(r"(?:</[^<>]*>)*")
-# Sentences of one paragraph have at most tags and spaces between them.
-BETWEEN_SENTENCES = re.compile(r"(?:<[^<>]*>|[ \u3000])*")
-SPACE_OUTSIDE_TAGS = re.compile(r"(<[^<>]*>)|[ \u3000]")
-SENTENCE_END = re.compile(r"[。！？，、；：][」』）”]*$")
-
-
 def gap_between(gap: str, source_before: str, target_before: str, target_lang: str) -> str:
-    """`gap` stood between two segments. The first of them was `source_before`, and is `target_before`."""
+    """`gap` stood between two segments, of which the first was `source_before`, and is `target_before`."""
     if not BETWEEN_SENTENCES.fullmatch(gap):
         return gap
     bare = SPACE_OUTSIDE_TAGS.sub(lambda match: match[1] or "", gap)

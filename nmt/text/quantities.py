@@ -107,10 +107,13 @@ def _marks(language: str, learnt: Marks) -> Marks | None:
 
 @cache
 def _measures(language: str) -> set[str]:
-    """CLDR's words for units, money and large numbers: seconds, dollars, million."""
+    """CLDR's names of units, money and large numbers: seconds, dollars, million."""
     if not (locale := locale_of(language)):
         return set()
-    units = (names["long"].split()[0] for names in locale.unit_display_names.values() if "long" in names)
-    money = (get_currency_name(code, 2, locale) for code in ("USD", "EUR", "GBP", "JPY", "CHF", "INR"))
+    units = (names.get("long", "") for names in locale.unit_display_names.values())
+    money = (get_currency_name(code, n, locale) for code in ("USD", "EUR", "GBP", "CHF") for n in (1, 2))
     large = (one.pattern for one in locale.compact_decimal_formats["long"]["other"].values())
-    return {*units, *(name.split()[-1] for name in (*money, *large))}
+    return {
+        *(name.split()[0] for name in units if name and "[" not in name),  # not the old "sun [JP]"
+        *(name.split()[-1] for name in (*money, *large)),
+    }

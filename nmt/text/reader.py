@@ -12,18 +12,21 @@ from nmt.text.conventions import NO_WORDS, NUMBER_PLACEHOLDERS, PLACEHOLDERS, SP
 from nmt.text.options import TextOptions
 from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
 
-# The characters that a model has seen, and what to do about the others.
-
 # Typography that a model may read in its typewriter form.
-PLAINER = {
+TYPEWRITER = {
     **dict.fromkeys("‘’‚ʼ", "'"),
     **dict.fromkeys("“”„«»", '"'),
     **dict.fromkeys("‐‑–—", "-"),
 }
 LIGATURES = "ﬀﬁﬂﬃﬄ"  # text copied from a PDF has them
+LONG = 1.5  # times the length that one training sentence in a thousand passes
+PLAIN = re.compile(r"[^\W\d_](?:[^\W\d_]++|[ ,'，、]|-(?!-))*+[.!?。！？]?(?<! )")
+INNER_CAPITAL = re.compile("[a-z][A-Z]")
 
 
 class Alphabet:
+    """The characters that a model has seen, and what it reads for the others."""
+
     def __init__(self, characters: Iterable[str] | None) -> None:
         """With None it is that of a model still to be trained, which will know whatever can be printed."""
         self.characters = None if characters is None else frozenset(characters) | {" "}
@@ -52,15 +55,10 @@ class Alphabet:
         if category == "Cs":  # half a character, which UTF-8 cannot spell
             return "\ufffd"
         # A model that was trained on lower-cased text still knows "The".
-        nearest = PLAINER.get(character, character.lower())
+        nearest = TYPEWRITER.get(character, character.lower())
         if category[0] == "P" or character in LIGATURES:
             nearest = unicodedata.normalize("NFKC", nearest)
         return nearest if self.knows(nearest) else character
-
-
-LONG = 1.5  # times the length that one training sentence in a thousand passes
-PLAIN = re.compile(r"[^\W\d_](?:[^\W\d_]++|[ ,'，、]|-(?!-))*+[.!?。！？]?(?<! )")
-INNER_CAPITAL = re.compile("[a-z][A-Z]")
 
 
 class Reader:

@@ -29,10 +29,12 @@ def find_segments(unit: Unit, reader: Reader, options: TextOptions) -> list[Segm
     """In order. A unit with nothing to translate has none."""
     if unit.unprotect:
         options = replace(options, unprotect=(*options.unprotect, *unit.unprotect))
-    cutter = Cutter(unit.text, find_stretches(unit.text, reader, options, unit.stretches), reader, options)
+    segmenter = Segmenter(
+        unit.text, find_stretches(unit.text, reader, options, unit.stretches), reader, options
+    )
     segments = []
-    for span, is_cut in cutter.parts():
-        case, stretches = cutter.read(span)
+    for span, is_cut in segmenter.parts():
+        case, stretches = segmenter.read(span)
         segment = make_segment(
             unit.text,
             span,
@@ -48,7 +50,7 @@ def find_segments(unit: Unit, reader: Reader, options: TextOptions) -> list[Segm
     return segments
 
 
-class Cutter:
+class Segmenter:
     def __init__(self, line: str, stretches: list[Stretch], reader: Reader, options: TextOptions) -> None:
         self.line, self.stretches, self.reader, self.options = line, stretches, reader, options
         self.starts = [stretch.start for stretch in stretches]

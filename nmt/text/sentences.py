@@ -9,7 +9,7 @@ import sentencex
 
 from nmt.base.pieces import Span
 from nmt.text.casing import KnownWords
-from nmt.text.languages import locale_of
+from nmt.text.languages import locale_of, primary_language
 
 WINDOW = 2000  # characters; on some text, sentencex takes quadratic time
 INNER_END = re.compile(r"[^\w ,'-]\s*+\S")  # without this, there is no second sentence
@@ -85,7 +85,7 @@ def _dots_ordinals(language: str) -> bool:
 def _sentence_starts(text: str, language: str) -> Iterator[int]:
     if not INNER_END.search(text):
         return
-    language, window = re.split("[-_]", language)[0].lower(), 0
+    language, window = primary_language(language), 0
     while True:
         found = sentencex.get_sentence_boundaries(language, text[window : window + WINDOW])
         starts = [window + sentence["start_index"] for sentence in found[1:]]

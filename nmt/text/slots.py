@@ -15,13 +15,13 @@ from nmt.base.pieces import Pieces, Span
 from nmt.text.conventions import SPECIAL
 from nmt.text.source import Segment, Slot
 from nmt.text.unit import Kind
-from nmt.text.words import UNSPACED
+from nmt.text.words import SPACED_LETTER, stem
 
 COPIED = 0.05  # the share of a word's attention from which the expected text counts as written for the slot
 REACHED = 0.2  # from which the word that attends most counts as the slot's translation
 HELD = 0.5  # from which a neighbour is part of that translation
-STEM, ENDING = 3, 5  # letters of an inflected term: the least that stay, and the most that follow them
-SPACED_LETTER = rf"(?![{UNSPACED}\uac00-\ud7af])[^\W\d_]"
+LONGEST_ENDING = 5  # letters after the stem of an inflected term
+LETTER = rf"(?![\d_]){SPACED_LETTER}"
 
 
 class Filling(NamedTuple):
@@ -168,14 +168,9 @@ def _occurrences(slot: Slot, text: str, inflect: bool = False) -> list[Span]:
     if slot.expected in SPECIAL:
         return [match.span() for match in re.finditer(slot.expected, text)]
     if inflect and slot.kind is Kind.TERM:
-        stems = (re.escape(word[: max(STEM, len(word) - 2)]) for word in slot.expected.split())
-        pattern = " ".join(rf"{stem}{SPACED_LETTER}{{0,{ENDING}}}" for stem in stems)
-        return [
-            match.span()
-            for match in re.finditer(
-                rf"(?<!{SPACED_LETTER}){pattern}(?!{SPACED_LETTER})", text, re.IGNORECASE
-            )
-        ]
+        ending = rf"(?:{LETTER}){{0,{LONGEST_ENDING}}}"
+        pattern = " ".join(re.escape(stem(word)) + ending for word in slot.expected.split())
+        return [match.span() for match in re.finditer(rf"(?i)(?<!{LETTER}){pattern}(?!{LETTER})", text)]
     wanted, folded = slot.expected.lower(), text.lower()
     if len(folded) != len(text):
         wanted, folded = slot.expected, text
@@ -186,9 +181,7 @@ def _occurrences(slot: Slot, text: str, inflect: bool = False) -> list[Span]:
         if slot.kind is Kind.NUMBER:
             is_part = re.search(r"\d[.,]?$", before) or re.match(r"[.,]?\d", after)
         else:
-            is_part = re.search(rf"(?:{SPACED_LETTER}|\d)$", before) or re.match(
-                rf"{SPACED_LETTER}|\d", after
-            )
+            is_part = re.search(rf"(?:{LETTER}|\d)$", before) or re.match(rf"{LETTER}|\d", after)
         if not is_part:
             spans.append((start, end))
         start = folded.find(wanted, start + 1)

@@ -13,14 +13,20 @@ import sentencepiece
 from nmt.base.pieces import END, END_LABEL, PAD, START, UNKNOWN, Pieces, Span
 from nmt.text.conventions import LABELS, SPECIAL, Conventions
 
-# The one form in which a model sees text.
-
 # Spaces, controls, line and paragraph separators and stray BOMs. No-break spaces are spelling, and stay.
 GAP = re.compile("[\x00-\x20\x7f-\x9f\u2028\u2029\ufeff]+")
+SPACE_MARK = "▁"
+# SentencePiece would read a real "▁" as a space. It travels as a control character, which text never holds.
+MARK_STAND_IN = "\x1f"
+RESERVED_PIECES = 4 + 256  # the special pieces, and one for each byte
+SPECIAL_PIECES = [space + character for character in SPECIAL for space in ("", SPACE_MARK)]
+REMEMBERED_WORDS, LONGEST_WORD = 20_000, 30  # whose pieces are kept, and their most characters
+TAIL = 32  # characters; Unicode's stream-safe text has at most 30 accents on a letter
+LONGEST_SAMPLE = 1000  # characters; SentencePiece skips longer lines without a word
 
 
 def normalize(text: str) -> str:
-    """Compose accents, and leave single spaces between words and none at the ends."""
+    """The one form in which a model sees text: accents composed, and single spaces, only between words."""
     if text.isprintable() and "  " not in text:  # nearly all text, and several times faster
         return unicodedata.normalize("NFC", text.strip(" "))
     return unicodedata.normalize("NFC", GAP.sub(" ", text).strip(" "))
@@ -41,16 +47,6 @@ def raw_spans(text: str) -> list[tuple[int, int]]:
             else:
                 spans += [cluster.span()] * len(composed)
     return spans
-
-
-SPACE_MARK = "▁"
-# SentencePiece would read a real "▁" as a space. It travels as a control character, which text never holds.
-MARK_STAND_IN = "\x1f"
-RESERVED_PIECES = 4 + 256  # the special pieces, and one for each byte
-SPECIAL_PIECES = [space + character for character in SPECIAL for space in ("", SPACE_MARK)]
-REMEMBERED_WORDS, LONGEST_WORD = 20_000, 30  # whose pieces are kept, and their most characters
-TAIL = 32  # characters; Unicode's stream-safe text has at most 30 accents on a letter
-LONGEST_SAMPLE = 1000  # characters; SentencePiece skips longer lines without a word
 
 
 class Tokenizer:

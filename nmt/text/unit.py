@@ -1,10 +1,8 @@
-"""What a file's format hands over to be translated."""
+"""What a file's format hands over, and the stretches of it that the model does not simply translate."""
 
 from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
-
-# The parts of a line that the model does not simply translate.
 
 
 class Kind(Enum):

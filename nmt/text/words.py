@@ -1,4 +1,7 @@
-"""Finding the words of a text, as places in it."""
+"""What a word and its stem are, and how numbers about pieces become numbers about words.
+
+T and S count target and source pieces, and TW and SW count words.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -9,7 +12,9 @@ from numpy.typing import NDArray
 
 from nmt.base.pieces import Span
 
-# Which scripts put spaces between words, as parts for regular expressions.
+Matrix = NDArray[np.float32]
+
+STEM, ENDING = 3, 2  # letters: the fewest that the forms of a word share, and the most in which they differ
 
 # The blocks of scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han.
 UNSPACED = (
@@ -17,7 +22,8 @@ UNSPACED = (
     "\uff66-\uff9f\U00020000-\U0003ffff"
 )
 SPACED_LETTER = rf"(?:(?![{UNSPACED}\uac00-\ud7af])\w)"
-
+# Quicker and rougher than `word_spans`, for comparing texts.
+TOKEN = rf"[^\W{UNSPACED}]+|\S"
 
 # Scripts written without spaces. Cutting them into true words takes a dictionary for each language.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -51,11 +57,8 @@ def word_spans(text: str, tokenized: bool = False) -> list[Span]:
     return [match.span() for match in _pattern(tokenized).finditer(text)]
 
 
-# From numbers about pieces to numbers about words.
-#
-# T and S count target and source pieces, and TW and SW count words.
-
-Matrix = NDArray[np.float32]
+def stem(word: str) -> str:
+    return word[: max(STEM, len(word) - ENDING)]
 
 
 def word_shares(pieces: Sequence[Span], words: Sequence[Span]) -> Matrix:

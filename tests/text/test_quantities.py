@@ -40,7 +40,7 @@ def test_a_quantity_is_written_as_the_target_language_does(direction, line, expe
     ("direction", "line"),
     [
         ("en de", "Python 2.7 and 3.5, version 1.5, v1.500, 3.5.1 or section 4.2"),
-        ("en de", "Upgrade to 3.11 at 10.30"),
+        ("en de", "Upgrade to 3.11 at 10.30 on solaris-2.6-sun4u"),
         ("en de", "In 1999, 15000 got 1,2,3 at 12:30 on 17.05.2024"),
         ("en de", "Call f(1,100) for [1,500], `1,500` or {1,500}"),
         ("de en", "Am 17.05. kam 192.168.100.200"),
