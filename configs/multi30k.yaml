@@ -1,4 +1,4 @@
-# The best model that an hour on two cores gives for some 30,000 pairs. docs/training.md has its scores.
+# The best recipe measured for some 30,000 pairs, in 40 minutes on two cores. The manual has its scores.
 tokenizer:
   algorithm: unigram
   vocab_size: 10000
@@ -8,7 +8,7 @@ model:
   dropout: 0.2
   word_dropout: 0.1
 training:
-  minutes: 60
+  minutes: 40
   consistency: 0.25
   dropout_warmup_epochs: 8  # these are quick, because each pair has only one pass
   weight_decay: 0.15

@@ -48,6 +48,10 @@ def tiny_settings(corpus, overrides=None):
     return nmt.load_settings(None, tiny_overrides(corpus, overrides))
 
 
+def prepare(settings):
+    return nmt.TranslationData(settings).prepared
+
+
 def train_arguments(corpus, out, overrides=None):
     settings = [f"{key}={value}" for key, value in tiny_overrides(corpus, overrides).items()]
     return ["train", "--out", str(out), *settings]

@@ -1,49 +1,24 @@
 """What a translation model learns from: its corpora, word lists and old pairs, each in its direction."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nmt.base.arrays import Indices
 from nmt.base.direction import Direction
-from nmt.base.encodings import encoding_of
 from nmt.base.errors import NmtError
-from nmt.base.lines import read_blocks, read_lines
-from nmt.corpora.corpus_cache import Texts, cached_pairs, cached_texts
-from nmt.corpora.readers.corpus import BILINGUAL, Corpus, format_suffix
-from nmt.settings.definition import CorpusSettings, DataSettings, TextSettings
-
-# The pairs that a corpus keeps back for validation, and the old ones that fine-tuning shows again.
-#
-# Both are chosen by their sources' hashes, which makes them fair samples, and keeps the two apart.
+from nmt.corpora.cleaning.swaps import runs_other_way, sample_rows
+from nmt.corpora.corpus_cache import Texts, cached_texts
+from nmt.corpora.readers.corpus import Corpus
+from nmt.settings.definition import CorpusSettings, DataSettings
 
 HELD_OUT_SHARE = 0.05
 MOST_HELD_OUT = 1000
 MOST_REHEARSED = 25_000
 OLD_FOR_EACH_NEW = 3
-
-
-def held_out_rows(hashes: NDArray[np.uint64]) -> Indices:
-    """One row for each of the smallest hashes. There is none if all the sources are the same."""
-    sources, first_rows = np.unique(hashes, return_index=True)
-    count = max(1, min(MOST_HELD_OUT, round(HELD_OUT_SHARE * len(sources))))
-    return first_rows[: count if len(sources) > 1 else 0]
-
-
-def rehearsed_rows(old: Texts, new: Texts) -> Indices:
-    """Those with the largest hashes. One with a new pair's source is being corrected, and is left out."""
-    hashes = old.hashes("source")
-    count = min(MOST_REHEARSED, int((1 - HELD_OUT_SHARE) * len(hashes)))
-    rows = np.argsort(hashes, kind="stable")[::-1][:count]
-    return rows[~np.isin(hashes[rows], new.hashes("source"))]
-
-
 TEMPERATURE = 2  # an epoch shows the directions in proportion to this root of their sizes
 
 
@@ -53,10 +28,12 @@ class Component(NamedTuple):
     weight: float  # how often an epoch shows each pair
     kind: Literal["pairs", "words", "old", "related"] = "pairs"
     is_reverse: bool = False  # of another component
+    is_turned: bool = False  # a word list whose file has the target language first
 
     @property
-    def shown(self) -> float:
-        return self.weight * len(self.texts)
+    def is_original(self) -> bool:
+        """Reverses and word lists add no sentences."""
+        return not self.is_reverse and self.kind != "words"
 
     @property
     def reverse(self) -> "Component":
@@ -64,11 +41,10 @@ class Component(NamedTuple):
 
 
 def mixture_of(data: DataSettings, related: Sequence[Component] = ()) -> list[Component]:
-    """Those of one direction stand together, and the main direction's come first."""
-    mixture = _read(data.train, data)
-    mixture += _rehearsed(mixture, data)
-    mixture += [one._replace(kind="words") for one in _read(data.words, data)]
-    mixture += related
+    """The components of one direction stand together, and the main direction's come first."""
+    pairs = _read(data.train, data)
+    pairs += _rehearsed(pairs, data)
+    mixture = [*pairs, *(_word_list(one, pairs) for one in _read(data.words, data)), *related]
     mixture += [one.reverse for one in mixture if data.learns_reverse_of(one.direction)]
     taught = dict.fromkeys(one.direction for one in mixture if one.kind == "pairs")
     if data.direction not in taught:
@@ -77,8 +53,12 @@ def mixture_of(data: DataSettings, related: Sequence[Component] = ()) -> list[Co
             "Name one of those, which validation then follows."
         )
     order = [data.direction, *(one.direction for one in mixture)]
-    mixture.sort(key=lambda one: order.index(one.direction))
-    return mixture if data.rehearsal else _sampled_up(mixture)
+    return _sampled_up(sorted(mixture, key=lambda one: order.index(one.direction)))
+
+
+def digest_of(mixture: Sequence[Component]) -> str:
+    """Of the pairs as their files have them."""
+    return Texts.joined([one.texts.swapped() if one.is_turned else one.texts for one in mixture]).digest
 
 
 def texts_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Texts]:
@@ -91,6 +71,13 @@ def texts_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Text
     return [found[corpus] for corpus in corpora]
 
 
+def held_out_rows(hashes: NDArray[np.uint64]) -> Indices:
+    """A row for each of the smallest hashes, which is a fair sample. None if all sources are the same."""
+    sources, first_rows = np.unique(hashes, return_index=True)
+    count = max(1, min(MOST_HELD_OUT, round(HELD_OUT_SHARE * len(sources))))
+    return first_rows[: count if len(sources) > 1 else 0]
+
+
 def _read(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Component]:
     return [
         Component(data.direction_of(corpus), texts, corpus.weight)
@@ -98,47 +85,50 @@ def _read(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Compone
     ]
 
 
+def _word_list(words: Component, pairs: list[Component]) -> Component:
+    """A table without a header does not say which language is first, but the sentences show it."""
+    words = words._replace(kind="words")
+    sentences = [one.texts for one in pairs if one.direction == words.direction]
+    sentences += [one.texts.swapped() for one in pairs if one.direction == words.direction.reverse]
+    if not (any(sentences) and words.texts):
+        return words
+    samples = (texts.select(sample_rows(len(texts))) for texts in (words.texts, Texts.joined(sentences)))
+    if runs_other_way(*((one.side("source"), one.side("target")) for one in samples)):
+        return words._replace(texts=words.texts.swapped(), is_turned=True)
+    return words
+
+
 def _rehearsed(new: list[Component], data: DataSettings) -> list[Component]:
     """Their weight is below 1 as a rule, so that each epoch draws other old pairs."""
-    corpora, corrections = _read(data.rehearsal or (), data), Texts.joined([one.texts for one in new])
+    corpora, shown = _read(data.rehearsal or (), data), sum(one.weight * len(one.texts) for one in new)
+    corrected = Texts.joined([one.texts for one in new]).hashes("source") if data.is_correcting else []
     chosen = {}
     for direction in dict.fromkeys(one.direction for one in corpora):
         old = Texts.joined([one.texts for one in corpora if one.direction == direction])
-        chosen[direction] = old.select(rehearsed_rows(old, corrections))
-    weight = OLD_FOR_EACH_NEW * sum(one.shown for one in new) / max(1, sum(map(len, chosen.values())))
-    return [Component(direction, texts, weight, "old") for direction, texts in chosen.items()]
+        hashes = old.hashes("source")  # the largest are taken, because the smallest were held out
+        rows = np.argsort(hashes, kind="stable")[::-1][: int((1 - HELD_OUT_SHARE) * len(old))][
+            :MOST_REHEARSED
+        ]
+        chosen[direction] = old.select(rows[~np.isin(hashes[rows], corrected)])
+
+    def weight(texts: Texts) -> float:
+        if data.is_correcting:
+            return OLD_FOR_EACH_NEW * shown / max(1, sum(map(len, chosen.values())))
+        ratio = shown / len(texts)  # another direction is shown as much as the new pairs, or if small, less
+        return min(ratio, ratio ** (1 - 1 / TEMPERATURE))
+
+    return [Component(direction, texts, weight(texts), "old") for direction, texts in chosen.items() if texts]
 
 
 def _sampled_up(mixture: list[Component]) -> list[Component]:
     """A large direction would otherwise drown a small one (Arivazhagan et al. 2019)."""
     sizes = Counter[Direction]()
     for one in mixture:
-        sizes[one.direction] += len(one.texts)
-    factors = {key: (max(sizes.values()) / size) ** (1 - 1 / TEMPERATURE) for key, size in sizes.items()}
-    return [one._replace(weight=one.weight * factors[one.direction]) for one in mixture]
+        sizes[one.direction] += len(one.texts) * (one.kind != "old")
 
-
-# Text in one language. It is held as pairs with two equal sides, so that it is read like any corpus.
-
-
-def monolingual_texts(file: TextSettings) -> Texts:
-    path, digest = Path(file.location).expanduser(), hashlib.sha256()
-    if format_suffix(path) in BILINGUAL or not path.is_file():
-        raise NmtError(
-            f"--mono {path} is no plain text file. Give one with a sentence or a paragraph on each line."
+    def factor(one: Component) -> float:
+        return (
+            1 if one.kind == "old" else (max(sizes.values()) / sizes[one.direction]) ** (1 - 1 / TEMPERATURE)
         )
-    for block in read_blocks(path, None):
-        digest.update(block)
-    key = "one language", digest.digest(), encoding_of(path, file.encoding)
-    texts = cached_pairs(key, lambda _: ((line, line) for line in read_lines(path, file.encoding)))
-    if not texts:
-        raise NmtError(f"{path} holds no text. Give --mono another file.")
-    return texts
 
-
-def has_letters_of(texts: Texts, others: Texts) -> np.ndarray:
-    """Which targets are among the others', whatever their case, spaces and marks."""
-    ours, theirs = (
-        pc.replace_substring_regex(pc.utf8_lower(one.table["target"]), r"\PL+", "") for one in (texts, others)
-    )
-    return pc.is_in(ours, theirs.combine_chunks()).to_numpy()
+    return [one._replace(weight=one.weight * factor(one)) for one in mixture]

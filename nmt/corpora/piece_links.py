@@ -1,4 +1,4 @@
-"""From the word model's links to the pieces of a corpus, which say where each should attend."""
+"""A training corpus's word model, and its links between pieces, which say where each should attend."""
 
 import time
 from collections.abc import Iterator
@@ -22,9 +22,11 @@ from nmt.corpora.prepared import Rows, Subset
 from nmt.settings.definition import Settings
 from nmt.text.tokenizer import Tokenizer
 
-# The word model of a training corpus, which is learnt before the network.
-
 BUDGET_SHARE = 0.035  # of a budget in minutes; linking the corpus takes about a third as long again
+BLOCK_PAIRS = 16_384
+LIKELY, SURE = 0.25, 0.8  # probabilities of a link
+REACH = 2  # words; a target word's other links count if they are this near its best
+SCHEMA = pa.schema([("links", pa.large_list(pa.int16()))])
 
 
 def word_model_file(corpus: Subset, settings: Settings, threads: int) -> Path:
@@ -54,12 +56,6 @@ def word_model_file(corpus: Subset, settings: Settings, threads: int) -> Path:
 def _pairs(corpus: Subset) -> Iterator[tuple[str, str]]:
     for block in corpus.texts.select(corpus.rows).table.to_batches():
         yield from zip(*(block[side].to_pylist() for side in SIDES), strict=True)
-
-
-BLOCK_PAIRS = 16_384
-LIKELY, SURE = 0.25, 0.8  # probabilities of a link
-REACH = 2  # words; a target word's other links count if they are this near its best
-SCHEMA = pa.schema([("links", pa.large_list(pa.int16()))])
 
 
 class PieceLinks:

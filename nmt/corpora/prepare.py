@@ -1,30 +1,23 @@
-"""From the settings' corpora to a tokenizer, training pieces and validation sentences."""
+"""The steps from corpora to a tokenizer and pieces, in their order. The slow ones are cached."""
 
+import json
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
 from nmt.corpora.corpus_cache import SIDES, Texts, cached, cached_pieces
-from nmt.corpora.defaults import SMALL_CORPUS, algorithm_for_small_corpus, default_vocab_size
-from nmt.corpora.mixture import (
-    Component,
-    has_letters_of,
-    held_out_rows,
-    mixture_of,
-    monolingual_texts,
-    texts_of,
-)
-from nmt.corpora.prepared import PreparedData, Rows, Subset, is_original
+from nmt.corpora.mixture import Component, held_out_rows, mixture_of, texts_of
+from nmt.corpora.prepared import PreparedData, Rows, Subset, TrainingText
 from nmt.corpora.related import related_components
 from nmt.corpora.sentence_pairs import sentence_pairs
-from nmt.settings.definition import CorpusSettings, DataSettings, Settings, TokenizerSettings
+from nmt.settings.defaults import UNIGRAM_PAIRS, TextCounts
+from nmt.settings.definition import DataSettings, TokenizerSettings
 from nmt.store.directions import by_direction, together
 from nmt.text.conventions import Conventions
 from nmt.text.learning import learn_conventions
@@ -34,92 +27,31 @@ from nmt.text.tokenizer import Tokenizer, train_tokenizer
 
 SAMPLE_SEED = 1  # not the run's seed, so that runs on one corpus share a tokenizer and its cache
 LARGEST_SAMPLE = 30_000_000  # characters; SentencePiece's memory grows with them
+WORD = re.compile(r"[^\s\d!-/:-@]+")
 
 
-class _Part(NamedTuple):
-    """A `Subset` that has no pieces yet."""
-
-    texts: Texts
-    rows: Rows
-    dropped: Counter[str]
-    given: Texts
-    origins: Rows
-
-    @classmethod
-    def of(cls, texts: Texts) -> "_Part":
-        return cls(texts, np.arange(len(texts)), texts.skipped, texts, np.arange(len(texts)))
-
-
-def prepare(settings: Settings, tokenizer: Tokenizer | None = None, threads: int = 1) -> PreparedData:
-    """For translation. All the slow steps are cached."""
-    data, mixture = settings.data, mixture_of(settings.data)
-    given = _given_validation(data)
-    train, valid = _parts(mixture, given, data)
-    if data.related:
-        own = _in_directions(train, mixture)[data.direction]
-        mixture = mixture_of(data, related_components(data, own.texts.select(own.rows), valid.texts))
-        train, valid = _parts(mixture, given, data)
-    conventions = None
-    if not tokenizer or tokenizer.conventions:  # a model of format 1 goes on reading its pairs as they stand
-        parts = _in_directions(train, mixture)
-        learnt = {direction: _conventions_of(part, settings.tokenizer) for direction, part in parts.items()}
-        if tokenizer and tokenizer.conventions:
-            earlier = by_direction(tokenizer.conventions, data.direction)
-            learnt |= {key: earlier[key].extended(new) for key, new in learnt.items() if key in earlier}
-        conventions = together(learnt)
-        tokenizer = tokenizer and Tokenizer(tokenizer.model, conventions)
-        cut = [_in_sentences(part, Reader(key, learnt[key]), data, threads) for key, part in parts.items()]
-        train = _end_to_end(cut, train)
-        valid = _in_sentences(valid, Reader(data.direction, learnt[data.direction]), data, threads)
-    elif mixture[-1].direction != data.direction:
-        raise NmtError("That tokenizer is too old for several directions. Leave out --tokenizer-from.")
-    tokenizer = tokenizer or _tokenizer_for(train, mixture, settings, conventions)
-    prepared = _encoded(train, valid, mixture, tokenizer, data, threads)
-    return replace(prepared, mono=_monolingual(prepared, settings, threads)) if data.mono else prepared
-
-
-def prepare_texts(
-    corpora: list[Texts],
-    valid_texts: Texts | None,
-    settings: Settings,
-    tokenizer: Tokenizer | None,
-    threads: int,
-) -> PreparedData:
-    """For captions and classes. It trains a tokenizer unless one is given."""
-    data = settings.data
-    mixture = [
-        Component(data.direction, texts, corpus.weight)
-        for texts, corpus in zip(corpora, data.train, strict=True)
-    ]
-    train, valid = _parts(mixture, valid_texts, data)
-    tokenizer = tokenizer or _tokenizer_for(train, mixture, settings, None)
-    return _encoded(train, valid, mixture, tokenizer, data, threads)
-
-
-def held_out_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> Texts:
-    """What a run on these corpora validates on, if it is given nothing else."""
-    data = data.model_copy(update={"train": corpora, "words": (), "rehearsal": None})
-    return _parts(mixture_of(data), None, data)[1].texts
-
-
-def _given_validation(data: DataSettings) -> Texts | None:
+def read_training_text(data: DataSettings) -> TrainingText:
     if data.valid and data.direction_of(data.valid) != data.direction:
         raise NmtError(
             f"data.valid is for {data.direction_of(data.valid)}, but validation follows -s and -t, "
             f"which name {data.direction}. Make them agree."
         )
-    return texts_of([data.valid], data)[0] if data.valid else None
+    mixture = mixture_of(data)
+    valid = texts_of([data.valid], data)[0] if data.valid else None
+    text = with_validation(mixture, valid, data)
+    if not data.related:
+        return text
+    own = text.where(lambda one: one.direction == data.direction)
+    related = related_components(data, own.texts.select(own.rows), text.valid.texts)
+    return with_validation(mixture_of(data, related), valid, data)
 
 
-def _each_row(mixture: list[Component], values: Sequence[float]) -> np.ndarray:
-    return np.repeat(values, [len(component.texts) for component in mixture])
-
-
-def _parts(mixture: list[Component], valid: Texts | None, data: DataSettings) -> tuple[_Part, _Part]:
-    """For training and for validation, which is held out unless it is given."""
-    train = _Part.of(texts := Texts.joined([component.texts for component in mixture]))
-    is_main = _each_row(mixture, [one.direction == data.direction and one.kind == "pairs" for one in mixture])
-    if valid is None and data.rehearsal is not None:  # every new pair is to be learnt, as validation shows
+def with_validation(mixture: list[Component], valid: Texts | None, data: DataSettings) -> TrainingText:
+    """Unless it is given, it is held out, and then no direction learns its sources."""
+    train = Subset.whole(texts := Texts.joined([one.texts for one in mixture]))
+    sizes = [len(one.texts) for one in mixture]
+    is_main = np.repeat([one.direction == data.direction and one.kind == "pairs" for one in mixture], sizes)
+    if valid is None and data.is_correcting:  # every new pair is to be learnt, as validation shows
         valid = texts.select(train.rows[is_main])
     if valid is None:
         valid = texts.select(train.rows[is_main][held_out_rows(texts.hashes("source")[is_main])])
@@ -129,125 +61,121 @@ def _parts(mixture: list[Component], valid: Texts | None, data: DataSettings) ->
             )
         as_source, as_target = (np.isin(texts.hashes(side), valid.hashes("source")) for side in SIDES)
         held_out = as_source | (as_target & ~is_main)
-        is_given = _each_row(mixture, list(map(is_original, mixture)))
-        dropped = train.dropped + Counter({"held out for validation": int((held_out & is_given).sum())})
-        train = train._replace(rows=train.rows[~held_out], dropped=dropped)
-    return train, _Part.of(valid)
+        count = int((held_out & np.repeat([one.is_original for one in mixture], sizes)).sum())
+        dropped = train.dropped + Counter({"held out for validation": count})
+        train = replace(train, rows=train.rows[~held_out], dropped=dropped)
+    return TrainingText(train, Subset.whole(valid), mixture)
 
 
-def _in_directions(train: _Part, mixture: list[Component]) -> dict[Direction, _Part]:
+def conventions_of(
+    text: TrainingText, settings: TokenizerSettings, earlier: Conventions | None, kept: Collection[Direction]
+) -> Conventions:
+    """For each direction. The `earlier` ones gain the new words, and stay for the `kept` directions."""
+    known = by_direction(earlier, text.directions[0]) if earlier else {}
+    found = {}
+    for direction, part in _by_direction(text).items():
+        new = learnt_conventions(part, settings)
+        found[direction] = known[direction].extended(new) if direction in known else new
+    return together(found | {direction: known[direction] for direction in kept if direction not in found})
+
+
+def learnt_conventions(part: Subset, settings: TokenizerSettings) -> Conventions:
+    def write(path: Path) -> None:
+        path.write_bytes(learn_conventions(_sample(part, settings).pairs()).to_bytes())
+
+    key = part.texts.digest, len(part), settings.sample_size
+    return Conventions.from_bytes(cached("usage.json", key, write).read_bytes())
+
+
+def in_sentences(text: TrainingText, conventions: Conventions, split: bool, threads: int) -> TrainingText:
+    """Each direction reads its pairs as it will read a text to translate."""
+    main = text.directions[0]
+    readers = {key: Reader(key, own) for key, own in by_direction(conventions, main).items()}
+    sentences, origins, first = [], [], 0
+    for direction, part in _by_direction(text).items():
+        part = cut(part, readers[direction], split, threads)
+        sentences.append(part.texts)
+        origins.append(first + part.origins)
+        first += len(part.given)
+    train = _cut_into(Texts.joined(sentences), np.concatenate(origins), text.train)
+    return TrainingText(train, cut(text.valid, readers[main], split, threads), text.mixture)
+
+
+def cut(part: Subset, reader: Reader, split: bool, threads: int) -> Subset:
+    return _cut_into(*sentence_pairs(part.given, reader, TextOptions(split), threads), part)
+
+
+def counts_of(text: TrainingText, settings: TokenizerSettings) -> TextCounts:
+    def write(path: Path) -> None:
+        lines = _lines(_sample(text.train, settings))
+        characters = sum(count > 1 for count in Counter("".join(lines)).values())
+        own = Texts.joined([one.texts for one in text.mixture if one.is_original and one.kind != "related"])
+        own_words = _distinct_words(_lines(own.select(np.arange(min(len(own), UNIGRAM_PAIRS)))))
+        path.write_text(json.dumps(TextCounts(_distinct_words(lines), characters, len(own), own_words)))
+
+    key = _key(text.train, settings), [(one.kind, one.is_reverse, len(one.texts)) for one in text.mixture]
+    return TextCounts(*json.loads(cached("counts.json", key, write).read_text()))
+
+
+def new_tokenizer(train: Subset, settings: TokenizerSettings, conventions: Conventions | None) -> Tokenizer:
+    def write(path: Path) -> None:
+        assert settings.vocab_size
+        if not any(lines := _lines(_sample(train, settings))):
+            raise NmtError("The training corpus holds only markup, and no text. Check --train and --columns.")
+        path.write_bytes(train_tokenizer(lines, settings.vocab_size, settings.algorithm, conventions).model)
+
+    key = _key(train, settings), settings.vocab_size, settings.algorithm, conventions is None
+    return Tokenizer(cached("model", key, write).read_bytes(), conventions)
+
+
+def in_pieces(text: TrainingText, tokenizer: Tokenizer, max_length: int, threads: int) -> PreparedData:
+    train = tokenized(text.train, tokenizer, max_length, threads, "training pair")
+    valid = tokenized(text.valid, tokenizer, max_length, threads, "validation pair")
+    return PreparedData(train, valid, text.mixture, tokenizer)
+
+
+def tokenized(part: Subset, tokenizer: Tokenizer, max_length: int, threads: int, what: str) -> Subset:
+    """Without the sentences that are too long."""
+    encoded, rows = cached_pieces(part.texts, tokenizer, threads), part.rows
+    kept = rows[np.max(list(encoded.lengths.values()), axis=0)[rows] <= max_length]
+    if not len(kept):
+        raise NmtError(
+            f"Every {what} is longer than data.max_length, {max_length} pieces. "
+            "Put one sentence on each line, or raise that setting."
+        )
+    lost = len(part.given_rows) - len(np.unique(part.origins[kept]))
+    dropped = part.dropped + Counter({f"longer than {max_length} pieces": lost})
+    return replace(part, rows=kept, dropped=dropped, encoded=encoded)
+
+
+def _by_direction(text: TrainingText) -> dict[Direction, Subset]:
+    """The training pairs of each direction as a corpus of their own, before any is cut into sentences."""
     parts, first = {}, 0
-    for direction in dict.fromkeys(component.direction for component in mixture):
-        part = _Part.of(Texts.joined([one.texts for one in mixture if one.direction == direction]))
-        parts[direction] = part._replace(rows=part.rows[np.isin(first + part.rows, train.rows)])
+    for direction in text.directions:
+        part = Subset.whole(Texts.joined([one.texts for one in text.mixture if one.direction == direction]))
+        parts[direction] = replace(part, rows=part.rows[np.isin(first + part.rows, text.train.rows)])
         first += len(part.texts)
     return parts
 
 
-def _end_to_end(parts: list[_Part], whole: _Part) -> _Part:
-    """The inverse of `_in_directions`, for parts that have since been cut into sentences."""
-    firsts = np.cumsum([0, *(len(part.given) for part in parts[:-1])])
-    origins = np.concatenate([first + part.origins for first, part in zip(firsts, parts, strict=True)])
-    return _cut_into(Texts.joined([part.texts for part in parts]), origins, whole)
+def _cut_into(sentences: Texts, origins: Rows, part: Subset) -> Subset:
+    return replace(part, texts=sentences, rows=np.flatnonzero(np.isin(origins, part.rows)), origins=origins)
 
 
-def _in_sentences(part: _Part, reader: Reader, data: DataSettings, threads: int) -> _Part:
-    return _cut_into(*sentence_pairs(part.given, reader, TextOptions(data.split), threads), part)
+def _sample(part: Subset, settings: TokenizerSettings) -> Texts:
+    texts = part.texts
+    size = min(settings.sample_size, len(part), LARGEST_SAMPLE * len(texts) // texts.table.nbytes + 1)
+    return texts.select(np.random.default_rng(SAMPLE_SEED).choice(part.rows, size, replace=False))
 
 
-def _cut_into(sentences: Texts, origins: Rows, part: _Part) -> _Part:
-    return part._replace(texts=sentences, rows=np.flatnonzero(np.isin(origins, part.rows)), origins=origins)
+def _key(part: Subset, settings: TokenizerSettings) -> object:
+    """What its sample depends on."""
+    return part.texts.digest, part.texts.text_sides, len(part), settings.sample_size
 
 
-def _monolingual(prepared: PreparedData, settings: Settings, threads: int) -> Subset:
-    """It is read as the reverse direction reads a source, though with words of its own."""
-    data, conventions = settings.data, prepared.tokenizer.conventions
-    assert conventions
-    part = _Part.of(Texts.joined(list(map(monolingual_texts, data.mono))))
-    reverse = by_direction(conventions, data.direction)[data.direction.reverse]
-    words = _conventions_of(part, settings.tokenizer)
-    reader = Reader((data.direction.target,) * 2, replace(reverse, source=words.source, target=words.target))
-    part = _in_sentences(part, reader, data, threads)
-
-    references = Texts.of([(text, text) for text in prepared.valid.given.side("target")], Counter(), SIDES)
-    unseen = _in_sentences(_Part.of(references), reader, data, threads).texts
-    leaks = np.isin(part.origins, part.origins[has_letters_of(part.texts, unseen)])
-    leaks |= has_letters_of(part.given, references)[part.origins]
-    dropped = part.dropped + Counter({"in the validation set": len(np.unique(part.origins[leaks]))})
-    if leaks.all():
-        raise NmtError(f"All of {data.mono[0].location} is in the validation set. Give --mono other text.")
-    part = part._replace(rows=part.rows[~leaks], dropped=dropped)
-    return _within_length(part, prepared.tokenizer, data, threads, "monolingual line")
+def _lines(texts: Texts) -> list[str]:
+    return [line for side in texts.text_sides for line in texts.side(side)]
 
 
-def _encoded(
-    train: _Part,
-    valid: _Part,
-    mixture: list[Component],
-    tokenizer: Tokenizer,
-    data: DataSettings,
-    threads: int,
-) -> PreparedData:
-    kept = _within_length(train, tokenizer, data, threads, "training pair")
-    held_out = _within_length(valid, tokenizer, data, threads, "validation pair")
-    weights: NDArray[np.float32] = _each_row(mixture, [one.weight for one in mixture]).astype(np.float32)
-    return PreparedData(tokenizer, kept, held_out, weights[kept.origins[kept.rows]], mixture)
-
-
-def _sample(part: _Part, settings: TokenizerSettings) -> Texts:
-    texts, rows = part.texts, part.rows
-    size = min(settings.sample_size, len(rows), LARGEST_SAMPLE * len(texts) // texts.table.nbytes + 1)
-    return texts.select(np.random.default_rng(SAMPLE_SEED).choice(rows, size, replace=False))
-
-
-def _conventions_of(part: _Part, settings: TokenizerSettings) -> Conventions:
-    def write(path: Path) -> None:
-        path.write_bytes(learn_conventions(_sample(part, settings).pairs()).to_bytes())
-
-    key = part.texts.digest, len(part.rows), settings.sample_size
-    return Conventions.from_bytes(cached("usage.json", key, write).read_bytes())
-
-
-def algorithm_for(settings: Settings, mixture: list[Component]) -> str:
-    own = Texts.joined([one.texts for one in mixture if is_original(one) and one.kind != "related"])
-    if (
-        "algorithm" in settings.tokenizer.model_fields_set
-        or not settings.has_lexicon
-        or len(own) >= SMALL_CORPUS
-    ):
-        return settings.tokenizer.algorithm
-    return algorithm_for_small_corpus([*own.side("source"), *own.side("target")])
-
-
-def _tokenizer_for(
-    part: _Part, mixture: list[Component], whole: Settings, conventions: Conventions | None
-) -> Tokenizer:
-    settings, has_lexicon, algorithm = whole.tokenizer, whole.has_lexicon, algorithm_for(whole, mixture)
-    pairs = int(_each_row(mixture, list(map(is_original, mixture)))[part.origins[part.rows]].sum())
-
-    def write(path: Path) -> None:
-        sample = _sample(part, settings)
-        lines = [line for side in sample.text_sides for line in sample.side(side)]
-        if not any(lines):
-            raise NmtError("The training corpus holds only markup, and no text. Check --train and --columns.")
-        vocab_size = settings.vocab_size or default_vocab_size(
-            pairs, lines, has_lexicon, bool(whole.data.related)
-        )
-        path.write_bytes(train_tokenizer(lines, vocab_size, algorithm, conventions).model)
-
-    recipe = settings.vocab_size, pairs, has_lexicon, algorithm, settings.sample_size
-    key = part.texts.digest, part.texts.text_sides, len(part.rows), recipe, conventions is None
-    return Tokenizer(cached("model", key, write).read_bytes(), conventions)
-
-
-def _within_length(part: _Part, tokenizer: Tokenizer, data: DataSettings, threads: int, what: str) -> Subset:
-    encoded, rows = cached_pieces(part.texts, tokenizer, threads), part.rows
-    kept = rows[np.max(list(encoded.lengths.values()), axis=0)[rows] <= data.max_length]
-    if not len(kept):
-        raise NmtError(
-            f"Every {what} is longer than data.max_length, {data.max_length} pieces. "
-            "Put one sentence on each line, or raise that setting."
-        )
-    lost = len(np.unique(part.origins[rows])) - len(np.unique(part.origins[kept]))
-    dropped = part.dropped + Counter({f"longer than {data.max_length} pieces": lost})
-    return Subset(part.texts, encoded, kept, dropped, part.given, part.origins)
+def _distinct_words(lines: list[str]) -> int:
+    return len({word for line in lines for word in WORD.findall(line)})

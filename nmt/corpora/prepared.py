@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nmt.base.direction import Direction
 from nmt.corpora.corpus_cache import EncodedPairs, Texts
-from nmt.corpora.mixture import Component
+from nmt.corpora.mixture import Component, digest_of
 from nmt.text.tokenizer import Tokenizer
 
 Rows = NDArray[np.int64]
@@ -21,11 +21,15 @@ class Subset:
     """The rows of a corpus that are used, and why the others are not."""
 
     texts: Texts  # as the model reads them
-    encoded: EncodedPairs
     rows: Rows
     dropped: Counter[str]
     given: Texts  # as the user wrote them
     origins: Rows  # for each of `texts`, its row in `given`
+    encoded: EncodedPairs = field(default_factory=EncodedPairs)  # empty until there is a tokenizer
+
+    @classmethod
+    def whole(cls, texts: Texts) -> "Subset":
+        return cls(texts, np.arange(len(texts)), texts.skipped, texts, np.arange(len(texts)))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -42,27 +46,12 @@ class Subset:
 
 
 @dataclass(frozen=True)
-class Prepared:
-    tokenizer: Tokenizer | None  # speech has none
+class TrainingText:
+    """The pairs before they have pieces."""
+
     train: Subset
     valid: Subset
-    weights: NDArray[np.float32]  # for each of `train.rows`, how often an epoch shows it
-
-    @property
-    def size(self) -> int:
-        """The one that the defaults follow."""
-        return len(self.train)
-
-    @property
-    def digests(self) -> dict[str, str]:
-        return {"training": self.train.given.digest, "validation": self.valid.given.digest}
-
-
-@dataclass(frozen=True)
-class PreparedData(Prepared):
-    tokenizer: Tokenizer
     mixture: list[Component]  # `train.given` is these, end to end
-    mono: Subset | None = None
 
     @cached_property
     def directions(self) -> list[Direction]:
@@ -71,9 +60,8 @@ class PreparedData(Prepared):
     @cached_property
     def component_numbers(self) -> Rows:
         """For each of `train.texts`."""
-        return np.searchsorted(
-            np.cumsum([len(one.texts) for one in self.mixture]), self.train.origins, "right"
-        )
+        ends = np.cumsum([len(one.texts) for one in self.mixture])
+        return np.searchsorted(ends, self.train.origins, "right")
 
     def where(self, is_wanted: Callable[[Component], bool]) -> Subset:
         wanted, rows = np.array(list(map(is_wanted, self.mixture))), self.train.rows
@@ -84,13 +72,29 @@ class PreparedData(Prepared):
 
     @cached_property
     def size(self) -> int:
-        return len(self.where(is_original))
+        """The one that the defaults follow."""
+        return len(self.where(lambda one: one.is_original))
 
-    @property
+    @cached_property
+    def weights(self) -> NDArray[np.float32]:
+        """For each of `train.rows`, how often an epoch shows it."""
+        weights = np.array([one.weight for one in self.mixture], np.float32)
+        return weights[self.component_numbers[self.train.rows]]
+
+
+@dataclass(frozen=True)
+class Prepared(TrainingText):
+    tokenizer: Tokenizer | None  # speech has none
+    mono: Subset | None = None
+
+    @cached_property
     def digests(self) -> dict[str, str]:
-        return super().digests | ({"monolingual": self.mono.given.digest} if self.mono else {})
+        digests = {"training": digest_of(self.mixture), "validation": self.valid.given.digest}
+        return digests | ({"monolingual": self.mono.given.digest} if self.mono else {})
 
 
-def is_original(component: Component) -> bool:
-    """Reverses and word lists add no sentences."""
-    return not component.is_reverse and component.kind != "words"
+@dataclass(frozen=True)
+class PreparedData(Prepared):
+    """With text on at least one side."""
+
+    tokenizer: Tokenizer

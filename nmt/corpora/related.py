@@ -9,7 +9,8 @@ import regex
 from nmt.base.errors import NmtError
 from nmt.corpora.cognates import WORD, matched_words, words_of
 from nmt.corpora.corpus_cache import Texts, cached_pairs
-from nmt.corpora.mixture import TEMPERATURE, Component, has_letters_of, monolingual_texts, texts_of
+from nmt.corpora.mixture import TEMPERATURE, Component, texts_of
+from nmt.corpora.monolingual import has_letters_of, monolingual_texts
 from nmt.settings.definition import CorpusSettings, DataSettings
 
 

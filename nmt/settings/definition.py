@@ -1,5 +1,6 @@
 """Every setting, defined once: its type, its default, its limits and its help."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -79,7 +80,7 @@ class DataSettings(Section):
     related: tuple[CorpusSettings, ...] = ()
     """Corpora with a close language in the place of one of the two, whose words training rewrites."""
     rehearsal: tuple[CorpusSettings, ...] | None = None
-    """Old corpora to mix in, with nothing held out. Unset, fine-tuning on few pairs takes the model's own."""
+    """Old corpora to mix in. Unset, fine-tuning takes the model's own where it would otherwise forget."""
     earlier_valid: CorpusSettings | None = None
     """The validation corpus of the model that is fine-tuned. Training records it."""
     max_length: Annotated[int, Field(ge=2, le=LONGEST_SENTENCE)] = 200
@@ -103,6 +104,16 @@ class DataSettings(Section):
         return Direction(
             corpus.source_lang or self.direction.source, corpus.target_lang or self.direction.target
         )
+
+    def directions_of(self, corpora: Iterable[CorpusSettings]) -> set[Direction]:
+        """Those that a run learns from them."""
+        given = set(map(self.direction_of, corpora))
+        return given | {direction.reverse for direction in given if self.learns_reverse_of(direction)}
+
+    @property
+    def is_correcting(self) -> bool:
+        """Whether the new pairs only correct a model, whose main direction is rehearsed or else held."""
+        return self.rehearsal == () or self.direction in self.directions_of(self.rehearsal or ())
 
     def learns_reverse_of(self, direction: Direction) -> bool:
         """Back-translating needs the reverse of the main direction."""
@@ -146,7 +157,7 @@ class ModelSettings(Section):
     tie_embeddings: bool = True
     """One matrix embeds the source, embeds the target and scores the output."""
     lexicon: bool | None = None
-    """The word model's lexicon has a say in each piece. Unset, it has with the conditional decoder."""
+    """Let the word model's lexicon help to choose each piece. The conditional decoder does by default."""
     pooling: Literal["attention", "last", "mean"] = "attention"
     """How a classifier turns the encoder's states into one vector."""
     dense_size: Width = 64

@@ -1,10 +1,9 @@
 """A model of several directions is turned to one of them, and is then used like a model of that one."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from nmt.base.direction import Direction
-from nmt.settings.definition import CorpusSettings, DataSettings
 from nmt.store.folder import CorpusFacts, ModelFolder
 from nmt.text.conventions import Conventions
 from nmt.text.tokenizer import Tokenizer
@@ -14,7 +13,7 @@ Record = TypeVar("Record", CorpusFacts, Conventions)
 
 
 def in_direction(model: Model, wanted: Direction) -> Model:
-    """`wanted` is one of `model.directions`. The weights are shared, and not copied."""
+    """`wanted` is one of `model.directions`. The weights are shared, and its corpora are not turned."""
     own = model.settings.data.direction
     if wanted == own:
         return model
@@ -24,9 +23,10 @@ def in_direction(model: Model, wanted: Direction) -> Model:
         every = by_direction(record, own)
         return together({wanted: every.pop(wanted), **every})
 
+    data = model.settings.data.model_copy(update={"source_lang": wanted.source, "target_lang": wanted.target})
     return replace(
         model,
-        settings=model.settings.model_copy(update={"data": _data_in_direction(model.settings.data, wanted)}),
+        settings=model.settings.model_copy(update={"data": data}),
         corpus=turned(model.corpus),
         tokenizer=Tokenizer(model.tokenizer.model, turned(model.tokenizer.conventions)),
         validation=None,
@@ -42,22 +42,3 @@ def together(records: dict[Direction, Record]) -> Record:
     """The inverse of `by_direction`."""
     named = {str(direction): record for direction, record in records.items()}
     return replace(named.pop(next(iter(named))), others=named)
-
-
-def _data_in_direction(data: DataSettings, wanted: Direction) -> DataSettings:
-    """Each corpus keeps its direction. What belonged to the main one alone is left out."""
-
-    def named(corpora: tuple[CorpusSettings, ...]) -> tuple[CorpusSettings, ...]:
-        return tuple(one.model_copy(update=_languages(data.direction_of(one))) for one in corpora)
-
-    return DataSettings(
-        **_languages(wanted),
-        **data.model_dump(include={"both_directions", "max_length", "split"}),
-        train=named(data.train),
-        words=named(data.words),
-        rehearsal=data.rehearsal and named(data.rehearsal),
-    )
-
-
-def _languages(direction: Direction) -> dict[str, Any]:
-    return {"source_lang": direction.source, "target_lang": direction.target}

@@ -4,38 +4,32 @@ import hashlib
 import json
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from pydantic import ValidationError
 
 from nmt.base.arrays import Floats
 from nmt.base.direction import Direction
-from nmt.base.errors import UPGRADE, NmtError
+from nmt.base.errors import NmtError
 from nmt.base.files import replacing
 from nmt.base.pieces import END, LANGUAGE_ENDS
 from nmt.settings.definition import Settings, Task
 from nmt.store.tensor_file import load_arrays, save_arrays
+from nmt.store.versions import FORMAT_VERSION, stored_settings
 from nmt.text.conventions import Conventions
 from nmt.text.reader import Reader
 from nmt.text.tokenizer import Tokenizer
 
-FORMAT_VERSION = 2
 WEIGHTS = "model.safetensors"
 CONFIG = "config.json"
 TOKENIZER = "sentencepiece.model"
 CONVENTIONS = "usage.json"
 CALIBRATION = "confidence.json"
 WORDS_FILE = "words.safetensors"  # all that the --out folder of nmt align holds
-FORMAT_1: dict[str, dict[str, Any]] = {
-    "model": {"lexicon": False},
-    "training": {"variation": 0},
-    "alignment": {"hmm": False, "guidance": 0},
-}
 LOW_BLEU = 5  # below it, a few lucky runs of four words decide BLEU
 
 Weights = Mapping[str, Floats]  # under the names of the network's `state_dict`
@@ -71,6 +65,20 @@ class CorpusFacts:
 
     def with_unwritten(self, pieces: set[int]) -> "CorpusFacts":
         return replace(self, unwritten=f"{sum(1 << piece for piece in pieces):x}")
+
+
+class CorpusRecord(NamedTuple):
+    """A corpus that a run read."""
+
+    location: str  # as the settings have it
+    path: str  # the same, from any folder
+    digest: str  # of its pairs
+
+
+def corpus_records(stored: dict[str, Any]) -> list[CorpusRecord] | None:
+    """From a config or a checkpoint."""
+    records = stored.get("corpora")
+    return records and [CorpusRecord(*(str(one[name]) for name in CorpusRecord._fields)) for one in records]
 
 
 @dataclass(frozen=True)
@@ -109,6 +117,7 @@ class ModelFolder:
     weights: Weights
     validation: Validation | None  # of these weights
     calibration: dict[str, float] | None = field(default=None, kw_only=True)  # each sign's weight
+    corpora: Sequence[CorpusRecord] | None = field(default=None, kw_only=True)
 
     @property
     def has_attention(self) -> bool:
@@ -162,6 +171,7 @@ def save_model(
     tokenizer: Tokenizer | None,
     weights: Weights,
     validation: Validation | None = None,
+    corpora: Sequence[CorpusRecord] | None = None,
 ) -> None:
     """Only the weights change during a run, and they go last, so a folder that has them is whole."""
     conventions = tokenizer.conventions.to_bytes() if tokenizer and tokenizer.conventions else None
@@ -172,6 +182,7 @@ def save_model(
         "target_lang": settings.data.target_lang,
         "settings": settings.model_dump(mode="json"),
         "corpus": asdict(corpus),
+        "corpora": corpora and [one._asdict() for one in corpora],
         "tokenizer_sha256": tokenizer and hashlib.sha256(tokenizer.model).hexdigest(),
         "usage_sha256": conventions and hashlib.sha256(conventions).hexdigest(),
     }
@@ -221,11 +232,8 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
     reading = CONFIG
     try:
         config = json.loads((folder / CONFIG).read_bytes())
-        _check_version(folder, config)
-        settings, corpus = (
-            stored_settings(folder, config["settings"]),
-            CorpusFacts.from_fields(config["corpus"]),
-        )
+        settings, corpus = stored_settings(folder, config), CorpusFacts.from_fields(config["corpus"])
+        corpora = corpus_records(config)
         if task not in (None, settings.task):
             raise NmtError(
                 f"{folder} is a model for nmt {settings.task}. Use that, or give a model trained to {task}."
@@ -264,6 +272,7 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
             _checked(weights),
             validation and Validation(**validation),
             calibration=calibration,
+            corpora=corpora,
         )
     except FileNotFoundError as error:
         raise NmtError(
@@ -272,28 +281,6 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
         raise damaged(folder / reading, cause) from error
-
-
-def _check_version(folder: Path, config: dict[str, Any]) -> None:
-    if config["format_version"] > FORMAT_VERSION:
-        raise NmtError(
-            f"{folder} has format version {config['format_version']}, which is newer than the "
-            f"{FORMAT_VERSION} that this nmt reads. {UPGRADE}"
-        )
-
-
-def stored_settings(path: Path, tree: Any) -> Settings:
-    """A setting that an earlier release lacked gets the value that describes that release."""
-    try:
-        return Settings.model_validate(
-            {**tree, **{name: earlier | tree.get(name, {}) for name, earlier in FORMAT_1.items()}}
-        )
-    except ValidationError as error:
-        problem = error.errors()[0]
-        name = ".".join(map(str, problem["loc"])) or "settings"
-        if problem["type"] == "extra_forbidden":
-            raise NmtError(f"{path} has the setting {name}, which this nmt lacks. {UPGRADE}") from error
-        raise ValueError(f"{name}: {problem['msg']}") from error
 
 
 def _checked_bytes(path: Path, checksum: str) -> bytes:

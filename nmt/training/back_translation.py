@@ -4,21 +4,53 @@ The sources improve as the model does (Hoang et al. 2018), and they end in a mar
 the model can tell them from real ones (Caswell, Chelba and Grangier 2019).
 """
 
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from nmt.backends.decoding import Decoding
 from nmt.base.arrays import padded
+from nmt.base.errors import NmtError
 from nmt.base.pieces import PAD, SYNTHETIC_END
+from nmt.corpora.corpus_cache import SIDES, Texts
+from nmt.corpora.monolingual import has_letters_of, monolingual_texts
+from nmt.corpora.prepare import cut, learnt_conventions, tokenized
+from nmt.corpora.prepared import PreparedData, Subset
 from nmt.search.search_options import SearchOptions
+from nmt.settings.definition import Settings
+from nmt.store.directions import by_direction
 from nmt.store.folder import Weights
+from nmt.text.reader import Reader
 from nmt.training.epochs import Batch
 
 REFRESH_STEPS = 100
 NEW_SHARE = 0.4  # a running average translates better than the weights of a step at a high rate
+
+
+def monolingual_lines(prepared: PreparedData, settings: Settings, threads: int) -> Subset:
+    """They are read as the reverse direction reads a source, though with words of their own."""
+    data, conventions = settings.data, prepared.tokenizer.conventions
+    assert conventions
+    part = Subset.whole(Texts.joined(list(map(monolingual_texts, data.mono))))
+    reverse = by_direction(conventions, data.direction)[data.direction.reverse]
+    words = learnt_conventions(part, settings.tokenizer)
+    reader = Reader((data.direction.target,) * 2, replace(reverse, source=words.source, target=words.target))
+    part = cut(part, reader, data.split, threads)
+
+    references = Texts.of([(text, text) for text in prepared.valid.given.side("target")], Counter(), SIDES)
+    unseen = cut(Subset.whole(references), reader, data.split, threads).texts
+    leaks = np.isin(part.origins, part.origins[has_letters_of(part.texts, unseen)])
+    leaks |= has_letters_of(part.given, references)[part.origins]
+    dropped = part.dropped + Counter({"in the validation set": len(np.unique(part.origins[leaks]))})
+    if leaks.all():
+        raise NmtError(f"All of {data.mono[0].location} is in the validation set. Give --mono other text.")
+    part = replace(part, rows=part.rows[~leaks], dropped=dropped)
+    return tokenized(part, prepared.tokenizer, data.max_length, threads, "monolingual line")
 
 
 class BackTranslator:

@@ -10,10 +10,11 @@ from zipfile import BadZipFile, ZipFile
 import torch
 from pytorch_lightning.plugins.io import TorchCheckpointIO
 
-from nmt.base.errors import UPGRADE, NmtError
+from nmt.base.errors import NmtError
 from nmt.base.files import replacing
 from nmt.settings.definition import Settings
-from nmt.store.folder import FORMAT_VERSION, CorpusFacts, Validation, Weights, save_model, stored_settings
+from nmt.store.folder import CorpusFacts, CorpusRecord, Validation, Weights, corpus_records, save_model
+from nmt.store.versions import stored_settings
 from nmt.text.conventions import Conventions
 from nmt.text.tokenizer import Tokenizer
 
@@ -43,6 +44,7 @@ class Checkpoint:
     settings: Settings
     tokenizer: Tokenizer | None
     corpus: CorpusFacts
+    corpora: list[CorpusRecord] | None
     digests: dict[str, str]
     budget: dict[str, float]
     best: Validation | None
@@ -52,7 +54,24 @@ class Checkpoint:
     def export_if_best(self, folder: Path) -> None:
         """A kill can fall between a checkpoint and the saving of its weights as the best."""
         if self.best and self.best.step == self.step:
-            save_model(folder, self.settings, self.corpus, self.tokenizer, self.weights, self.best)
+            save_model(
+                folder, self.settings, self.corpus, self.tokenizer, self.weights, self.best, self.corpora
+            )
+
+    def require_same_corpus(self, digests: dict[str, str]) -> None:
+        earlier = self.settings.data
+        given = {
+            "monolingual": [one.location for one in earlier.mono] or ["none"],
+            "training": [one.location for one in (*earlier.train, *earlier.words, *earlier.related)]
+            + ["their reverses"] * earlier.both_directions,
+            "validation": [earlier.valid.location if earlier.valid else "held-out pairs"],
+        }
+        for purpose, names in given.items():
+            if digests.get(purpose) != self.digests.get(purpose):
+                raise NmtError(
+                    f"Cannot resume: the {purpose} corpus differs from the one that the run had "
+                    f"({' and '.join(names)}). Give that one, or use --init-from with a new --out."
+                )
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
@@ -62,18 +81,18 @@ def read_checkpoint(path: Path) -> Checkpoint:
                 raise BadZipFile
         content = torch.load(path, map_location="cpu", weights_only=True)
         ours = content["nmt"]
-        if ours["format_version"] > FORMAT_VERSION:
-            raise NmtError(f"{path} was written by a newer nmt. {UPGRADE}")
+        settings = stored_settings(path, ours)
         conventions = Conventions.from_fields(ours["usage"]) if ours.get("usage") else None
         supervisor = content["callbacks"][SUPERVISOR_KEY]
         return Checkpoint(
             path,
             content["global_step"],
-            stored_settings(path, ours["settings"]),
+            settings,
             None
             if ours["tokenizer"] is None
             else Tokenizer(ours["tokenizer"].numpy().tobytes(), conventions),
             CorpusFacts.from_fields(ours["corpus"]),
+            corpus_records(ours),
             ours["digests"],
             ours["budget"],
             supervisor["best"] and Validation(**supervisor["best"]),

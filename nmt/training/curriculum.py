@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator
 from itertools import count, islice
 from typing import Literal
 
-import numpy as np
-
 from nmt.corpora.mixture import Component
 from nmt.corpora.prepared import Prepared
 from nmt.settings.definition import Settings
@@ -45,8 +43,8 @@ class Curriculum(Epochs):
         if settings.data.related:
             self.streams["own"] = whole.only(lambda one: is_wanted(one) and one.kind != "related")
         if data.mono:
-            ones = np.ones(len(data.mono), np.float32)
-            lines = Epochs(Prepared(data.tokenizer, data.mono, data.valid, ones), settings, *shares)
+            alone = [Component(data.directions[0], data.mono.given, 1)]
+            lines = Epochs(Prepared(data.mono, data.valid, alone, data.tokenizer), settings, *shares)
             lines.variations.pop("source", None)
             self.streams["mono"] = lines
             self.limits["mono"] = lines.steps_per_epoch / (lines.steps_per_epoch + self.steps_per_epoch)

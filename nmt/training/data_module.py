@@ -1,114 +1,91 @@
 """What the corpora of all tasks do for Lightning: give each process its batches, and its validation rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 import pytorch_lightning as pl
 
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
-from nmt.base.messages import say
+from nmt.base.hardware import CORES
 from nmt.base.pieces import LANGUAGE_ENDS
 from nmt.corpora.augmentation import PieceSplitter
-from nmt.corpora.defaults import default_dropout
+from nmt.corpora.corpus_cache import Texts
+from nmt.corpora.mixture import Component
+from nmt.corpora.prepare import counts_of, in_pieces, new_tokenizer, with_validation
 from nmt.corpora.prepared import Prepared, PreparedData, Rows
+from nmt.settings.defaults import resolve_settings
 from nmt.settings.definition import Settings
 from nmt.store.directions import by_direction, together
-from nmt.store.folder import CorpusFacts, ModelFolder
-from nmt.text.tokenizer import Tokenizer
-from nmt.training.budget import Budget
+from nmt.store.folder import CorpusFacts, CorpusRecord
 from nmt.training.epochs import Batch, Epochs
+from nmt.training.start import Start
 
 Metric = Literal["bleu", "chrf", "recall"]
 FLAGS = {"-s": ("source_lang", "en"), "-t": ("target_lang", "de"), "--train": ("train", "data/train")}
 VALIDATION_CHUNK = 2048  # pairs; the search makes its own batches from these
 
 
-class Inherited(NamedTuple):
-    """What a run takes over from its checkpoint, or from another model."""
+def require_flags(settings: Settings, *flags: str) -> None:
+    if missing := [flag for flag in flags if not getattr(settings.data, FLAGS[flag][0])]:
+        raise NmtError(
+            f"Training needs {' and '.join(missing)}, as in: "
+            f"{' '.join(f'{flag} {FLAGS[flag][1]}' for flag in missing)}. "
+            f"In a config file, that is {' and '.join(f'data.{FLAGS[flag][0]}' for flag in missing)}."
+        )
 
-    tokenizer: Tokenizer | None = None
-    facts: CorpusFacts | None = None  # about what its first weights were trained on
-    word_model: Path | None = None
-    donor: ModelFolder | None = None  # a model of other languages, whose weights are carried over
 
-
-NOTHING = Inherited()
+def prepare_texts(
+    corpora: list[Texts], valid: Texts | None, settings: Settings, start: Start
+) -> tuple[Settings, Prepared]:
+    """For captions and classes, whose text is read as it stands. `corpora` are those of `data.train`."""
+    data, tokenizer = settings.data, start.tokenizer
+    mixture = [
+        Component(data.direction, texts, one.weight) for texts, one in zip(corpora, data.train, strict=True)
+    ]
+    text = with_validation(mixture, valid, data)
+    has_text = bool(text.train.texts.text_sides)
+    counts = counts_of(text, settings.tokenizer) if has_text and not tokenizer else None
+    settings = resolve_settings(settings, text.size, counts, is_fine_tuning=bool(start.facts))
+    if not has_text:
+        return settings, Prepared(text.train, text.valid, mixture, None)
+    tokenizer = tokenizer or new_tokenizer(text.train, settings.tokenizer, None)
+    return settings, in_pieces(text, tokenizer, data.max_length, CORES)
 
 
 class TaskData(pl.LightningDataModule):
+    """Each task's constructor takes `(settings, start)`, prepares its corpus, and says what it found.
+
+    Every process makes its own. The slow steps are cached, and a cache lets one process write at a time.
+    """
+
     metrics: tuple[Metric, ...]
     unit: str  # what the targets are counted in
-    flags: tuple[str, ...] = ("--train",)  # that must be given
+    score_of_guessing = 0.0
 
-    def __init__(self, settings: Settings, inherited: Inherited = NOTHING) -> None:
+    def __init__(self, settings: Settings, prepared: Prepared, start: Start) -> None:
+        """`settings` have been resolved."""
         super().__init__()
-        self.settings, self.inherited, self.tokenizer = settings, inherited, inherited.tokenizer
-        self.budget = Budget(settings.training)  # a module puts its own here
-        self.prepare_data_per_node = False
-        if missing := [flag for flag in self.flags if not getattr(settings.data, FLAGS[flag][0])]:
-            raise NmtError(
-                f"Training needs {' and '.join(missing)}, as in: "
-                f"{' '.join(f'{flag} {FLAGS[flag][1]}' for flag in missing)}. "
-                f"In a config file, that is {' and '.join(f'data.{FLAGS[flag][0]}' for flag in missing)}."
-            )
-
-    @cached_property
-    def prepared(self) -> Prepared:
-        raise NotImplementedError
+        if start.checkpoint:
+            start.checkpoint.require_same_corpus(prepared.digests)
+        self.settings, self.prepared, self.start = settings, prepared, start
+        self.facts, self.corpora = CorpusFacts(len(prepared.train)), list[CorpusRecord]()
+        self.validation_rows = prepared.valid.given_rows
+        self.first_weights = dict(start.weights)  # the rest of the network is drawn at random
 
     def scores(self, rows: Rows, outputs: list[str]) -> dict[str, float]:
         """Each of `metrics`, of the outputs for the given validation rows, which are in order."""
         raise NotImplementedError
 
-    def summary(self) -> str:
-        raise NotImplementedError
-
-    def check_corpora(self) -> None:
-        """Warn of what would spoil the run."""
-
-    @property
-    def score_of_guessing(self) -> float:
-        return 0.0
-
-    @property
-    def validation_rows(self) -> Rows:
-        return self.prepared.valid.given_rows
-
-    def say(self, message: str) -> None:
-        if not self.trainer or self.trainer.is_global_zero:
-            say(message)
-
-    def prepare_data(self) -> None:
-        self.tokenizer = self.prepared.tokenizer
-
-    def setup(self, stage: str) -> None:
-        if self.trainer:
-            self.tokenizer = self.trainer.strategy.broadcast(self.tokenizer)
-
-    @cached_property
-    def full_settings(self) -> Settings:
-        """With what suits the corpus, in the place of whatever was not set."""
-        return self._with_dropout(self.settings)
-
-    def _with_dropout(self, settings: Settings) -> Settings:
-        model = settings.model
-        dropout = default_dropout(self.prepared.size) if model.dropout is None else model.dropout
-        word_dropout = dropout / 2 if model.word_dropout is None else model.word_dropout
-        model = model.model_copy(update={"dropout": dropout, "word_dropout": word_dropout})
-        return settings.model_copy(update={"model": model})
-
-    @cached_property
-    def facts(self) -> CorpusFacts:
-        return CorpusFacts(len(self.prepared.train))
-
     @cached_property
     def epochs(self) -> Epochs:
-        return Epochs(self.prepared, self.full_settings, *self.shares)
+        """It waits for the Trainer, which knows this process's rank."""
+        return Epochs(self.prepared, self.settings, *self.shares)
 
     @property
     def shares(self) -> tuple[int, int, int]:
@@ -119,10 +96,6 @@ class TaskData(pl.LightningDataModule):
             if trainer
             else (0, 1, 1)
         )
-
-    def first_weights(self) -> dict[str, np.ndarray]:
-        """Those of a new network that depend on the corpus, and are not drawn at random."""
-        return {}
 
     def save_beside_model(self, folder: Path) -> None:
         """Whatever else of the corpus the model folder holds."""
@@ -169,57 +142,49 @@ class _Chunks:
         return iter(self.chunks)
 
 
-# What the corpora of translation and captioning share: their targets are text.
-
-
 class WritingData(TaskData):
+    """What translation and captioning share: their targets are text."""
+
     metrics: tuple[Metric, ...] = ("bleu",)
     unit = "pieces"
+    prepared: PreparedData
 
-    @cached_property
-    def prepared(self) -> PreparedData:
-        raise NotImplementedError
-
-    @cached_property
-    def facts(self) -> CorpusFacts:
-        return together({direction: self._facts_of(direction) for direction in self.prepared.directions})
-
-    @cached_property
-    def _earlier_facts(self) -> dict[Direction, CorpusFacts]:
-        facts = self.inherited.facts
-        return by_direction(facts, self.settings.data.direction) if facts else {}
-
-    @cached_property
-    def end_marks(self) -> dict[str, int]:
-        """For each target language. One that the weights know keeps its mark."""
-        known = {direction.target: facts.end_mark for direction, facts in self._earlier_facts.items()}
-        languages = dict.fromkeys(direction.target for direction in self.prepared.directions)
+    def __init__(self, settings: Settings, prepared: Prepared, start: Start) -> None:
+        super().__init__(settings, prepared, start)
+        earlier = by_direction(start.facts, settings.data.direction) if start.facts else {}
+        languages = dict.fromkeys(direction.target for direction in prepared.directions)
         if len(languages) > len(LANGUAGE_ENDS):
             raise NmtError(f"A model writes at most {len(LANGUAGE_ENDS)} languages. Train several models.")
-        return known or dict(zip(languages, LANGUAGE_ENDS, strict=False))
-
-    def _facts_of(self, direction: Direction) -> CorpusFacts:
-        pairs = self.prepared.pairs_in(direction) or self.prepared.where(
-            lambda one: one.direction == direction
+        # For each target language. One that the weights know keeps its mark.
+        self.end_marks = dict(zip(languages, LANGUAGE_ENDS, strict=False))
+        self.end_marks |= {direction.target: facts.end_mark for direction, facts in earlier.items()}
+        self.facts = together(
+            earlier | {one: self._facts_of(one, earlier.get(one)) for one in prepared.directions}
         )
+
+    def _facts_of(self, direction: Direction, earlier: CorpusFacts | None) -> CorpusFacts:
+        """A few corrections say less about the lengths than the corpus that came before."""
+        prepared = self.prepared
+        pairs = prepared.pairs_in(direction) or prepared.where(lambda one: one.direction == direction)
+        if not pairs and earlier:
+            return earlier
         sources, targets = pairs.lengths("source"), pairs.lengths("target")
         long_source = int(np.quantile(sources, 0.999, method="higher"))
         ratio = round(float(targets.sum() / sources.sum()), 3)
         facts = CorpusFacts(
             len(pairs.given_rows), long_source, ratio, end_mark=self.end_marks[direction.target]
         )
-        return facts.with_unwritten(self._unwritten(direction))
+        if earlier:
+            larger = max(facts, earlier, key=lambda one: one.pairs)
+            facts = replace(larger, long_source=max(long_source, earlier.long_source))
+        unwritten = earlier.unwritten_pieces if earlier else range(len(prepared.tokenizer))
+        return facts.with_unwritten(set(unwritten) - self._written(direction))
 
-    def _unwritten(self, direction: Direction) -> set[int]:
+    def _written(self, direction: Direction) -> set[int]:
         prepared, tokenizer = self.prepared, self.prepared.tokenizer
         subsets = [prepared.where(lambda one: one.direction.target == direction.target)]
         subsets += [prepared.mono] if prepared.mono and direction == prepared.directions[0] else []
         written = set[int]().union(*(one.encoded.target_pieces(one.rows) for one in subsets))
-        if self.full_settings.tokenizer.sampling:
+        if self.settings.tokenizer.sampling:
             written |= PieceSplitter(tokenizer, 1).parts_of(written)
-        earlier = self._earlier_facts.get(direction)
-        return (
-            set(earlier.unwritten_pieces if earlier else range(len(tokenizer)))
-            - set(tokenizer.special)
-            - written
-        )
+        return written | set(tokenizer.special)

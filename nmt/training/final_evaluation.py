@@ -4,6 +4,7 @@ from pathlib import Path
 
 from nmt.base.messages import say, warn
 from nmt.base.translation import Translation
+from nmt.corpora.corpus_cache import Texts
 from nmt.corpora.prepared import Prepared
 from nmt.corpora.readers.corpus import Pair
 from nmt.evaluation.calibration import fit_calibration
@@ -11,14 +12,14 @@ from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.definition import Settings
 from nmt.store.folder import load_folder, save_calibration
 from nmt.training.devices import Layout
-from nmt.training.fine_tuning import old_validation, pairs_of
+from nmt.training.fine_tuning import old_validation
 from nmt.translation.translator import Translator
 
 MOST_LINES = 1000
 NOTABLE_LOSS = 1.0  # BLEU
 
 
-class Review:
+class FinalEvaluation:
     """Make it before training, and call `finish` after."""
 
     def __init__(self, settings: Settings, prepared: Prepared, layout: Layout, parent: Path | None) -> None:
@@ -28,8 +29,8 @@ class Review:
             parent = earlier = None
         self.old = _spread(old_validation(settings.data, earlier))
         self.before = self._bleu(self._translated(parent, self.old)) if parent and self.old else None
-        has_own = settings.data.valid or settings.data.rehearsal is None  # else it is what was trained on
-        self.unseen = _spread(pairs_of(prepared.valid.given)) if has_own else self.old
+        has_own = settings.data.valid or not settings.data.is_correcting  # else it is what was trained on
+        self.unseen = _spread(prepared.valid.given) if has_own else self.old
 
     def finish(self, folder: Path) -> None:
         translations = self._translated(folder, self.unseen)
@@ -59,6 +60,7 @@ class Review:
         return scorer.bleu([one.text for one in translations], references)
 
 
-def _spread(pairs: list[Pair]) -> list[Pair]:
+def _spread(texts: Texts | None) -> list[Pair]:
+    pairs = [Pair(*pair) for pair in texts.pairs()] if texts else []
     count = min(len(pairs), MOST_LINES)
     return [pairs[number * len(pairs) // count] for number in range(count)]

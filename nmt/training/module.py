@@ -16,36 +16,37 @@ from nmt.backends.plain.loading import weights_of
 from nmt.base.arrays import batches_by_length, padded
 from nmt.base.results import Inspection
 from nmt.corpora.corpus_cache import SIDES
-from nmt.corpora.defaults import default_steps
 from nmt.corpora.prepared import Rows
 from nmt.model.network import BaseNetwork
-from nmt.store.folder import FORMAT_VERSION, Validation, Weights, save_model
+from nmt.settings.defaults import default_steps
+from nmt.store.folder import Validation, save_model
+from nmt.store.versions import FORMAT_VERSION
 from nmt.training.budget import Budget
 from nmt.training.data_module import TaskData
 from nmt.training.epochs import Batch
+from nmt.training.fine_tuning import pull_back
 from nmt.training.process_group import gathered, summed
-from nmt.training.tether import first_weights_of, pull_back
 
 
 class TaskModule(pl.LightningModule):
     network: BaseNetwork
 
-    def __init__(
-        self,
-        data: TaskData,
-        first_weights: Weights | None = None,
-        threads: int | None = None,
-        seconds_spent: float = 0.0,
-    ) -> None:
-        """`first_weights` are for all of the network, or for a part. `seconds_spent` are of the budget."""
+    def __init__(self, data: TaskData, threads: int | None = None, seconds_spent: float = 0.0) -> None:
+        """`seconds_spent` count against a budget in minutes."""
         super().__init__()
-        self.data, self.options, self.first_weights = data, data.settings.training, first_weights or {}
-        self.budget = data.budget = Budget(self.options, seconds_spent)
+        self.data, self.options = data, data.settings.training
+        self.budget = Budget(self.options, seconds_spent)
         self.threads = threads or self.options.threads or torch.get_num_threads()
         self.validation: Validation | None = None  # the latest
         self._outputs: dict[int, str] = {}
         self._valid_loss = 0.0
-        self._tether: dict[str, Tensor] | None = None
+
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(self.options.seed)
+            self.network = self.new_network()
+        first = {name: torch.tensor(values) for name, values in data.first_weights.items()}
+        self.network.load_state_dict(self.network.state_dict() | first)
+        self._held_near = first if data.start.holds_weights else None
 
     def new_network(self) -> BaseNetwork:
         raise NotImplementedError
@@ -73,22 +74,6 @@ class TaskModule(pl.LightningModule):
     def dropout_share(self) -> float:
         warmup_steps = self.options.dropout_warmup_epochs * self.data.epochs.steps_per_epoch
         return min(1.0, self.budget.step / warmup_steps) if warmup_steps else 1.0
-
-    def configure_model(self) -> None:
-        """The network is built here, because its size depends on the corpus."""
-        if hasattr(self, "network"):
-            return
-        self.options = self.budget.settings = self.data.full_settings.training
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(self.options.seed)
-            self.network = self.new_network()
-        first = {
-            name: torch.tensor(values)
-            for name, values in {**self.data.first_weights(), **self.first_weights}.items()
-        }
-        self.network.load_state_dict(self.network.state_dict() | first)
-        if self.first_weights and self.data.settings.data.rehearsal == ():
-            self._tether = first_weights_of(self.network)
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         self.network.use_dropout(self.dropout_share)
@@ -131,8 +116,8 @@ class TaskModule(pl.LightningModule):
         for group in optimizer.param_groups:
             group["lr"] = self.budget.learning_rate
         optimizer.step(closure=optimizer_closure)
-        if self._tether:
-            pull_back(self.network, self._tether, self.budget.learning_rate)
+        if self._held_near:
+            pull_back(self.network, self._held_near, self.budget.learning_rate)
         self.budget.step += 1
         if self.options.minutes:
             self.budget.take_times(self.trainer.strategy.broadcast(self.budget.times()))
@@ -179,21 +164,22 @@ class TaskModule(pl.LightningModule):
         prepared = self.data.prepared
         checkpoint["nmt"] = {
             "format_version": FORMAT_VERSION,
-            "settings": self.data.full_settings.model_dump(mode="json"),
+            "settings": self.data.settings.model_dump(mode="json"),
             "tokenizer": prepared.tokenizer
             and torch.frombuffer(bytearray(prepared.tokenizer.model), dtype=torch.uint8),
             "usage": prepared.tokenizer
             and prepared.tokenizer.conventions
             and asdict(prepared.tokenizer.conventions),
             "corpus": asdict(self.data.facts),
+            "corpora": [one._asdict() for one in self.data.corpora],
             "digests": prepared.digests,
             "budget": self.budget.state_dict(),
-            "tether": self._tether,
+            "tether": self._held_near,
         }
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.budget.load_state_dict(checkpoint["nmt"]["budget"])
-        self._tether = checkpoint["nmt"].get("tether")
+        self._held_near = checkpoint["nmt"].get("tether")
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the present weights as a model folder."""
@@ -202,9 +188,10 @@ class TaskModule(pl.LightningModule):
         data.save_beside_model(Path(folder))
         save_model(
             Path(folder),
-            data.full_settings,
+            data.settings,
             data.facts,
             data.prepared.tokenizer,
             weights_of(self.network),
             validation,
+            data.corpora,
         )

@@ -66,21 +66,20 @@ class ProcessGroup:
         distributed.destroy_process_group()
         logger.setLevel(self._log_level)
 
-    def from_first(self, value: T) -> T:
-        """The first process's value, however long it takes to get here."""
-        values = [value]
+    def wait(self) -> None:
+        """For all processes, however long they take to get here."""
         if not self.is_alone:
-            distributed.broadcast_object_list(values, group=self._waiting)
-        return values[0]
+            distributed.barrier(self._waiting)
 
-    def prepare_on_each_node(self, prepare: Callable[[], object]) -> None:
+    def prepare_on_each_node(self, prepare: Callable[[], T]) -> T:
         """One process fills each node's cache, and then the rest read it. No timeout runs meanwhile."""
-        leads_node = self.layout.environment.local_rank() == 0
-        for is_my_turn in leads_node, not leads_node:
-            if is_my_turn:
-                prepare()
-            if not self.is_alone:
-                distributed.barrier(self._waiting)
+        leads_node = self.is_alone or self.layout.environment.local_rank() == 0
+        if not leads_node:
+            self.wait()
+        prepared = prepare()
+        if leads_node:
+            self.wait()
+        return prepared
 
     def _join(self) -> None:
         layout, environment = self.layout, self.layout.environment

@@ -13,7 +13,7 @@ from nmt.settings.definition import Settings
 from nmt.store.folder import Validation
 from nmt.training.budget import Budget
 from nmt.training.checkpoint import Checkpoint, DeferredWriter
-from nmt.training.data_module import Inherited, TaskData
+from nmt.training.data_module import TaskData
 from nmt.training.devices import (
     Layout,
     choose_layout,
@@ -21,17 +21,23 @@ from nmt.training.devices import (
     make_trainer,
     torch_threads,
 )
-from nmt.training.final_evaluation import Review
+from nmt.training.final_evaluation import FinalEvaluation
 from nmt.training.module import TaskModule
 from nmt.training.out_folder import claimed
 from nmt.training.process_group import ProcessGroup
 from nmt.training.reporter import LEARNING_CURVE
-from nmt.training.start import Start, find_start, require_same_corpus, with_tokenizer_of
+from nmt.training.start import Start, find_start
 from nmt.training.supervisor import Supervisor
 from nmt.training.translation_data import TranslationData
 from nmt.training.translation_module import TranslationModule
 
-Classes = tuple[type[TaskData], type[TaskModule]]
+FEW_STEPS = 500
+FEW_PAIRS = 2000
+HIGH_RATE = 0.02
+NEAR = 1.0  # points of BLEU or of recall
+FINE_TUNING_MARGIN = 1.25  # dropout sets in gradually, which alone raises a trained network's loss
+
+Classes = tuple[Callable[[Settings, Start], TaskData], type[TaskModule]]
 
 
 def translation_classes(settings: Settings) -> Classes:
@@ -50,49 +56,41 @@ def train(
 ) -> None:
     """What `nmt.train` does. `classes_of` chooses by the task, which a checkpoint may be the one to say."""
     folder, clock = Path(out), Budget(settings.training, seconds_spent).clock
-    start = find_start(settings, folder, resume, Path(init_from) if init_from else None)
-    if tokenizer_from:
-        start = with_tokenizer_of(Path(tokenizer_from), start)
-    layout = choose_layout(start.settings.training)
-    data_class, module_class = classes_of(start.settings)
-    is_finished = start.checkpoint and _is_finished(start.settings, start.checkpoint)
-    review, is_reviewed = None, start.settings.task == "translate"
-    stopped_by = None
+    parent, lender = (Path(one) if one else None for one in (init_from, tokenizer_from))
+    settings, start = find_start(settings, folder, resume, parent, lender)
+    layout, checkpoint = choose_layout(settings.training), start.checkpoint
+    data_class, module_class = classes_of(settings)
+    evaluation = None
 
     with ExitStack() as stack:
         with ProcessGroup(layout) as group:  # first, because it gives each process its own GPU
-            inherited = Inherited(start.tokenizer, start.corpus, start.word_model, start.donor)
-            data = data_class(start.settings, inherited)
-            module = module_class(data, start.weights, layout.threads, clock())
-            module.budget.closing_passes += is_reviewed
             if layout.is_first:
                 stack.enter_context(claimed(folder, resume))
-                require_same_corpus(data.prepared.digests, start)
-                if start.checkpoint:
-                    start.checkpoint.export_if_best(folder)
-                    if is_finished:
-                        say(
-                            f"{folder} is finished, at step {start.checkpoint.step}. "
-                            "A larger budget trains it on."
-                        )
-            if layout.is_first and not is_finished:
-                _announce(data, layout, start, resume)
-                data.prepare_data()
+            data = group.prepare_on_each_node(lambda: data_class(settings, start))
+            if checkpoint and layout.is_first:
+                checkpoint.export_if_best(folder)
+            if checkpoint and _is_finished(settings, checkpoint):
+                say(f"{folder} is finished, at step {checkpoint.step}. A larger budget trains it on.")
+                return
+
+            module = module_class(data, layout.threads, clock())
+            if layout.is_first:
                 data.save_beside_model(folder)  # before any checkpoint, which needs it to resume
-                if is_reviewed:
-                    began = clock()
-                    review = Review(
-                        start.settings, data.prepared, layout, Path(init_from) if init_from else None
-                    )
-                    module.budget.set_aside(clock() - began)  # the comparison's second half takes as long
-            if not is_finished:
-                data.tokenizer = group.from_first(data.tokenizer)
-                group.prepare_on_each_node(data.prepare_data)
-                stopped_by = _fit(module, folder, layout, start.checkpoint)
+            if layout.is_first and settings.task == "translate":
+                began = clock()
+                evaluation = FinalEvaluation(data.settings, data.prepared, layout, parent)
+                module.budget.set_aside(clock() - began)  # the comparison's second half takes as long
+            module.budget.closing_passes += settings.task == "translate"
+            group.wait()
+
+            say(f"Training on {layout}")
+            if resume:
+                say(f"resuming from step {checkpoint.step if checkpoint else 0}")
+            stopped_by = _fit(module, folder, layout, checkpoint)
         if stopped_by:  # outside the group, which takes any exception for a failure
             raise SystemExit(128 + stopped_by)
-        if review:
-            review.finish(folder)
+        if evaluation:
+            evaluation.finish(folder)
 
 
 def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:
@@ -100,14 +98,6 @@ def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:
     budget.load_state_dict(checkpoint.budget)
     patience = settings.training.patience
     return budget.progress >= 1 or (patience is not None and checkpoint.stale_validations >= patience)
-
-
-def _announce(data: TaskData, layout: Layout, start: Start, resume: bool) -> None:
-    say(data.summary())
-    data.check_corpora()
-    say(f"Training on {layout}")
-    if resume:
-        say(f"resuming from step {start.checkpoint.step if start.checkpoint else 0}")
 
 
 def _fit(module: TaskModule, folder: Path, layout: Layout, checkpoint: Checkpoint | None) -> int | None:
@@ -118,7 +108,7 @@ def _fit(module: TaskModule, folder: Path, layout: Layout, checkpoint: Checkpoin
         trainer = make_trainer(layout, module.options.accumulate, supervisor, writer)
         try:
             path = checkpoint.path if checkpoint else None
-            with explaining_lack_of_memory(module.data.full_settings.training.batch_pieces):
+            with explaining_lack_of_memory(module.options.batch_pieces):
                 trainer.fit(module, datamodule=module.data, ckpt_path=path, weights_only=True)
         finally:
             if supervisor.reporter:
@@ -129,7 +119,7 @@ def _fit(module: TaskModule, folder: Path, layout: Layout, checkpoint: Checkpoin
         say(_closing_words(supervisor, folder))
         if supervisor.best and not supervisor.stopped_by:
             losses = [row["loss"] for row in reporter.metrics.rows if "loss" in row] or [0.0]
-            if trouble := diagnose(module, supervisor.first_loss, losses[-1], supervisor.best):
+            if trouble := _diagnosis(module, supervisor.first_loss, losses[-1], supervisor.best):
                 warn(trouble)
     return supervisor.stopped_by
 
@@ -164,19 +154,13 @@ def _quiet_lightning() -> Iterator[None]:
                 logger.setLevel(level)
 
 
-# The likely cause, when a run has learnt nothing.
-
-FEW_STEPS = 500
-FEW_PAIRS = 2000
-HIGH_RATE = 0.02
-NEAR = 1.0  # points of BLEU or of recall
-FINE_TUNING_MARGIN = 1.25  # dropout sets in gradually, which alone raises a trained network's loss
-
-
-def diagnose(module: TaskModule, first_loss: float | None, last_loss: float, best: Validation) -> str | None:
+def _diagnosis(
+    module: TaskModule, first_loss: float | None, last_loss: float, best: Validation
+) -> str | None:
+    """The likely cause, when a run has learnt nothing."""
     data, steps, rate = module.data, module.budget.step, module.options.learning_rate
     too_fast = f"training.learning_rate, which is {rate:g}. Try a third of that"
-    if first_loss and last_loss > first_loss * (FINE_TUNING_MARGIN if module.first_weights else 1):
+    if first_loss and last_loss > first_loss * (FINE_TUNING_MARGIN if data.start.weights else 1):
         return f"The loss rose from {first_loss:.2f} to {last_loss:.2f}. The likely cause is {too_fast}."
     if best.score >= data.score_of_guessing + NEAR:
         return None

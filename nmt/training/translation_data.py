@@ -1,178 +1,139 @@
-"""A parallel corpus as Lightning sees it."""
+"""A parallel corpus as Lightning sees it, and all that is learnt from it before the network."""
 
 import hashlib
+import logging
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
-
-from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
+from nmt.base.errors import NmtError
 from nmt.base.files import replacing
 from nmt.base.hardware import CORES, choose_device
+from nmt.base.messages import logger, say
 from nmt.corpora.cleaning.checks import GivenCorpus, warn_of_faults
-from nmt.corpora.defaults import (
-    FOR_SMALL_CORPUS,
-    PIECES_A_SECOND,
-    SMALL_CORPUS,
-    SMALL_CORPUS_DROPOUTS,
-    default_gpu_batch,
-    default_guidance,
-    default_width,
-)
 from nmt.corpora.mixture import texts_of
 from nmt.corpora.piece_lexicon import count_lexicon
 from nmt.corpora.piece_links import PieceLinks, word_model_file
-from nmt.corpora.prepare import algorithm_for, prepare
-from nmt.corpora.prepared import PreparedData, Rows
+from nmt.corpora.prepare import (
+    conventions_of,
+    counts_of,
+    in_pieces,
+    in_sentences,
+    new_tokenizer,
+    read_training_text,
+)
+from nmt.corpora.prepared import Rows
 from nmt.corpora.readers.corpus import Corpus
 from nmt.evaluation.translation_scores import TranslationScorer
-from nmt.settings.config_file import checked, overlay, with_defaults
-from nmt.settings.definition import Settings
+from nmt.settings.defaults import resolve_settings
+from nmt.settings.definition import DataSettings, Settings
+from nmt.store.directions import by_direction
+from nmt.text.tokenizer import Tokenizer
+from nmt.training.back_translation import monolingual_lines
 from nmt.training.curriculum import Curriculum
-from nmt.training.data_module import NOTHING, Inherited, WritingData
+from nmt.training.data_module import WritingData, require_flags
 from nmt.training.epochs import Epochs
+from nmt.training.fine_tuning import records_of
+from nmt.training.start import NEW, Start
 from nmt.training.summary import summarize
 from nmt.training.transfer import transferred
 from nmt.training.translation_epochs import TranslationEpochs
 
-VARIATION = 0.15
-
-
-class WordModelFile(NamedTuple):
-    hmm: WordHmm
-    content: bytes
-
 
 class TranslationData(WritingData):
-    """Trains the tokenizer and the word model. Each process gets its own batches, with no sampler."""
+    """Making it trains the tokenizer and the word model. Each process gets its own batches."""
 
-    flags = "-s", "-t", "--train"
     metrics = "bleu", "chrf"
 
-    def __init__(self, settings: Settings, inherited: Inherited = NOTHING) -> None:
-        super().__init__(settings, inherited)
-        self.threads = min(CORES, settings.training.threads or CORES)
-        # A BLEU tokeniser that is not installed is refused before the long work.
-        TranslationScorer(str(settings.data.target_lang))
+    def __init__(self, settings: Settings, start: Start = NEW) -> None:
+        require_flags(settings, "-s", "-t", "--train")
+        data, threads = settings.data, min(CORES, settings.training.threads or CORES)
+        TranslationScorer(str(data.target_lang))  # a missing BLEU tokeniser is refused before the long work
 
-    @cached_property
-    def prepared(self) -> PreparedData:
-        return prepare(self.settings, self.tokenizer, self.threads)
+        # The pairs, in sentences. A model of format 1 has no conventions, and reads them as they stand.
+        text = read_training_text(data)
+        conventions, earlier = None, start.tokenizer and start.tokenizer.conventions
+        known = by_direction(start.facts, data.direction) if start.facts else {}
+        if earlier or not start.tokenizer:
+            conventions = conventions_of(text, settings.tokenizer, earlier, known)
+            text = in_sentences(text, conventions, data.split, threads)
+        elif len(text.directions) > 1:
+            raise NmtError("That tokenizer is too old for several directions. Leave out --tokenizer-from.")
 
-    def prepare_data(self) -> None:
-        """The first process fills the cache for the others."""
-        super().prepare_data()
-        _ = self._links
+        # The settings that follow from their number.
+        counts = None if start.tokenizer else counts_of(text, settings.tokenizer)
+        device = choose_device(settings.training.device)
+        settings = resolve_settings(settings, text.size, counts, device, is_fine_tuning=bool(known))
 
-    @cached_property
-    def full_settings(self) -> Settings:
-        given = self._with_dropout(self._for_small_corpus(self.settings))
-        hmm, leans = given.alignment.hmm is not False, given.leans_on_word_model
-        wanted = {
-            "alignment": {"hmm": hmm, "guidance": default_guidance(self.prepared.size) * leans},
-            "model": {"lexicon": leans},
-            "training": {"variation": VARIATION},
-        }
-        tree = overlay(wanted, given.model_dump(mode="json", exclude_none=True))
-        tree["model"] |= self._sizes()
-        if not self.inherited.tokenizer:
-            tree["tokenizer"]["algorithm"] = algorithm_for(self.settings, self.prepared.mixture)
-        tree["training"]["batch_pieces"] = self._batch_pieces()
-        tree["alignment"]["guidance"] *= hmm
-        tree["training"]["variation"] *= hmm and bool(
-            self.prepared.tokenizer.conventions
-        )  # it needs placeholders
-        return checked(tree)
-
-    def _for_small_corpus(self, given: Settings) -> Settings:
-        if self.inherited.facts or not given.has_lexicon or self.prepared.size >= SMALL_CORPUS:
-            return given
-        dropouts = {"model": SMALL_CORPUS_DROPOUTS} if given.model.dropout is None else {}
-        return with_defaults(given, FOR_SMALL_CORPUS | dropouts)
-
-    def _batch_pieces(self) -> int:
-        """A resumed run has set it, from its checkpoint."""
-        options = self.settings.training
-        if "batch_pieces" in options.model_fields_set or choose_device(options.device) == "cpu":
-            return options.batch_pieces
-        return default_gpu_batch(self.prepared.size)
-
-    def _sizes(self) -> dict[str, int]:
-        """Those that suit the corpus and the budget, unless any size was set."""
-        options, train = self.settings.training, self.prepared.train
-        if any(name.endswith("_size") for name in self.settings.model.model_fields_set):
-            return {}
-        if options.minutes:
-            shown = 60 * options.minutes * PIECES_A_SECOND[choose_device(options.device)]
-        elif options.steps:
-            shown = options.steps * self._batch_pieces() * options.accumulate
+        # The tokenizer, and the pieces.
+        if start.tokenizer:
+            tokenizer = Tokenizer(start.tokenizer.model, conventions)
         else:
-            shown = 2 * int(train.lengths("target").sum())
-        width = default_width(self.prepared.size, shown)
-        return {
-            "embedding_size": width,
-            "decoder_size": width,
-            "encoder_size": width // 2,
-            "attention_size": width // 2,
-        }
+            tokenizer = new_tokenizer(text.train, settings.tokenizer, conventions)
+        prepared = in_pieces(text, tokenizer, data.max_length, threads)
+        if data.mono:
+            prepared = replace(prepared, mono=monolingual_lines(prepared, settings, threads))
+        super().__init__(settings, prepared, start)
+        self.corpora = records_of(
+            [*data.train, *(data.rehearsal or ()), data.valid, data.earlier_valid], data
+        )
+        say(summarize(prepared))
+        _warn_of_faults(data)
 
-    @cached_property
-    def _word_model(self) -> WordModelFile | None:
-        """An inherited one stays, unless this corpus is larger than the one that it came from."""
-        if not self.full_settings.alignment.hmm:
-            return None
-        facts, path = self.inherited.facts, self.inherited.word_model
-        new_pairs = 0 if self.settings.data.rehearsal else self.facts.pairs
-        if not (path and path.exists() and facts and facts.pairs >= new_pairs):
-            path = word_model_file(self.prepared.train, self.settings, self.threads)
-        return WordModelFile(load_word_file(path).hmm, path.read_bytes())
+        # The word model, and its links between pieces.
+        self.links: PieceLinks | None = None
+        self._word_model = b""
+        if settings.alignment.hmm:
+            path = self._inherited_word_model() or word_model_file(prepared.train, settings, threads)
+            hmm, self._word_model = load_word_file(path).hmm, path.read_bytes()
+            if settings.alignment.guidance or settings.model.lexicon or settings.training.variation:
+                key = hashlib.sha256(self._word_model + tokenizer.model).digest()
+                self.links = PieceLinks(prepared.train, tokenizer, hmm, key, threads)
 
-    @cached_property
-    def _links(self) -> PieceLinks | None:
-        settings, tokenizer, words = self.full_settings, self.prepared.tokenizer, self._word_model
-        uses = settings.alignment.guidance, settings.model.lexicon, settings.training.variation
-        if not (words and any(uses)):
+        # The weights that are not drawn at random.
+        if start.donor:
+            self.first_weights |= transferred(start.donor, tokenizer)
+        if self.links and settings.model.lexicon and not known:
+            self.first_weights |= count_lexicon(self.links, prepared.weights, tokenizer.names)
+
+    def _inherited_word_model(self) -> Path | None:
+        """It stays, unless this corpus is larger than its own, and has all its languages."""
+        path, earlier = self.start.word_model, self.start.facts
+        if not (path and path.exists() and earlier):
             return None
-        key = hashlib.sha256(words.content + tokenizer.model).digest()
-        return PieceLinks(self.prepared.train, tokenizer, words.hmm, key, self.threads)
+        knows_more = self.settings.data.rehearsal or len(earlier.others) >= len(self.prepared.directions)
+        return path if knows_more or earlier.pairs >= self.facts.pairs else None
 
     @cached_property
     def epochs(self) -> Epochs:
-        settings, shares = self.full_settings, self.shares
-        whole = TranslationEpochs(self.prepared, settings, self.end_marks, self._links, *shares)
-        if not (settings.data.mono or settings.data.related):
+        whole = TranslationEpochs(self.prepared, self.settings, self.end_marks, self.links, *self.shares)
+        if not (self.settings.data.mono or self.settings.data.related):
             return whole
-        return Curriculum(whole, settings, lambda step: self.budget.progress_at(step), *shares)
+        return Curriculum(whole, self.settings, self._progress_at, *self.shares)
 
-    def first_weights(self) -> dict[str, np.ndarray]:
-        tokenizer, donor = self.prepared.tokenizer, self.inherited.donor
-        weights = transferred(donor, tokenizer) if donor else {}
-        if self._links and self.full_settings.model.lexicon and not self.inherited.facts:
-            weights |= count_lexicon(self._links, self.prepared.weights, tokenizer.names)
-        return weights
+    def _progress_at(self, step: int) -> float:
+        return self.trainer.lightning_module.budget.progress_at(step)  # type: ignore[union-attr]
 
     def save_beside_model(self, folder: Path) -> None:
         path = folder / HMM_FILE
-        if self._word_model and not (path.is_file() and path.read_bytes() == self._word_model.content):
+        if self._word_model and not (path.is_file() and path.read_bytes() == self._word_model):
             with replacing(path) as partial:
-                partial.write_bytes(self._word_model.content)
+                partial.write_bytes(self._word_model)
 
     def scores(self, rows: Rows, outputs: list[str]) -> dict[str, float]:
         references = self.prepared.valid.given.select(rows).side("target")
         scorer = TranslationScorer(str(self.settings.data.target_lang), None, references)
         return {"bleu": scorer.bleu(outputs, references), "chrf": scorer.chrf(outputs, references)}
 
-    def check_corpora(self) -> None:
-        data = self.settings.data
-        corpora = [*data.train, *data.related, *filter(None, [data.valid])]
-        warn_of_faults(
-            [
-                GivenCorpus(Corpus(one.location, one.columns, one.encoding), data.direction_of(one), texts)
-                for one, texts in zip(corpora, texts_of(corpora, data), strict=True)
-            ]
-        )
 
-    def summary(self) -> str:
-        return summarize(self.prepared)
+def _warn_of_faults(data: DataSettings) -> None:
+    if not logger.isEnabledFor(logging.WARNING):  # as in every process but the first
+        return
+    corpora = [*data.train, *data.related, *filter(None, [data.valid])]
+    warn_of_faults(
+        [
+            GivenCorpus(Corpus(one.location, one.columns, one.encoding), data.direction_of(one), texts)
+            for one, texts in zip(corpora, texts_of(corpora, data), strict=True)
+        ]
+    )

@@ -39,8 +39,9 @@ class TranslationEpochs(Epochs):
         self.word_lists = [word_lists[component.direction] for component in data.mixture]
 
     def only(self, is_wanted: Callable[[Component], bool]) -> "TranslationEpochs":
-        part, wanted = copy(self), np.isin(self.data.train.rows, self.data.where(is_wanted).rows)
-        part.data = replace(self.data, weights=self.data.weights * wanted)
+        part = copy(self)
+        mixture = [one._replace(weight=one.weight * is_wanted(one)) for one in self.data.mixture]
+        part.data = replace(self.data, mixture=mixture)
         return part
 
     def _batches_of(self, update: list[Rows], step: int) -> Iterator[Batch]:

@@ -104,16 +104,18 @@ def test_evaluate_gives_recall_by_class_and_names_an_unknown_label(command, spee
     assert "Classes     NA, low, plain" in command("info", speech_model).out
 
 
-def test_a_whole_speaker_is_held_out_and_only_the_others_give_statistics_and_weights(clips, speech_model):
+def test_a_whole_speaker_is_held_out_and_only_the_others_give_statistics_and_weights(
+    clips, speech_model, caplog
+):
     data = SpeechData(tiny_settings("speech-acrnn", clips))
     train, valid = data.prepared.train, data.prepared.valid
-    assert (len(train), len(valid)) == (48, 12) and "Validation speakers: 0" in data.summary()
+    assert (len(train), len(valid)) == (48, 12) and "Validation speakers: 0" in caplog.text
     frames = np.concatenate(train.encoded.pieces("source", train.rows)).astype(np.float64)
     network = plain_network(load_folder(speech_model))
     np.testing.assert_allclose([network.mean, network.deviation], [frames.mean(0), frames.std(0)], rtol=1e-5)
     assert data.class_weights.tolist() == pytest.approx([4 / 3, 2 / 3, 4 / 3])
-    overlapping = SpeechData(tiny_settings("speech-acrnn", clips, {"data.valid": str(clips)}))
-    assert "shares speakers with training (00, 01" in overlapping.summary()
+    SpeechData(tiny_settings("speech-acrnn", clips, {"data.valid": str(clips)}))
+    assert "shares speakers with training (00, 01" in caplog.text
 
 
 def test_pretrained_features_are_cached_and_resuming_is_exact(clips, tmp_path, monkeypatch, capsys):

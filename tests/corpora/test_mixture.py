@@ -3,9 +3,8 @@ import pytest
 
 from nmt.base.errors import NmtError
 from nmt.base.pieces import END, LANGUAGE_ENDS, PAD
-from nmt.corpora.prepare import prepare
 from nmt.training.translation_data import TranslationData
-from tests.toy import in_dialect, tiny_settings, toy_pairs
+from tests.toy import in_dialect, prepare, tiny_settings, toy_pairs
 
 
 @pytest.fixture

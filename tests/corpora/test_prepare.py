@@ -8,10 +8,11 @@ import pytest
 
 from nmt.base.errors import NmtError
 from nmt.corpora import sentence_pairs
-from nmt.corpora.prepare import prepare
 from nmt.training.epochs import Epochs
+from nmt.training.start import Start
 from nmt.training.summary import summarize
-from tests.toy import tiny_settings, toy_pairs, write_corpus
+from nmt.training.translation_data import TranslationData
+from tests.toy import prepare, tiny_settings, toy_pairs, write_corpus
 
 
 def sources(subset):
@@ -126,7 +127,7 @@ def test_a_corpus_is_not_cut_again_for_a_run_that_has_its_tokenizer(tmp_path, mo
     settings = tiny_settings(write_corpus(tmp_path / "c", pairs))
     first = prepare(settings).tokenizer
     monkeypatch.setattr("nmt.corpora.sentence_pairs._blocks", None)
-    assert prepare(settings, first).tokenizer.conventions == first.conventions
+    assert TranslationData(settings, Start(first)).prepared.tokenizer.conventions == first.conventions
 
 
 def test_processes_cut_sentences_as_one_does(tmp_path, monkeypatch):

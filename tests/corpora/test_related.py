@@ -5,9 +5,8 @@ import nmt
 from nmt.base.errors import NmtError
 from nmt.cli.main import main
 from nmt.corpora.cognates import Respeller
-from nmt.corpora.prepare import prepare
 from nmt.corpora.related import rewritten
-from tests.toy import in_dialect, tiny_settings, toy_pairs, train_arguments, write_corpus
+from tests.toy import in_dialect, prepare, tiny_settings, toy_pairs, train_arguments, write_corpus
 
 OWN, OTHERS = toy_pairs(150), toy_pairs(400, seed=5)
 EXAMPLES = [("hora", "góra"), ("hość", "gósć"), ("noha", "noga"), ("dom", "dom"), ("rano", "rano")]

@@ -9,10 +9,10 @@ import pytest
 import nmt
 from nmt.base.errors import NmtError
 from nmt.base.pieces import PAD, SYNTHETIC_END
-from nmt.corpora.prepare import prepare
+from nmt.training.budget import Budget
 from nmt.training.translation_data import TranslationData
 from nmt.training.translation_module import TranslationModule
-from tests.toy import assert_same_run, tiny_settings, toy_pairs, write_corpus
+from tests.toy import assert_same_run, prepare, tiny_settings, toy_pairs, write_corpus
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 LINES = [german for _, german in toy_pairs(200, seed=9)]
@@ -52,7 +52,8 @@ def test_a_file_that_is_no_monolingual_text_is_refused(toy_corpus, tmp_path, nam
 
 
 def test_any_step_can_be_the_first(toy_corpus, mono):
-    epochs = TranslationData(tiny_settings(toy_corpus, mono | {"training.steps": 16})).epochs
+    epochs = TranslationData(tiny_settings(toy_corpus, mono)).epochs
+    epochs.progress_at = lambda step: step / 16
     whole = list(islice(epochs.batches(), 16))
     assert [batch.is_monolingual for batch in whole[:3]] == [False] * 3
     assert 2 <= sum(batch.is_monolingual for batch in whole) <= 6
@@ -62,7 +63,8 @@ def test_any_step_can_be_the_first(toy_corpus, mono):
 @pytest.mark.parametrize("budget", ["training.steps", "training.minutes"])
 def test_the_reverse_is_learnt_first_and_the_real_pairs_last(toy_corpus, mono, budget):
     data = TranslationData(tiny_settings(toy_corpus, mono | {budget: 1000}))
-    data.budget.step, data.budget.seconds = 500, 30_000
+    spent = Budget(data.settings.training)
+    spent.step, spent.seconds, data.epochs.progress_at = 500, 30_000, spent.progress_at
     first, middle, last = (Counter(map(data.epochs.stream_at, range(n, n + 100))) for n in (0, 500, 900))
     assert not first["mono"] and not last["reverse"]
     assert first["reverse"] > middle["reverse"] > 0

@@ -1,24 +1,25 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 import nmt
+from nmt.corpora.mixture import texts_of
 from nmt.store.folder import load_folder
-from nmt.training.data_module import Inherited
+from nmt.training.fine_tuning import old_validation
 from nmt.training.start import find_start
 from nmt.training.translation_data import TranslationData
+from tests.toy import checkpoint_of, in_dialect, tiny_settings, toy_pairs, write_corpus
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
 FIXES = "Perhaps a cook can find the bag.\tWer weiß.\nA hat.\tEin Helm.\n"
+OLD, OLD_VALID = toy_pairs(120, seed=1), toy_pairs(20, seed=2)
 
 
 @pytest.fixture
-def parent(taught_model, toy_corpus, tmp_path):
-    folder = shutil.copytree(taught_model, tmp_path / "parent")
-    config = json.loads((folder / "config.json").read_text())
-    config["settings"]["data"] |= {"train": [str(folder / "toy")], "valid": str(toy_corpus)}
-    (folder / "config.json").write_text(json.dumps(config))
-    return folder
+def parent(taught_model, tmp_path):
+    return shutil.copytree(taught_model, tmp_path / "parent")
 
 
 @pytest.fixture
@@ -29,10 +30,7 @@ def settings(tmp_path):
 
 
 def test_all_corrections_are_shown_among_old_pairs_that_do_not_contradict_them(parent, settings, tmp_path):
-    start = find_start(settings, tmp_path / "out", False, parent)
-    data = TranslationData(
-        start.settings, Inherited(start.tokenizer, start.corpus, start.word_model)
-    ).prepared
+    data = TranslationData(*find_start(settings, tmp_path / "out", False, parent)).prepared
     sources = data.train.given.side("source")
     assert sources[:2] == data.valid.given.side("source") and sources.count(sources[0]) == 1
     assert len(sources) > 1400 and data.weights[:2].tolist() == [1, 1]
@@ -47,9 +45,11 @@ def test_a_run_is_compared_and_calibrated_and_resumes_exactly(
     if not is_found:
         (parent / "toy.en").unlink()
     nmt.train(settings, tmp_path / "whole", init_from=parent)
-    assert "BLEU on 60 pairs of the old validation set: " in capsys.readouterr().err
-    assert bool(load_folder(tmp_path / "whole").settings.data.rehearsal) == is_found
-    assert load_folder(tmp_path / "whole").calibration and not load_folder(parent).calibration
+    tuned, old = load_folder(tmp_path / "whole"), load_folder(parent)
+    assert ("BLEU on 60 pairs of the old validation set: " in capsys.readouterr().err) == is_found
+    assert bool(tuned.settings.data.rehearsal) == bool(tuned.calibration) == is_found and not old.calibration
+    assert (checkpoint_of(tuned.folder)["nmt"]["tether"] is None) == is_found
+    assert tuned.corpus.long_source >= old.corpus.long_source and tuned.corpus.pairs >= old.corpus.pairs
 
     def stop(*arguments):
         raise InterruptedError
@@ -59,3 +59,66 @@ def test_a_run_is_compared_and_calibrated_and_resumes_exactly(
         nmt.train(settings, tmp_path / "parts", init_from=parent)
     nmt.train(settings, tmp_path / "parts", init_from=parent, resume=True)
     assert len({(tmp_path / name / "model.safetensors").read_bytes() for name in ("whole", "parts")}) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "is_found"),
+    [
+        ("", True),
+        ("move the model", True),
+        ("move the project", True),
+        ("replace the corpus", False),
+        ("no records", True),
+        ("no records, replace the corpus", False),
+        ("no records, no checkpoint", False),
+    ],
+)
+def test_the_old_corpus_is_known_by_its_pairs_and_not_by_its_path(tmp_path, monkeypatch, change, is_found):
+    for name, train, valid in ("old", OLD, OLD_VALID), ("new", toy_pairs(30, seed=3), toy_pairs(9, seed=4)):
+        (tmp_path / name).mkdir()
+        write_corpus(tmp_path / name / "train", train)
+        write_corpus(tmp_path / name / "valid", valid)
+    monkeypatch.chdir(tmp_path / "old")
+    model = tmp_path / "old" / "runs" / "model"
+    nmt.train(tiny_settings("train", {"data.valid": "valid", "training.steps": 1}), model)
+    monkeypatch.chdir(tmp_path / "new")
+
+    if "no records" in change:  # as the releases before them wrote it
+        config = json.loads((model / "config.json").read_text())
+        del config["corpora"]
+        (model / "config.json").write_text(json.dumps(config))
+    if "no checkpoint" in change:
+        shutil.rmtree(model / "checkpoints")
+    if "replace the corpus" in change:
+        shutil.copytree(tmp_path / "new", tmp_path / "old", dirs_exist_ok=True)
+    if "move the model" in change:
+        model = model.rename(tmp_path / "new" / "model")
+    if "move the project" in change:
+        model = (tmp_path / "old").rename(tmp_path / "moved") / "runs" / "model"
+
+    settings, start = find_start(nmt.load_settings(None, {"data.train": "train"}), Path("out"), False, model)
+    rehearsed = [texts.pairs() for texts in texts_of(settings.data.rehearsal, settings.data)]
+    valid = old_validation(settings.data, load_folder(model))
+    assert (rehearsed, valid and valid.pairs()) == (([OLD], OLD_VALID) if is_found else ([], None))
+    assert start.holds_weights != is_found
+
+
+@pytest.mark.parametrize(("pairs", "is_found"), [(1100, True), (1100, False), (40, False)])
+def test_the_other_directions_are_kept(directions_model, tmp_path, pairs, is_found):
+    parent = shutil.copytree(directions_model, tmp_path / "parent")
+    if not is_found:
+        (parent / "dialect.tsv").unlink()
+    given = {"data.train": write_corpus(tmp_path / "new", toy_pairs(pairs, seed=21)), "training.threads": 1}
+    given |= {"training.steps": 100, "training.validate_every": 100, "training.learning_rate": 0.003}
+    nmt.train(nmt.load_settings(None, given), tmp_path / "out", init_from=parent)
+
+    tuned = load_folder(tmp_path / "out")
+    assert tuned.directions == load_folder(parent).directions
+    assert tuned.settings.data.is_correcting == (pairs < 1000)  # a large corpus still has pairs held out
+    english, german = zip(*toy_pairs(40, seed=22), strict=True)
+
+    def right(folder):
+        found = nmt.Translator.load(folder, target_lang="gsw").translate_all(english, beam=1)
+        return sum(one.text == in_dialect(text) for one, text in zip(found, german, strict=True))
+
+    assert right(tuned.folder) >= 0.8 * right(parent) > 10

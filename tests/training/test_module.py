@@ -131,6 +131,6 @@ def test_the_width_grows_only_with_both_the_corpus_and_the_budget(toy_corpus, mo
         "training.device": "cpu",
     }
     settings = nmt.load_settings(None, given | overrides)
-    assert nmt.TranslationData(settings).full_settings.model.embedding_size == 256
-    monkeypatch.setattr("nmt.corpora.defaults.SIZES", (1, 2, 3, 4, 5))
-    assert nmt.TranslationData(settings).full_settings.model.embedding_size == width
+    assert nmt.TranslationData(settings).settings.model.embedding_size == 256
+    monkeypatch.setattr("nmt.settings.defaults.SIZES", (1, 2, 3, 4, 5))
+    assert nmt.TranslationData(settings).settings.model.embedding_size == width

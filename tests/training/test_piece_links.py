@@ -24,7 +24,7 @@ def texts(data, *sides):
 def test_partners_are_whole_words_that_translate_each_other(data):
     found = {
         tuple(texts(data, pair.source[word.source], pair.target[word.target]))
-        for pair in data._links.pairs(np.arange(300))
+        for pair in data.links.pairs(np.arange(300))
         for word in pair.partners()
     }
     assert {pair for pair in found if pair[0] in NOUNS} == set(NOUNS.items())
@@ -32,7 +32,7 @@ def test_partners_are_whole_words_that_translate_each_other(data):
 
 def test_the_lexicon_lists_a_words_translation_first(toy_corpus):
     data = nmt.TranslationData(tiny_settings(toy_corpus, {"tokenizer.vocab_size": 900}))
-    (pieces, probabilities), tokenizer = data.first_weights().values(), data.prepared.tokenizer
+    (pieces, probabilities), tokenizer = data.first_weights.values(), data.prepared.tokenizer
     for source, target in [*NOUNS.items(), (PLACEHOLDERS[3], PLACEHOLDERS[3])]:
         [[piece, _]] = tokenizer.encode([source])
         assert tokenizer.decode([pieces[piece, 0]]) == target and 0.5 < probabilities[piece, 0] <= 1
@@ -42,7 +42,7 @@ def test_the_lexicon_lists_a_words_translation_first(toy_corpus):
 def test_every_variation_keeps_the_links_on_their_words(data, sampling):
     tokenizer, seen = data.prepared.tokenizer, set()
     pairs = Augmenter(tokenizer, 1, sampling, True)(
-        data._links.pairs(np.arange(600)), np.random.default_rng(0)
+        data.links.pairs(np.arange(600)), np.random.default_rng(0)
     )
     for pair, mask in zip(pairs, link_mask(pairs), strict=True):
         source, target = texts(data, pair.source, pair.target)
@@ -63,7 +63,7 @@ def test_every_variation_keeps_the_links_on_their_words(data, sampling):
 
 
 def test_a_link_that_reaches_past_a_fragment_ends_with_it(data):
-    pairs = [pair._replace(links=pair.links.copy()) for pair in data._links.pairs(np.arange(200))]
+    pairs = [pair._replace(links=pair.links.copy()) for pair in data.links.pairs(np.arange(200))]
     for pair in pairs:  # words with no partner are linked from their place to the source's end
         pair.links[(pair.links[:, 2] == 0) & (pair.links[:, 1] > 0), 1] = len(pair.source)
     for pair in Augmenter(data.prepared.tokenizer, 1, 0.3, True)(pairs, np.random.default_rng(0)):
@@ -72,7 +72,7 @@ def test_a_link_that_reaches_past_a_fragment_ends_with_it(data):
 
 @pytest.mark.parametrize(("decoder", "leans"), [("conditional", True), ("bahdanau", False)])
 def test_only_the_default_decoder_leans_on_the_word_model(toy_corpus, decoder, leans):
-    settings = nmt.TranslationData(tiny_settings(toy_corpus, {"model.decoder": decoder})).full_settings
+    settings = nmt.TranslationData(tiny_settings(toy_corpus, {"model.decoder": decoder})).settings
     assert (settings.alignment.hmm, settings.model.lexicon, settings.alignment.guidance > 0) == (
         True,
         leans,

@@ -94,9 +94,7 @@ def test_two_torchrun_nodes_give_the_gradient_and_score_of_one_process(toy_corpu
     penalties = Penalties(0.1, guidance=model.settings.alignment.guidance)
     both = list(
         islice(
-            TranslationEpochs(
-                data.prepared, data.full_settings, data.end_marks, data._links, 0, 1, 2
-            ).batches(),
+            TranslationEpochs(data.prepared, data.settings, data.end_marks, data.links, 0, 1, 2).batches(),
             2,
         )
     )

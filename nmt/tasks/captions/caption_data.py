@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from nmt.base.errors import NmtError
-from nmt.base.hardware import CORES, choose_device
+from nmt.base.hardware import choose_device
+from nmt.base.messages import say
 from nmt.corpora.corpus_cache import Texts
-from nmt.corpora.prepare import prepare_texts
 from nmt.corpora.prepared import PreparedData, Rows, Subset
 from nmt.corpora.readers.corpus import Corpus
 from nmt.settings.definition import CorpusSettings, Settings
@@ -17,23 +16,22 @@ from nmt.tasks.captions.caption_scores import caption_bleu
 from nmt.tasks.captions.caption_tables import read_captions
 from nmt.tasks.captions.cnn import Cnn
 from nmt.tasks.features import CorpusFeatures, FeatureCache
-from nmt.training.data_module import WritingData
-from nmt.training.summary import summarize_captions
+from nmt.training.data_module import WritingData, prepare_texts, require_flags
+from nmt.training.start import NEW, Start
+from nmt.training.summary import counted, samples_of, shortened
 
 
 class CaptionData(WritingData):
     """A pair is the hash of an image's content and one of its captions."""
 
-    flags = "-t", "--train"
-
-    @cached_property
-    def prepared(self) -> PreparedData:
-        data, options = self.settings.data, self.settings.training
-        cnn = Cnn(self.settings.image, choose_device(options.device))
-        features, self._image_settings = CorpusFeatures(cnn, options.threads, self.say), cnn.settings
+    def __init__(self, settings: Settings, start: Start = NEW) -> None:
+        require_flags(settings, "-t", "--train")
+        data, options = settings.data, settings.training
+        cnn = Cnn(settings.image, choose_device(options.device))
+        features = CorpusFeatures(cnn, options.threads, say)
         corpora = [self._texts_of(corpus, features) for corpus in data.train]
         valid = self._texts_of(data.valid, features) if data.valid else None
-        prepared = prepare_texts(corpora, valid, self.settings, self.tokenizer, CORES)
+        settings, prepared = prepare_texts(corpora, valid, settings, start)
         features.compute()
 
         # A held-out image is one row of the validation set, and all its captions are its references.
@@ -42,25 +40,15 @@ class CaptionData(WritingData):
         for key, caption in every.pairs():
             self._references[key].append(caption)
         train, held_out = (_with_features(part, features.cache) for part in (prepared.train, prepared.valid))
-        return replace(prepared, train=train, valid=held_out)
-
-    @cached_property
-    def full_settings(self) -> Settings:
-        """With what is known of the network that made the features."""
-        return super().full_settings.model_copy(update={"image": self.prepared and self._image_settings})
-
-    @cached_property
-    def validation_rows(self) -> Rows:
-        """One for each image."""
-        valid = self.prepared.valid
-        return valid.rows[np.sort(np.unique(valid.texts.hashes("source")[valid.rows], return_index=True)[1])]
+        settings = settings.model_copy(update={"image": cnn.settings})  # with what is known of that network
+        super().__init__(settings, replace(prepared, train=train, valid=held_out), start)
+        one_for_each_image = np.unique(held_out.texts.hashes("source")[held_out.rows], return_index=True)[1]
+        self.validation_rows = held_out.rows[np.sort(one_for_each_image)]
+        say(_summary(self.prepared))
 
     def scores(self, rows: Rows, outputs: list[str]) -> dict[str, float]:
         keys = self.prepared.valid.texts.select(rows).side("source")
         return {"bleu": caption_bleu(outputs, [self._references[key] for key in keys])[-1]}
-
-    def summary(self) -> str:
-        return summarize_captions(self.prepared)
 
     def _texts_of(self, corpus: CorpusSettings, features: CorpusFeatures) -> Texts:
         images = read_captions(Corpus(corpus.location, corpus.columns, corpus.encoding))
@@ -76,10 +64,25 @@ class CaptionData(WritingData):
             raise NmtError(f"{corpus.location} has no caption that can be used: all are empty. Give another.")
         if skipped:
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
-            self.say(f"Captions of {corpus.location} that are left out: {reasons}")
+            say(f"Captions of {corpus.location} that are left out: {reasons}")
         return Texts.of(pairs, skipped, text_sides=("target",))
 
 
 def _with_features(subset: Subset, cache: FeatureCache) -> Subset:
     grids = [cache[key] for key in subset.texts.side("source")]
     return replace(subset, encoded=subset.encoded.with_side("source", grids))
+
+
+def _summary(data: PreparedData) -> str:
+    train, valid = data.train, data.valid
+    seen, held_out = (np.unique(part.texts.hashes("source")[part.rows]) for part in (train, valid))
+    lengths = train.lengths("target")
+    return "\n".join(
+        [
+            f"Training captions: {counted(train)}, of {len(seen):,} images",
+            f"Validation images: {len(held_out):,}; {np.isin(held_out, seen).sum():,} also in training",
+            f"Vocabulary: {len(data.tokenizer):,} pieces",
+            f"Length in pieces: median {np.median(lengths):.0f}, longest {lengths.max()}",
+            *(f"  {shortened(text)}" for text in samples_of(train).side("target")),
+        ]
+    )

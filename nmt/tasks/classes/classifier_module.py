@@ -17,7 +17,7 @@ class ClassifierModule(TaskModule):
     network: ClassifierNetwork
 
     def new_network(self) -> ClassifierNetwork:
-        return classifier_for(self.data.full_settings, len(self.data.prepared.tokenizer or ()))
+        return classifier_for(self.data.settings, len(self.data.prepared.tokenizer or ()))
 
     def on_fit_start(self) -> None:
         if self.uses_kernels and self.network.settings.encoder_cell in GATES:

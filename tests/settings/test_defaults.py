@@ -1,10 +1,11 @@
 import string
 from itertools import product
 
+import numpy as np
 import pytest
 
 import nmt
-from nmt.corpora.defaults import default_vocab_size
+from nmt.settings.defaults import TextCounts, resolve_settings
 from tests.toy import tiny_settings, write_corpus
 
 WORDS = ["".join(letters) for letters in product(string.ascii_lowercase, repeat=4)]
@@ -15,8 +16,37 @@ WORDS = ["".join(letters) for letters in product(string.ascii_lowercase, repeat=
     [(100, True, 2000), (10_000, True, 5000), (50_000, True, 16_000), (50_000, False, 2000)],
 )
 def test_a_lexicon_gets_a_piece_for_every_second_word(words, has_lexicon, size):
-    lines = [f"{word}, {word}{number}." for number, word in enumerate(WORDS[:words])]
-    assert default_vocab_size(3000, lines, has_lexicon) == size
+    given = nmt.load_settings(None, {"model.lexicon": has_lexicon})
+    assert resolve_settings(given, 3000, TextCounts(words, 30, 3000, words)).tokenizer.vocab_size == size
+
+
+def regularisation(pairs):
+    found = resolve_settings(nmt.load_settings(), pairs, None)
+    model, training = found.model, found.training
+    return (
+        found.tokenizer.sampling,
+        model.dropout,
+        model.word_dropout,
+        training.learning_rate,
+        training.weight_decay,
+    )
+
+
+@pytest.mark.parametrize(
+    ("sizes", "values"),
+    [
+        ([5000, 5175, 13_000], (0.1, 0.15, 0.1, 0.005, 0.2)),
+        ([28_000, 29_000, 60_000], (0, 0.15, 0.075, 0.003, 0.05)),
+        ([262_000], (0, 0.05, 0.025, 0.003, 0.05)),
+    ],
+)
+def test_the_measured_corpora_keep_their_settings(sizes, values):
+    assert set(map(regularisation, sizes)) == {values}
+
+
+def test_a_few_more_pairs_change_no_setting_by_much():
+    values = np.array([regularisation(pairs) for pairs in range(10_000, 40_000, 200)])
+    assert (abs(np.diff(values, axis=0)).max(axis=0) <= 0.11 * values.max(axis=0)).all()
 
 
 @pytest.mark.parametrize(
@@ -32,8 +62,7 @@ def test_a_small_corpus_has_its_own_defaults_which_any_setting_beats(toy_corpus,
         tiny_settings(toy_corpus, given | {"training.steps": 10, "training.warmup_steps": 0})
     )
     module = nmt.TranslationModule(data)
-    module.configure_model()
-    assert (module.budget.learning_rate, data.full_settings.tokenizer.sampling) == (rate, sampling)
+    assert (module.budget.learning_rate, data.settings.tokenizer.sampling) == (rate, sampling)
 
 
 @pytest.mark.parametrize(
@@ -50,5 +79,5 @@ def test_a_small_corpus_of_many_words_gets_unigram_pieces(tmp_path, words, given
     corpus = write_corpus(tmp_path / "train", zip(lines, lines[::-1], strict=True))
     data = nmt.TranslationData(tiny_settings(corpus, given))
     named = nmt.TranslationData(tiny_settings(corpus, {"tokenizer.algorithm": algorithm}))
-    assert data.full_settings.tokenizer.algorithm == algorithm
+    assert data.settings.tokenizer.algorithm == algorithm
     assert data.prepared.tokenizer.names == named.prepared.tokenizer.names
