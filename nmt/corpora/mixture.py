@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from nmt.base.arrays import Indices
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
-from nmt.corpora.cleaning.swaps import runs_other_way, sample_rows
-from nmt.corpora.corpus_cache import Texts, cached_texts
+from nmt.corpora.cleaning.checks import identifier_of
+from nmt.corpora.cleaning.swaps import sample_rows, words_of
+from nmt.corpora.corpus_cache import SIDES, Texts, cached_texts
 from nmt.corpora.readers.corpus import Corpus
 from nmt.settings.definition import CorpusSettings, DataSettings
 
@@ -92,8 +93,10 @@ def _word_list(words: Component, pairs: list[Component]) -> Component:
     sentences += [one.texts.swapped() for one in pairs if one.direction == words.direction.reverse]
     if not (any(sentences) and words.texts):
         return words
-    samples = (texts.select(sample_rows(len(texts))) for texts in (words.texts, Texts.joined(sentences)))
-    if runs_other_way(*((one.side("source"), one.side("target")) for one in samples)):
+    sample = words.texts.select(sample_rows(len(words.texts)))
+    if identifier_of(Texts.joined(sentences)).runs_other_way(
+        *(words_of(sample.side(side)) for side in SIDES)
+    ):
         return words._replace(texts=words.texts.swapped(), is_turned=True)
     return words
 

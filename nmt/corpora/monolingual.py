@@ -6,12 +6,19 @@ from pathlib import Path
 import numpy as np
 import pyarrow.compute as pc
 
+from nmt.base.direction import Direction
 from nmt.base.encodings import encoding_of
 from nmt.base.errors import NmtError
 from nmt.base.lines import read_blocks, read_lines
+from nmt.corpora.cleaning.checks import identifier_of
+from nmt.corpora.cleaning.swaps import sample_rows, words_of
 from nmt.corpora.corpus_cache import Texts, cached_pairs
 from nmt.corpora.readers.corpus import BILINGUAL, format_suffix
 from nmt.settings.definition import TextSettings
+from nmt.text.language_identifier import CLEAR_ODDS
+from nmt.text.languages import language_name
+
+STRAY_SHARE = 0.01  # of a sample; with fewer in the source language, the rest are not looked at
 
 
 def monolingual_texts(file: TextSettings) -> Texts:
@@ -27,6 +34,22 @@ def monolingual_texts(file: TextSettings) -> Texts:
     if not texts:
         raise NmtError(f"{path} holds no text. Give --mono another file.")
     return texts
+
+
+def in_source_language(lines: Texts, name: str, pairs: Texts, direction: Direction) -> np.ndarray:
+    """Which lines clearly are, as the training `pairs` teach. A file that mostly is, is refused."""
+    identifier = identifier_of(pairs)
+    leans = identifier.leans(words_of(lines.select(sample_rows(len(lines))).side("target")))
+    if np.sum(leans > CLEAR_ODDS) > np.sum(leans < -CLEAR_ODDS):
+        source, target = map(language_name, direction)
+        raise NmtError(
+            f"--mono {name} looks like {source}, the source language, and not like {target}. "
+            f"Back-translation needs text in the target language. Give {target} text, or leave it out."
+        )
+    if np.mean(leans > CLEAR_ODDS) < STRAY_SHARE:
+        return np.zeros(len(lines), bool)
+    blocks = (block["target"].to_pylist() for block in lines.table.to_batches() if len(block))
+    return np.concatenate([identifier.leans(words_of(block)) > CLEAR_ODDS for block in blocks])
 
 
 def has_letters_of(texts: Texts, others: Texts) -> np.ndarray:

@@ -143,9 +143,7 @@ def tokenized(part: Subset, tokenizer: Tokenizer, max_length: int, threads: int,
             f"Every {what} is longer than data.max_length, {max_length} pieces. "
             "Put one sentence on each line, or raise that setting."
         )
-    lost = len(part.given_rows) - len(np.unique(part.origins[kept]))
-    dropped = part.dropped + Counter({f"longer than {max_length} pieces": lost})
-    return replace(part, rows=kept, dropped=dropped, encoded=encoded)
+    return replace(part.keeping(kept, f"longer than {max_length} pieces"), encoded=encoded)
 
 
 def _by_direction(text: TrainingText) -> dict[Direction, Subset]:

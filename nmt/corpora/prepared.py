@@ -44,6 +44,11 @@ class Subset:
     def rows_from(self, given_rows: Rows) -> Rows:
         return self.rows[np.isin(self.origins[self.rows], given_rows)]
 
+    def keeping(self, rows: Rows, why_not: str) -> "Subset":
+        """Only these of its rows. A given pair that loses all its sentences is counted as dropped."""
+        lost = len(self.given_rows) - len(np.unique(self.origins[rows]))
+        return replace(self, rows=rows, dropped=self.dropped + Counter({why_not: lost}))
+
 
 @dataclass(frozen=True)
 class TrainingText:

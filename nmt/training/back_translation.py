@@ -18,7 +18,7 @@ from nmt.base.arrays import padded
 from nmt.base.errors import NmtError
 from nmt.base.pieces import PAD, SYNTHETIC_END
 from nmt.corpora.corpus_cache import SIDES, Texts
-from nmt.corpora.monolingual import has_letters_of, monolingual_texts
+from nmt.corpora.monolingual import has_letters_of, in_source_language, monolingual_texts
 from nmt.corpora.prepare import cut, learnt_conventions, tokenized
 from nmt.corpora.prepared import PreparedData, Subset
 from nmt.search.search_options import SearchOptions
@@ -36,7 +36,16 @@ def monolingual_lines(prepared: PreparedData, settings: Settings, threads: int) 
     """They are read as the reverse direction reads a source, though with words of their own."""
     data, conventions = settings.data, prepared.tokenizer.conventions
     assert conventions
-    part = Subset.whole(Texts.joined(list(map(monolingual_texts, data.mono))))
+    files, own = list(map(monolingual_texts, data.mono)), prepared.pairs_in(data.direction)
+    pairs = own.given.select(own.given_rows)
+    stray = np.concatenate(
+        [
+            in_source_language(lines, one.location, pairs, data.direction)
+            for lines, one in zip(files, data.mono, strict=True)
+        ]
+    )
+    part = Subset.whole(Texts.joined(files))
+    part = part.keeping(part.rows[~stray], "in the source language")
     reverse = by_direction(conventions, data.direction)[data.direction.reverse]
     words = learnt_conventions(part, settings.tokenizer)
     reader = Reader((data.direction.target,) * 2, replace(reverse, source=words.source, target=words.target))
@@ -46,10 +55,10 @@ def monolingual_lines(prepared: PreparedData, settings: Settings, threads: int) 
     unseen = cut(Subset.whole(references), reader, data.split, threads).texts
     leaks = np.isin(part.origins, part.origins[has_letters_of(part.texts, unseen)])
     leaks |= has_letters_of(part.given, references)[part.origins]
-    dropped = part.dropped + Counter({"in the validation set": len(np.unique(part.origins[leaks]))})
-    if leaks.all():
+    kept = part.rows[~leaks[part.rows]]
+    if not len(kept):
         raise NmtError(f"All of {data.mono[0].location} is in the validation set. Give --mono other text.")
-    part = replace(part, rows=part.rows[~leaks], dropped=dropped)
+    part = part.keeping(kept, "in the validation set")
     return tokenized(part, prepared.tokenizer, data.max_length, threads, "monolingual line")
 
 

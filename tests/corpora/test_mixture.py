@@ -77,3 +77,19 @@ def test_a_word_list_is_never_held_out_and_its_entries_turn_up_in_sentences(toy_
         (source, target) for source, target in shown if " writer" in source and source.count(" ") > 2
     ]
     assert sentences and all("Dichter" in target for _, target in sentences)
+
+
+@pytest.mark.parametrize("both_directions", [False, True])
+def test_a_backwards_word_list_is_turned_round(toy_corpus, tmp_path, caplog, both_directions):
+    entries = [
+        ("writer", "Schriftsteller"),
+        ("the kitchen", "die Küche"),
+        ("washing", "Wäsche"),
+        ("key", "Schlüssel"),
+    ]
+    for step in 1, -1:
+        (tmp_path / "words.tsv").write_text("".join("\t".join(entry[::step]) + "\n" for entry in entries))
+        given = {"data.words": str(tmp_path / "words.tsv"), "data.both_directions": both_directions}
+        data = prepare(tiny_settings(toy_corpus, given))
+        assert pairs_of(data.where(lambda one: one.kind == "words" and not one.is_reverse)) == set(entries)
+        assert ("the other way round" in caplog.text) == (step == -1)

@@ -45,9 +45,9 @@ def test_the_cache_follows_the_content(tmp_path, monkeypatch):
     first = prepare(settings)
     with monkeypatch.context() as patch:
         for slow_step in (
-            "data.corpus_cache.read_pairs",
-            "data.prepare.train_tokenizer",
-            "tokenizing.tokenizer.Tokenizer.encode",
+            "corpora.corpus_cache.read_pairs",
+            "corpora.prepare.train_tokenizer",
+            "text.tokenizer.Tokenizer.encode",
         ):
             patch.setattr(f"nmt.{slow_step}", None)
         assert prepare(settings).tokenizer.model == first.tokenizer.model
@@ -135,11 +135,11 @@ def test_processes_cut_sentences_as_one_does(tmp_path, monkeypatch):
         (f"{source} See you at {n}.", f"{target} Bis um {n}.")
         for n, (source, target) in enumerate(toy_pairs(90))
     ]
-    settings, found = tiny_settings(write_corpus(tmp_path / "c", pairs)), []
+    corpus, found = write_corpus(tmp_path / "c", pairs), []
     monkeypatch.setattr(sentence_pairs, "BLOCK_PAIRS", 10)
     monkeypatch.setattr(sentence_pairs, "WORTH_A_PROCESS", 1e-9)
     for threads in 1, 2:
         monkeypatch.setenv("NMT_CACHE", str(tmp_path / f"cache {threads}"))
-        train = prepare(settings, threads=threads).train
+        train = prepare(tiny_settings(corpus, {"training.threads": threads})).train
         found.append((train.texts.pairs(), train.origins.tolist()))
     assert found[0] == found[1] and len(found[0][0]) > len(pairs)

@@ -51,6 +51,16 @@ def test_a_file_that_is_no_monolingual_text_is_refused(toy_corpus, tmp_path, nam
         prepare(tiny_settings(toy_corpus, {"data.mono": str(tmp_path / name)}))
 
 
+def test_text_in_the_source_language_is_refused_and_a_few_such_lines_are_left_out(toy_corpus, tmp_path, mono):
+    english = [english for english, _ in toy_pairs(30, seed=9)]
+    (tmp_path / "wrong.txt").write_text("\n".join(english))
+    with pytest.raises(NmtError, match=r"wrong\.txt looks like English, the source language"):
+        prepare(tiny_settings(toy_corpus, {"data.mono": [mono["data.mono"], str(tmp_path / "wrong.txt")]}))
+    (tmp_path / "mono.de").write_text("\n".join(english + LINES))
+    found = prepare(tiny_settings(toy_corpus, mono)).mono
+    assert found.dropped["in the source language"] == 30 and found.given_rows.min() == 30
+
+
 def test_any_step_can_be_the_first(toy_corpus, mono):
     epochs = TranslationData(tiny_settings(toy_corpus, mono)).epochs
     epochs.progress_at = lambda step: step / 16
