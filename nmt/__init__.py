@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from nmt.base.results import Inspection as Inspection
     from nmt.base.results import PairScore as PairScore
     from nmt.base.translation import Translation as Translation
-    from nmt.evaluation.scoring import evaluate as evaluate
     from nmt.settings.config_file import load_settings as load_settings
     from nmt.settings.definition import Settings as Settings
     from nmt.tasks.captions.captioner import Captioner as Captioner
     from nmt.tasks.classes.classifier import Classifier as Classifier
+    from nmt.tasks.scoring import evaluate as evaluate
     from nmt.tasks.training import train as train
     from nmt.training.translation_data import TranslationData as TranslationData
     from nmt.training.translation_module import TranslationModule as TranslationModule
@@ -44,7 +44,7 @@ _MODULE_OF = {
     "TranslationModule": "training.translation_module",
     "Translator": "translation.translator",
     "WordAlignment": "base.links",
-    "evaluate": "evaluation.scoring",
+    "evaluate": "tasks.scoring",
     "load_settings": "settings.config_file",
     "train": "tasks.training",
 }

@@ -99,6 +99,15 @@ def command(capsys, monkeypatch):
     return run
 
 
+@pytest.fixture
+def gpu(monkeypatch):
+    """`cuda` seems to exist, and its rules hold."""
+    from tests.fake_gpu import pretend_gpu
+
+    with pretend_gpu(monkeypatch):
+        yield
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

@@ -64,15 +64,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with quick_start():
         from nmt.documents.overwriting import Output
-        from nmt.evaluation.scoring import SCORINGS, run_trial, task_of
-        from nmt.evaluation.trial import Trial
+        from nmt.evaluation.translations import Trial
+        from nmt.tasks.scoring import OUTPUTS, run_trial, task_of
 
     task = task_of(args.systems)
     for flag, tasks in TASKS_OF_FLAG.items():
         if getattr(args, flag) and task not in tasks:
-            raise NmtError(
-                f"--{flag.replace('_', '-')} is not for scoring {SCORINGS[task].outputs}. Leave it out."
-            )
+            raise NmtError(f"--{flag.replace('_', '-')} is not for scoring {OUTPUTS[task]}. Leave it out.")
     if args.output and len(args.systems) > 1:
         raise NmtError("-o saves one system's translations. Leave it out, or evaluate that system alone.")
     if args.plot:
@@ -106,11 +104,11 @@ def run(args: argparse.Namespace) -> None:
 def _plot(result: "Evaluation", args: argparse.Namespace) -> None:
     from nmt.plots.curves import draw_bleu_by_length
     from nmt.plots.figures import save_figure
-    from nmt.tasks.classes.class_figures import draw_confusion
 
-    figure = (
-        draw_confusion(result.confusion)
-        if result.confusion
-        else draw_bleu_by_length(args.systems, result.by_length)
-    )
+    if result.confusion:
+        from nmt.tasks.classes.class_figures import draw_confusion
+
+        figure = draw_confusion(result.confusion)
+    else:
+        figure = draw_bleu_by_length(args.systems, result.by_length)
     save_figure(figure, args.plot, args.overwrite)

@@ -1,4 +1,4 @@
-"""BLEU and chrF, as the `sacrebleu` command computes them."""
+"""BLEU and chrF, as the `sacrebleu` command computes them, and BLEU for parts of a test set."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +20,13 @@ _TOKENIZER_OF_LANGUAGE = {"zh": "zh", "yue": "zh", "ja": "ja-mecab", "ko": "ko-m
 _UNSPACED = regex.compile(r"[\p{Line_Break=Complex_Context}\p{Line_Break=Ideographic}\p{Tibetan}]")
 _EXTRA_OF_TOKENIZER = {"ja-mecab": "ja", "ko-mecab": "ko"}
 
+WIDTHS = (2, 5, 10, 20, 50, 100, 200, 500)  # of a range of lengths, in words
+MOST_RANGES = 7
+LONG_SHARE = 0.03  # the longest sources share the last range, because a few give a BLEU that means little
+
+BANDS = {"identical": 1.0, "85 to 99%": 0.85, "70 to 84%": 0.7, "less": 0.0}  # each with its lowest likeness
+COLUMNS = {"source": "Source", "match": "Match", "model": "Model", "both": "Both"}
+
 
 @dataclass(frozen=True)
 class Score:
@@ -28,9 +35,7 @@ class Score:
     signature: str  # the settings that another score must share to be compared with this one
     details: str  # for BLEU, the n-gram precisions and the brevity penalty
     margin: float | None = None  # half of the 95% interval
-    p: float | None = (
-        None  # the chance of so large a difference from the first system, were they equally good
-    )
+    p: float | None = None  # the chance of so large a difference from an equally good first system
 
 
 class TranslationScorer:
@@ -124,13 +129,6 @@ def _check_lengths(hypotheses: Sequence[str], references: Sequence[str]) -> None
         raise NmtError("There is nothing to score. Give at least one pair of sentences.")
 
 
-# BLEU for sources of each length.
-
-WIDTHS = (2, 5, 10, 20, 50, 100, 200, 500)  # words
-MOST_RANGES = 7
-LONG_SHARE = 0.03  # the longest sources share the last range, because a few give a BLEU that means little
-
-
 def bleu_by_length(
     scorer: TranslationScorer,
     sources: Sequence[str],
@@ -151,12 +149,6 @@ def bleu_by_length(
     return ranges
 
 
-# Whether a model is worth using beside a memory: BLEU by how alike the best match is.
-
-BANDS = {"identical": 1.0, "85 to 99%": 0.85, "70 to 84%": 0.7, "less": 0.0}  # each with its lowest likeness
-COLUMNS = {"source": "Source", "match": "Match", "model": "Model", "both": "Both"}
-
-
 class Band(NamedTuple):
     likeness: str
     lines: int
@@ -169,7 +161,10 @@ def bleu_by_likeness(
     outputs: Mapping[str, Sequence[str]],
     references: Sequence[str],
 ) -> list[Band]:
-    """`outputs` are for each of the `COLUMNS`. Empty bands are left out, and the last has all lines."""
+    """Whether a model is worth using beside a memory: BLEU by how alike the best match is.
+
+    `outputs` are for each of the `COLUMNS`. Empty bands are left out, and the last has all lines.
+    """
     rows_of: dict[str, list[int]] = {name: [] for name in BANDS}
     for row, match in enumerate(matches):
         likeness = match.likeness if match else 0

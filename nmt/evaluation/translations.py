@@ -1,7 +1,7 @@
 """Scoring translations: BLEU and chrF of one system, or a comparison of several."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,7 @@ from nmt.base.messages import progress, say
 from nmt.base.results import Evaluation, LengthRange
 from nmt.base.translation import Match
 from nmt.base.workers import chunks_of
-from nmt.corpora.readers.corpus import corpus_files, read_pairs
+from nmt.corpora.readers.corpus import Corpus, corpus_files, read_pairs
 from nmt.corpora.readers.request import context_of
 from nmt.evaluation.translation_scores import (
     COLUMNS,
@@ -23,16 +23,30 @@ from nmt.evaluation.translation_scores import (
     bleu_by_length,
     bleu_by_likeness,
 )
-from nmt.evaluation.trial import Trial
+from nmt.search.search_options import SearchOptions
 from nmt.text.languages import best_matches
 from nmt.text.unit import Unit
 from nmt.translation.translator import CHUNK_LINES, Translator
 
-# The scores of translation systems, as `nmt evaluate` prints them.
+
+@dataclass(frozen=True)
+class Trial:
+    """The test set, and how systems are tried on it. The fields are the flags of `nmt evaluate`."""
+
+    test: Corpus
+    search: SearchOptions
+    source_lang: str | None = None
+    target_lang: str | None = None
+    tokenize: str | None = None
+    confidence: bool = False
+    by_length: bool = False
+    on_inputs: Callable[[Iterable[Path | None]], object] = iter  # hears of the files, before the long work
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """The scores of translation systems, as `nmt evaluate` prints them."""
+
     names: Sequence[str]
     scores: Sequence[Sequence[Score]]
     twins: Sequence[int | None]  # the earlier system that has the same translations
@@ -110,7 +124,7 @@ class _Run(NamedTuple):
     way: dict[str, Any]  # how they were made
 
 
-def score(names: Sequence[str], load: Callable[[str], Translator], trial: Trial) -> Evaluation:
+def score_translations(names: Sequence[str], load: Callable[[str], Translator], trial: Trial) -> Evaluation:
     translators = {name: load(name) for name in dict.fromkeys(names) if not _is_text(name)}
     languages = _languages(trial, translators)
     trial.on_inputs(corpus_files(trial.test, *languages))

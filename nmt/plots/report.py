@@ -73,20 +73,24 @@ def _page(
     sentences: Iterable[Sentence], title: str, show: Show, unit: Unit, left_out: Sequence[str] = ()
 ) -> Iterator[str]:
     texts = {"title": title, "show": show, "unit": unit}
-    return page_parts("report.html", SCRIPTS, sentences, texts, left_out)
+    return page_parts(asset("report.html"), map(asset, SCRIPTS), sentences, texts, left_out)
 
 
 def page_parts(
-    main: str, scripts: list[str], inputs: Iterable[Sentence], texts: dict[str, str], left_out: Sequence[str]
+    main: str,
+    scripts: Iterable[str],
+    inputs: Iterable[Sentence],
+    texts: dict[str, str],
+    left_out: Sequence[str],
 ) -> Iterator[str]:
     """`left_out` says which inputs are missing, and why. It is read last, so it may grow as `inputs` run."""
-    frame = asset("frame.html").replace("$main", asset(main)).replace("$viewer", asset("viewer.html"))
+    frame = asset("frame.html").replace("$main", main).replace("$viewer", asset("viewer.html"))
     head, tail = frame.split("$inputs")
     escaped = {name: html.escape(text) for name, text in texts.items()}
     yield Template(head).substitute(escaped, css=asset("report.css"))
     for index, described in enumerate(inputs):
         yield (",\n" if index else "") + _embedded(described)
-    yield Template(tail).substitute(left_out=_embedded(left_out), script="\n".join(map(asset, scripts)))
+    yield Template(tail).substitute(left_out=_embedded(left_out), script="\n".join(scripts))
 
 
 def _embedded(data: object) -> str:

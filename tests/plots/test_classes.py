@@ -9,8 +9,8 @@ from nmt.tasks.classes.class_figures import (
     draw_clip,
     draw_confusion,
     draw_words,
-    save_class_report,
 )
+from nmt.tasks.reports import save_exhibits
 from nmt.text.words import word_spans
 from tests.plots.browsing import on_a_phone
 
@@ -46,7 +46,7 @@ def test_the_confusion_matrix_has_labels_in_its_rows(tmp_path):
 
 def test_the_report_reads_out_a_words_weight_and_a_moments_time(page, tmp_path):
     decisions = [Decision(1, TEXT, WORDS), Decision(2, "a.wav", CLIP, SPECTROGRAM)]
-    save_class_report(decisions, tmp_path / "report.html")
+    save_exhibits("Classes", decisions, tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("#classes li")).to_have_text([f"75.0% {LABEL}", "25.0% bad"])
     page.locator("#words button").last.hover()
@@ -61,7 +61,7 @@ def test_the_report_reads_out_a_words_weight_and_a_moments_time(page, tmp_path):
 def test_a_tapped_word_or_moment_stays_and_the_keys_move_it(page, tmp_path):
     clip = Classification(LABEL, PROBABILITIES, np.array([0.1, 0.6, 0.3], np.float32), [])
     decisions = [Decision(1, TEXT, WORDS), Decision(3, "a.wav", clip, SPECTROGRAM)]
-    save_class_report(decisions, tmp_path / "report.html", ["Line 2 is blank."])
+    save_exhibits("Classes", decisions, tmp_path / "report.html", ["Line 2 is blank."])
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("#left-out li")).to_have_text("Line 2 is blank.")
     page.locator("#words button").first.tap()

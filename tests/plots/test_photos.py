@@ -5,7 +5,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from nmt.base.results import Caption
-from nmt.tasks.captions.caption_figures import Photo, draw_overlays, save_photo_report
+from nmt.tasks.captions.caption_figures import Photo, draw_overlays
+from nmt.tasks.reports import save_exhibits
 
 WORDS = ["$a$", "</script><img onerror=x>"]
 # The first word looks at the top right, and the second at the bottom left.
@@ -28,7 +29,9 @@ def test_pointing_or_the_keyboard_lights_a_words_place(page, tmp_path):
     def shown():
         return bright_corners(np.asarray(Image.open(io.BytesIO(page.locator("#photo").screenshot()))))
 
-    save_photo_report([Photo(n, f"<b>{n}.jpg", WHITE, CAPTION) for n in (1, 2)], tmp_path / "report.html")
+    save_exhibits(
+        "Captions", [Photo(n, f"<b>{n}.jpg", WHITE, CAPTION) for n in (1, 2)], tmp_path / "report.html"
+    )
     page.goto((tmp_path / "report.html").as_uri())
     words = page.locator("#words button")
     expect(words).to_have_text(WORDS)

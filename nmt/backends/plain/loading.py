@@ -1,22 +1,24 @@
 """From a stored model's arrays to a network, and back."""
 
-from typing import overload
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 import torch
 
 from nmt.model.network import BaseNetwork, Network, network_for
+from nmt.settings.definition import Settings
 from nmt.store.folder import CONFIG, WEIGHTS, ModelFolder, StoredModel, damaged
-from nmt.tasks.classes.classifier_networks import classifier_for
+
+Built = TypeVar("Built", bound=BaseNetwork)
 
 
-@overload
-def plain_network(model: StoredModel, device: str = "cpu") -> Network: ...
-@overload
-def plain_network(model: ModelFolder, device: str = "cpu") -> BaseNetwork: ...
-def plain_network(model: ModelFolder, device: str = "cpu") -> BaseNetwork:
+def plain_network(model: StoredModel, device: str = "cpu") -> Network:
+    return load_network(network_for, model, device)
+
+
+def load_network(build: Callable[[Settings, int], Built], model: ModelFolder, device: str = "cpu") -> Built:
     """A new one for each call, so that nobody's network is moved to another device."""
-    build = classifier_for if model.settings.task == "classify" else network_for
     try:
         with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers
             network = build(model.settings, len(model.tokenizer or ()))

@@ -1,9 +1,6 @@
 """A panel for each word of a caption, with its attention laid over the photo."""
 
-import base64
-import io
 import math
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +9,11 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from nmt.base.results import Caption
-from nmt.plots.figures import fonts_for, save_figure, shortened
+from nmt.corpora.readers.media import media_at
+from nmt.plots.figures import fonts_for, shortened
 from nmt.plots.page_data import Sentence, describe_text, packed
-from nmt.plots.report import page_parts, save_page
+from nmt.tasks.captions.images import read_image
+from nmt.tasks.reports import jpeg_address
 from nmt.text.words import Matrix
 
 PHOTO_SIDE = 480  # pixels; more would not show
@@ -26,28 +25,52 @@ MOST_COLUMNS = 5
 LONGEST_LABEL = 16
 
 
-def thumbnail(photo: Image.Image) -> Image.Image:
+class Photo(NamedTuple):
+    number: int
+    name: str
+    image: Image.Image
+    caption: Caption
+
+    @classmethod
+    def of(cls, number: int, file: Path, caption: Caption) -> "Photo":
+        return cls(number, file.name, read_image(media_at(file), PHOTO_SIDE), caption)
+
+    def figure(self) -> Figure:
+        return draw_overlays(self.image, self.caption)
+
+    def described(self) -> Sentence:
+        """For page/photos.js."""
+        caption = self.caption
+        return {
+            "number": self.number,
+            "source": describe_text(self.name),
+            "target": describe_text(caption.text),
+            "confidence": round(math.exp(caption.score), 6),
+            "picture": jpeg_address(_thumbnail(self.image)),
+            "words": caption.words,
+            "side": caption.attention.shape[1],
+            "attention": packed(caption.attention),
+        }
+
+
+def _thumbnail(photo: Image.Image) -> Image.Image:
     small = photo.copy()
     small.thumbnail((PHOTO_SIDE, PHOTO_SIDE))
     return small
 
 
-def lit(photo: Image.Image, weights: Matrix) -> np.ndarray:
+def _lit(photo: Image.Image, weights: Matrix) -> np.ndarray:
     """The photo, bright where the weights are highest. The grid covers it from edge to edge."""
     smooth = Image.fromarray(weights / weights.max()).resize(photo.size, Image.Resampling.BICUBIC)
     light = DARKEST + (1 - DARKEST) * np.asarray(smooth).clip(0, 1)
     return ((np.asarray(photo) * (1 - HAZE) + 255 * HAZE) * light[:, :, None]).astype(np.uint8)
 
 
-def save_overlays(photo: Image.Image, caption: Caption, path: Path) -> None:
-    save_figure(draw_overlays(photo, caption), path)
-
-
 def draw_overlays(photo: Image.Image, caption: Caption) -> Figure:
     """The plain photo comes first."""
-    photo, fonts = thumbnail(photo), fonts_for(caption.words)
+    photo, fonts = _thumbnail(photo), fonts_for(caption.words)
     panels = [("", np.asarray(photo))]
-    panels += [(word, lit(photo, grid)) for word, grid in zip(caption.words, caption.attention, strict=True)]
+    panels += [(word, _lit(photo, grid)) for word, grid in zip(caption.words, caption.attention, strict=True)]
     rows = math.ceil(len(panels) / MOST_COLUMNS)
     columns = math.ceil(len(panels) / rows)
     width, height = (PANEL_SIDE * side / max(photo.size) for side in photo.size)
@@ -62,42 +85,3 @@ def draw_overlays(photo: Image.Image, caption: Caption) -> Figure:
         label = shortened(word, LONGEST_LABEL)
         axes.set_title(fonts.drawable(label), fontfamily=fonts.families, fontsize=9, pad=3, parse_math=False)
     return figure
-
-
-# The HTML report for captions. page/photos.js is the other end.
-
-SCRIPTS = ["model.js", "elements.js", "pointing.js", "list.js", "photos.js"]
-
-
-class Photo(NamedTuple):
-    number: int
-    name: str
-    image: Image.Image
-    caption: Caption
-
-
-def save_photo_report(
-    photos: Iterable[Photo], path: Path, left_out: Sequence[str] = (), overwrite: bool = False
-) -> None:
-    parts = page_parts("photos.html", SCRIPTS, map(_describe, photos), {"title": "Captions"}, left_out)
-    save_page(parts, path, overwrite)
-
-
-def jpeg_address(picture: Image.Image) -> str:
-    file = io.BytesIO()
-    picture.save(file, "JPEG", quality=80)
-    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
-
-
-def _describe(photo: Photo) -> Sentence:
-    caption = photo.caption
-    return {
-        "number": photo.number,
-        "source": describe_text(photo.name),
-        "target": describe_text(caption.text),
-        "confidence": round(math.exp(caption.score), 6),
-        "picture": jpeg_address(thumbnail(photo.image)),
-        "words": caption.words,
-        "side": caption.attention.shape[1],
-        "attention": packed(caption.attention),
-    }

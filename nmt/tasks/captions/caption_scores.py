@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
 from statistics import fmean
@@ -13,7 +13,7 @@ from sacrebleu.metrics import BLEU
 from nmt.base.errors import NmtError
 from nmt.base.messages import progress, say, warn
 from nmt.base.results import Evaluation
-from nmt.evaluation.trial import Trial
+from nmt.evaluation.translations import Trial
 from nmt.tasks.captions.caption_tables import CaptionedImage, read_captions
 from nmt.tasks.captions.captioner import Captioner
 from nmt.text.words import word_spans
@@ -73,16 +73,13 @@ def _clipped_cosine(written: Vector, wanted: Vector) -> float:
     return shared / norms if norms else 0.0
 
 
-# Scoring a model that captions: BLEU-1 to 4 and CIDEr-D.
-
-
-def score(names: Sequence[str], load: Callable[[str], Captioner], trial: Trial) -> Evaluation:
+def score_captions(captioner: Captioner, trial: Trial) -> Evaluation:
     images = _with_references(read_captions(trial.test))
     if not images:
         raise NmtError(
             f"Every caption in {trial.test.location} is empty, so there is nothing to score. Give another."
         )
-    captioner, captions, unread = load(names[0]), [], 0
+    captions, unread = [], 0
     trial.on_inputs([Path(captioner.model.settings.image.network), *(image.file.path for image in images)])
     with progress("Captioning", "images", len(images)) as advance:
         for result in captioner.search([image.file for image in images], trial.search):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from nmt.base.errors import NmtError
+from nmt.base.hardware import numbered
 from nmt.corpora.readers.media import Media
 from nmt.settings.definition import ImageSettings
 from nmt.tasks.captions.images import read_image
@@ -27,7 +28,7 @@ class Cnn:
         with loading(wanted.network, "vision") as transformers:
             network = load_frozen(transformers, wanted.network, wanted.sha256)
             preprocessing = transformers.ImageProcessingMixin.get_image_processor_dict(network.location)[0]
-        self.device, self.size = device, wanted.size
+        self.device, self.size = numbered(device), wanted.size
         self.batch = CPU_BATCH if device == "cpu" else GPU_BATCH
         self.model = network.model.to(device, memory_format=torch.channels_last)
         mean = wanted.mean or _each_colour(preprocessing, "image_mean", wanted.network)

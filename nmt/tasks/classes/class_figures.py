@@ -1,6 +1,5 @@
-"""A classifier's weights, drawn over a clip's spectrogram or over a text's words."""
+"""A classifier's figures: its weights over a clip's spectrogram or a text's words, and its confusions."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,15 +11,18 @@ from PIL import Image
 
 from nmt.base.errors import NmtError
 from nmt.base.results import Classification, Confusion
+from nmt.corpora.readers.media import media_at
 from nmt.plots.figures import Fonts, fonts_for, shortened
 from nmt.plots.heatmap import COLOURS, LINK_COLOUR, POINTS_PER_INCH
 from nmt.plots.page_data import Sentence, describe_text
-from nmt.plots.report import page_parts, save_page
-from nmt.tasks.captions.caption_figures import jpeg_address
-from nmt.tasks.classes.audio import RATE, Samples, band_edges, log_mel
+from nmt.tasks.classes.audio import RATE, Samples, band_edges, log_mel, read_clip
+from nmt.tasks.reports import jpeg_address
 
 BANDS, MOST_COLUMNS, RANGE_DB = 64, 1200, 70
 MOST_WORDS = 400
+MOST_CLASSES = 100  # in a confusion matrix
+SHOWN_CLASSES = 10  # in the report, the likeliest
+CELL = 0.45  # inches
 # In points.
 FONT, GAP, LINE_WIDTH, BAR_HEIGHT, ROW_HEIGHT, TITLE_HEIGHT, LEAST_WIDTH = 10, 6, 500, 34, 62, 24, 200
 
@@ -28,6 +30,42 @@ FONT, GAP, LINE_WIDTH, BAR_HEIGHT, ROW_HEIGHT, TITLE_HEIGHT, LEAST_WIDTH = 10, 6
 class Spectrogram(NamedTuple):
     levels: np.ndarray  # [bands, columns], from 0 to 1, with the lowest band first
     seconds: float
+
+
+class Decision(NamedTuple):
+    number: int
+    source: str  # the text, or the clip's name
+    result: Classification
+    spectrogram: Spectrogram | None = None
+
+    @classmethod
+    def of(cls, number: int, source: str | Path, result: Classification) -> "Decision":
+        if isinstance(source, str):
+            return cls(number, source, result)
+        return cls(number, source.name, result, spectrogram_of(read_clip(media_at(source))))
+
+    def figure(self) -> Figure:
+        if self.spectrogram:
+            return draw_clip(self.spectrogram, self.result)
+        return draw_words(self.source, self.result)
+
+    def described(self) -> Sentence:
+        """For page/classes.js."""
+        number, source, result, spectrogram = self
+        weights = thinned(result.weights) if spectrogram else result.weights
+        likeliest = sorted(result.probabilities.items(), key=lambda item: -item[1])[:SHOWN_CLASSES]
+        common = {
+            "number": number,
+            "source": describe_text(source),
+            "target": describe_text(result.label),
+            "confidence": round(result.probabilities[result.label], 6),
+            "classes": [(label, round(probability, 4)) for label, probability in likeliest],
+            "weights": [float(f"{weight:.3g}") for weight in weights],
+        }
+        if spectrogram is None:
+            return common | {"words": [source[slice(*span)] for span in result.spans]}
+        picture = Image.fromarray(COLOURS(spectrogram.levels[::-1], bytes=True)).convert("RGB")
+        return common | {"seconds": spectrogram.seconds, "picture": jpeg_address(picture)}
 
 
 def spectrogram_of(samples: Samples) -> Spectrogram:
@@ -103,12 +141,6 @@ def _title(result: Classification, fonts: Fonts) -> str:
     return f"{fonts.drawable(shortened(result.label))} ({result.probabilities[result.label]:.0%})"
 
 
-# The confusion matrix of a classifier.
-
-MOST_CLASSES = 100
-CELL = 0.45  # inches
-
-
 def draw_confusion(confusion: Confusion) -> Figure:
     """Each cell has its count, and is shaded by its share of the row."""
     if (count := len(confusion.classes)) > MOST_CLASSES:
@@ -129,41 +161,3 @@ def draw_confusion(confusion: Confusion) -> Figure:
     axes.set(xlabel="predicted", ylabel="label")
     axes.set_title(f"average recall {confusion.average_recall:.1f}", fontsize=10)
     return figure
-
-
-# The HTML report for a classifier. page/classes.js is the other end.
-
-SCRIPTS = ["model.js", "elements.js", "pointing.js", "list.js", "classes.js"]
-SHOWN_CLASSES = 10  # the likeliest
-
-
-class Decision(NamedTuple):
-    number: int
-    source: str  # the text, or the clip's name
-    result: Classification
-    spectrogram: Spectrogram | None = None
-
-
-def save_class_report(
-    decisions: Iterable[Decision], path: Path, left_out: Sequence[str] = (), overwrite: bool = False
-) -> None:
-    parts = page_parts("classes.html", SCRIPTS, map(_describe, decisions), {"title": "Classes"}, left_out)
-    save_page(parts, path, overwrite)
-
-
-def _describe(decision: Decision) -> Sentence:
-    number, source, result, spectrogram = decision
-    weights = thinned(result.weights) if spectrogram else result.weights
-    likeliest = sorted(result.probabilities.items(), key=lambda item: -item[1])[:SHOWN_CLASSES]
-    common = {
-        "number": number,
-        "source": describe_text(source),
-        "target": describe_text(result.label),
-        "confidence": round(result.probabilities[result.label], 6),
-        "classes": [(label, round(probability, 4)) for label, probability in likeliest],
-        "weights": [float(f"{weight:.3g}") for weight in weights],
-    }
-    if spectrogram is None:
-        return common | {"words": [source[slice(*span)] for span in result.spans]}
-    picture = Image.fromarray(COLOURS(spectrogram.levels[::-1], bytes=True)).convert("RGB")
-    return common | {"seconds": spectrogram.seconds, "picture": jpeg_address(picture)}

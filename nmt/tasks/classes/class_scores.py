@@ -1,19 +1,18 @@
 """Scoring a classifier: accuracy, and recall on average and by class."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from nmt.base.errors import NmtError
 from nmt.base.messages import progress, warn
 from nmt.base.results import Confusion, Evaluation
 from nmt.corpora.readers.media import Media
-from nmt.evaluation.trial import Trial
+from nmt.evaluation.translations import Trial
 from nmt.tasks.classes.classifier import Classifier
 from nmt.tasks.classes.labelled import read_examples, require_known_labels
 
 
-def score(names: Sequence[str], load: Callable[[str], Classifier], trial: Trial) -> Evaluation:
-    classifier, guesses, failed = load(names[0]), [], 0
+def score_classes(classifier: Classifier, trial: Trial) -> Evaluation:
+    guesses, failed = [], 0
     examples = read_examples(trial.test, classifier.hears_audio)
     require_known_labels(examples, classifier.classes)
     clips = [one.source.path for one in examples if isinstance(one.source, Media)]

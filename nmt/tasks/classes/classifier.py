@@ -8,15 +8,16 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from nmt.backends.plain.loading import plain_network
+from nmt.backends.plain.loading import load_network
 from nmt.base.arrays import Input, batches_by_length, padded
 from nmt.base.errors import NmtError
-from nmt.base.hardware import choose_device, choose_threads
+from nmt.base.hardware import choose_device, choose_threads, numbered
 from nmt.base.pieces import END, Pieces
 from nmt.base.results import Classification
 from nmt.base.workers import Workers
 from nmt.corpora.readers.media import Media, media_at
 from nmt.store.folder import ModelFolder, load_folder
+from nmt.tasks.classes.classifier_networks import classifier_for
 from nmt.text.words import word_spans
 
 Source = str | os.PathLike[str]
@@ -38,11 +39,11 @@ class Classifier:
         threads: int | None = None,
         network: str | os.PathLike[str] | None = None,
     ) -> None:
-        self.model, self._device = model, choose_device(device)
+        self.model, self._device = model, numbered(choose_device(device))
         self._workers = Workers(choose_threads(threads, self._device), torch_threads=1)
         self.classes, audio = model.settings.data.classes or (), model.settings.audio
         self.hears_audio = bool(audio.features)
-        self._network = plain_network(model, self._device)
+        self._network = load_network(classifier_for, model, self._device)
         if network and audio.features != "pretrained":
             raise NmtError(f"{model.folder} has no pretrained network. Leave out --network.")
         if self.hears_audio:

@@ -6,23 +6,24 @@ import numpy as np
 import torch
 
 from nmt.base.errors import NmtError
+from nmt.base.hardware import numbered
 from nmt.settings.definition import AudioSettings
 from nmt.tasks.classes.audio import RATE, LogMel, Samples, read_clip, require_audio_extra
 from nmt.tasks.features import Features
 from nmt.tasks.frozen_networks import load_frozen, loading, location_of
-
-# A frozen pretrained speech model, which turns a clip into a sequence of states.
 
 LONGEST_PART = 15 * RATE  # self-attention's memory grows with the square of the length
 SHORTEST = RATE // 10  # less would not fill the first convolutions
 
 
 class SpeechStates:
+    """A frozen pretrained speech model, which turns a clip into a sequence of states."""
+
     noun, batch = "clips", 1
     read = staticmethod(read_clip)
 
     def __init__(self, wanted: AudioSettings, device: str) -> None:
-        name, self.device = wanted.network, device
+        name, self.device = wanted.network, numbered(device)
         self._first, last = wanted.layers
         with loading(name, "audio") as transformers:
             config = transformers.AutoConfig.from_pretrained(location_of(name), trust_remote_code=False)

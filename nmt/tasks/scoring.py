@@ -1,39 +1,29 @@
-"""`nmt.evaluate`: the scores that suit a model's task."""
+"""`nmt.evaluate`: the scores that suit a model's task. A task imports no other's libraries."""
 
+import json
 import os
 from collections.abc import Callable, Sequence
-from importlib import import_module
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from nmt.base.encodings import Encodings
 from nmt.base.errors import NmtError
 from nmt.base.results import Evaluation
 from nmt.corpora.readers.corpus import Corpus
-from nmt.evaluation.trial import Trial
+from nmt.evaluation.translations import Trial, score_translations
 from nmt.search.search_options import SearchOptions
 from nmt.settings.definition import Task
-from nmt.store.folder import load_folder
+from nmt.store.folder import CONFIG
+from nmt.translation.translator import Memories, Translator
 
 if TYPE_CHECKING:
     from nmt.tasks.captions.captioner import Captioner
     from nmt.tasks.classes.classifier import Classifier
-    from nmt.translation.translator import Memories, Translator
 
     System = str | os.PathLike[str] | Translator | Captioner | Classifier
 
-
-class Scoring(NamedTuple):
-    outputs: str  # what is scored
-    module: str  # that scores it
-    model_class: str  # in that module
-
-
-SCORINGS: dict[Task, Scoring] = {
-    "translate": Scoring("translations", "nmt.evaluation.translations", "Translator"),
-    "caption": Scoring("captions", "nmt.tasks.captions.caption_scores", "Captioner"),
-    "classify": Scoring("classes", "nmt.tasks.classes.class_scores", "Classifier"),
-}
+OUTPUTS: dict[Task, str] = {"translate": "translations", "caption": "captions", "classify": "classes"}
 
 
 def evaluate(
@@ -49,7 +39,7 @@ def evaluate(
     tokenize: str | None = None,
     confidence: bool = False,
     by_length: bool = False,
-    memory: "Memories | None" = None,
+    memory: Memories | None = None,
 ) -> Evaluation:
     """Score a model on the corpus `test`, or compare several translation systems, as `nmt evaluate` does.
 
@@ -70,7 +60,7 @@ def evaluate(
         raise NmtError("Give one model, or several translation systems to compare.")
     task = tasks.pop() if tasks else task_of(names)
     if memory is not None and task != "translate":
-        raise NmtError(f"A memory is not for scoring {SCORINGS[task].outputs}. Leave it out.")
+        raise NmtError(f"A memory is not for scoring {OUTPUTS[task]}. Leave it out.")
 
     def load(name: str, model_class: Any) -> Any:
         asked = {"source_lang": source_lang, "target_lang": target_lang} if task == "translate" else {}
@@ -81,10 +71,21 @@ def evaluate(
 
 
 def task_of(names: Sequence[str]) -> Task:
-    return load_folder(names[0]).settings.task if len(names) == 1 and Path(names[0]).is_dir() else "translate"
+    """By a glance at the config. Loading the model will name whatever is wrong with its folder."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if len(names) == 1 and (task := json.loads(Path(names[0], CONFIG).read_bytes())["task"]) in OUTPUTS:
+            return task
+    return "translate"
 
 
 def run_trial(task: Task, names: Sequence[str], load: Callable[[str, Any], Any], trial: Trial) -> Evaluation:
     """`load` gets a system's name, and the class of the task's models."""
-    module = import_module(SCORINGS[task].module)  # each has its own libraries
-    return module.score(names, lambda name: load(name, getattr(module, SCORINGS[task].model_class)), trial)
+    if task == "caption":
+        from nmt.tasks.captions.caption_scores import Captioner, score_captions
+
+        return score_captions(load(names[0], Captioner), trial)
+    if task == "classify":
+        from nmt.tasks.classes.class_scores import Classifier, score_classes
+
+        return score_classes(load(names[0], Classifier), trial)
+    return score_translations(names, lambda name: load(name, Translator), trial)
