@@ -19,9 +19,8 @@ def notes_on(confidence: float, match: Match | None) -> list[str]:
 
 def notes_of(passages: list[Passage]) -> list[str]:
     """Those of the least sure part of an entry, such as one form of a plural."""
-    return list(
-        min((member.notes for one in passages for member in one.family() if member.notes), default=[])
-    )
+    members = (member for passage in passages for member in passage.family())
+    return min((list(member.notes) for member in members if member.notes), default=[])
 
 
 def checksum(part: str, translation: str) -> str:

@@ -49,9 +49,9 @@ class XliffUnit(NamedTuple):
 
     @property
     def context(self) -> str:
-        """What the program calls the text. A mere number says only where in one file it stands."""
+        """What the program calls the text. A small number is only a place in one file, but a long one a hash."""
         name = (self.inherited | self.element.attrib).get("resname", self.name)
-        return "" if name.isdigit() else name
+        return "" if name.isdigit() and len(name) < 10 else name
 
     @property
     def is_for_translation(self) -> bool:

@@ -117,6 +117,6 @@ def _scripts_by_name() -> dict[str, str]:
 
 def _subtags(code: str) -> list[str]:
     """POSIX names a script after an @, as in sr_RS@latin."""
-    code, _, modifier = code.strip().lower().partition("@")
-    script = _scripts_by_name().get(modifier, "") if modifier else ""
+    code, *modifier = re.split(r"@(?=[a-z]+\Z)", code.strip().lower())
+    script = _scripts_by_name().get(modifier[0], "") if modifier else ""
     return [*code.replace("_", "-").split("-"), *script.lower().split()]

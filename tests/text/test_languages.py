@@ -36,7 +36,7 @@ def test_codes_and_names(code, primary, name):
         ("sr-Latn", ["sr", "sr_RS@latin", "sr-ME"], [1, 2]),
         ("pa", ["pa-PK", "pa-IN"], [1]),
         ("ko", ["kor_Hang"], [0]),
-        ("ca", ["ca@valencia"], [0]),
+        ("ca", ["ca@valencia", "ca@example.org"], [0]),
         ("de", ["de-icing", "dear", "deu_Latn"], [2]),
         ("de", ["English", "Deutsch", "german"], [1, 2]),
     ],
