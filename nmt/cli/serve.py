@@ -83,7 +83,7 @@ def run(args: argparse.Namespace) -> None:
                 "Anyone who can reach this machine can use the server, because it has no key. "
                 f"Set {KEY_VARIABLE}, or give --api-key-file."
             )
-        say(f"Serving {', '.join(map(str, service.offer.translators))} at {address_of(listener)}")
+        say(f"Serving {', '.join(map(str, service.models.translators))} at {address_of(listener)}")
         serve(app, listener)
 
 

@@ -17,8 +17,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from nmt.server import limits, protocol
 from nmt.server.endpoint import Work, endpoint, error_response, json_response
 from nmt.server.live_page import live_page
-from nmt.server.offer import described
 from nmt.server.protocol import Operation, describe
+from nmt.server.served_models import described
 from nmt.server.service import Service
 from nmt.server.transfers import UPLOAD_ENDINGS
 
@@ -63,7 +63,7 @@ def application(service: Service, key: str | None, origins: Collection[str], is_
         working(FILE, translate_file),
         working(DETECT, lambda fields, _: service.detect(fields)),
         working(DRAWING, lambda fields, _: service.draw(fields)),
-        fixed(LANGUAGES, service.offer.languages()),
+        fixed(LANGUAGES, service.models.languages()),
         fixed(SETTINGS, _settings(service, bool(key))),
         fixed(HEALTH, protocol.Health(status="ok")),
         Route("/download_file/{token}", download),
@@ -85,7 +85,7 @@ def _always(response: Response) -> Callable[[Request], Awaitable[Response]]:
 
 
 def _settings(service: Service, has_key: bool) -> protocol.FrontendSettings:
-    source, target = map(described, next(iter(service.offer.translators)))
+    source, target = map(described, next(iter(service.models.translators)))
     return protocol.FrontendSettings(
         char_limit=limits.MOST_CHARACTERS,
         key_required=has_key,

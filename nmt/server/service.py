@@ -15,7 +15,6 @@ from nmt.server import limits
 from nmt.server.batcher import Batcher
 from nmt.server.jobs import Job, Translated
 from nmt.server.live_page import DrawingTask
-from nmt.server.offer import Offer
 from nmt.server.protocol import (
     AUTO,
     Detection,
@@ -27,6 +26,7 @@ from nmt.server.protocol import (
     TranslateAnswer,
     TranslateRequest,
 )
+from nmt.server.served_models import ServedModels
 from nmt.server.transfers import Downloads, Upload
 from nmt.text.glossary import Glossary
 from nmt.text.markup import TAG
@@ -35,23 +35,23 @@ from nmt.translation.translator import Translator
 
 class Service:
     def __init__(self, translators: Sequence[Translator], search: SearchOptions, threads: int) -> None:
-        self.offer, self.downloads = Offer(translators), Downloads()
+        self.models, self.downloads = ServedModels(translators), Downloads()
         self._search, self._batcher = search, Batcher(threads)
-        self._drawing_tasks = {way: DrawingTask(one, search) for way, one in self.offer.translators.items()}
+        self._drawing_tasks = {way: DrawingTask(one, search) for way, one in self.models.translators.items()}
         self._characters = limits.Quota(limits.QUEUED_CHARACTERS)
         self._file_bytes = limits.Quota(limits.QUEUED_FILE_BYTES)
 
     def warm_up(self) -> None:
         """Load every loop and table now, or the first requests would wait for them."""
-        for direction, translator in self.offer.translators.items():
-            word = self.offer.commonest_words[translator.source_lang]
+        for direction, translator in self.models.translators.items():
+            word = self.models.commonest_words[translator.source_lang]
             translator.search([word], self._search)
             with suppress(NmtError):
                 self._drawing_tasks[direction]([(word, None), (word, word)])
 
     async def detect(self, request: DetectRequest) -> list[Detection]:
         _checked_size([request.q])
-        return await asyncio.to_thread(self.offer.detect, request.q)
+        return await asyncio.to_thread(self.models.detect, request.q)
 
     async def translate(self, request: TranslateRequest) -> TranslateAnswer:
         texts = [request.q] if isinstance(request.q, str) else request.q
@@ -63,7 +63,7 @@ class Service:
             for number, direction in enumerate(directions):
                 numbers[direction].append(number)
             found = list(map(Translated, texts))  # a text that is in the target language stays
-            for direction in numbers.keys() & self.offer.translators.keys():
+            for direction in numbers.keys() & self.models.translators.keys():
                 job = self._job(direction, request, request.links)
                 own = [texts[number] for number in numbers[direction]]
                 results = await (
@@ -89,14 +89,14 @@ class Service:
         """Gives the token of the download."""
         if (size := request.file.size or 0) > limits.MOST_FILE_BYTES:
             raise limits.too_large("The file", limits.MOST_FILE_BYTES // 10**6, "MB")
-        direction, *others = self.offer.directions(request.source, request.target)
+        direction, *others = self.models.directions(request.source, request.target)
         self.downloads.require_room()
         with self._file_bytes.taken(size):
             upload = Upload.named(request.file.filename or "", await request.file.read())
             if others:
                 sample = await asyncio.to_thread(upload.sample, [direction, *others])
                 [direction], _ = await self._directions_of(request, [sample])
-            if direction not in self.offer.translators:
+            if direction not in self.models.translators:
                 raise NmtError(f"{upload.name} is in the target language already. Check source and target.")
             [(data, warnings)] = await self._job(direction, request).translate_files([upload])
         return self.downloads.keep(upload.name_in(direction.target), data), warnings
@@ -117,16 +117,16 @@ class Service:
         self, request: Directed, texts: list[str]
     ) -> tuple[list[Direction], list[Detection]]:
         """For each text. There are detections only for `auto`."""
-        directions = self.offer.directions(request.source, request.target)
+        directions = self.models.directions(request.source, request.target)
         if request.source.lower() != AUTO:
             return directions * len(texts), []
         chosen = await asyncio.to_thread(
-            lambda: [self.offer.choose(directions, TAG.sub(" ", text)) for text in texts]
+            lambda: [self.models.choose(directions, TAG.sub(" ", text)) for text in texts]
         )
         return [direction for direction, _ in chosen], [detection for _, detection in chosen]
 
     def _job(self, direction: Direction, request: Directed, links: bool = False) -> Job:
-        translator = self.offer.translators[direction]
+        translator = self.models.translators[direction]
         text = translator.text
         if request.glossary:
             if len(request.glossary) > limits.MOST_TEXTS:

@@ -11,7 +11,7 @@ from nmt.text.languages import best_matches, language_name
 from nmt.translation.translator import Translator
 
 
-class Offer:
+class ServedModels:
     def __init__(self, translators: Sequence[Translator]) -> None:
         """One for each direction. The first is the default."""
         self.translators = {one.directions[0]: one for one in translators}
