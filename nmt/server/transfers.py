@@ -37,7 +37,7 @@ class Upload:
         name = "".join(filter(str.isprintable, re.split(r"[/\\]", given)[-1]))[-LONGEST_NAME:].strip()
         if Path(name).suffix.lower() not in UPLOAD_ENDINGS:
             endings = ", ".join(UPLOAD_ENDINGS)
-            raise NmtError(f"The format of '{name}' is not supported. Give a file that ends in {endings}.")
+            raise NmtError(f"The format of '{name}' is not known. Give a file that ends in {endings}.")
         return cls(name, data, format_of(Path(name)) or LINES)
 
     def read(self, source_lang: str, target_lang: str) -> Document:
