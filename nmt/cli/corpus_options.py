@@ -67,7 +67,7 @@ def pairs_from(args: argparse.Namespace, of_model: Languages, skipped: Counter[s
     from nmt.corpora.readers.corpus import corpus_files, read_pairs
 
     source, target = languages = _languages(args, of_model)
-    corpus = corpus_from("/dev/stdin" if args.pairs == "-" else args.pairs, args)
+    corpus = corpus_from(args.pairs, args)
     names = source or "source", target or "target"
 
     def read() -> Iterator["Pair"]:

@@ -13,7 +13,7 @@ def read_columns(
     path: Path, encoding: Encodings, needed: Sequence[str], optional: Sequence[str] = ()
 ) -> Iterator[Row]:
     """The named columns' cells, in that order and stripped. A missing one is empty."""
-    header, body, _ = split_header(
+    header, body = split_header(
         read_table(path, encoding), lambda cells: all(len(find_column(cells, name)) == 1 for name in needed)
     )
     if header is None:

@@ -25,15 +25,16 @@ CODE_BITS = 21  # of a character, so that three make one number
 CLEAR_ODDS = 12.0  # nats
 CLEAR_DIFFERENCE = 1.0  # nats for each word, between the two sides of a corpus
 
-SPACED = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+"
+SPACED = rf"[[\p{{L}}\p{{M}}\p{{N}}_]--[{UNSPACED}]]+"
 LETTERS = regex.compile(rf"(?V1){SPACED}(?:['’-]{SPACED})*|\p{{L}}\p{{M}}*")
 # CLDR's codes for writing systems that are not one script of Unicode's.
 MIXED_SCRIPTS = {"Jpan": "Hani Hira Kana", "Kore": "Hang Hani", "Hans": "Hani", "Hant": "Hani"}
 
 
 def words_in(text: str) -> list[str]:
-    """Only letters show a language. Where a script has no spaces, each is a word."""
-    return [word[:LONGEST_WORD] for word in LETTERS.findall(unicodedata.normalize("NFKC", text).casefold())]
+    """Those that begin with a letter. Where a script has no spaces, each letter is one."""
+    words = LETTERS.findall(unicodedata.normalize("NFKC", text).casefold())
+    return [word[:LONGEST_WORD] for word in words if word[0].isalpha()]
 
 
 class LanguageIdentifier:

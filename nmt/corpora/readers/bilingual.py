@@ -8,8 +8,9 @@ from xml.etree.ElementTree import Element
 
 from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.messages import warn
+from nmt.corpora.readers.folder import declared_languages
 from nmt.corpora.readers.request import Pair, Request, in_context
-from nmt.documents.po_parser import Catalogue, Entry, plural_rule
+from nmt.documents.po_parser import Catalogue, Entry, language_of_folder, plural_rule
 from nmt.documents.xliff_codes import Originals, plain_text, spelt
 from nmt.documents.xliff_parser import TAGS, xliff_units
 from nmt.documents.xml_units import read_units
@@ -55,7 +56,7 @@ def foreign_catalogues(paths: Sequence[Path], request: Request) -> set[Path]:
 
     Taken alone, the one for en_GB would pass for a translation from the other language that was asked for.
     """
-    languages = {path: Catalogue(path, request.encoding).language() for path in paths}
+    languages = {path: _language_of(path, request) for path in paths}
     counts = Counter(primary_language(language) for language in languages.values() if language)
     if len(counts) < 2:
         return set()
@@ -66,6 +67,13 @@ def foreign_catalogues(paths: Sequence[Path], request: Request) -> set[Path]:
         for path, language in languages.items()
         if _is_reversed("en", language or usual or path.stem, request) is None
     }
+
+
+def _language_of(path: Path, request: Request) -> str | None:
+    try:
+        return Catalogue(path, request.encoding).language()
+    except NmtError:  # which matters only if the file is then read
+        return next(iter(declared_languages(path)), language_of_folder(path))
 
 
 def _is_reversed(original: str | None, translation: str | None, request: Request) -> bool | None:

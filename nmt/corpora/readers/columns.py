@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nmt.base.errors import NmtError
+from nmt.base.errors import NmtError, OtherLanguages
 from nmt.corpora.readers.request import Request
-from nmt.text.languages import best_matches, language_called, primary_language
+from nmt.text.languages import best_matches, is_language_code, language_called, primary_language
 
 SOURCE_NAMES = {"source", "src"}
 TARGET_NAMES = {"target", "tgt", "trg"}
@@ -63,9 +63,8 @@ def names_both_languages(names: Sequence[str], request: Request) -> bool:
 
 def names_another_language(names: Sequence[str], request: Request) -> bool:
     """For en-de, `English, French` is the header of another table, but `English, Englisch` is a pair."""
-    languages = request.source_lang, request.target_lang
-    named = {language_called(name, languages) for name in names} - {None}
-    return len(named) > 1 and not named.isdisjoint(map(primary_language, languages))
+    named = {language_called(name, request.languages) for name in names} - {None}
+    return len(named) > 1 and not named.isdisjoint(map(primary_language, request.languages))
 
 
 def language_columns(names: Sequence[str], request: Request, where: str) -> Columns | None:
@@ -84,7 +83,11 @@ def refuse_lone_language(names: Sequence[str], request: Request, where: str) -> 
     sources, targets = language_matches(names, request)
     if sources or targets:
         missing = request.target_lang if sources else request.source_lang
-        raise ask_for_columns(where, f"no column matches the language {missing}", names)
+        error = ask_for_columns(where, f"no column matches the language {missing}", names)
+        codes = [leaf for leaf in map(_leaf, names) if is_language_code(leaf) and leaf.lower() != "id"]
+        raise (
+            OtherLanguages(str(error)) if len(codes) > 1 or names_another_language(names, request) else error
+        )
 
 
 def role_columns(names: Sequence[str]) -> Columns | None:

@@ -9,12 +9,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from nmt.base.encodings import Encodings, encoding_of
+from nmt.base.encodings import STANDARD_INPUT, Encodings, encoding_of
 from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.messages import warn
-from nmt.corpora.readers.media import visible_files
+from nmt.corpora.readers.folder import declared_languages, named_for_others, visible_files
 from nmt.corpora.readers.prefix import find_sides, has_sides, read_sides
 from nmt.corpora.readers.request import Pair, Request
+from nmt.text.languages import primary_language
 
 HUB_PREFIX = "hf:"
 MAX_NAMED = 3  # files in one warning
@@ -29,6 +30,7 @@ READERS = {
 }
 # A folder's .txt, .json and .pot files are far more often notes, settings and templates than corpora.
 BILINGUAL = {*READERS, ".tsv", ".csv"} - {".json", ".pot"}
+TABLES = {".tsv", ".csv", ".jsonl", ".ndjson", ".parquet"}  # they need not say what their languages are
 UNSUPPORTED = {
     **dict.fromkeys([".xlsx", ".xls", ".ods"], "Save the sheet as CSV in UTF-8."),
     **dict.fromkeys([".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z"], "Unpack it first."),
@@ -96,9 +98,9 @@ def fingerprint(corpus: Corpus, source_lang: str, target_lang: str) -> str:
     for path in files.paths:
         # In a folder, a catalogue's path may be all that says its language.
         name = str(path.relative_to(files.folder)) if files.folder else format_suffix(path)
-        digest.update(
-            repr((name, encoding_of(path, corpus.encoding), files.others)).encode() + _file_digest(path)
-        )
+        digest.update(repr((name, encoding_of(path, corpus.encoding), files.others)).encode())
+        if not files.folder or os.access(path, os.R_OK):  # reading will tell whether the file matters
+            digest.update(_file_digest(path))
     return digest.hexdigest()
 
 
@@ -106,7 +108,7 @@ def corpus_files(corpus: Corpus, source_lang: str, target_lang: str) -> list[Pat
     """Every local file that `read_pairs` may read."""
     if corpus.location.startswith(HUB_PREFIX):
         name = os.path.expanduser(corpus.location.split(":")[1])  # noqa: PTH111
-        return visible_files(Path(name), "**/*") if name else []
+        return visible_files(Path(name)) if name else []
     return _files(corpus.location, Request(source_lang, target_lang)).paths
 
 
@@ -117,7 +119,7 @@ def _open(location: str, request: Request) -> Iterator[Pair]:
         return read_hub(location, request)
     files = _files(location, request)
     if files.folder:
-        return _read_folder(files, request)
+        return _read_folder(files, files.folder, request)
     if len(files.paths) == 2:
         return read_sides(files.paths[0], files.paths[1], request)
     return _reader_for(files.paths[0])(files.paths[0], request)
@@ -126,11 +128,11 @@ def _open(location: str, request: Request) -> Iterator[Pair]:
 def _files(location: str, request: Request) -> Files:
     try:
         path = Path(location).expanduser()
-        if path.exists() and not path.is_dir():
+        if path == STANDARD_INPUT or (path.exists() and not path.is_dir()):
             return Files([path])
         # Beside train.en and train.de, `train` is their prefix and `train/` is the folder.
         if path.is_dir() and (location.endswith("/") or not has_sides(path, request)):
-            found = visible_files(path, "**/*")
+            found = visible_files(path)
             if bilingual := [file for file in found if format_suffix(file) in BILINGUAL]:
                 return Files(bilingual, path, len(found) - len(bilingual))
         return Files(find_sides(path, request))
@@ -138,30 +140,42 @@ def _files(location: str, request: Request) -> Files:
         raise NmtError(f"Cannot read {location}: {error}. Check the path.") from error
 
 
-def _read_folder(files: Files, request: Request) -> Iterator[Pair]:
+def _read_folder(files: Files, folder: Path, request: Request) -> Iterator[Pair]:
     from nmt.corpora.readers.bilingual import foreign_catalogues
 
     if files.others:
         request.skipped["files of other kinds"] += files.others
     foreign = foreign_catalogues([path for path in files.paths if format_suffix(path) == ".po"], request)
+    misnamed = named_for_others(files.paths, folder, request.languages)
+    foreign |= {path for path in misnamed if not _declared(path)}
     for path in files.paths:
         if path in foreign:
             continue
         if request.on_file:
-            request.on_file(path.relative_to(files.folder or ""))
+            request.on_file(path.relative_to(folder))
         own = replace(request, skipped=Counter())  # the units of a file for other languages are not counted
         try:
             is_blank = path.is_file() and not path.stat().st_size
             if is_blank or not (yield from _noting_text(_reader_for(path)(path, own))):
                 own.skipped["files with no translation"] += 1
             request.skipped.update(own.skipped)
-        except OtherLanguages:
+        except NmtError as error:
+            declared, wanted = _declared(path), set(map(primary_language, request.languages))
+            if not isinstance(error, OtherLanguages) and (declared <= wanted or wanted <= declared):
+                raise
             foreign.add(path)
     if foreign:  # named, because a wrong header is common
         request.skipped["files for other languages"] += len(foreign)
         names = ", ".join(map(str, sorted(foreign)[:MAX_NAMED]))
         more = f" and {len(foreign) - MAX_NAMED:,} more" if len(foreign) > MAX_NAMED else ""
-        warn(f"These say that they are for other languages, and are left out: {names}{more}")
+        warn(
+            f"By their names or their headers, these are for other languages, and are left out: {names}{more}"
+        )
+
+
+def _declared(path: Path) -> set[str]:
+    found = declared_languages(path) if format_suffix(path) not in TABLES else []
+    return set(map(primary_language, found[:1] if format_suffix(path) == ".po" else found))
 
 
 def _noting_text(pairs: Iterator[Pair]) -> Generator[Pair, None, bool]:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -16,6 +16,10 @@ from nmt.base.lines import MAX_LINE_LENGTH, read_lines
 SAMPLE_SIZE = 100  # lines or rows that decide a table's layout
 DELIMITERS = "\t;,"  # the rarest in prose first, since that one wins a tie
 EXCEL_HINT = re.compile(r'"?sep=(.)"?')
+MAX_TITLE_ROWS = 10
+QUOTING_SAMPLE = 10_000  # lines, from the first quotation mark on
+TABBED_CELL = re.compile(r'(?:"(?P<quoted>(?:""|[^"])*+)"|(?P<bare>[^\t\n]*))(?P<end>[\t\n])')
+NOT_TEXT = re.compile(r"[\d\s.,:/%+-]*|NA|TRUE|FALSE")  # left bare even where all text is quoted
 
 
 class Row(NamedTuple):
@@ -29,7 +33,7 @@ class Table(NamedTuple):
 
 
 def read_table(path: Path, encoding: Encodings = None) -> Table:
-    """Stream a file whose cells are separated by tabs, or by commas or semicolons with CSV's quoting."""
+    """Stream a file whose cells are separated by tabs, commas or semicolons."""
     return parse_table(read_lines(path, encoding), path)
 
 
@@ -72,23 +76,74 @@ def _regular_rows(lines: list[str], delimiter: str, path: Path) -> int:
 
 
 def _rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
-    if delimiter != "\t":
-        return _quoted_rows(lines, delimiter, path)
-    # Tab-separated files have no quoting: a sentence may well begin with a quotation mark.
-    return (Row(number, line.split("\t")) for number, line in enumerate(lines, 1) if line.strip())
+    return _tabbed_rows(iter(lines), path) if delimiter == "\t" else _quoted_rows(lines, delimiter, path)
 
 
-def _quoted_rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
+def _tabbed_rows(lines: Iterator[str], path: Path) -> Iterator[Row]:
+    """A sentence may well begin with a quotation mark, so marks are text unless the file shows otherwise."""
+    before, is_decided = deque[str](maxlen=SAMPLE_SIZE), False
+    rest, number = lines, 0
+    while (line := next(rest, None)) is not None:
+        number += 1
+        if not is_decided and (is_decided := '"' in line):
+            sample = [line, *islice(lines, QUOTING_SAMPLE)]
+            for inner in '""', '\\"':  # a quote inside a cell, from a spreadsheet and from R
+                if _is_quoted("\n".join([*before, *sample, ""]).replace(inner, '""')):
+                    doubled = (one.replace(inner, '""') for one in chain(sample, lines))
+                    yield from _quoted_rows(doubled, "\t", path, number)
+                    return
+            rest = chain(sample[1:], lines)
+        before.append(line)
+        if line.strip():
+            yield Row(number, line.split("\t"))
+
+
+def _is_quoted(text: str) -> bool:
+    """Whether a program that quotes cells would have written these lines."""
+    rows: list[list[re.Match[str]]] = [[]]
+    for cell in TABBED_CELL.finditer(text):
+        rows[-1].append(cell)
+        rows += [[]] * (cell["end"] == "\n")
+    quoted = [(cell["quoted"], len(row)) for row in rows for cell in row if cell["quoted"] is not None]
+    bare = [cell["bare"] for row in rows for cell in row if cell["bare"]]
+    # Such a program quotes every cell that holds a quotation mark, and doubles that mark.
+    doubled = sum('""' in cell and "\t" not in cell for cell, _ in quoted)
+    if (stray := sum('"' in cell for cell in bare)) or doubled:
+        return doubled > stray
+
+    # It may quote all text, or the names in a header, or else the cells with a separator in them.
+    widths = Counter(map(len, rows))
+    width, first = (
+        max(widths, key=lambda one: (one > 1, widths[one])),
+        max(rows, key=lambda row: len(row) > 1),
+    )
+    names = [cell["quoted"] or "" for cell in first if cell["bare"] != ""]
+    if 4 * sum(not NOT_TEXT.fullmatch(cell) for cell in bare) < len(quoted) or (
+        len(names) > 1 and all(re.fullmatch(r"[\w ()-]+", name) for name in names)
+    ):
+        separators = ""
+    else:
+        separators = "\t\n" + "".join(mark for mark in ",; " if not any(mark in cell for cell in bare))
+    return all(
+        (not separators or not cell or cell != cell.strip() or any(mark in cell for mark in separators))
+        # An opening mark in one cell and a closing one in another must not join them.
+        and not ("\t" in cell and ("\n" in cell or cells < max(2, width)))
+        and not ("\n" in cell and cells != width)
+        for cell, cells in quoted
+    )
+
+
+def _quoted_rows(lines: Iterable[str], delimiter: str, path: Path, first: int = 1) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     # The csv module would end a row at a lone carriage return.
     ended_lines = (line.replace("\r", " ") + "\n" for line in lines)
-    reader = csv.reader(ended_lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    start = 1
+    reader = csv.reader(ended_lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
+    start = first
     try:
         for cells in reader:
             if "".join(cells).strip():
                 yield Row(start, cells)
-            start = reader.line_num + 1
+            start = first + reader.line_num
     except csv.Error as error:
         raise NmtError(
             f"{path}, line {start}: a quoted cell is not closed properly ({error}). "
@@ -96,16 +151,9 @@ def _quoted_rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[R
         ) from error
 
 
-# Finding a table's header. The caller says what a header must name.
-
-MAX_TITLE_ROWS = 10
-QUOTED = re.compile(r'"((?:""|\\"|[^"])*)"')
-
-
 class HeadedTable(NamedTuple):
     header: Row | None
     body: Iterator[Row]
-    quoted: bool = False  # it is tab-separated, and its header showed that its quotes are not text
 
 
 def split_header(
@@ -115,22 +163,10 @@ def split_header(
     skipped = Counter() if skipped is None else skipped
     top = list(islice(table.rows, MAX_TITLE_ROWS + 1))
     for position, row in enumerate(top):
-        # R and some spreadsheets put the cells of a tab-separated file in quotes.
-        quoted = table.delimiter == "\t" and all(map(QUOTED.fullmatch, filter(None, row.cells)))
-        header = unquoted(row) if quoted else row
-        if is_header(header.cells):
+        if is_header(row.cells):
             skipped += Counter({"title rows": position})
-            body = _without_repeats(row, chain(top[position + 1 :], table.rows), skipped)
-            return HeadedTable(header, map(unquoted, body) if quoted else body, quoted)
+            return HeadedTable(row, _without_repeats(row, chain(top[position + 1 :], table.rows), skipped))
     return HeadedTable(None, chain(top, table.rows))
-
-
-def unquoted(row: Row) -> Row:
-    def text(cell: str) -> str:
-        match = QUOTED.fullmatch(cell.strip())
-        return re.sub(r'["\\]"', '"', match[1]) if match else cell
-
-    return Row(row.line, list(map(text, row.cells)))
 
 
 def _without_repeats(header: Row, rows: Iterator[Row], skipped: Counter[str]) -> Iterator[Row]:

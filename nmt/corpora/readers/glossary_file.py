@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nmt.base.errors import NmtError
 from nmt.corpora.readers.columns import language_matches, names_another_language, role_columns
-from nmt.corpora.readers.delimited import Row, Table, read_table, split_header, unquoted
+from nmt.corpora.readers.delimited import Row, Table, read_table, split_header
 from nmt.corpora.readers.request import Request
 from nmt.text.glossary import Glossary
 from nmt.text.languages import is_language_code
@@ -15,10 +15,8 @@ HEADINGS = [("source term", "target term"), ("term", "translation")]
 def read_glossary(path: Path, source_lang: str, target_lang: str, encoding: str | None = None) -> Glossary:
     request = Request(source_lang, target_lang)
     delimiter, written = read_table(path, encoding)
-    # A spreadsheet quotes cells in a tab-separated file too, and a term hardly begins and ends with a quote.
-    plain = map(unquoted, written) if delimiter == "\t" else written
-    stripped = (Row(row.line, [cell.strip() for cell in row.cells]) for row in plain)
-    header, body, _ = split_header(Table(delimiter, stripped), lambda cells: _is_header(cells, request))
+    stripped = (Row(row.line, [cell.strip() for cell in row.cells]) for row in written)
+    header, body = split_header(Table(delimiter, stripped), lambda cells: _is_header(cells, request))
     rows = list(body)
     if header is None:
         columns = _filled_columns(rows, path, f"{source_lang} and {target_lang}")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+from nmt.corpora.readers.folder import visible_files
+
 if TYPE_CHECKING:
     import datasets
 
@@ -46,14 +48,7 @@ def media_in_dataset(dataset: "datasets.Dataset", column: str, location: str) ->
     return list(map(media, range(len(dataset))))
 
 
-def files_in(folder: Path, suffixes: Collection[str], pattern: str = "*") -> list[Path]:
-    return [file for file in visible_files(folder, pattern) if file.suffix.lower() in suffixes]
-
-
-def visible_files(folder: Path, pattern: str) -> list[Path]:
+def files_in(folder: Path, suffixes: Collection[str], deep: bool = False) -> list[Path]:
     """By name, and without hidden files."""
-    return sorted(
-        file
-        for file in folder.glob(pattern)
-        if not any(part.startswith(".") for part in file.relative_to(folder).parts) and not file.is_dir()
-    )
+    files = visible_files(folder) if deep else sorted(folder.glob("[!.]*"))
+    return [file for file in files if file.suffix.lower() in suffixes and not file.is_dir()]

@@ -47,3 +47,7 @@ class Request:
     skipped: Counter[str] = field(default_factory=Counter)
     on_file: Callable[[Path], object] | None = None  # is told of each file of a folder, before its pairs
     on_line: Callable[[int], object] = lambda line: None  # of a pair's line, unless each line is a pair
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self.source_lang, self.target_lang

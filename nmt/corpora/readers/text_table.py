@@ -1,10 +1,12 @@
 """One text file with a pair on each row: TSV, CSV, or fast_align's `source ||| target`."""
 
+import sys
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from nmt.base.errors import NmtError
+from nmt.base.encodings import STANDARD_INPUT
+from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.lines import read_lines
 from nmt.base.messages import warn
 from nmt.corpora.readers.columns import (
@@ -35,7 +37,8 @@ BARS = "|||"
 
 
 def read_text_table(path: Path, request: Request) -> Iterator[Pair]:
-    lines = read_lines(path, request.encoding)
+    lines = read_lines(sys.stdin.buffer if path == STANDARD_INPUT else path, request.encoding)
+    path = Path("standard input") if path == STANDARD_INPUT else path
     head = read_head(lines)
     if _is_barred(head):
         return _barred_pairs(chain(head, lines), path)
@@ -57,12 +60,7 @@ def _barred_pairs(lines: Iterator[str], path: Path) -> Iterator[Pair]:
 
 
 def _table_pairs(table: Table, path: Path, request: Request) -> Iterator[Pair]:
-    header, rows, quoted = split_header(table, lambda cells: _is_header(cells, request), request.skipped)
-    if header and quoted:
-        raise NmtError(
-            f"{path}, line {header.line}: the header is in quotes, but in a tab-separated file every "
-            '" is text. Save the file without quoting, or as CSV.'
-        )
+    header, rows = split_header(table, lambda cells: _is_header(cells, request), request.skipped)
     body = list(islice(rows, SAMPLE_SIZE))
     if not body:
         return
@@ -70,7 +68,7 @@ def _table_pairs(table: Table, path: Path, request: Request) -> Iterator[Pair]:
         body = _without_title(body, table.delimiter, path, request)
         # With numbers given, a first row of codes is a header even if they are not the languages asked for.
         if request.columns and sum(map(_is_written_as_code, body[0].cells)) > 1:
-            header, rows, _ = split_header(Table(table.delimiter, chain(body, rows)), bool, request.skipped)
+            header, rows = split_header(Table(table.delimiter, chain(body, rows)), bool, request.skipped)
             body = list(islice(rows, SAMPLE_SIZE))
     source, target = _choose_columns(header, body, table.delimiter, path, request)
     needed = max(source, target) + 1
@@ -95,7 +93,7 @@ def _report_wide_row(where: str, width: int, delimiter: str) -> None:
     problem = f"{where}: more than the {width} cells of the other rows."
     if delimiter != "\t":
         raise NmtError(f"{problem} Put quotes around any cell that holds a {delimiter!r}.")
-    # A note in a spare column and a tab inside a sentence look alike, and there is no quoting to ask for.
+    # A note in a spare column and a tab inside a sentence look alike.
     warn("%s Surplus cells are ignored; if a sentence holds a tab, make it a space.", problem)
 
 
@@ -137,7 +135,7 @@ def _unnamed_columns(first: Row, body: list[Row], delimiter: str, where: str, re
     if codes or names_another_language(first.cells, request):
         refuse_lone_language(first.cells, request, where)
     if len(codes) > 1:
-        raise ask_for_columns(where, _neither_language(request), first.cells)
+        raise OtherLanguages(str(ask_for_columns(where, _neither_language(request), first.cells)))
     used = sorted({index for row in [first, *body] for index, cell in enumerate(row.cells) if cell.strip()})
     if delimiter != "\t" and _filled(first) > 2:
         raise ask_for_columns(where, _neither_language(request), first.cells)

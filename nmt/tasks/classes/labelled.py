@@ -70,7 +70,7 @@ def _table_examples(path: Path, corpus: Corpus, audio: bool) -> Iterator[Example
 
 def _folder_examples(folder: Path, encoding: Encodings, audio: bool) -> Iterator[Example]:
     for subfolder in sorted(folder.glob("[!.]*/")):
-        for file in files_in(subfolder, AUDIO_SUFFIXES if audio else {".txt"}, "**/*"):
+        for file in files_in(subfolder, AUDIO_SUFFIXES if audio else {".txt"}, deep=True):
             source = media_at(file) if audio else normalize("".join(read_text(file, encoding)))
             yield Example(source, normalize(subfolder.name), "", str(file))
 

@@ -154,6 +154,56 @@ def test_one_wrong_header_in_a_folder_costs_only_its_own_file(tmp_path, caplog):
     assert f"left out: {tmp_path}/0.po" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("pl.po", b'msgid ""\nmsgstr "Language: pl\\n\nmsgid'),
+        ("polish.po", b'junk\nmsgid ""\nmsgstr "Language: pl\\n"\n'),
+        ("pl/LC_MESSAGES/app.po", b"\xff\x00junk"),
+        ("pl.po", b"junk"),
+        ("pl.po", b'msgid "color"\nmsgstr "kolor"\n'),
+        ("a.xlf", b'<xliff><file source-language="en" target-language="pl"><trans-unit>&'),
+        ("a.tmx", b'<tmx><tu><tuv xml:lang="en"/><tuv xml:lang="pl">&'),
+        ("a.tsv", b"en\tpl\ncolor\tkolor\n"),
+        ("a.csv", b"English,Polish\ncolor,kolor\n"),
+        ("a.jsonl", b'{"en": "color", "pl": "kolor"}\n'),
+        ("words.pl.tsv", b"color\tkolor\n"),
+    ],
+)
+def test_a_file_for_other_languages_does_not_matter(tmp_path, skipped, name, content):
+    (tmp_path / "de.po").write_text(catalogue("de", "Farbe"))
+    (tmp_path / "words.de.tsv").write_text("dog\tHund\n")
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).write_bytes(content)
+    assert normalized(Corpus(str(tmp_path)), skipped=skipped) == [("color", "Farbe"), ("dog", "Hund")]
+    assert skipped == {"files for other languages": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("io.po", catalogue("de", "Farbe") + "junk"), ("app.po", "junk"), ("a.xlf", '<xliff trgLang="de">&')],
+)
+def test_a_malformed_file_that_may_be_for_these_languages_stops_the_corpus(tmp_path, name, content):
+    (tmp_path / "de.po").write_text(catalogue("de", "Farbe"))
+    (tmp_path / name).write_text(content)
+    with pytest.raises(NmtError, match=name):
+        normalized(Corpus(str(tmp_path)))
+
+
+def test_a_linked_folder_is_read_once(tmp_path):
+    for name, text in {"corpus/own/a.tsv": "a\tb", "other/a.tsv": "c\td", "outside.tsv": "e\tf"}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    for name, target in {"again": "own", "x": "../other", "y": "../other", "loop": ".", "up": ".."}.items():
+        (tmp_path / "corpus" / name).symlink_to(target, target_is_directory=True)
+    assert normalized(Corpus(str(tmp_path / "corpus"))) == [("a", "b"), ("c", "d")]
+
+
+def test_a_dash_is_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("café\tCafé\n".encode("cp1252"))))
+    assert normalized(Corpus("-", encoding="-=cp1252")) == [("café", "Café")]
+
+
 def test_a_slash_chooses_the_folder_over_the_prefix(tmp_path):
     (tmp_path / "c").mkdir()
     for name, text in {"c.en": "a", "c.de": "b", "c/1.tsv": "c\td", "c/2.tsv": "e\tf"}.items():

@@ -42,7 +42,6 @@ def test_layouts(read, name, delimiter, text, columns):
         ("a.tsv", "English\tFrench\na\tb", None, "no column matches the language de"),
         ("a.tsv", "it\tfr\na\tb", None, "no column is named en or de"),
         ("a.tsv", "1\ta\tb\n2\tc\td\n3\te\tf", None, "column 1 holds only numbers"),
-        ("a.tsv", '"en"\t"de"\n"a"\t"b"', None, "the header is in quotes"),
         ("a.csv", "src,ref\na,b", ("src", "rfe"), "no column 'rfe'"),
         ("a.csv", "a,b", ("1", "3"), "no column '3'"),
         ("a.csv", "a,a,b\n1,2,3", ("a", "b"), "several columns"),
