@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(FORMATS)} (default: by the ending of FILE, and otherwise lines)",
     )
     parser.add_argument(
-        "--retranslate", action="store_true", help="also replace fuzzy translations in PO and XLIFF"
+        "--retranslate", action="store_true", help="also redo the entries that nmt wrote and nobody changed"
     )
     add_overwrite_option(parser)
     add_direction_options(parser)

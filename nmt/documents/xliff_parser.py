@@ -49,7 +49,7 @@ class XliffUnit(NamedTuple):
 
     @property
     def context(self) -> str:
-        """What the program calls the text. A small number is only a place in one file, but a long one a hash."""
+        """What the program calls the text. A small number is only a place in a file; a long one is a hash."""
         name = (self.inherited | self.element.attrib).get("resname", self.name)
         return "" if name.isdigit() and len(name) < 10 else name
 
