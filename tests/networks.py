@@ -8,7 +8,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from nmt.backends.cpu.frozen_stepper import FrozenStepper
-from nmt.backends.cpu.support import unsupported_part
+from nmt.backends.cpu.support import unknown_wiring, unsupported_part
 from nmt.backends.plain.loading import weights_of
 from nmt.base.pieces import END
 from nmt.model.cell import CELLS
@@ -18,6 +18,7 @@ from nmt.settings.definition import ModelSettings, Settings
 from nmt.store.folder import CorpusFacts, StoredModel
 
 FEATURES = 23
+SHIPPED = {"conditional", "bahdanau", "no-attention", "gru", "lstm"}
 every_shape = pytest.mark.parametrize(
     "shape",
     [
@@ -68,11 +69,17 @@ def stored(network):
     return StoredModel(Path("random"), settings, CorpusFacts(1), pieces, weights_of(network), None)
 
 
+def skip_if_added(network):
+    """A decoder or a cell that you add needs no tuned twin. One that is shipped must not lose its own."""
+    shape = network.settings
+    if {shape.decoder, shape.encoder_cell, shape.decoder_cell} - SHIPPED and (part := unknown_wiring(shape)):
+        pytest.skip(f"{part} has no tuned twin")
+
+
 def frozen(network, banned=(), unwritten=(), int8=True):
     model = stored(network)
-    if part := unsupported_part(model):
-        assert not part.startswith("the weight"), f"nmt/backends/cpu does not know {part}"
-        pytest.skip(f"{part} has no frozen twin")
+    skip_if_added(network)
+    assert unsupported_part(model) is None
     return FrozenStepper(model.settings, model.weights, banned, unwritten, int8)
 
 

@@ -1,1 +1,1 @@
-"""What runs a model: plain PyTorch, or compiled kernels on a CPU."""
+"""What runs a model: `plain/` PyTorch, or compiled kernels on a `cpu/`. Callers know only `Decoding`."""

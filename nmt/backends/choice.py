@@ -1,75 +1,71 @@
-"""The choice between a model's two paths: the tuned runtime, and the plain network that defines it."""
+"""What a backend is, and the one place that chooses one for a model."""
 
 import hashlib
 import re
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, Protocol, get_args
 
 import numpy as np
 
-from nmt.backends.cpu.frozen_stepper import FrozenStepper
 from nmt.backends.cpu.support import DECODERS, unsupported_part
 from nmt.base.errors import NmtError
 from nmt.base.messages import warn
 from nmt.base.pieces import END, START
-from nmt.search.ensemble import EnsembleStepper, mean_on_host
+from nmt.search.beam import Hypothesis
+from nmt.search.constraints import Steering
+from nmt.search.search_options import SearchOptions
 from nmt.search.stepper import NetworkStepper, Stepper
 from nmt.store.folder import CONFIG, WEIGHTS, StoredModel, damaged
 
 Precision = Literal["auto", "float32"]
 # `model_fingerprint()` when the twin tests last passed. While it holds, translating need not import torch.
-TESTED_MODEL = "df76279aaae27610"
+TESTED_MODEL = "f48e34025ebbe7e7"
 
 
-class Paths:
-    """Gives steppers over one model or ensemble, for each kind of work."""
+class Backend(Protocol):
+    """What runs a model, or an ensemble, on one batch."""
 
-    def __init__(self, model: StoredModel, device: str, precision: Precision) -> None:
-        if precision not in get_args(Precision):
-            raise NmtError(f"There is no precision '{precision}'. Choose auto or float32.")
-        self.members, self.networks = (model, *model.partners), []
-        self.is_tuned = device == "cpu" and precision == "auto" and all(map(_can_be_tuned, self.members))
-        if not self.is_tuned:
-            from nmt.backends.plain.loading import plain_network
+    rows: int  # hypotheses in a batch
+    torch_threads: int  # for each worker, or 0 to leave torch alone
 
-            self.networks = [plain_network(member, device) for member in self.members]
+    def rows_per_input(self, options: SearchOptions, steering: Steering) -> int:
+        """How much of a batch's room one input takes."""
 
-    def for_searching(self) -> Stepper:
-        """It never writes a marker or a line break, and may round to int8."""
-        lead = self.members[0]
-        return self._together(self._each(lead.tokenizer.unwritable, lead.corpus.unwritten_pieces, int8=True))
+    def search(
+        self, inputs: np.ndarray, limits: Sequence[int], options: SearchOptions, steering: Steering
+    ) -> list[list[Hypothesis]]:
+        """As `beam_search` defines it. It never writes a marker or a line break."""
 
-    def for_scoring(self) -> Stepper:
-        """Every piece has its own probability, in float32."""
-        return self._together(self._each([], [], int8=False))
+    @property
+    def scoring(self) -> Stepper:
+        """For given targets. Every piece has its own probability, in float32."""
 
-    def for_linking(self) -> NetworkStepper:
-        """The first member, in which every piece has its own probability."""
-        return self._each([], [], int8=True)[0]
+    @property
+    def linking(self) -> NetworkStepper:
+        """The same for word links, which ask only an ensemble's first model, and allow rounding."""
 
-    def _each(self, banned: list[int], unwritten: list[int], int8: bool) -> list[NetworkStepper]:
-        if self.is_tuned:
-            return [FrozenStepper(one.settings, one.weights, banned, unwritten, int8) for one in self.members]
-        from nmt.backends.plain.plain_stepper import PlainStepper
 
-        return [PlainStepper(network, banned) for network in self.networks]
+def choose_backend(model: StoredModel, device: str, precision: Precision) -> Backend:
+    """Only the chosen one is imported, since torch and Numba each take long to."""
+    if precision not in get_args(Precision):
+        raise NmtError(f"There is no precision '{precision}'. Choose auto or float32.")
+    models = model, *model.partners
+    if device == "cpu" and precision == "auto" and all(map(_kernels_can_run, models)):
+        from nmt.backends.cpu.cpu_backend import CpuBackend
 
-    def _together(self, steppers: list[NetworkStepper]) -> Stepper:
-        if len(steppers) == 1:
-            return steppers[0]
-        if self.is_tuned:
-            return EnsembleStepper(steppers, mean_on_host)
-        from nmt.backends.plain.plain_stepper import mean_on_device
+        return CpuBackend(models)
+    from nmt.backends.plain.plain_backend import PlainBackend
 
-        return EnsembleStepper(steppers, mean_on_device)
+    return PlainBackend(models, device)
 
 
 def model_fingerprint(folder: Path = Path(__file__).parents[1] / "model") -> str:
     """Of the code that the kernels stand in for: no comment or docstring, and no decoder that they lack.
 
-    Patterns are far quicker than a syntax tree, and the same in every Python. What they miss only counts.
+    Patterns are far quicker than a syntax tree, and the same in every Python.
     """
     code = "".join(path.read_text("utf-8") for path in sorted(folder.glob("*.py")))
     code = re.sub(r'(?ms)^ *""".*?"""|(^| ) *#[^\n]*', "", code)
@@ -79,10 +75,10 @@ def model_fingerprint(folder: Path = Path(__file__).parents[1] / "model") -> str
     return hashlib.sha256("\n".join(filter(str.strip, code.splitlines())).encode()).hexdigest()[:16]
 
 
-def _can_be_tuned(model: StoredModel) -> bool:
+def _kernels_can_run(model: StoredModel) -> bool:
     part = unsupported_part(model)
     # A program that has imported the plain network may have changed it, too.
-    if not part and "nmt.model" not in sys.modules and model_fingerprint() == TESTED_MODEL:
+    if not part and "nmt.model.network" not in sys.modules and model_fingerprint() == TESTED_MODEL:
         return True
     if not find_spec("torch"):
         if part:
@@ -92,14 +88,17 @@ def _can_be_tuned(model: StoredModel) -> bool:
     from nmt.backends.plain.plain_stepper import PlainStepper
 
     plain = PlainStepper(plain_network(model))
-    if not part and _agree(FrozenStepper(model.settings, model.weights, int8=False), plain, model):
+    if not part and _agrees(plain, model):
         return True
     cause = f"do not know {part}" if part else "give another result than nmt/model does"
     warn(f"The tuned kernels {cause}, so this model runs in plain PyTorch, which is slower.")
     return False
 
 
-def _agree(tuned: Stepper, plain: Stepper, model: StoredModel) -> bool:
+def _agrees(plain: Stepper, model: StoredModel) -> bool:
+    from nmt.backends.cpu.frozen_stepper import FrozenStepper
+
+    tuned: Stepper = FrozenStepper(model.settings, model.weights, int8=False)
     random, vocab_size = np.random.default_rng(0), len(model.tokenizer)
     inputs: np.ndarray = random.integers(END + 1, vocab_size, (2, 9))
     if model.settings.task == "caption":

@@ -1,4 +1,6 @@
-"""The network, as plain PyTorch modules. docs/model.md has each equation beside its name here.
+"""The network, as plain PyTorch modules. Read attention.py, encoder.py, decoder.py and then network.py.
+
+docs/model.md has each equation beside its name here.
 
 Axes, throughout the package:
 
@@ -11,3 +13,8 @@ Axes, throughout the package:
 
 A mask is True where there is a real piece, and False on padding.
 """
+
+# The equations' constants are here, where the compiled kernels can read them without importing torch.
+SHORTCUT = 0.3  # of a piece's own embedding joins h_j. It keeps h_j about piece j, which helps rare words.
+FLOOR = 0.001  # a probability that the lexicon does not reach counts for nothing
+GLANCE = 0.01  # of each attention weight is ignored by the lexicon, so that most positions cost no work

@@ -1,14 +1,19 @@
-"""Additive attention (Bahdanau, Cho and Bengio 2015)."""
+"""Additive attention (Bahdanau, Cho and Bengio 2015).
+
+e_tj = v . tanh(W s + U h_j)     how well source position j suits the decoder's state s
+a_t  = softmax(e_t)              where to look
+c_t  = sum_j a_tj h_j            what is seen there
+"""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-# What any encoder hands to a decoder.
-
 
 class Memory(NamedTuple):
+    """What any encoder hands to a decoder."""
+
     states: Tensor  # [B, S, M], h_1 .. h_S
     mask: Tensor  # [B, S]
     summary: Tensor  # [B, M], the whole input in one vector

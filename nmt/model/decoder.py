@@ -1,4 +1,4 @@
-"""Three decoders that differ only in `recur`: how the lowest layer takes in y_(t-1) and the memory."""
+"""Decoders, which differ only in `recur`: how the lowest layer takes in y_(t-1) and the memory."""
 
 from typing import NamedTuple
 
@@ -93,7 +93,7 @@ class Decoder(nn.Module):
 
 
 class BahdanauDecoder(Decoder):
-    """Attend with s_(t-1), then update once."""
+    """The paper's: attend with s_(t-1), and then s_t = cell([y_(t-1) ; c_t], s_(t-1))."""
 
     def __init__(self, settings: ModelSettings, memory_size: int) -> None:
         super().__init__(settings, memory_size)
@@ -108,7 +108,7 @@ class BahdanauDecoder(Decoder):
 
 
 class ConditionalDecoder(Decoder):
-    """Read y_(t-1) first, so that attention knows which piece was just written."""
+    """Attend with s' = cell_1(y_(t-1), s_(t-1)), which knows the latest piece. Then s_t = cell_2(c_t, s')."""
 
     def __init__(self, settings: ModelSettings, memory_size: int) -> None:
         super().__init__(settings, memory_size)

@@ -1,4 +1,4 @@
-"""The encoder of text and of speech: a bidirectional GRU or LSTM."""
+"""Encoders, which turn an input into a memory: h_j = [rightward_j ; leftward_j] for a sequence."""
 
 from collections.abc import Callable
 
@@ -6,26 +6,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from nmt.model import SHORTCUT
 from nmt.model.attention import Memory
 from nmt.model.cell import CELLS
 from nmt.settings.definition import ModelSettings
 
-# How much of a piece's own embedding joins its state. It keeps h_j about piece j, which helps rare words.
-SHORTCUT = 0.3
-
-
-def read_layer(layer: nn.Module, inputs: Tensor, lengths: Tensor) -> Tensor:
-    """[B, S, ...] to [B, S, M]."""
-    if torch.is_autocast_enabled(inputs.device.type):
-        # Autocast gives cuDNN float16 even when bfloat16 is asked for, and small gradients then vanish.
-        with torch.autocast(inputs.device.type, enabled=False):
-            return read_layer(layer, inputs.float(), lengths)
-    # Packed, the leftward direction starts at each sentence's last piece and never reads padding.
-    packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
-    return pad_packed_sequence(layer(packed)[0], batch_first=True, total_length=inputs.shape[1])[0]
-
 
 class Encoder(nn.Module):
+    """A bidirectional GRU or LSTM, over text or speech."""
+
     def __init__(self, settings: ModelSettings, only_summary: bool = False) -> None:
         super().__init__()
         embedding_size, self.size = settings.embedding_size, settings.encoder_size
@@ -60,10 +49,20 @@ class Encoder(nn.Module):
         return Memory(self.dropout(states), mask, summary)
 
 
-# The image encoder: a frozen CNN's grid of features, narrowed to the decoder's memory width.
+def read_layer(layer: nn.Module, inputs: Tensor, lengths: Tensor) -> Tensor:
+    """[B, S, ...] to [B, S, M]."""
+    if torch.is_autocast_enabled(inputs.device.type):
+        # Autocast gives cuDNN float16 even when bfloat16 is asked for, and small gradients then vanish.
+        with torch.autocast(inputs.device.type, enabled=False):
+            return read_layer(layer, inputs.float(), lengths)
+    # Packed, the leftward direction starts at each sentence's last piece and never reads padding.
+    packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
+    return pad_packed_sequence(layer(packed)[0], batch_first=True, total_length=inputs.shape[1])[0]
 
 
 class GridEncoder(nn.Module):
+    """For images: a frozen CNN's grid of features, narrowed to the memory's width."""
+
     def __init__(self, settings: ModelSettings, feature_size: int) -> None:
         super().__init__()
         self.projection = nn.Linear(feature_size, 2 * settings.encoder_size)

@@ -8,10 +8,8 @@ right after one sighting, and a piece that lists itself is copied.
 import torch
 from torch import Tensor, nn
 
+from nmt.model import FLOOR, GLANCE
 from nmt.settings.definition import LEXICON_CHOICES
-
-FLOOR = 0.001  # a probability that the lexicon does not reach counts for nothing
-GLANCE = 0.01  # this much of each attention weight is ignored, so that most positions cost no work
 
 
 class LexicalBias(nn.Module):

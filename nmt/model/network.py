@@ -1,7 +1,6 @@
 """Whole networks: an encoder, and the embeddings, decoder and output layer that write from its memory."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -12,12 +11,13 @@ from nmt.model.attention import Memory
 from nmt.model.decoder import DECODERS, Decoded
 from nmt.model.encoder import Encoder, GridEncoder
 from nmt.model.lexical_bias import LexicalBias
+from nmt.model.penalties import NO_PENALTIES, Penalties, divergence, guided_alignment_loss, unevenness
 from nmt.settings.definition import ModelSettings, Settings
-
-# What the networks of all tasks have: tables of embeddings, and dropout that training can scale.
 
 
 class BaseNetwork(nn.Module):
+    """What the networks of all tasks have: tables of embeddings, and dropout that training can scale."""
+
     def __init__(self, settings: ModelSettings, vocab_size: int, widths: Sequence[int]) -> None:
         """There is a table of embeddings for each of `widths`."""
         super().__init__()
@@ -42,26 +42,6 @@ class BaseNetwork(nn.Module):
             kept = torch.rand(pieces.shape, device=pieces.device) >= self.word_dropout
             embedded = embedded * kept[..., None]
         return self.dropout(embedded)
-
-
-class Penalties(NamedTuple):
-    """What training adds to the plain cross-entropy."""
-
-    label_smoothing: float = 0.0
-    coverage: float = 0.0
-    consistency: float = 0.0
-    guidance: float = 0.0
-
-    @property
-    def passes(self) -> int:
-        """Consistency shows each pair twice, so that it meets two draws of dropout."""
-        return 2 if self.consistency else 1
-
-    def copies_of(self, batch: Tensor) -> Tensor:
-        return batch.repeat_interleave(2, dim=0) if self.consistency else batch
-
-
-NO_PENALTIES = Penalties()
 
 
 class Network(BaseNetwork):
@@ -113,15 +93,11 @@ class Network(BaseNetwork):
             reduction="sum",
         )
         if penalties.coverage:
-            loss = loss + penalties.coverage * unevenness(decoded.weights, memory.mask, target != PAD)
+            loss += penalties.coverage * unevenness(decoded.weights, memory.mask, target != PAD)
         if penalties.guidance and links is not None:
-            loss = loss + penalties.guidance * guided_alignment_loss(
-                decoded.weights, penalties.copies_of(links)
-            )
+            loss += penalties.guidance * guided_alignment_loss(decoded.weights, penalties.copies_of(links))
         if penalties.consistency:
-            loss = (
-                loss + penalties.consistency * divergence(logits[::2], logits[1::2])[target[::2] != PAD].sum()
-            )
+            loss += penalties.consistency * divergence(logits[::2], logits[1::2])[target[::2] != PAD].sum()
         return loss / penalties.passes
 
 
@@ -160,24 +136,3 @@ def network_for(settings: Settings, vocab_size: int) -> Network:
 def shifted(target: Tensor) -> Tensor:
     """The piece before each of `target`'s, [B, T]."""
     return functional.pad(target[:, :-1], (1, 0), value=START)
-
-
-def divergence(first: Tensor, second: Tensor) -> Tensor:
-    """KL(p, q) + KL(q, p), [...], from the logits of p and of q, [..., V] (Liang et al. 2021)."""
-    return ((first.softmax(dim=-1) - second.softmax(dim=-1)) * (first - second)).sum(dim=-1)
-
-
-def guided_alignment_loss(weights: Tensor, links: Tensor) -> Tensor:
-    """Minus the logarithm of the attention on each target piece's links, for those that have any."""
-    on_links = (weights.float() * links).sum(dim=-1)
-    return -((on_links + 1e-6).log() * links.any(dim=-1)).sum()
-
-
-def unevenness(weights: Tensor, source_mask: Tensor, target_mask: Tensor) -> Tensor:
-    """How far each position's total attention is from an equal share (Xu et al. 2015).
-
-    The paper measures from 1. Since the totals add up to T, that differs only by a constant.
-    """
-    totals = (weights * target_mask[:, :, None]).sum(dim=1)  # [B, S]
-    shares = target_mask.sum(dim=1, keepdim=True) / source_mask.sum(dim=1, keepdim=True)
-    return ((totals - shares) * source_mask).square().sum()

@@ -1,1 +1,1 @@
-"""Beam search and its constraints. They know a model only as a `Stepper`."""
+"""Beam search, and what steers it. They know a model only as a `Stepper`."""

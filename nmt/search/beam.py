@@ -1,49 +1,28 @@
-"""Batched beam search.
+"""Beam search, in its plain form: the definition that the compiled search is tested against.
 
-Each sentence has room for K hypotheses. One that ends keeps its room, so the beam narrows, and a sentence
-is done when every hypothesis has ended or can no longer win. Only live ones have a row in the model's state.
+Each sentence has room for K hypotheses. At each step, every live one is extended by its likeliest pieces,
+and the best extensions take the room. One that ends keeps its room, so the beam narrows, and a sentence is
+done when every hypothesis has ended or can no longer win.
 """
 
+from bisect import insort
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.base.arrays import Floats, Indices
-from nmt.base.pieces import END
-from nmt.search.history import Endings, History, Hypothesis, hypotheses_of
+from nmt.base.pieces import END, START
 from nmt.search.search_options import SearchOptions
-from nmt.search.stepper import Candidates, Stepper
-
-DEAD = -np.inf
+from nmt.search.stepper import Candidates, Distribution, Stepper
 
 
-class Beam(NamedTuple):
-    """All that the search of one batch knows."""
-
-    history: History
-    endings: Endings
-    limits: Indices  # [B], the most pieces, END included
-    room: Indices  # [B], for hypotheses that have not ended
-    taken: Indices  # [R], how many of a row's candidates are used up
-    penalty: float
-    margin: float
-
-    @classmethod
-    def at_start(
-        cls, limits: Sequence[int], source_width: int, options: SearchOptions, margin: float
-    ) -> "Beam":
-        count = len(limits)
-        return cls(
-            History.at_start(count, options.beam * sum(limits), source_width),
-            Endings.none_yet(count, options.n_best),
-            np.array(limits, np.int64),
-            np.full(count, options.beam, np.int64),
-            np.empty(count * options.beam, np.int64),
-            float(1 if options.length_penalty is None else options.length_penalty),
-            float(margin),
-        )
+class Hypothesis(NamedTuple):
+    pieces: list[int]  # the last is END
+    score: float  # log-probability / length ** penalty
+    attention: Floats  # [T, S], with the batch's padding in S
+    after_loop: bool = False  # whether a first search found one that repeated itself
+    log_probability: float = 0.0  # of all its pieces, without what a guide added. `Decoding` fills these in.
 
 
 def beam_search(
@@ -51,98 +30,69 @@ def beam_search(
 ) -> list[list[Hypothesis]]:
     """The best hypotheses for each input, best first. `limits` are the most pieces, END included.
 
-    A hypothesis scores log-probability / length ** penalty. One is given up if its log-probability
-    falls `margin` below another's, which saves much work and seldom changes the best.
+    One that falls `margin` nats behind another is given up, which saves work and seldom changes the best.
     """
-    beam, state = Beam.at_start(limits, inputs.shape[1], options, margin), model.start(inputs)
-    history, first, last, ends = beam.history, 0, len(limits), np.empty(0, np.float32)
+    count, longest = len(limits), np.array(limits)
+    penalty = 1.0 if options.length_penalty is None else options.length_penalty
+    results: list[list[Hypothesis]] = [[] for _ in limits]
+    room, to_beat = np.full(count, options.beam), np.full(count, -np.inf)  # [B]
+    attentions: list[Floats] = []  # [R, S] at each step
+
+    # A row for each live hypothesis, as in the model's state. Those of a sentence are neighbours.
+    state, sentences, totals = model.start(inputs), np.arange(count), np.zeros(count, np.float32)
+    pieces = np.full((count, 1), START)
+    ancestors = np.empty((count, 0), np.int64)  # its row at each earlier step
+
     for length in range(1, max(limits) + 1):
-        state, distribution, attention, _ = model.step(state, history.piece[first:last])
-        width = attention.shape[1]
-        history.attention[first:last, :width] = attention
-        best = distribution.top(options.beam + (length == 1))  # one of the first pieces may be END
-        if length in limits:
-            ends = np.array(distribution.of(np.full((last - first, 1), END))[:, 0], np.float32)
-        before, first, last = first, last, advance(beam, first, last, best, ends, length)
-        if first == last:
+        state, distribution, attention, _ = model.step(state, pieces[:, -1])
+        attentions.append(attention)
+        following = _allowed_pieces(distribution, options.beam, length, longest[sentences] == length)
+        extended = totals[:, None] + following.scores  # [R, k]
+        parents, choices = _best_of_each_sentence(extended, sentences, room, margin)
+        sentences, totals = sentences[parents], extended[parents, choices]
+        pieces = np.column_stack([pieces[parents], following.pieces[parents, choices]])
+        ancestors = np.column_stack([ancestors[parents], parents])
+
+        has_ended, scores = pieces[:, -1] == END, totals / length**penalty
+        room -= np.bincount(sentences[has_ended], minlength=count)
+        for row in np.flatnonzero(has_ended & (scores > to_beat[sentences])).tolist():
+            looks = [step[own] for step, own in zip(attentions, ancestors[row].tolist(), strict=True)]
+            found = Hypothesis(pieces[row, 1:].tolist(), scores.item(row), np.array(looks))
+            insort(best := results[sentences[row]], found, key=lambda one: -one.score)
+            if len(best) >= options.n_best:
+                to_beat[sentences[row]] = best[options.n_best - 1].score
+
+        # A total only falls, so a hypothesis can at best keep it up to the length limit.
+        # The margin counts from one that has ended as if that went on at its own score.
+        hopeless = np.maximum(to_beat * longest**penalty, to_beat * length**penalty - margin)
+        live = np.flatnonzero(~has_ended & (totals > hopeless[sentences]))
+        if not len(live):
             break
-        state = model.reorder(state, history.parent[first:last] - before)
-    return hypotheses_of(history, beam.endings, width)
+        state = model.reorder(state, parents[live])
+        sentences, totals, pieces, ancestors = sentences[live], totals[live], pieces[live], ancestors[live]
+    return [best[: options.n_best] for best in results]
 
 
-@kernel
-def advance(beam: Beam, first: int, last: int, best: Candidates, ends: Floats, length: int) -> int:
-    """Extend the history's rows from `first` to `last`, and return where the new ones end.
-
-    Each sentence takes as many of its rows' candidates as it has room for. `ends`, [R], is each row's
-    log-probability of END, which is read only at a sentence's limit.
-    """
-    history, totals, divisor = beam.history, beam.history.total[first:last], length**beam.penalty
-    newest, stop = last, 0
-    while stop < len(totals):
-        start, sentence, earlier = stop, history.sentence[first + stop], newest
-        while stop < len(totals) and history.sentence[first + stop] == sentence:
-            beam.taken[stop] = 0
-            if length == beam.limits[sentence]:
-                _leave_only_end(best, stop, ends[stop])
-            stop += 1
-
-        wanted, lowest = beam.room[sentence], -np.inf
-        while wanted:
-            row, total = _next_best(totals, best.scores, beam.taken, start, stop)
-            if row < 0 or total < lowest:
-                break
-            piece = best.pieces[row, beam.taken[row]]
-            beam.taken[row] += 1
-            if piece == END and length == 1:  # an empty translation is often probable, and never right
-                continue
-            lowest = max(lowest, total - beam.margin)
-            if piece == END:
-                _note_ending(beam.endings, sentence, total / divisor, length, first + row)
-                beam.room[sentence] -= 1
-            else:
-                history.sentence[newest], history.parent[newest] = sentence, first + row
-                history.piece[newest], history.total[newest] = piece, total
-                newest += 1
-            wanted -= 1
-
-        # A total only falls, so a hypothesis can at best keep it up to the length limit. The margin
-        # counts from one that has ended as if that went on at its own score.
-        to_beat = beam.endings.score[sentence, -1]
-        lowest = max(to_beat * beam.limits[sentence] ** beam.penalty, to_beat * divisor - beam.margin)
-        while newest > earlier and history.total[newest - 1] <= lowest:
-            newest -= 1
-    return newest
+def _allowed_pieces(distribution: Distribution, k: int, length: int, must_end: np.ndarray) -> Candidates:
+    """Each row's k likeliest pieces. One that is not allowed there has a log-probability of -inf."""
+    scores, pieces = distribution.top(k + 1 if length == 1 else k)
+    if length == 1:  # an empty translation is often probable, and never right
+        scores[pieces == END] = -np.inf
+    if must_end.any():
+        scores[must_end], pieces[must_end] = -np.inf, END
+        scores[must_end, 0] = distribution.of(np.full((len(scores), 1), END))[must_end, 0]
+    return Candidates(scores, pieces)
 
 
-@inlined
-def _leave_only_end(best: Candidates, row: int, score: np.float32) -> None:
-    for place in range(best.scores.shape[1]):
-        best.scores[row, place], best.pieces[row, place] = DEAD if place else score, END
-
-
-@inlined
-def _next_best(
-    totals: Floats, scores: Floats, taken: Indices, first: int, last: int
-) -> tuple[int, np.float32]:
-    """The row whose first untaken candidate gives the highest total, or -1 if none is left."""
-    parent, highest = -1, np.float32(DEAD)
-    for row in range(first, last):
-        if taken[row] < scores.shape[1] and totals[row] + scores[row, taken[row]] > highest:
-            parent, highest = row, totals[row] + scores[row, taken[row]]
-    return parent, highest
-
-
-@inlined
-def _note_ending(endings: Endings, sentence: int, score: float, length: int, row: int) -> None:
-    scores, lengths, rows = endings.score[sentence], endings.length[sentence], endings.row[sentence]
-    place = len(scores) - 1
-    if score > scores[place]:
-        while place and score > scores[place - 1]:
-            scores[place], lengths[place], rows[place] = (
-                scores[place - 1],
-                lengths[place - 1],
-                rows[place - 1],
-            )
-            place -= 1
-        scores[place], lengths[place], rows[place] = score, length, row
+def _best_of_each_sentence(
+    totals: Floats, sentences: Indices, room: Indices, margin: float
+) -> tuple[Indices, Indices]:
+    """The rows and columns of as many of a sentence's `totals`, [R, k], as it has room for, best first."""
+    counts, k = np.bincount(sentences, minlength=len(room)), totals.shape[1]
+    own, first_rows = np.flatnonzero(counts), counts.cumsum() - counts
+    table = np.full((len(own), counts.max() * k), -np.inf, np.float32)  # a row for each live sentence
+    table[np.arange(table.shape[1]) < counts[own, None] * k] = totals.ravel()
+    order = np.argsort(-table, axis=1, kind="stable")[:, : room.max()]
+    best = table[np.arange(len(own))[:, None], order]
+    is_kept = (np.arange(best.shape[1]) < room[own, None]) & (best > -np.inf) & (best >= best[:, :1] - margin)
+    return np.divmod((first_rows[own, None] * k + order)[is_kept], k)

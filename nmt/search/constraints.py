@@ -1,13 +1,6 @@
-"""Steering the search towards given text at given places, with the user's own beam.
+"""Steering a search: towards given text at given places, and away from repeating itself.
 
-A hypothesis starts in debt for each constraint. While it attends to the constraint's source pieces, it
-is repaid a part for looking there, and the rest for writing the wanted pieces. One that does both is
-left with its true log-probability, so the words around a term that the model knows agree with it.
-
-Nothing is forced: a model that is fed pieces it finds absurd loses its way, and then writes its own word
-too. It writes its own word instead, and `nmt.text.slots` replaces that.
-
-R counts hypotheses, and C constraints.
+Each is a stepper around the model's own, and changes the scores of a few pieces. C counts constraints.
 """
 
 from collections.abc import Sequence
@@ -18,7 +11,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import START
-from nmt.search.stepper import NO_PIECE, Adjusted, Step, Stepper
+from nmt.search.guided import Guide, GuidedStepper
+from nmt.search.stepper import NO_PIECE, Candidates, Distribution, Step, Stepper, best_of
 
 LOOKING = 2.0  # nats, for a whole piece's attention
 WRITING = 5.0  # nats
@@ -31,6 +25,27 @@ class Constraint(NamedTuple):
     pieces: Sequence[int]  # what to write for them
 
 
+class Steering(NamedTuple):
+    """Constraints and guides are given for each input, or for none."""
+
+    constraints: Sequence[Sequence[Constraint]] = ()
+    guides: Sequence[Guide] = ()
+    no_repeats: int = 0  # the length of a run of pieces that may not come twice
+
+    def select(self, inputs: Sequence[int]) -> "Steering":
+        constraints = [self.constraints[number] for number in inputs if self.constraints]
+        return Steering(
+            constraints, [self.guides[number] for number in inputs if self.guides], self.no_repeats
+        )
+
+    def applied_to(self, model: Stepper) -> Stepper:
+        if self.no_repeats:
+            model = NoRepeatsStepper(model, self.no_repeats)
+        if self.guides:
+            model = GuidedStepper(model, self.guides)
+        return ConstrainedStepper(model, self.constraints) if self.constraints else model
+
+
 class ConstrainedState(NamedTuple):
     inner: Any
     sentences: Indices  # [R]
@@ -40,8 +55,17 @@ class ConstrainedState(NamedTuple):
 
 
 class ConstrainedStepper:
+    """A hypothesis starts in debt for each constraint.
+
+    While it attends to the constraint's source pieces, it is repaid a part for looking there, and the rest
+    for writing the wanted pieces. One that does both is left with its true log-probability, so the words
+    around a term that the model knows agree with it.
+
+    Nothing is forced: a model that is fed pieces it finds absurd loses its way, and then writes its own word
+    too. It writes its own word instead, and `nmt.text.slots` replaces that.
+    """
+
     def __init__(self, model: Stepper, constraints: Sequence[Sequence[Constraint]]) -> None:
-        """`constraints` are for each input of the one batch that this will search."""
         self.model, self.constraints = model, constraints
         shape = len(constraints), max(1, *map(len, constraints))
         longest = max((len(one.pieces) for own in constraints for one in own), default=0)
@@ -81,7 +105,7 @@ class ConstrainedStepper:
 
         offered = self.wanted[sentences[:, None], self.columns, written]
         offered[(written == 0) & (share < ATTENDING)] = NO_PIECE
-        steered = Adjusted(
+        steered = _Adjusted(
             distribution, offered, for_piece, EXTRA_CANDIDATES, change.astype(np.float32)[:, None]
         )
         return Step(ConstrainedState(inner, sentences, looked, written, offered), steered, attention, scores)
@@ -91,15 +115,14 @@ class ConstrainedStepper:
         return ConstrainedState(self.model.reorder(state.inner, rows), *books)
 
 
-# Keeps a search from writing the same run of pieces twice, as in "a red shirt and a red shirt".
-
-
 class Written(NamedTuple):
     inner: Any
     pieces: Indices  # [R, T]
 
 
 class NoRepeatsStepper:
+    """Bans a run of pieces that was written before, as in "a red shirt and a red shirt"."""
+
     def __init__(self, model: Stepper, length: int) -> None:
         self.model, self.length = model, length
 
@@ -114,10 +137,35 @@ class NoRepeatsStepper:
             begun_again = (runs[..., :-1] == runs[:, -1:, 1:]).all(axis=-1)
             if most := begun_again.sum(axis=1).max():
                 banned = np.sort(np.where(begun_again, runs[..., -1], NO_PIECE), axis=1)[:, -most:]
-                distribution = Adjusted(
+                distribution = _Adjusted(
                     distribution, banned, np.full(banned.shape, -np.inf, np.float32), most
                 )
         return step._replace(state=Written(step.state, pieces), distribution=distribution)
 
     def reorder(self, state: Written, rows: Indices) -> Written:
         return Written(self.model.reorder(state.inner, rows), state.pieces[rows])
+
+
+class _Adjusted(NamedTuple):
+    """A distribution in which a few pieces of each row gain or lose."""
+
+    plain: Distribution
+    pieces: Indices  # [R, C], filled up with NO_PIECE
+    gains: Floats  # [R, C]
+    spare: int  # how many more candidates to look at than are asked for
+    shift: Floats | float = 0.0  # [R, 1], for every piece of the row
+
+    def top(self, k: int) -> Candidates:
+        scores, pieces = self.plain.top(k + self.spare)
+        return best_of(self._adjusted(scores, pieces), pieces, k)
+
+    def of(self, pieces: Indices) -> Floats:
+        return self._adjusted(self.plain.of(pieces), pieces)
+
+    def all(self) -> Floats:
+        scores = self.plain.all()
+        return self._adjusted(scores, np.arange(scores.shape[1])[None])
+
+    def _adjusted(self, scores: Floats, pieces: Indices) -> Floats:
+        is_named = pieces[:, :, None] == self.pieces[:, None, :]  # [R, k, C]
+        return scores + (np.where(is_named, self.gains[:, None, :], 0).sum(axis=2) + self.shift)

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from nmt.backends.cpu.kernels.compiler import kernel
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import START
 from nmt.search.stepper import NO_PIECE, Candidates, Distribution, Step, Stepper, best_of
@@ -25,6 +25,13 @@ class Guide(NamedTuple):
     targets: Sequence[Sequence[int]]  # [K] lists of pieces
     trust: Floats  # [K, S], from 0 to 1, for each source piece
 
+    def gain(self, pieces: Sequence[int], attention: Floats) -> float:
+        """What it added to the total of a hypothesis that wrote `pieces` with this attention, [T, S]."""
+        latest = sliding_window_view([NO_PIECE] * (LONGEST_RUN - 1) + [START, *pieces[:-1]], LONGEST_RUN)
+        targets = _table_of([self]).repeat(len(pieces), axis=0)
+        trust = attention[:, : self.trust.shape[1]] @ self.trust.T
+        return float(_gains(np.array(pieces)[:, None], targets, latest[:, ::-1], trust).sum())
+
 
 class GuidedState(NamedTuple):
     inner: Any
@@ -34,14 +41,7 @@ class GuidedState(NamedTuple):
 
 class GuidedStepper:
     def __init__(self, model: Stepper, guides: Sequence[Guide]) -> None:
-        """`guides` are for each input of the one batch that this will search."""
-        self.model, self.guides = model, guides
-        longest = max(len(target) for guide in guides for target in guide.targets)
-        shape = len(guides), max(len(guide.targets) for guide in guides)
-        self.targets = np.full((*shape, 1 + longest), NO_PIECE)  # [B, K, M]
-        for sentence, guide in enumerate(guides):
-            for index, target in enumerate(guide.targets):
-                self.targets[sentence, index, : 1 + len(target)] = START, *target
+        self.model, self.guides, self.targets = model, guides, _table_of(guides)
 
     def start(self, inputs: np.ndarray) -> GuidedState:
         self.trust = np.zeros((*self.targets.shape[:2], inputs.shape[1]), np.float32)  # [B, K, S]
@@ -54,7 +54,8 @@ class GuidedStepper:
         step = self.model.step(state.inner, previous)
         state = GuidedState(step.state, state.sentences, np.column_stack([previous, state.latest[:, :-1]]))
         trust = (self.trust[state.sentences] @ step.attention[:, :, None])[:, :, 0]
-        return step._replace(state=state, distribution=_Guided(step.distribution, self.targets, state, trust))
+        guided = _Guided(step.distribution, self.targets[state.sentences], state.latest, trust)
+        return step._replace(state=state, distribution=guided)
 
     def reorder(self, state: GuidedState, rows: Indices) -> GuidedState:
         return GuidedState(self.model.reorder(state.inner, rows), state.sentences[rows], state.latest[rows])
@@ -62,8 +63,8 @@ class GuidedStepper:
 
 class _Guided(NamedTuple):
     plain: Distribution
-    targets: Indices  # [B, K, M]
-    state: GuidedState
+    targets: Indices  # [R, K, M]
+    latest: Indices
     trust: Floats  # [R, K]
 
     def top(self, k: int) -> Candidates:
@@ -78,30 +79,32 @@ class _Guided(NamedTuple):
         return self._guided(scores, np.tile(np.arange(scores.shape[1]), (len(scores), 1)))
 
     def _guided(self, scores: Floats, pieces: Indices) -> Floats:
-        """Each piece pays for what it lacks of the highest gain, since the search needs totals that fall."""
-        gains, (_, sentences, latest) = np.zeros(scores.shape, np.float32), self.state
-        _find_gains(np.ascontiguousarray(pieces), self.targets, sentences, latest, self.trust, gains)
-        return scores + gains - LONGEST_RUN * self.trust.max(axis=1, keepdims=True)
+        return scores + _gains(pieces, self.targets, self.latest, self.trust)
 
 
-@kernel
-def _find_gains(
-    pieces: Indices,
-    targets: Indices,
-    sentences: Indices,
-    latest: Indices,
-    trust: Floats,
-    gains: Floats,
-) -> None:
-    for row in range(len(pieces)):
-        for match in range(targets.shape[1]):
-            target = targets[sentences[row], match]
-            for place in range(1, len(target)):
-                if target[place] == NO_PIECE:
-                    break
-                run = 0
-                while run < min(place, LONGEST_RUN) and latest[row, run] == target[place - run - 1]:
-                    run += 1
-                for column in range(pieces.shape[1] if run else 0):
-                    if pieces[row, column] == target[place]:
-                        gains[row, column] = max(gains[row, column], trust[row, match] * run)
+def _table_of(guides: Sequence[Guide]) -> Indices:
+    """[B, K, M], each translation after START."""
+    longest = max(len(target) for guide in guides for target in guide.targets)
+    table = np.full(
+        (len(guides), max(len(guide.targets) for guide in guides), 1 + longest), NO_PIECE, np.int32
+    )
+    for sentence, guide in enumerate(guides):
+        for index, target in enumerate(guide.targets):
+            table[sentence, index, : 1 + len(target)] = START, *target
+    return table
+
+
+def _gains(pieces: Indices, targets: Indices, latest: Indices, trust: Floats) -> Floats:
+    """[R, k]. Each piece pays what it lacks of the highest gain, since a search needs totals that fall."""
+    # The places where a translation has the row's latest piece, and the length of the run that ends there.
+    is_latest = targets == latest[:, :1, None].astype(targets.dtype)
+    is_latest[..., -1] = False
+    rows, matches, places = np.unravel_index(np.flatnonzero(is_latest), targets.shape)
+    back = np.maximum(places[:, None] - np.arange(LONGEST_RUN), 0)
+    agrees = targets[rows[:, None], matches[:, None], back] == latest[rows]
+    offers = trust[rows, matches] * agrees.cumprod(axis=1).sum(axis=1, dtype=np.float32)
+
+    taken, columns = np.nonzero(pieces[rows] == targets[rows, matches, places + 1, None])
+    gains = np.zeros(pieces.shape, np.float32)
+    np.maximum.at(gains, (rows[taken], columns), offers[taken])
+    return gains - LONGEST_RUN * trust.max(axis=1, keepdims=True)

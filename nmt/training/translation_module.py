@@ -14,7 +14,8 @@ from nmt.base.errors import NmtError
 from nmt.base.pieces import END
 from nmt.base.results import Inspection
 from nmt.corpora.prepared import Rows
-from nmt.model.network import NO_PENALTIES, Network, Penalties, network_for
+from nmt.model.network import Network, network_for
+from nmt.model.penalties import NO_PENALTIES, Penalties
 from nmt.search.search_options import SearchOptions
 from nmt.store.directions import in_direction
 from nmt.store.folder import StoredModel, Weights
@@ -27,7 +28,7 @@ from nmt.translation.pipeline import Pipeline
 from nmt.translation.translator import Translator
 
 if TYPE_CHECKING:
-    from nmt.backends.cpu.backward.shards import ShardedLoss
+    from nmt.backends.cpu.backward.self_check import CheckedLoss
 
 SHARD_PIECES = 256  # a thread with less of the batch than this spends its time in Python
 SAMPLE = 256  # pieces that a batch scores besides its own
@@ -73,17 +74,13 @@ class TranslationModule(TaskModule):
         return self.network.loss(source, target, penalties, links)
 
     @cached_property
-    def _tuned_loss(self) -> "ShardedLoss | None":
+    def _tuned_loss(self) -> "CheckedLoss | None":
         if not self.uses_kernels:
             return None
-        from nmt.backends.cpu.backward.self_check import can_be_tuned
-        from nmt.backends.cpu.backward.shards import ShardedLoss
+        from nmt.backends.cpu.backward.self_check import CheckedLoss
 
-        _, source, target = next(self.batches_of(self.data.validation_rows[:EXAMPLES]))
-        if not can_be_tuned(self.network, source, target):
-            return None
         shards = max(1, min(self.threads, self.options.batch_pieces // SHARD_PIECES))
-        return ShardedLoss(self.network, shards, self.threads // shards)
+        return CheckedLoss(self.network, shards, self.threads // shards)
 
     def torch_threads_on(self, device: str) -> int:
         # The kernels bring their own threads, and torch's would spin beside them.
@@ -140,4 +137,5 @@ class TranslationModule(TaskModule):
             Path(), settings, data.facts, data.prepared.tokenizer, weights or weights_of(self.network), None
         )
         model = in_direction(model, direction) if direction else model
-        return Decoding(model, self.device.type, self.threads, "auto" if self._tuned_loss else "float32")
+        is_tuned = self._tuned_loss and self._tuned_loss.is_tuned
+        return Decoding(model, self.device.type, self.threads, "auto" if is_tuned else "float32")

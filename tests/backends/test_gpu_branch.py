@@ -7,8 +7,8 @@ import pytest
 import torch
 
 import nmt
-from nmt.backends.decoding import MOST_GPU_ROWS, gpu_rows
-from nmt.backends.plain import loading
+from nmt.backends.plain import loading, plain_backend
+from nmt.backends.plain.plain_backend import MOST_GPU_ROWS, gpu_rows
 from nmt.backends.plain.plain_stepper import PlainStepper
 from nmt.base.pieces import END
 from nmt.model.decoder import DecoderState
@@ -23,10 +23,9 @@ PAIRS = toy_pairs(24, seed=5)
 
 @pytest.fixture
 def load_for_gpu(monkeypatch):
-    on_cpu = loading.plain_network
-    monkeypatch.setattr(loading, "plain_network", lambda model, device="cpu": on_cpu(model))
+    monkeypatch.setattr(plain_backend, "plain_network", lambda model, device: loading.plain_network(model))
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr("nmt.backends.decoding.gpu_bytes", lambda device: GIGABYTE // 100)  # several batches
+    monkeypatch.setattr(plain_backend, "gpu_bytes", lambda device: GIGABYTE // 100)  # several batches
     return lambda model, **options: nmt.Translator.load(model, device="cuda", **options)
 
 
@@ -61,7 +60,7 @@ def test_it_translates_as_the_plain_path_does_and_no_wrapper_adds_a_wait(
 
 
 def test_a_batch_follows_the_memory_and_the_model():
-    narrow, wide = (stored(random_network(vocab_size=size)) for size in (4_000, 32_000))
+    narrow, wide = ([stored(random_network(vocab_size=size))] for size in (4_000, 32_000))
     assert gpu_rows(wide, 2 * GIGABYTE) < gpu_rows(narrow, 2 * GIGABYTE) < gpu_rows(narrow, 80 * GIGABYTE)
     assert gpu_rows(narrow, 80 * GIGABYTE) == MOST_GPU_ROWS
 

@@ -3,7 +3,8 @@ import pytest
 import torch
 
 from nmt.backends.plain.plain_stepper import PlainStepper
-from nmt.model.network import Penalties, shifted
+from nmt.model.network import shifted
+from nmt.model.penalties import Penalties
 from tests.networks import every_shape, random_grids, random_network, random_sentences
 
 SOURCE, TARGET = random_sentences([7, 2, 4]), random_sentences([3, 6, 5], seed=1)

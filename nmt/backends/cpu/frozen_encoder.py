@@ -13,10 +13,9 @@ from nmt.backends.cpu.kernels.recurrence import spans_of
 from nmt.backends.cpu.kernels.vectors import copy
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import PAD
+from nmt.model import SHORTCUT
 from nmt.settings.definition import ModelSettings
 from nmt.store.folder import Weights
-
-SHORTCUT = 0.3
 
 
 class Encoded(NamedTuple):

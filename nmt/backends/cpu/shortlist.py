@@ -17,10 +17,11 @@ from nmt.backends.cpu.frozen_linear import Layers, apply
 from nmt.backends.cpu.frozen_output import FrozenOutput
 from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.backends.cpu.kernels.int8 import Rounded, dot_with_levels, levels_of
-from nmt.backends.cpu.kernels.lexical import GLANCE, Listed, list_gains
+from nmt.backends.cpu.kernels.lexical import Listed, list_gains
 from nmt.backends.cpu.kernels.softmax import best_logits, log_sum_exp
 from nmt.backends.cpu.kernels.vectors import copy
 from nmt.base.arrays import Floats, Indices
+from nmt.model import GLANCE
 from nmt.search.stepper import Candidates
 from nmt.settings.definition import LEXICON_CHOICES
 

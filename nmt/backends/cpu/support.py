@@ -1,6 +1,8 @@
-"""Which networks the runtime can run. Its loops check no bounds, so every weight's shape is checked here."""
+"""Which networks the kernels can run. They check no bounds, so every weight's shape is checked here."""
 
-from nmt.settings.definition import LEXICON_CHOICES, Settings
+from itertools import product
+
+from nmt.settings.definition import LEXICON_CHOICES, ModelSettings, Settings
 from nmt.store.folder import StoredModel
 
 DECODERS = ("conditional", "bahdanau", "no-attention")
@@ -9,12 +11,16 @@ GATES = {"gru": 3, "lstm": 4}
 Shapes = dict[str, tuple[int | None, ...]]
 
 
-def unsupported_part(model: StoredModel) -> str | None:
-    shape = model.settings.model
+def unknown_wiring(shape: ModelSettings) -> str | None:
     if shape.decoder not in DECODERS:
         return f"the decoder {shape.decoder}"
-    if unknown := {shape.encoder_cell, shape.decoder_cell} - set(GATES):
-        return f"the cell {min(unknown)}"
+    cells = {shape.encoder_cell, shape.decoder_cell} - set(GATES)
+    return f"the cell {min(cells)}" if cells else None
+
+
+def unsupported_part(model: StoredModel) -> str | None:
+    if wiring := unknown_wiring(model.settings.model):
+        return wiring
     found = {name: values.shape for name, values in model.weights.items()}
     known = _known_shapes(model.settings, len(model.tokenizer))
     odd = [name for name in found | known if found.get(name) != known.get(name)]
@@ -43,32 +49,22 @@ def _known_shapes(settings: Settings, vocab_size: int) -> Shapes:
     if is_caption:
         layer("encoder.projection", memory, settings.image.feature_size)
     else:
-        for depth in range(shape.encoder_layers):
-            for way in "_l0", "_l0_reverse":
-                cell(
-                    f"encoder.layers.{depth}",
-                    GATES[shape.encoder_cell],
-                    memory if depth else embedding,
-                    memory // 2,
-                    way,
-                )
+        for depth, way in product(range(shape.encoder_layers), ["_l0", "_l0_reverse"]):
+            width = memory if depth else embedding
+            cell(f"encoder.layers.{depth}", GATES[shape.encoder_cell], width, shape.encoder_size, way)
         if embedding != memory:
             layer("encoder.shortcut", memory, embedding, bias=False)
 
-    cells = (
-        {"first_cell": embedding, "cell": memory}
-        if shape.decoder == "conditional"
-        else {"cell": embedding + memory}
-    )
+    if shape.decoder == "conditional":
+        cells = {"first_cell": embedding, "cell": memory}
+    else:
+        cells = {"cell": embedding + memory}
     for name, width in (cells | {f"upper_cells.{n}": state for n in range(shape.decoder_layers - 1)}).items():
         cell(f"decoder.{name}.gates", GATES[shape.decoder_cell], width, state)
     if settings.has_attention:
-        for name, sizes in {
-            "query": (attention, state),
-            "key": (attention, memory),
-            "score": (1, attention),
-        }.items():
-            layer(f"decoder.attention.{name}", *sizes, bias=False)
+        layer("decoder.attention.query", attention, state, bias=False)
+        layer("decoder.attention.key", attention, memory, bias=False)
+        layer("decoder.attention.score", 1, attention, bias=False)
     if shape.context_gate:
         layer("decoder.attention.gate", 1, state)
     if shape.lexicon:

@@ -22,11 +22,13 @@ def assert_same(found, wanted, tolerance=1e-4):
 
 
 @every_shape
-@pytest.mark.parametrize(("beam", "margin"), [(1, 0.5), (4, 1.0), (4, np.inf)])
-def test_one_kernel_finds_what_the_steps_find(shape, beam, margin):
+@pytest.mark.parametrize(
+    ("beam", "penalty", "margin"), [(1, 1, 0.5), (4, 1, 1.0), (4, 1, np.inf), (7, 0.6, 2)]
+)
+def test_one_kernel_finds_what_the_plain_search_finds(shape, beam, penalty, margin):
     network = random_network(shape)
     network.output_bias.data[END] += 1
-    stepper, arguments = frozen(network, BANNED), (SOURCES, LIMITS, SearchOptions(beam), margin)
+    stepper, arguments = frozen(network, BANNED), (SOURCES, LIMITS, SearchOptions(beam, 1, penalty), margin)
     assert_same(QuickSearch(stepper, 0.1)(*arguments), beam_search(stepper, *arguments))
 
 

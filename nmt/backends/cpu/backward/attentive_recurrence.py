@@ -143,20 +143,19 @@ class AttentiveRecurrence(torch.autograd.Function):
         ctx: Any, d_outputs: Tensor, d_contexts: Tensor, d_weights: Tensor
     ) -> tuple[Tensor | None, ...]:
         bfloat16, packing, spans, matrices, x = ctx.kept
-        d = Values(
-            keys=np.zeros_like(x.keys),
-            memory=np.zeros_like(x.memory),
-            v=np.zeros_like(x.v),
+        d = Values._make(map(np.empty_like, x))._replace(
             weights=array(d_weights),
-            first_from_input=np.empty_like(x.first_from_input),
-            first_from_state=np.empty_like(x.first_from_state),
-            middle=np.zeros_like(x.middle),
-            queries=np.zeros_like(x.queries),
             contexts=array(d_contexts).copy(),
-            from_input=np.empty_like(x.from_input),
-            from_state=np.empty_like(x.from_state),
             states=state_gradients(x.states, d_outputs),
         )
+        for total in (
+            d.keys,
+            d.memory,
+            d.v,
+            d.middle,
+            d.queries,
+        ):  # the loop adds to these, and writes the rest
+            total.fill(0)
         panels = Matrices(*(panels_of(matrix, bfloat16, packing.count) for matrix in matrices))
         _backward(packing.starts, spans, panels, x, d)
 

@@ -9,16 +9,17 @@ from torch import Tensor
 from nmt.backends.cpu.backward.linear import array, multiply
 from nmt.backends.cpu.kernels.lexical import Listed, add_lexical_bias, lexical_bias_backward
 from nmt.backends.cpu.kernels.products import repeated
-from nmt.backends.cpu.kernels.softmax import consistent_cross_entropy_in_place, cross_entropy_in_place
+from nmt.backends.cpu.kernels.softmax import cross_entropy_in_place
 from nmt.base.arrays import Floats, Indices
-from nmt.model.network import Penalties
-
-# The pieces that a batch scores: its own, and a sample that stands for the rest (Jean et al. 2015).
+from nmt.model.penalties import Penalties
 
 FEWEST_LEFT_OUT = 1000  # pieces; fewer do not save what choosing costs
+CHUNK_LOGITS = 6_000_000
 
 
 class ScoredPieces(NamedTuple):
+    """Sampled softmax: a batch's own pieces, and a sample that stands for the rest (Jean et al. 2015)."""
+
     pieces: Indices  # [C]
     shares: Floats  # [C], how many of the vocabulary's pieces each stands for
     columns: Indices  # [V], of each piece, or -1
@@ -45,9 +46,6 @@ class ScoredPieces(NamedTuple):
         return columns.clip(min=0), probabilities * (columns >= 0)
 
 
-CHUNK_LOGITS = 6_000_000
-
-
 class OutputLoss(torch.autograd.Function):
     """The gradients are worked out at once, so the logits, [N, V], are never kept.
 
@@ -72,22 +70,16 @@ class OutputLoss(torch.autograd.Function):
         ctx.gradients = d_rows, d_matrix, d_bias, *d_listed = [np.zeros_like(values) for values in inputs]
         step = 2 * max(1, CHUNK_LOGITS // len(matrix) // 2)  # even, so that twins stay together
         mixture, biases = np.zeros_like(biases), biases + np.log(shares)
-        spread = np.float32(penalties.label_smoothing / shares.sum()) * shares
-        loss = len(rows) * float(
-            spread @ np.log(shares)
-        )  # smoothing is of one piece's logit, not of its share's
+        smoothing, consistency = float(penalties.label_smoothing), float(penalties.consistency)
+        spread = np.float32(smoothing / shares.sum()) * shares
+        # Smoothing is of one piece's logit, not of its share's.
+        loss, gaps = len(rows) * float(spread @ np.log(shares)), np.empty_like(biases)
         for first in range(0, len(rows), step):
             chunk = slice(first, first + step)
             logits = multiply(rows[chunk], matrix.T, bfloat16, repeated(biases, len(rows[chunk])))
             if listed:
                 add_lexical_bias(listed.of_rows(chunk), mixture, logits)
-            arguments = logits, labels[chunk], penalties.label_smoothing, spread
-            if penalties.consistency:
-                loss += consistent_cross_entropy_in_place(
-                    *arguments, penalties.consistency, np.empty_like(biases)
-                )
-            else:
-                loss += cross_entropy_in_place(*arguments)
+            loss += cross_entropy_in_place(logits, labels[chunk], smoothing, spread, consistency, gaps)
             if any(ctx.needs_input_grad):
                 multiply(logits, matrix, bfloat16, d_rows[chunk])
                 multiply(logits.T, rows[chunk], bfloat16, d_matrix)

@@ -7,11 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from nmt.backends.cpu.backward.linear import Linear, array, bias_gradient, weight_gradient
-from nmt.backends.cpu.kernels.products import panels_of
-from nmt.backends.cpu.kernels.recurrence import Packing, run_steps, run_steps_backward
+from nmt.backends.cpu.kernels.products import panels_of, repeated
+from nmt.backends.cpu.kernels.recurrence import Packing, room_for_states, run_steps, run_steps_backward
 from nmt.base.arrays import Floats, Indices
-
-# A GRU or LSTM layer's recurrence, as autograd sees it. Twins: `nn.GRU` and `nn.LSTM`.
 
 
 def state_gradients(states: Floats, d_outputs: Tensor) -> Floats:
@@ -35,7 +33,11 @@ class Recurrence(torch.autograd.Function):
         bfloat16: bool,
     ) -> Tensor:
         inputs, panels = array(from_input), panels_of(array(weight).T, bfloat16, packing.count)
-        states, from_state = run_steps(packing, inputs, array(first_states), panels, array(bias))
+        states, from_state = (
+            room_for_states(array(first_states), len(inputs)),
+            repeated(array(bias), len(inputs)),
+        )
+        run_steps(packing.starts, panels, inputs, from_state, states)
         ctx.kept = packing, weight, inputs, from_state, states, bfloat16
         return torch.from_numpy(states[packing.count :, : weight.shape[1]])
 
@@ -44,15 +46,9 @@ class Recurrence(torch.autograd.Function):
         packing, weight, from_input, from_state, states, bfloat16 = ctx.kept
         d_from_input, d_from_state = np.empty_like(from_input), np.empty_like(from_state)
         d_states = state_gradients(states, d_outputs)
+        panels = panels_of(array(weight), bfloat16, packing.count)
         run_steps_backward(
-            packing.starts,
-            panels_of(array(weight), bfloat16, packing.count),
-            from_input,
-            from_state,
-            states,
-            d_from_input,
-            d_from_state,
-            d_states,
+            packing.starts, panels, from_input, from_state, states, d_from_input, d_from_state, d_states
         )
         return (
             None,
@@ -64,25 +60,21 @@ class Recurrence(torch.autograd.Function):
         )
 
 
-class Direction(NamedTuple):
-    """The weights of one direction of an encoder layer."""
+class CellWeights(NamedTuple):
+    """Of a decoder's cell, or of one direction of an encoder's layer."""
 
     weight_ih: Tensor
     weight_hh: Tensor
     bias_ih: Tensor
     bias_hh: Tensor
 
-
-def directions_of(layer: nn.Module) -> list[Direction]:
-    """Rightward, then leftward."""
-    return [
-        Direction(*(layer.get_parameter(f"{name}_l0{suffix}") for name in Direction._fields))
-        for suffix in ("", "_reverse")
-    ]
+    @classmethod
+    def of(cls, module: nn.Module, suffix: str = "") -> "CellWeights":
+        return cls._make(module.get_parameter(name + suffix) for name in cls._fields)
 
 
 def one_way(
-    weights: Direction, packing: Packing, inputs: Tensor, first_states: Tensor, bfloat16: bool
+    weights: CellWeights, packing: Packing, inputs: Tensor, first_states: Tensor, bfloat16: bool
 ) -> Tensor:
     """`inputs` and the result are by step."""
     from_input = Linear.apply(inputs, weights.weight_ih, weights.bias_ih, bfloat16)
@@ -92,7 +84,8 @@ def one_way(
 def both_ways(layer: nn.Module, inputs: Tensor, packing: Packing, bfloat16: bool) -> Tensor:
     """`inputs` and the result are by sentence."""
     outputs = []
-    for order, weights in zip((packing.rightward, packing.leftward), directions_of(layer), strict=True):
+    for order, suffix in (packing.rightward, "_l0"), (packing.leftward, "_l0_reverse"):
+        weights = CellWeights.of(layer, suffix)
         width = weights.weight_hh.shape[1] * (2 if isinstance(layer, nn.LSTM) else 1)
         by_step = one_way(
             weights, packing, rows_of(inputs, order), torch.zeros(packing.count, width), bfloat16

@@ -10,23 +10,16 @@ from torch.nn.functional import embedding
 from nmt.backends.cpu.backward.attentive_recurrence import AttentiveRecurrence
 from nmt.backends.cpu.backward.linear import Linear, array
 from nmt.backends.cpu.backward.output_loss import OutputLoss, ScoredPieces
-from nmt.backends.cpu.backward.packed_layers import Direction, both_ways, one_way, rows_of
+from nmt.backends.cpu.backward.packed_layers import CellWeights, both_ways, one_way, rows_of
 from nmt.backends.cpu.kernels.lexical import Listed
 from nmt.backends.cpu.kernels.recurrence import Packing
 from nmt.base.arrays import Indices
 from nmt.base.pieces import PAD
+from nmt.model import SHORTCUT
 from nmt.model.attention import AdditiveAttention
 from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
-from nmt.model.encoder import SHORTCUT
-from nmt.model.network import (
-    NO_PENALTIES,
-    CaptionNetwork,
-    Network,
-    Penalties,
-    TranslationNetwork,
-    guided_alignment_loss,
-    shifted,
-)
+from nmt.model.network import CaptionNetwork, Network, TranslationNetwork, shifted
+from nmt.model.penalties import NO_PENALTIES, Penalties, guided_alignment_loss, unevenness
 
 RIVAL = 0.05  # a piece that the lexicon lists with this probability is a likely mistake, and always scored
 
@@ -38,7 +31,7 @@ class PackedMemory(NamedTuple):
 
 
 class PackedNetwork:
-    """The decoder's part. `packed_encoders.py` has a subclass for each kind of input."""
+    """The decoder's part. A subclass for each kind of input adds its encoder."""
 
     def __init__(self, network: Network, seed: int = 0, bfloat16: bool = False, sample: int = 0) -> None:
         """Dropout draws from `seed`, because threads cannot share torch's generator reproducibly.
@@ -62,12 +55,10 @@ class PackedNetwork:
         labels, spans = target[mask].numpy()[packing.rightward], memory.spans[packing.sentence]
         loss = self._output_loss(source, labels, spans, features, weights, penalties)
         if penalties.coverage:
-            totals = torch.zeros(packing.count, weights.shape[1]).index_add(
-                0, torch.from_numpy(packing.sentence), weights
-            )
+            by_sentence = torch.zeros(*mask.shape, weights.shape[1])
+            by_sentence[mask] = rows_of(weights, packing.rightward.argsort())
             is_real = torch.arange(weights.shape[1]) < torch.from_numpy(np.diff(memory.spans))
-            shares = torch.from_numpy(np.diff(packing.spans) / np.diff(memory.spans)).float()
-            loss = loss + penalties.coverage * ((totals - shares) * is_real).square().sum()
+            loss = loss + penalties.coverage * unevenness(by_sentence, is_real, mask)
         if penalties.guidance and links is not None:
             by_step = penalties.copies_of(links).numpy()[mask.numpy()][packing.rightward, : weights.shape[1]]
             loss = loss + penalties.guidance * guided_alignment_loss(weights, torch.from_numpy(by_step))
@@ -90,7 +81,7 @@ class PackedNetwork:
         layer, size = [network.output_embedding, network.output_bias], len(network.output_bias)
         scored = ScoredPieces.drawn(certain, self.sample, size, self.random)
         if len(scored.pieces) < size:
-            layer = [looked_up(torch.from_numpy(scored.pieces), layer[0]), rows_of(layer[1], scored.pieces)]
+            layer = [_looked_up(torch.from_numpy(scored.pieces), layer[0]), rows_of(layer[1], scored.pieces)]
         listed, inputs = None, [features, *layer]
         if lexicon:
             trust = lexicon.trust(features)[:, 0]
@@ -116,7 +107,7 @@ class PackedNetwork:
         scales = np.full((len(pieces), 1), self.network.input_scale, np.float32)
         if self.word_dropout_rate:
             scales[self.random.random(len(pieces)) < self.word_dropout_rate] = 0
-        return self._dropout(looked_up(pieces, table) * torch.from_numpy(scales))
+        return self._dropout(_looked_up(pieces, table) * torch.from_numpy(scales))
 
     def _decode(self, embedded: Tensor, packing: Packing, memory: PackedMemory) -> tuple[Tensor, Tensor]:
         """What the output layer scores, and the attention, [N, S]."""
@@ -124,13 +115,11 @@ class PackedNetwork:
         lowest, *upper = decoder.first_states(rows_of(memory.summary, packing.longest_first))
         if isinstance(decoder, NoAttentionDecoder):
             context, weights = rows_of(memory.summary, packing.sentence), torch.empty(0)
-            output = self._run(decoder.cell.gates, packing, torch.cat([embedded, context], dim=-1), lowest)
+            output = self._run(decoder.cell, packing, torch.cat([embedded, context], dim=-1), lowest)
         else:
             output, context, weights = self._attend(embedded, packing, memory, lowest)
         for cell, first_states in zip(decoder.upper_cells, upper, strict=True):
-            output = output + self._run(
-                cell.get_submodule("gates"), packing, self._dropout(output), first_states
-            )
+            output = output + self._run(cell, packing, self._dropout(output), first_states)
         joined = torch.cat([output, context, embedded], dim=-1)
         read = self._linear(joined, decoder.readout.weight, decoder.readout.bias)
         return self._dropout(decoder.activate(read)), weights
@@ -143,11 +132,8 @@ class PackedNetwork:
         first_cell: tuple[Tensor | None, ...] = None, None, None
         if isinstance(decoder, ConditionalDecoder):
             first = decoder.first_cell.gates
-            first_cell = (
-                self._linear(embedded, first.weight_ih, first.bias_ih),
-                first.weight_hh,
-                first.bias_hh,
-            )
+            from_piece = self._linear(embedded, first.weight_ih, first.bias_ih)
+            first_cell = from_piece, first.weight_hh, first.bias_hh
             from_input, context_weight = gates.bias_ih.expand(len(embedded), -1), gates.weight_ih
         else:
             piece_weight, context_weight = gates.weight_ih.tensor_split([embedded.shape[1]], dim=1)
@@ -161,35 +147,33 @@ class PackedNetwork:
             first_states,
             from_input,
             decoder.attention.score.weight[0],
-            *query_layer(decoder.attention),
+            *_query_layer(decoder.attention),
             context_weight,
             gates.weight_hh,
             gates.bias_hh,
             *first_cell,
         )
 
-    def _run(self, gates: nn.Module, packing: Packing, inputs: Tensor, first_states: Tensor) -> Tensor:
-        weights = Direction(*map(gates.get_parameter, Direction._fields))
-        return one_way(weights, packing, inputs, first_states, self.bfloat16)
+    def _run(self, cell: nn.Module, packing: Packing, inputs: Tensor, first_states: Tensor) -> Tensor:
+        return one_way(
+            CellWeights.of(cell.get_submodule("gates")), packing, inputs, first_states, self.bfloat16
+        )
 
     def _linear(self, inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         return Linear.apply(inputs, weight, bias, self.bfloat16)
 
 
-def looked_up(pieces: Tensor, table: Tensor) -> Tensor:
+def _looked_up(pieces: Tensor, table: Tensor) -> Tensor:
     """The gradient holds only these rows, since a whole table of zeros would take longer than they do."""
     return embedding(pieces, table, sparse=True)
 
 
-def query_layer(attention: AdditiveAttention) -> tuple[Tensor, Tensor]:
+def _query_layer(attention: AdditiveAttention) -> tuple[Tensor, Tensor]:
     """The weight and bias that make the queries, with the gate as a last output if there is one."""
     weight, bias = attention.query.weight, torch.zeros(attention.query.out_features)
     if attention.gate is None:
         return weight, bias
     return torch.cat([weight, attention.gate.weight]), torch.cat([bias, attention.gate.bias])
-
-
-# The encoders' part of the loss with no work on padding. Twins: `Encoder` and `GridEncoder`.
 
 
 class PackedTranslationNetwork(PackedNetwork):

@@ -1,4 +1,4 @@
-"""Whether the passes written by hand are still twins of a network, which someone may have changed."""
+"""The tuned loss, for as long as it is a twin of the network's own, which someone may have changed."""
 
 import copy
 
@@ -6,39 +6,68 @@ import torch
 from torch import Tensor
 
 from nmt.backends.cpu.backward.packed_network import PACKED
-from nmt.backends.cpu.support import GATES
+from nmt.backends.cpu.backward.shards import ShardedLoss
+from nmt.backends.cpu.support import unknown_wiring
 from nmt.base.messages import warn
-from nmt.model.decoder import BahdanauDecoder, ConditionalDecoder, NoAttentionDecoder
-from nmt.model.network import Network, Penalties
+from nmt.model.network import Network
+from nmt.model.penalties import Penalties
 
-DECODERS = BahdanauDecoder, ConditionalDecoder, NoAttentionDecoder
-
-
-def unsupported_part(network: Network) -> str | None:
-    if type(network) not in PACKED:
-        return f"the network {type(network).__name__}"
-    if type(network.decoder) not in DECODERS:
-        return f"the decoder {type(network.decoder).__name__}"
-    cells = {network.settings.encoder_cell, network.settings.decoder_cell} - set(GATES)
-    return f"the cell {min(cells)}" if cells else None
+CHECKED_PAIRS = 2
 
 
-def can_be_tuned(network: Network, source: Tensor, target: Tensor) -> bool:
-    """The batch is a sample. If not, the user is told why."""
-    part = unsupported_part(network)
-    if not part and _agree(network, source, target):
-        return True
-    cause = f"do not know {part}" if part else "give another gradient than nmt/model does"
-    warn(f"The tuned kernels {cause}, so this network trains in plain PyTorch, which is slower.")
-    return False
+class CheckedLoss:
+    """It compares the two on the run's own batch whenever the penalties change, as when one sets in late."""
+
+    def __init__(self, network: Network, shards: int, threads_each: int = 1) -> None:
+        self.network, self.is_tuned = network, True
+        self._sharded, self._checked = (
+            ShardedLoss(network, shards, threads_each),
+            set[tuple[Penalties, bool]](),
+        )
+        if part := unknown_wiring(network.settings) if type(network) in PACKED else type(network).__name__:
+            self._stand_aside(f"do not know {part}")
+
+    def __call__(
+        self,
+        source: Tensor,
+        target: Tensor,
+        penalties: Penalties,
+        links: Tensor | None = None,
+        sample: int = 0,
+    ) -> Tensor:
+        if self.is_tuned and (penalties, links is None) not in self._checked:
+            self._checked.add((penalties, links is None))
+            if not _gradients_agree(self.network, source, target, penalties, links):
+                self._stand_aside("give another gradient than nmt/model does")
+        if self.is_tuned:
+            return self._sharded(source, target, penalties, links, sample)
+        return self.network.loss(source, target, penalties, links)
+
+    def _stand_aside(self, cause: str) -> None:
+        self.is_tuned = False
+        warn(f"The tuned kernels {cause}, so this network trains in plain PyTorch, which is slower.")
 
 
 @torch.inference_mode(False)
 @torch.enable_grad()
 @torch.autocast("cpu", enabled=False)
-def _agree(original: Network, source: Tensor, target: Tensor) -> bool:
-    network, batch = copy.deepcopy(original).train(), (source.clone(), target.clone(), Penalties(0.1))
-    network.use_dropout(0)
+def _gradients_agree(
+    original: Network, source: Tensor, target: Tensor, penalties: Penalties, links: Tensor | None
+) -> bool:
+    network = copy.deepcopy(original).train()
+    network.use_dropout(0)  # the two draw it differently
+    source, target = source[:CHECKED_PAIRS].clone(), target[:CHECKED_PAIRS].clone()
+
+    class UnlikePasses(Penalties):
+        """Without dropout, two passes would never diverge. So the second reads another pair's source."""
+
+        def copies_of(self, batch: Tensor) -> Tensor:
+            copies = super().copies_of(batch)
+            if self.consistency and batch is source:
+                copies[1::2] = source.roll(1, dims=0)
+            return copies
+
+    batch = source, target, UnlikePasses(*penalties), None if links is None else links[:CHECKED_PAIRS].clone()
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
     try:
         with torch.random.fork_rng(devices=[]):
@@ -49,4 +78,4 @@ def _agree(original: Network, source: Tensor, target: Tensor) -> bool:
         )
     except (RuntimeError, AttributeError):  # a weight that one side lacks
         return False
-    return not (plain - tuned).norm() > 1e-3 * plain.norm()
+    return not (plain - tuned).norm() > 1e-4 * plain.norm()

@@ -11,7 +11,8 @@ from torch import Tensor
 
 from nmt.backends.cpu.backward.packed_network import PACKED
 from nmt.base.workers import Workers
-from nmt.model.network import NO_PENALTIES, Network, Penalties
+from nmt.model.network import Network
+from nmt.model.penalties import NO_PENALTIES, Penalties
 
 
 class ShardedLoss:

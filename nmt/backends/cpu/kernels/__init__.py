@@ -2,8 +2,9 @@
 
     compiler, vectors, tiles     Numba, a SIMD vector type, and the innermost loop of a matrix product
     products, int8               matrix products in float32, bfloat16 and int8
-    activations                  exp and tanh
-    gates, attend, softmax       one step of each part, forward and backward
+    activations                  exp, log, tanh and layer normalisation
+    gates, attend                one step of each part, forward and backward
+    lexical, softmax             the same for the output
     recurrence                   whole sequences without padding
 
 No row's result depends on the other rows, so a translation does not depend on its batch.

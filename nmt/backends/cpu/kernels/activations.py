@@ -1,4 +1,4 @@
-"""exp, log, the sigmoid and tanh of a vector, to about float32's precision."""
+"""exp, log, the sigmoid, tanh and layer normalisation, to about float32's precision."""
 
 import math
 
@@ -26,6 +26,7 @@ LOG_2 = math.log(2)
 # Adding this rounds a float32 to a whole number, and leaves that number in its lowest bits.
 ROUNDER = 1.5 * 2**23
 EXPONENT_BIAS = 127
+EPSILON = 1e-5  # of `nn.LayerNorm`
 
 
 @inlined
@@ -65,13 +66,9 @@ def tanh(x: Vector) -> Vector:
     return 1 - 2 / (1 + exp(2 * x))
 
 
-# Layer normalisation, with the readout's tanh in the same pass. Twin: `nn.LayerNorm`.
-
-EPSILON = 1e-5
-
-
 @kernel
 def normalize_rows(rows: Floats, gain: Floats, shift: Floats, after_tanh: bool) -> None:
+    """With the readout's tanh in the same pass. Twin: `nn.LayerNorm`."""
     size = rows.shape[1]
     for index in range(len(rows)):
         row, total, squares = rows[index], filled(0), filled(0)

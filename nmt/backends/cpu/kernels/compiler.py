@@ -15,6 +15,7 @@ from numba.core.types import unliteral
 from nmt.base.cache_folder import writable_cache
 from nmt.base.errors import NmtError
 from nmt.base.messages import say, warn
+from nmt.model import FLOOR, GLANCE
 
 Function = Callable[..., Any]
 
@@ -98,9 +99,9 @@ def _folder_of(function: Function) -> Path | None:
 
 @cache
 def _folder_for(packages: frozenset[Path]) -> Path | None:
-    """Numba notices a change to a function's own file, but not to the files of what it calls."""
+    """Numba notices a change to a function's own file, but not to what it calls, or to a constant."""
     sources = sorted(path for package in packages | {Path(__file__).parent} for path in package.glob("*.py"))
-    version = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    version = hashlib.sha256(b"".join(map(Path.read_bytes, sources)) + b"%a" % [FLOOR, GLANCE]).hexdigest()
     try:
         return writable_cache("kernels") / version[:16]
     except NmtError as error:

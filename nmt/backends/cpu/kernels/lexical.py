@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nmt import model
 from nmt.backends.cpu.kernels.activations import log
 from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.backends.cpu.kernels.vectors import LANES, load, store
 from nmt.base.arrays import Floats, Indices
 
-ONE = np.float32(1)  # a plain 1 would make the logarithm a float64's, which is slower
-FLOOR = np.float32(0.001)
-GLANCE = np.float32(0.01)
+# A plain number would make the logarithm a float64's, which is slower.
+ONE, FLOOR, GLANCE = np.float32([1, model.FLOOR, model.GLANCE])
 
 
 class Listed(NamedTuple):

@@ -14,15 +14,17 @@ from nmt.backends.cpu.kernels.tiles import FLOAT_ROWS, PANEL, tile_product
 from nmt.backends.cpu.kernels.vectors import LANES, bfloat16_pairs, load, store
 from nmt.base.arrays import Floats
 
-# Laying a matrix out for `tiles`, as panels of PANEL columns, each of which is read straight through.
-#
-# In bfloat16 the depth is halved: each 32-bit word holds the values at depths k and half + k.
-
 CACHE_LINE = 64  # bytes
 ROWS_AT_ONCE = 8  # so that each panel is written in stretches
+BLOCK_ROWS = 120  # go through every panel together, so that they and their results stay in the cache
 
 
 class Panels(NamedTuple):
+    """A matrix as panels of PANEL columns, each of which `tiles` reads straight through.
+
+    In bfloat16 the depth is halved: each 32-bit word holds the values at depths k and half + k.
+    """
+
     words: np.ndarray  # [columns / PANEL, depth, PANEL]; float32, or uint32 for pairs of bfloat16
     depth: int  # of the matrix
     room: Floats  # where a product pairs its inputs; it has no columns in float32
@@ -37,7 +39,7 @@ def panels_of(matrix: Floats, bfloat16: bool = False, most_inputs: int = 0) -> P
         rows = np.ascontiguousarray(matrix.T)
         if bfloat16:
             rows, unpaired = np.empty((columns, words.shape[1]), np.float32), rows
-            pair_columns(unpaired, depth, rows)
+            _pair_columns(unpaired, depth, rows)
         _from_columns(rows, words)
     else:
         _from_rows(np.ascontiguousarray(matrix), bfloat16, words)
@@ -58,7 +60,7 @@ def is_transposed(matrix: Floats) -> bool:
 
 
 @kernel
-def pair_columns(rows: Floats, depth: int, pairs: Floats) -> None:
+def _pair_columns(rows: Floats, depth: int, pairs: Floats) -> None:
     half = pairs.shape[1]
     for index in range(len(rows)):
         row = rows[index, :depth]
@@ -92,10 +94,6 @@ def _from_columns(columns: Floats, words: Floats) -> None:
                 panel[k, lane] = 0
 
 
-# Rows that go through every panel together, so that they and their results stay in the cache.
-BLOCK_ROWS = 120
-
-
 def repeated(bias: Floats, rows: int) -> Floats:
     return np.repeat(bias[None], rows, axis=0)
 
@@ -104,7 +102,7 @@ def repeated(bias: Floats, rows: int) -> Floats:
 def add_product(inputs: Floats, matrix: Panels, outputs: Floats) -> None:
     """outputs += inputs @ matrix. Columns of either that the matrix does not reach are left alone."""
     if matrix.room.shape[1]:
-        pair_columns(inputs, matrix.depth, matrix.room)
+        _pair_columns(inputs, matrix.depth, matrix.room)
         inputs = matrix.room
     float_product(inputs, matrix.words, outputs, outputs)
 

@@ -8,14 +8,8 @@ import numpy as np
 
 from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.backends.cpu.kernels.gates import update, update_backward
-from nmt.backends.cpu.kernels.products import Panels, add_product, repeated
+from nmt.backends.cpu.kernels.products import Panels, add_product
 from nmt.base.arrays import Floats, Indices
-
-# Sentences without their padding.
-#
-# They are stored in one of two orders. *By sentence*, they lie end to end. *By step*, all first pieces come
-# first, then all second pieces, with the longest sentence leading each step, so that the rows of a step are
-# one block and those that go on to the next step are the start of that block.
 
 
 def spans_of(lengths: Indices) -> Indices:
@@ -27,6 +21,12 @@ def spans_of(lengths: Indices) -> Indices:
 
 
 class Packing:
+    """Sentences without their padding, in one of two orders.
+
+    *By sentence*, they lie end to end. *By step*, all first pieces come first, then all second pieces, with
+    the longest sentence leading. So a step's rows are one block, and those that go on are at its start.
+    """
+
     def __init__(self, lengths: Indices) -> None:
         self.count, self.spans = len(lengths), spans_of(lengths)
         self.longest_first = np.argsort(-lengths, kind="stable")
@@ -50,7 +50,9 @@ def rows_of_step(starts: Indices, step: int) -> tuple[slice, slice, slice]:
 
 
 @kernel
-def _forward(starts: Indices, panels: Panels, from_input: Floats, from_state: Floats, states: Floats) -> None:
+def run_steps(
+    starts: Indices, panels: Panels, from_input: Floats, from_state: Floats, states: Floats
+) -> None:
     for step in range(len(starts) - 1):
         now, before, after = rows_of_step(starts, step)
         add_product(states[before], panels, from_state[now])
@@ -70,28 +72,14 @@ def run_steps_backward(
 ) -> None:
     for step in range(len(starts) - 2, -1, -1):
         now, before, after = rows_of_step(starts, step)
-        update_backward(
-            from_input[now],
-            from_state[now],
-            states[before],
-            d_states[after],
-            d_from_input[now],
-            d_from_state[now],
-            d_states[before],
-        )
-        add_product(d_from_state[now], panels, d_states[before])
+        x, h = from_input[now], from_state[now]
+        d_x, d_h = d_from_input[now], d_from_state[now]
+        update_backward(x, h, states[before], d_states[after], d_x, d_h, d_states[before])
+        add_product(d_h, panels, d_states[before])
 
 
 def room_for_states(first_states: Floats, rows: int) -> Floats:
+    """[B + N, ...], for the first states and then all later ones."""
     states = np.empty((len(first_states) + rows, first_states.shape[1]), np.float32)
     states[: len(first_states)] = first_states
     return states
-
-
-def run_steps(
-    packing: Packing, from_input: Floats, first_states: Floats, panels: Panels, bias: Floats
-) -> tuple[Floats, Floats]:
-    """The first states and then all later ones, [B + N, ...], and each step's product with its state."""
-    states, from_state = room_for_states(first_states, len(from_input)), repeated(bias, len(from_input))
-    _forward(packing.starts, panels, from_input, from_state, states)
-    return states, from_state

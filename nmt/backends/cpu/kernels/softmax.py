@@ -36,39 +36,18 @@ def _largest(row: Floats) -> np.float32:
 
 
 @inlined
-def _exponentiate(row: Floats, largest: np.float32) -> np.float32:
-    """Replace each x by e^(x - largest), and return their sum."""
-    total = filled(0)
+def softmax_in_place(row: Floats) -> np.float32:
+    """Return the logarithm of the normaliser."""
+    largest, total = _largest(row), filled(0)
     for i in range(0, len(row), LANES):
         power = exp(load_or(row, i, -np.inf) - largest)
         store(row, i, power)
         total += power
-    return lane_sum(total)
-
-
-@inlined
-def softmax_in_place(row: Floats) -> np.float32:
-    """Return the logarithm of the normaliser."""
-    largest = _largest(row)
-    normalizer = _exponentiate(row, largest)
+    normalizer = lane_sum(total)
     inverse = 1 / normalizer
     for i in range(0, len(row), LANES):
         store(row, i, load(row, i) * inverse)
     return largest + np.log(normalizer)
-
-
-@inlined
-def _cross_entropy(row: Floats, label: int, smoothing: float, spread: Floats) -> float:
-    """Return the loss, and replace the logits by probabilities."""
-    expected_logit = (1 - smoothing) * row[label] + dot(row, spread)
-    return softmax_in_place(row) - expected_logit
-
-
-@inlined
-def _subtract_target(row: Floats, label: int, smoothing: float, spread: Floats) -> None:
-    for i in range(0, len(row), LANES):
-        store(row, i, load(row, i) - load(spread, i))
-    row[label] -= 1 - smoothing
 
 
 @inlined
@@ -87,31 +66,29 @@ def _divergence(first: Floats, second: Floats, gaps: Floats, weight: float) -> f
 
 
 @kernel
-def cross_entropy_in_place(logits: Floats, labels: Indices, smoothing: float, spread: Floats) -> float:
-    """Return the summed loss, and replace `logits`, [N, V], by its gradient. `spread` sums to `smoothing`."""
-    loss = 0.0
-    for index in range(len(logits)):
-        loss += _cross_entropy(logits[index], labels[index], smoothing, spread)
-        _subtract_target(logits[index], labels[index], smoothing, spread)
-    return loss
-
-
-@kernel
-def consistent_cross_entropy_in_place(
-    logits: Floats, labels: Indices, smoothing: float, spread: Floats, weight: float, gaps: Floats
+def cross_entropy_in_place(
+    logits: Floats, labels: Indices, smoothing: float, spread: Floats, consistency: float, gaps: Floats
 ) -> float:
-    """The same, plus the weighted divergence of each even row and the next. `gaps`, [V], is room to work."""
-    loss = 0.0
-    for index in range(0, len(logits), 2):
-        first, second, label = logits[index], logits[index + 1], labels[index]
-        for i in range(0, len(gaps), LANES):
-            store(gaps, i, load(first, i) - load(second, i))
-        loss += _cross_entropy(first, label, smoothing, spread) + _cross_entropy(
-            second, label, smoothing, spread
-        )
-        loss += _divergence(first, second, gaps, weight)
-        _subtract_target(first, label, smoothing, spread)
-        _subtract_target(second, label, smoothing, spread)
+    """Return the summed loss, and replace `logits`, [N, V], by its gradient. `spread` sums to `smoothing`.
+
+    `consistency` weighs the divergence of each even row and the next. `gaps`, [V], is room to work.
+    """
+    loss, passes = 0.0, 2 if consistency else 1
+    for first in range(0, len(logits), passes):
+        if consistency:
+            for i in range(0, len(gaps), LANES):
+                store(gaps, i, load(logits[first], i) - load(logits[first + 1], i))
+        for index in range(first, first + passes):
+            row = logits[index]
+            loss -= (1 - smoothing) * row[labels[index]] + dot(row, spread)
+            loss += softmax_in_place(row)
+        if consistency:
+            loss += _divergence(logits[first], logits[first + 1], gaps, consistency)
+        for index in range(first, first + passes):
+            row = logits[index]
+            for i in range(0, len(row), LANES):
+                store(row, i, load(row, i) - load(spread, i))
+            row[labels[index]] -= 1 - smoothing
     return loss
 
 

@@ -5,20 +5,20 @@ from torch.distributions import Categorical, kl_divergence
 from torch.nn.functional import cross_entropy
 
 from nmt.backends.cpu.backward import output_loss
-from nmt.backends.cpu.backward import output_loss as scored_pieces
 from nmt.backends.cpu.backward.packed_network import PackedNetwork
-from nmt.backends.cpu.backward.self_check import unsupported_part
 from nmt.backends.cpu.backward.shards import ShardedLoss
-from nmt.model.network import Penalties, divergence
-from tests.networks import DECODERS, every_shape, random_grids, random_network, random_sentences
+from nmt.model.penalties import Penalties, divergence
+from tests.networks import (
+    DECODERS,
+    every_shape,
+    random_grids,
+    random_network,
+    random_sentences,
+    skip_if_added,
+)
 
 SOURCE = random_sentences([5, 1, 19, 7, 7, 3, 2, 9, 11])
 TARGET = random_sentences([4, 6, 1, 12, 7, 7, 3, 2, 5], seed=1)
-
-
-def skip_without_twin(network):
-    if part := unsupported_part(network):
-        pytest.skip(f"{part} has no tuned twin")
 
 
 def loss_and_gradients(network, loss_function, source=SOURCE, coverage=0.0):
@@ -32,7 +32,7 @@ def loss_and_gradients(network, loss_function, source=SOURCE, coverage=0.0):
 @pytest.mark.parametrize("shards", [1, 2])
 def test_loss_and_gradients_equal_the_plain_ones(shape, shards):
     network = random_network(shape)
-    skip_without_twin(network)
+    skip_if_added(network)
     tuned = loss_and_gradients(network, ShardedLoss(network, shards))
     torch.testing.assert_close(tuned, loss_and_gradients(network, network.loss), rtol=1e-4, atol=1e-4)
 
@@ -54,7 +54,7 @@ def test_the_gate_and_the_coverage_penalty_equal_the_plain_ones(decoder, source)
     attends = decoder != "no-attention"
     shape = {"decoder": decoder, "context_gate": attends, "tie_embeddings": False}
     network = random_network(shape, for_images=source is not SOURCE)
-    skip_without_twin(network)
+    skip_if_added(network)
     tuned, plain = (
         loss_and_gradients(network, function, source, 0.7 * attends)
         for function in (ShardedLoss(network, 2), network.loss)
@@ -115,18 +115,15 @@ def test_chunks_of_the_output_layer_add_up(monkeypatch):
 
 
 @pytest.mark.parametrize("consistency", [0, 0.5])
-def test_samples_of_the_output_layer_average_to_the_whole(monkeypatch, consistency):
-    monkeypatch.setattr(scored_pieces, "FEWEST_LEFT_OUT", 0)
-    network, batch = (
-        random_network({"lexicon": True}),
-        (SOURCE[1:2], TARGET[1:2], Penalties(0.1, 0, consistency)),
-    )
+def test_samples_of_a_large_output_layer_average_to_the_whole(consistency):
+    network = random_network({"lexicon": True}, vocab_size=2 * output_loss.FEWEST_LEFT_OUT)
     network.output_embedding.data /= 4  # so that no piece holds most of the probability
+    batch = SOURCE[1:2], TARGET[1:2], Penalties(0.1, 0, consistency)
     torch.manual_seed(0)
-    whole, draws = network.loss(*batch), [ShardedLoss(network, 1)(*batch, sample=8) for _ in range(60)]
-    assert len({float(loss.detach()) for loss in draws}) > 50
+    whole, draws = network.loss(*batch), [ShardedLoss(network, 1)(*batch, sample=256) for _ in range(40)]
+    assert len({float(loss.detach()) for loss in draws}) > 30
     mean = torch.stack(draws).mean()
-    torch.testing.assert_close(mean, whole, rtol=0.01, atol=0)
+    torch.testing.assert_close(mean, whole, rtol=0.002, atol=0)
     sampled, plain = (torch.autograd.grad(loss, network.output_embedding)[0] for loss in (mean, whole))
     assert (sampled - plain).norm() < 0.05 * plain.norm()
 
