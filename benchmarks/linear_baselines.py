@@ -19,7 +19,6 @@ from speaker_folds import folds_of, read_clips, summary
 
 import nmt
 from nmt.base.hardware import CORES, choose_device
-from nmt.base.messages import say
 from nmt.corpora.readers.corpus import Corpus
 from nmt.corpora.readers.media import media_at
 from nmt.tasks.classes.labelled import read_examples
@@ -31,7 +30,7 @@ INVERSE_PENALTIES = (1, 3, 10, 30, 100)  # for text; the validation set chooses
 
 def speech(config: str, table: str) -> str:
     audio, clips = nmt.load_settings(config).audio, read_clips(Path(table))
-    features = CorpusFeatures(speech_extractor(audio, choose_device(None)), CORES, say)
+    features = CorpusFeatures(speech_extractor(audio, choose_device(None)), CORES)
     keys = features.check([media_at(clip.path) for clip in clips], table)
     features.compute()
     statistics = (np.mean, np.std) if audio.features == "log-mel" else (np.mean,)

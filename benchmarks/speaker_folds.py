@@ -18,7 +18,6 @@ from typing import Any, NamedTuple
 
 import nmt
 from nmt.base.hardware import CORES, choose_device, keep_freed_memory
-from nmt.base.messages import say
 from nmt.base.results import Confusion
 from nmt.corpora.readers.media import media_at, path_in_table
 from nmt.settings.config_file import parse_yaml
@@ -106,7 +105,7 @@ def main() -> None:
 
     # Here, where all the cores can share the work.
     features = CorpusFeatures(
-        speech_extractor(settings.audio, choose_device(settings.training.device)), CORES, say
+        speech_extractor(settings.audio, choose_device(settings.training.device)), CORES
     )
     features.check([media_at(clip.path) for clip in clips], str(args.table))
     features.compute()

@@ -1,9 +1,10 @@
 """The images or clips of a corpus: checked first, and then turned into cached features."""
 
 import hashlib
-import os
+import mmap
 import struct
-from collections.abc import Callable, Iterator, Sequence
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
@@ -14,62 +15,71 @@ from numpy.typing import NDArray
 from nmt.base.cache_folder import claim, prune_caches, writing_to_cache
 from nmt.base.errors import NmtError
 from nmt.base.hardware import choose_threads
-from nmt.base.messages import progress
+from nmt.base.messages import progress, say
 from nmt.base.workers import Workers
 from nmt.corpora.readers.media import Media
 
-# Features in half precision, in one memory-mapped file for each network that only ever grows.
-
 Features = NDArray[np.float16]  # [S, F]
 
-CACHE_VERSION = 2  # raise it when reading or scaling an input gives another result
-HEADER = struct.Struct("<64sQ")  # the key, and the size in bytes of the features that follow
+CACHE_VERSION = 3  # raise it when reading or scaling an input gives another result
+MARK = b"\xfffeature"  # begins each record, so that reading can go on after a damaged one
+HEADER = struct.Struct("<8s64sQI")  # the mark, the key, the size in bytes of what follows, and a checksum
+MOST_NAMED = 20  # bad files in a corpus; the rest are counted
 
 
 class FeatureCache:
+    """One memory-mapped file for each network. It only ever grows, since other jobs may have mapped it."""
+
     def __init__(self, network: object, width: int) -> None:
         """`network` is whatever decides the features of an input."""
         name = hashlib.sha256(repr((CACHE_VERSION, network, width)).encode()).hexdigest()[:32]
         self.path, self.width = claim("features", name), width
-        self._places: dict[str, slice] = {}
+        self._records: dict[str, tuple[memoryview, int]] = {}
         self._end = 0  # of the last whole record
         self._map()
 
     def __contains__(self, key: str) -> bool:
-        return key in self._places
+        """A damaged record counts as missing."""
+        content, checksum = self._records.get(key, (b"", None))
+        return _checksum(key, content) == checksum
 
     def __getitem__(self, key: str) -> Features:
-        return self._bytes[self._places[key]].view("<f2").reshape(-1, self.width)
+        return np.frombuffer(self._records[key][0], "<f2").reshape(-1, self.width)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """One process adds at a time, and it first learns what the others have added."""
         with writing_to_cache(), FileLock(f"{self.path}.lock"), self.path.open("ab") as self._file:
             self._map()
-            self._file.truncate(self._end)  # a killed run may have left part of a record
             yield
         self._map()
         prune_caches()
 
     def add(self, keys: Sequence[str], features: Sequence[Features]) -> None:
         for key, values in zip(keys, features, strict=True):
-            self._file.write(HEADER.pack(key.encode(), values.nbytes) + values.astype("<f2").tobytes())
+            content = values.astype("<f2").tobytes()
+            self._file.write(HEADER.pack(MARK, key.encode(), len(content), _checksum(key, content)) + content)
         self._file.flush()
-        os.fsync(self._file.fileno())
 
     def _map(self) -> None:
         if not self.path.exists() or not self.path.stat().st_size:
             return
-        self._bytes = np.asarray(np.memmap(self.path, np.uint8, "r"))
-        while (start := self._end + HEADER.size) <= len(self._bytes):
-            key, size = HEADER.unpack_from(self._bytes.data, self._end)
-            if start + size > len(self._bytes):
-                break
-            self._end = start + size
-            self._places[key.decode("latin-1")] = slice(start, self._end)
+        with self.path.open("rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        place = self._end
+        while 0 <= (place := mapped.find(MARK, place)) <= len(mapped) - HEADER.size:
+            _, key, size, checksum = HEADER.unpack_from(mapped, place)
+            start = place + HEADER.size
+            end = start + size
+            if end <= len(mapped) and MARK.startswith(mapped[end : end + len(MARK)]):
+                self._records[key.decode("latin-1")] = memoryview(mapped)[start:end], checksum
+                self._end = place = end
+            else:  # a killed run may have left part of a record
+                place += len(MARK)
 
 
-MOST_NAMED = 20  # bad files in a corpus; the rest are counted
+def _checksum(key: str, content: bytes | memoryview) -> int:
+    return zlib.crc32(content, zlib.crc32(key.encode()))
 
 
 class Extractor(Protocol):
@@ -88,8 +98,8 @@ class Extractor(Protocol):
 
 
 class CorpusFeatures:
-    def __init__(self, extractor: Extractor, threads: int | None, say: Callable[[str], None]) -> None:
-        self.extractor, self.say = extractor, say
+    def __init__(self, extractor: Extractor, threads: int | None) -> None:
+        self.extractor = extractor
         self.workers = Workers(choose_threads(threads, extractor.device), torch_threads=1)
         self.cache = FeatureCache(extractor.identity, extractor.width)
         self._missing: dict[str, Media] = {}
@@ -105,7 +115,7 @@ class CorpusFeatures:
         if len(problems) == len(keys):
             raise NmtError(f"None of the {self.extractor.noun} of {corpus} can be used. {problems[0]}")
         for problem in problems[:MOST_NAMED]:
-            self.say(str(problem))
+            say(str(problem))
         return [key if isinstance(key, str) else None for key in keys]
 
     def compute(self) -> None:
@@ -117,9 +127,11 @@ class CorpusFeatures:
         def work(keys: list[str]) -> tuple[list[str], Sequence[Features]]:
             return keys, extractor([extractor.read(self._missing[key]) for key in keys])
 
+        say(
+            f"Computing the features of {len(self._missing):,} {extractor.noun}"
+        )
         with self.cache.writing():
             missing = [key for key in self._missing if key not in self.cache]
-            self.say(f"Computing the features of {len(missing):,} {extractor.noun}")
             with progress("Features", extractor.noun, len(missing)) as advance:
                 for keys, features in self.workers.stream(work, missing, extractor.batch):
                     self.cache.add(keys, features)
@@ -133,7 +145,7 @@ class CorpusFeatures:
         try:
             with media.open() as file:
                 key = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-            if key not in self.cache and key not in self._missing:
+            if key not in self._missing and key not in self.cache:
                 self.extractor.read(media)
                 self._missing[key] = media
             return key

@@ -1,12 +1,9 @@
 """The report before training, from which a wrong file or direction is seen at once."""
 
-from collections import Counter
-
 import numpy as np
 
 from nmt.corpora.corpus_cache import SIDES, Texts
 from nmt.corpora.prepared import PreparedData, Subset
-from nmt.tasks.classes.labelled import listed
 from nmt.text.languages import language_name
 
 SAMPLES = 2
@@ -64,11 +61,6 @@ def counted(subset: Subset) -> str:
     counts = f"{kept + subset.dropped.total():,} read, {kept:,} kept"
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in subset.dropped.most_common())
     return f"{counts} ({reasons})" if reasons else counts
-
-
-def by_class(subset: Subset) -> str:
-    sizes = Counter(subset.texts.select(subset.rows).side("target"))
-    return listed([f"{shortened(label)} {size:,}" for label, size in sorted(sizes.items())])
 
 
 def samples_of(subset: Subset) -> Texts:

@@ -8,8 +8,9 @@ import soundfile
 import torch
 
 import nmt
-from nmt.backends.plain.loading import plain_network
+from nmt.backends.plain.loading import load_network, plain_network
 from nmt.store.folder import load_folder, load_model
+from nmt.tasks.classes.classifier_networks import classifier_for
 from nmt.tasks.classes.labelled_data import SpeechData
 from tests import cues
 from tests.cues import tiny_settings, write_clips, write_texts
@@ -111,7 +112,7 @@ def test_a_whole_speaker_is_held_out_and_only_the_others_give_statistics_and_wei
     train, valid = data.prepared.train, data.prepared.valid
     assert (len(train), len(valid)) == (48, 12) and "Validation speakers: 0" in caplog.text
     frames = np.concatenate(train.encoded.pieces("source", train.rows)).astype(np.float64)
-    network = plain_network(load_folder(speech_model))
+    network = load_network(classifier_for, load_folder(speech_model))
     np.testing.assert_allclose([network.mean, network.deviation], [frames.mean(0), frames.std(0)], rtol=1e-5)
     assert data.class_weights.tolist() == pytest.approx([4 / 3, 2 / 3, 4 / 3])
     SpeechData(tiny_settings("speech-acrnn", clips, {"data.valid": str(clips)}))
@@ -146,6 +147,6 @@ def test_a_text_classifier_starts_from_a_translation_models_encoder(toy_model, t
         nmt.train(settings, tmp_path / "model", init_from=toy_model, resume=resume)
     ours, parent = load_folder(tmp_path / "model"), load_model(toy_model)
     assert ours.tokenizer.model == parent.tokenizer.model
-    ours, parent = plain_network(ours), plain_network(parent)
+    ours, parent = load_network(classifier_for, ours), plain_network(parent)
     torch.testing.assert_close(ours.encoder.state_dict(), parent.encoder.state_dict())
     torch.testing.assert_close(ours.embeddings[0], parent.source_embedding)

@@ -28,7 +28,7 @@ class CaptionData(WritingData):
         require_flags(settings, "-t", "--train")
         data, options = settings.data, settings.training
         cnn = Cnn(settings.image, choose_device(options.device))
-        features = CorpusFeatures(cnn, options.threads, say)
+        features = CorpusFeatures(cnn, options.threads)
         corpora = [self._texts_of(corpus, features) for corpus in data.train]
         valid = self._texts_of(data.valid, features) if data.valid else None
         settings, prepared = prepare_texts(corpora, valid, settings, start)

@@ -22,7 +22,7 @@ from nmt.tasks.features import CorpusFeatures
 from nmt.training.data_module import TaskData, prepare_texts, require_flags
 from nmt.training.epochs import Epochs
 from nmt.training.start import NEW, Start
-from nmt.training.summary import by_class, counted, samples_of, shortened
+from nmt.training.summary import counted, samples_of, shortened
 
 MOST_CLASSES = 2000  # more means that the wrong column was taken for the labels
 LEAST_DEVIATION = 1e-3  # a band may never change, as in silence
@@ -126,9 +126,9 @@ def _summary_of_examples(data: Prepared) -> str:
     seen, held_out = (part.texts.hashes("source")[part.rows] for part in (train, valid))
     lines = [
         f"Training examples: {counted(train)}",
-        f"  {by_class(train)}",
+        f"  {_by_class(train)}",
         f"Validation examples: {counted(valid)}; {np.isin(held_out, seen).sum():,} also in training",
-        f"  {by_class(valid)}",
+        f"  {_by_class(valid)}",
     ]
     if data.tokenizer:
         lines.append(f"Vocabulary: {len(data.tokenizer):,} pieces")
@@ -136,6 +136,11 @@ def _summary_of_examples(data: Prepared) -> str:
             f"  {row['target']}: {shortened(row['source'])}" for row in samples_of(train).table.to_pylist()
         ]
     return "\n".join(lines)
+
+
+def _by_class(subset: Subset) -> str:
+    sizes = Counter(subset.texts.select(subset.rows).side("target"))
+    return listed([f"{shortened(label)} {size:,}" for label, size in sorted(sizes.items())])
 
 
 def _hold_out(corpora: list[Usable]) -> Usable:
@@ -164,7 +169,7 @@ class SpeechData(LabelledData):
 
     def __init__(self, settings: Settings, start: Start = NEW) -> None:
         extractor = speech_extractor(settings.audio, choose_device(settings.training.device))
-        self._features = CorpusFeatures(extractor, settings.training.threads, say)
+        self._features = CorpusFeatures(extractor, settings.training.threads)
         self._segment = round(settings.audio.segment_seconds * extractor.frames_per_second)
         super().__init__(settings, start)
         self.settings = self.settings.model_copy(update={"audio": extractor.settings})
