@@ -20,10 +20,10 @@ from speaker_folds import folds_of, read_clips, summary
 import nmt
 from nmt.base.hardware import CORES, choose_device
 from nmt.corpora.readers.corpus import Corpus
-from nmt.corpora.readers.media import media_at
 from nmt.tasks.classes.labelled import read_examples
 from nmt.tasks.classes.speech import speech_extractor
 from nmt.tasks.features import CorpusFeatures
+from nmt.tasks.inputs import media_at
 
 INVERSE_PENALTIES = (1, 3, 10, 30, 100)  # for text; the validation set chooses
 

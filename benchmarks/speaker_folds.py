@@ -19,11 +19,10 @@ from typing import Any, NamedTuple
 import nmt
 from nmt.base.hardware import CORES, choose_device, keep_freed_memory
 from nmt.base.results import Confusion
-from nmt.corpora.readers.media import media_at, path_in_table
 from nmt.settings.config_file import parse_yaml
 from nmt.tasks.classes.speech import speech_extractor
 from nmt.tasks.features import CorpusFeatures
-from nmt.tasks.named_columns import read_columns
+from nmt.tasks.inputs import media_at, path_in_table, read_columns
 
 
 class Clip(NamedTuple):

@@ -12,9 +12,8 @@ from statistics import median
 import nmt
 from nmt.base.hardware import choose_device, choose_threads
 from nmt.base.workers import Workers
-from nmt.corpora.readers.media import media_at
 from nmt.tasks.captions.cnn import Cnn
-from nmt.tasks.captions.images import image_files
+from nmt.tasks.inputs import PICTURES, files_at, media_at
 
 ROUNDS = 5
 
@@ -31,7 +30,7 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("folder", type=Path)
     args = parser.parse_args()
-    captioner, files = nmt.Captioner.load(args.model), image_files(args.folder)
+    captioner, files = nmt.Captioner.load(args.model), files_at([args.folder], PICTURES)
     cnn = Cnn(captioner.model.settings.image, choose_device(None))
     workers = Workers(choose_threads(None, cnn.device), torch_threads=1)
     pixels = [cnn.read(media_at(file)) for file in files]

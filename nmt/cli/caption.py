@@ -24,9 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.tasks.captions.images import image_files
+    from nmt.tasks.inputs import PICTURES, files_at
 
-    files = [file for path in args.images for file in image_files(path)]
+    files = files_at(args.images, PICTURES)
     guard_outputs(args, *files)
     captioner = captioner_from(args, args.model)
     results = zip(files, captioner.search(files, search_options_from(args)), strict=True)

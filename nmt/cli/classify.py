@@ -53,21 +53,21 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _clips(args: argparse.Namespace) -> Iterator[Sequence[Source]]:
-    from nmt.tasks.classes.audio import audio_files
+    from nmt.tasks.inputs import CLIPS, files_at
 
     if not args.inputs:
         raise NmtError(f"{args.model} classifies speech. Name a clip, or a folder of them.")
-    return iter([[file for path in args.inputs for file in audio_files(path)]])
+    return iter([files_at(args.inputs, CLIPS)])
 
 
 def _lines(args: argparse.Namespace) -> Iterator[Sequence[Source]]:
     from nmt.cli.streams import input_chunks
-    from nmt.corpora.readers.media import AUDIO_SUFFIXES
+    from nmt.tasks.inputs import CLIPS
 
     for path in args.inputs:
         # Path.exists would raise for a long text that was typed in a file's place.
         exists = str(path) == "-" or os.path.exists(path)  # noqa: PTH110
-        if path.suffix.lower() in AUDIO_SUFFIXES or not exists:
+        if path.suffix.lower() in CLIPS.suffixes or not exists:
             raise NmtError(
                 f"{path} is no file of text, and {args.model} classifies text. "
                 "Name a file with one text on each line, or pipe the text in."

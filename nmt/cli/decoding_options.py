@@ -1,4 +1,4 @@
-"""The flags of the commands that run a model."""
+"""The flags of the commands that run a model, and the models that they ask for."""
 
 import argparse
 from pathlib import Path
@@ -16,10 +16,11 @@ if TYPE_CHECKING:
     from nmt.text.glossary import Glossary
     from nmt.translation.translator import Translator
 
-# The flags that say how lines are cut, what is kept from the model, and what it is given to follow.
+MODELS_HELP = "the --out folder of nmt train, or several joined by commas for an ensemble"
 
 
 def add_text_options(parser: argparse.ArgumentParser) -> None:
+    """How lines are cut, what is kept from the model, and what it is given to follow."""
     group = parser.add_argument_group("text")
     group.add_argument(
         "--glossary", type=Path, metavar="FILE", help="terms and their translations, TSV or CSV"
@@ -62,9 +63,6 @@ def glossary_from(args: argparse.Namespace, source_lang: str, target_lang: str) 
 
     encoding = own_encoding(args.glossary, args.encoding) or args.glossary_encoding
     return read_glossary(args.glossary, source_lang, target_lang, encoding)
-
-
-MODELS_HELP = "the --out folder of nmt train, or several joined by commas for an ensemble"
 
 
 def add_direction_options(parser: "argparse._ActionsContainer") -> None:

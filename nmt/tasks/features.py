@@ -17,7 +17,7 @@ from nmt.base.errors import NmtError
 from nmt.base.hardware import choose_threads
 from nmt.base.messages import progress, say
 from nmt.base.workers import Workers
-from nmt.corpora.readers.media import Media
+from nmt.tasks.inputs import Media
 
 Features = NDArray[np.float16]  # [S, F]
 
@@ -127,9 +127,7 @@ class CorpusFeatures:
         def work(keys: list[str]) -> tuple[list[str], Sequence[Features]]:
             return keys, extractor([extractor.read(self._missing[key]) for key in keys])
 
-        say(
-            f"Computing the features of {len(self._missing):,} {extractor.noun}"
-        )
+        say(f"Computing the features of {len(self._missing):,} {extractor.noun}")
         with self.cache.writing():
             missing = [key for key in self._missing if key not in self.cache]
             with progress("Features", extractor.noun, len(missing)) as advance:

@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from nmt.base.results import Caption
-from nmt.corpora.readers.media import media_at
 from nmt.plots.figures import fonts_for, shortened
 from nmt.plots.page_data import Sentence, describe_text, packed
 from nmt.tasks.captions.images import read_image
+from nmt.tasks.inputs import media_at
 from nmt.tasks.reports import jpeg_address
 from nmt.text.words import Matrix
 

@@ -11,8 +11,7 @@ from nmt.base.encodings import Encodings
 from nmt.base.errors import NmtError
 from nmt.base.lines import read_text
 from nmt.corpora.readers.corpus import Corpus
-from nmt.corpora.readers.media import Media, media_at, media_in_dataset, media_in_table, path_in_table
-from nmt.tasks.named_columns import read_columns
+from nmt.tasks.inputs import Media, media_at, media_in_dataset, media_in_table, path_in_table, read_columns
 from nmt.text.tokenizer import normalize
 
 COLUMNS = ("image", "caption")

@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -13,12 +12,12 @@ from nmt.backends.decoding import Decoding
 from nmt.base.errors import NmtError
 from nmt.base.results import Caption
 from nmt.base.workers import Workers
-from nmt.corpora.readers.media import Media, media_at
 from nmt.search.history import Hypothesis
 from nmt.search.search_options import SearchOptions
 from nmt.store.folder import load_model
 from nmt.tasks.captions.cnn import Cnn
 from nmt.tasks.captions.images import upright_rgb
+from nmt.tasks.inputs import Media, media_at, raising
 from nmt.text.words import pool_weights, word_shares, word_spans
 
 Picture = str | os.PathLike[str] | Image.Image
@@ -59,10 +58,7 @@ class Captioner:
         """One caption for each image, in order and in constant memory."""
         if isinstance(images, str):
             raise TypeError("caption_all takes several images. For one, call caption.")
-        for result in self.search(images, SearchOptions(beam, 1, length_penalty)):
-            if isinstance(result, NmtError):
-                raise result
-            yield result
+        yield from raising(self.search(images, SearchOptions(beam, 1, length_penalty)))
 
     def search(
         self, images: Iterable[Picture | Media], options: SearchOptions
@@ -81,7 +77,7 @@ class Captioner:
         try:
             if isinstance(image, Image.Image):
                 return self._cnn.pixels(upright_rgb(image))
-            return self._cnn.read(image if isinstance(image, Media) else media_at(Path(image)))
+            return self._cnn.read(media_at(image))
         except NmtError as error:
             return error
 

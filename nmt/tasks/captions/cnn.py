@@ -10,11 +10,11 @@ from PIL import Image
 
 from nmt.base.errors import NmtError
 from nmt.base.hardware import numbered
-from nmt.corpora.readers.media import Media
 from nmt.settings.definition import ImageSettings
 from nmt.tasks.captions.images import read_image
 from nmt.tasks.features import Features
 from nmt.tasks.frozen_networks import load_frozen, loading
+from nmt.tasks.inputs import Media
 
 Pixels = NDArray[np.uint8]  # [size, size, 3]
 

@@ -1,12 +1,11 @@
 """Photos as people have them, turned upright and into RGB."""
 
 import warnings
-from pathlib import Path
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from nmt.base.errors import NmtError
-from nmt.corpora.readers.media import IMAGE_SUFFIXES, Media, files_in
+from nmt.tasks.inputs import Media
 
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
 MOST_PIXELS = 80_000_000
@@ -41,11 +40,3 @@ def upright_rgb(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")
-
-
-def image_files(path: Path) -> list[Path]:
-    """A folder's pictures, without its subfolders. Anything else stands for itself."""
-    files = files_in(path, IMAGE_SUFFIXES) if path.is_dir() else [path]
-    if not files:
-        raise NmtError(f"{path} holds no pictures. Give JPEG, PNG or WebP files, or a folder of them.")
-    return files

@@ -1,17 +1,15 @@
-"""Clips as people have them, turned into one channel at 16 kHz."""
+"""Clips as people have them, turned into one channel at 16 kHz, and from that into log-mel bands."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from nmt.base.errors import NmtError
-from nmt.corpora.readers.media import AUDIO_SUFFIXES, Media, files_in
 from nmt.settings.definition import PLANES, AudioSettings
 from nmt.tasks.features import Features
-from nmt.tasks.frozen_networks import from_extra
+from nmt.tasks.inputs import Media
 
 Samples = NDArray[np.float32]
 
@@ -21,10 +19,9 @@ BLOCK = 1 << 21  # samples of all channels together
 UNKNOWN_LENGTH = 2**63 - 1  # what a file that was written to a pipe says
 LOUDEST = 2.0**15  # some programs save floats on the scale of 16-bit integers
 
-
-def require_audio_extra() -> None:
-    for module in ("soundfile", "soxr"):
-        from_extra(module, "audio")
+WINDOW, HOP, FFT_SIZE = 400, 160, 512  # samples: 25 ms, every 10 ms
+FLOOR = 1e-8  # about the power of 16-bit rounding, so that digital silence is no outlier
+FRAMES_AT_ONCE = 4096
 
 
 def read_clip(clip: Media) -> Samples:
@@ -62,22 +59,9 @@ def read_clip(clip: Media) -> Samples:
     return np.concatenate([*parts, resampler.resample_chunk(np.empty(0, np.float32), last=True)])
 
 
-def audio_files(path: Path) -> list[Path]:
-    """A folder's clips, without its subfolders. Anything else stands for itself."""
-    files = files_in(path, AUDIO_SUFFIXES) if path.is_dir() else [path]
-    if not files:
-        raise NmtError(f"{path} holds no clips. Give WAV, FLAC, OGG or MP3 files, or a folder of them.")
-    return files
-
-
-# A clip as log-mel bands, with their deltas and delta-deltas.
-
-WINDOW, HOP, FFT_SIZE = 400, 160, 512  # samples: 25 ms, every 10 ms
-FLOOR = 1e-8  # about the power of 16-bit rounding, so that digital silence is no outlier
-FRAMES_AT_ONCE = 4096
-
-
 class LogMel:
+    """The bands of each frame, with their deltas and delta-deltas."""
+
     noun, batch, device = "clips", 1, "cpu"
     frames_per_second = RATE / HOP
     read = staticmethod(read_clip)

@@ -11,11 +11,11 @@ from PIL import Image
 
 from nmt.base.errors import NmtError
 from nmt.base.results import Classification, Confusion
-from nmt.corpora.readers.media import media_at
 from nmt.plots.figures import Fonts, fonts_for, shortened
 from nmt.plots.heatmap import COLOURS, LINK_COLOUR, POINTS_PER_INCH
 from nmt.plots.page_data import Sentence, describe_text
 from nmt.tasks.classes.audio import RATE, Samples, band_edges, log_mel, read_clip
+from nmt.tasks.inputs import media_at
 from nmt.tasks.reports import jpeg_address
 
 BANDS, MOST_COLUMNS, RANGE_DB = 64, 1200, 70

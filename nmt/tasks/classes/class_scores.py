@@ -5,10 +5,10 @@ from pathlib import Path
 from nmt.base.errors import NmtError
 from nmt.base.messages import progress, warn
 from nmt.base.results import Confusion, Evaluation
-from nmt.corpora.readers.media import Media
 from nmt.evaluation.translations import Trial
 from nmt.tasks.classes.classifier import Classifier
 from nmt.tasks.classes.labelled import read_examples, require_known_labels
+from nmt.tasks.inputs import Media
 
 
 def score_classes(classifier: Classifier, trial: Trial) -> Evaluation:

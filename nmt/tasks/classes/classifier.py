@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -15,9 +14,11 @@ from nmt.base.hardware import choose_device, choose_threads, numbered
 from nmt.base.pieces import END, Pieces
 from nmt.base.results import Classification
 from nmt.base.workers import Workers
-from nmt.corpora.readers.media import Media, media_at
 from nmt.store.folder import ModelFolder, load_folder
+from nmt.tasks.classes.audio import RATE
 from nmt.tasks.classes.classifier_networks import classifier_for
+from nmt.tasks.classes.speech import speech_extractor
+from nmt.tasks.inputs import Media, media_at, raising
 from nmt.text.words import word_spans
 
 Source = str | os.PathLike[str]
@@ -47,8 +48,6 @@ class Classifier:
         if network and audio.features != "pretrained":
             raise NmtError(f"{model.folder} has no pretrained network. Leave out --network.")
         if self.hears_audio:
-            from nmt.tasks.classes.speech import speech_extractor
-
             wanted = audio.model_copy(update={"network": os.fspath(network or audio.network)})
             self._extractor = speech_extractor(wanted, self._device)
 
@@ -73,10 +72,7 @@ class Classifier:
         """One result for each source, in order and in constant memory."""
         if isinstance(sources, str):
             raise TypeError("classify_all takes several inputs. For one, call classify.")
-        for result in self.outcomes(sources):
-            if isinstance(result, NmtError):
-                raise result
-            yield result
+        yield from raising(self.outcomes(sources))
 
     def outcomes(self, sources: Iterable[Source | Media]) -> Iterator[Outcome]:
         """A source that cannot be used has its error in its place."""
@@ -84,11 +80,9 @@ class Classifier:
         return (result for batch in self._workers.stream(work, sources, size) for result in batch)
 
     def _of_clips(self, clips: Sequence[Source | Media]) -> list[Outcome]:
-        from nmt.tasks.classes.audio import RATE
-
         [clip] = clips
         try:
-            samples = self._extractor.read(clip if isinstance(clip, Media) else media_at(Path(clip)))
+            samples = self._extractor.read(media_at(clip))
         except NmtError as error:
             return [error]
         [(probabilities, weights)] = self._run(self._extractor([samples]))

@@ -14,13 +14,11 @@ from nmt.model.encoder import Encoder
 from nmt.model.network import BaseNetwork
 from nmt.settings.definition import PLANES, AudioSettings, ModelSettings, Settings
 
-# The convolutions of the 3-D ACRNN (Chen, He, Yang and Zhang 2018).
-
 STRETCH = 2000  # frames; a longer clip is convolved in parts, which bounds the memory
 
 
 class Convolutions(nn.Module):
-    """5 frames x 3 bands each, with one 2 x 2 pooling after the first."""
+    """Those of the 3-D ACRNN (Chen, He, Yang and Zhang 2018): 5 frames x 3 bands, and one 2 x 2 pooling."""
 
     def __init__(self, channels: Sequence[int], bands: int) -> None:
         super().__init__()
@@ -45,10 +43,9 @@ class Convolutions(nn.Module):
         return maps.permute(0, 2, 3, 1).flatten(start_dim=2)
 
 
-# Three ways to turn a memory into one vector, for a classifier.
-
-
 class Pooled(NamedTuple):
+    """A memory, turned into one vector."""
+
     weights: Tensor  # [B, S], a; no columns without attention
     context: Tensor  # [B, M], c
 
@@ -78,12 +75,6 @@ class MeanPooling(nn.Module):
         return Pooled(total[:, :0], total / memory.mask.sum(dim=1, keepdim=True))
 
 
-def pooling_for(settings: ModelSettings) -> nn.Module:
-    if settings.pooling == "attention":
-        return AttentionPooling(2 * settings.encoder_size)
-    return LastPooling() if settings.pooling == "last" else MeanPooling()
-
-
 class Classified(NamedTuple):
     logits: Tensor  # [B, C]
     weights: Tensor  # [B, S]; no columns without attention
@@ -94,7 +85,11 @@ class ClassifierNetwork(BaseNetwork):
     def __init__(self, settings: ModelSettings, classes: int, vocab_size: int = 0) -> None:
         super().__init__(settings, vocab_size, [settings.embedding_size] if vocab_size else [])
         self.encoder = Encoder(settings, only_summary=settings.pooling == "last")
-        self.pooling = pooling_for(settings)
+        self.pooling: nn.Module
+        if settings.pooling == "attention":
+            self.pooling = AttentionPooling(self.encoder.memory_size)
+        else:
+            self.pooling = LastPooling() if settings.pooling == "last" else MeanPooling()
         self.dense = nn.Linear(self.encoder.memory_size, settings.dense_size)
         self.output = nn.Linear(settings.dense_size, classes)
 

@@ -1,4 +1,4 @@
-"""Reading labelled texts or clips: a table, a folder for each class, or a Hugging Face data set."""
+"""Labelled texts or clips: reading a table, a folder for each class or a data set, and holding some out."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -10,19 +10,21 @@ from nmt.base.encodings import Encodings
 from nmt.base.errors import NmtError
 from nmt.base.lines import read_text
 from nmt.corpora.readers.corpus import Corpus
-from nmt.corpora.readers.media import (
-    AUDIO_SUFFIXES,
+from nmt.tasks.inputs import (
+    CLIPS,
     Media,
     files_in,
     media_at,
     media_in_dataset,
     media_in_table,
+    read_columns,
 )
-from nmt.tasks.named_columns import read_columns
 from nmt.text.tokenizer import normalize
 
 TEXT_COLUMNS = ("text", "sentence")
 SPEAKER_COLUMNS = ("speaker", "speaker_id")
+HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 1000
+MOST_SHARE = 0.3  # a rare class is not worth more speakers than this
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def _table_examples(path: Path, corpus: Corpus, audio: bool) -> Iterator[Example
 
 def _folder_examples(folder: Path, encoding: Encodings, audio: bool) -> Iterator[Example]:
     for subfolder in sorted(folder.glob("[!.]*/")):
-        for file in files_in(subfolder, AUDIO_SUFFIXES if audio else {".txt"}, deep=True):
+        for file in files_in(subfolder, CLIPS.suffixes if audio else {".txt"}, deep=True):
             source = media_at(file) if audio else normalize("".join(read_text(file, encoding)))
             yield Example(source, normalize(subfolder.name), "", str(file))
 
@@ -103,13 +105,6 @@ def _hub_examples(corpus: Corpus, audio: bool) -> Iterator[Example]:
         yield Example(*cells, f"row {row} of {corpus.location}")  # type: ignore[arg-type]
 
 
-# Choosing a classifier's validation examples, when the user has given none.
-
-SHARE = 0.1
-MOST = 1000
-MOST_SHARE = 0.3  # a rare class is not worth more speakers than this
-
-
 def held_out_groups(groups: Sequence[str], labels: Sequence[str]) -> set[str]:
     """Whole groups, such as speakers, that make up a tenth of each class and leave some of it to train on.
 
@@ -118,7 +113,7 @@ def held_out_groups(groups: Sequence[str], labels: Sequence[str]) -> set[str]:
     members: dict[str, Counter[str]] = defaultdict(Counter)
     for group, label in zip(groups, labels, strict=True):
         members[group][label] += 1
-    sizes, share = Counter(labels), min(SHARE, MOST / len(labels))
+    sizes, share = Counter(labels), min(HELD_OUT_SHARE, MOST_HELD_OUT / len(labels))
     taken: Counter[str] = Counter()
     chosen: set[str] = set()
     for group in sorted(filter(None, members), key=lambda name: hashlib.sha256(name.encode()).digest()):

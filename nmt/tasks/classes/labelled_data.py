@@ -14,11 +14,11 @@ from nmt.base.results import Confusion
 from nmt.corpora.corpus_cache import Texts
 from nmt.corpora.prepared import Prepared, Rows, Subset
 from nmt.corpora.readers.corpus import Corpus
-from nmt.corpora.readers.media import Media
 from nmt.settings.definition import CorpusSettings, Settings
 from nmt.tasks.classes.labelled import Example, held_out_groups, listed, read_examples, require_known_labels
 from nmt.tasks.classes.speech import ClipVariation, speech_extractor
 from nmt.tasks.features import CorpusFeatures
+from nmt.tasks.inputs import Media
 from nmt.training.data_module import TaskData, prepare_texts, require_flags
 from nmt.training.epochs import Epochs
 from nmt.training.start import NEW, Start

@@ -8,9 +8,9 @@ import torch
 from nmt.base.errors import NmtError
 from nmt.base.hardware import numbered
 from nmt.settings.definition import AudioSettings
-from nmt.tasks.classes.audio import RATE, LogMel, Samples, read_clip, require_audio_extra
+from nmt.tasks.classes.audio import RATE, LogMel, Samples, read_clip
 from nmt.tasks.features import Features
-from nmt.tasks.frozen_networks import load_frozen, loading, location_of
+from nmt.tasks.frozen_networks import from_extra, load_frozen, loading, location_of
 
 LONGEST_PART = 15 * RATE  # self-attention's memory grows with the square of the length
 SHORTEST = RATE // 10  # less would not fill the first convolutions
@@ -58,7 +58,8 @@ class SpeechStates:
 
 
 def speech_extractor(settings: AudioSettings, device: str) -> LogMel | SpeechStates:
-    require_audio_extra()
+    for module in "soundfile", "soxr":
+        from_extra(module, "audio")
     return LogMel(settings) if settings.features == "log-mel" else SpeechStates(settings, device)
 
 

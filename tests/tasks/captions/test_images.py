@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 
 from nmt import NmtError
-from nmt.corpora.readers.media import media_at
 from nmt.tasks.captions import images
-from nmt.tasks.captions.images import image_files, read_image
+from nmt.tasks.captions.images import read_image
+from nmt.tasks.inputs import PICTURES, files_at, media_at
 
 PIXELS = np.kron(np.array([[[200, 40, 40], [255, 255, 255], [40, 40, 200]]]), np.ones((16, 16, 1))).astype(
     np.uint8
@@ -63,4 +63,4 @@ def test_an_oversized_picture_is_refused(tmp_path, monkeypatch):
 def test_a_folder_gives_its_pictures_by_name(tmp_path):
     for name in "b.JPG", "a [1].png", "._a.png", "notes.txt":
         (tmp_path / name).touch()
-    assert [file.name for file in image_files(tmp_path)] == ["a [1].png", "b.JPG"]
+    assert [file.name for file in files_at([tmp_path], PICTURES)] == ["a [1].png", "b.JPG"]

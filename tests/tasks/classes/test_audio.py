@@ -4,11 +4,11 @@ import soundfile
 import torch
 
 from nmt import NmtError
-from nmt.corpora.readers.media import media_at
 from nmt.settings.definition import AudioSettings
 from nmt.tasks.classes import audio
 from nmt.tasks.classes.audio import FLOOR, RATE, LogMel, log_mel, read_clip, with_deltas
 from nmt.tasks.classes.speech import ClipVariation, SpeechStates
+from nmt.tasks.inputs import media_at
 from tests.cues import write_speech_model
 
 CPU = torch.device("cpu")

@@ -1,4 +1,4 @@
-"""What a GPU would run, on the CPU: every choice is made for `cuda`, and the tensors stay where they are."""
+"""The plain backend as a GPU runs it: few transfers, few copies, and batches that suit its memory."""
 
 from collections import Counter
 
@@ -7,7 +7,6 @@ import pytest
 import torch
 
 import nmt
-from nmt.backends.plain import loading, plain_backend
 from nmt.backends.plain.plain_backend import MOST_GPU_ROWS, gpu_rows
 from nmt.backends.plain.plain_stepper import PlainStepper
 from nmt.base.pieces import END
@@ -19,14 +18,6 @@ from tests.toy import toy_pairs, write_corpus
 
 GIGABYTE = 1 << 30
 PAIRS = toy_pairs(24, seed=5)
-
-
-@pytest.fixture
-def load_for_gpu(monkeypatch):
-    monkeypatch.setattr(plain_backend, "plain_network", lambda model, device: loading.plain_network(model))
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(plain_backend, "gpu_bytes", lambda device: GIGABYTE // 100)  # several batches
-    return lambda model, **options: nmt.Translator.load(model, device="cuda", **options)
 
 
 @pytest.fixture
@@ -44,15 +35,18 @@ def calls(monkeypatch):
 
 @pytest.mark.parametrize("help_from", ["nothing", "glossary", "memory", "partner"])
 def test_it_translates_as_the_plain_path_does_and_no_wrapper_adds_a_wait(
-    taught_model, load_for_gpu, calls, tmp_path, help_from
+    taught_model, gpu, calls, tmp_path, help_from
 ):
     models, sources = [taught_model] * (1 + (help_from == "partner")), [source for source, _ in PAIRS]
     options = {
         "glossary": {"glossary": {"king": "Kaiser", "ball": "Reifen"}},
         "memory": {"memory": write_corpus(tmp_path / "memory", [(f"{s} Yes.", t) for s, t in PAIRS[::2]])},
     }.get(help_from, {})
-    plain = nmt.Translator.load(models, device="cpu", precision="float32", **options)
-    expected, translator = list(plain.translate_all(sources)), load_for_gpu(models, **options)
+    plain, translator = (
+        nmt.Translator.load(models, device=device, precision="float32", **options)
+        for device in ("cpu", "cuda")
+    )
+    expected = list(plain.translate_all(sources))
     calls.clear()
     found = list(translator.translate_all(sources))
     assert [one.text for one in found] == [one.text for one in expected]
