@@ -63,7 +63,8 @@ def spare_inputs(
         *(file for member in members for pattern in MODEL_FILES for file in member.glob(pattern)),
     ]
     for named in filter(None, (*inputs, *map(given.get, INPUT_FLAGS))):
-        read += Path(named).iterdir() if Path(named).is_dir() else [Path(named)]
+        one = Path("/dev/stdin" if str(named) == "-" else named)  # the shell may have opened a file there
+        read += one.iterdir() if one.is_dir() else [one]
     read += chain.from_iterable(map(_files_of_memory, memories))
     for flag, path in existing.items():
         if any(file.exists() and path.samefile(file) for file in read):

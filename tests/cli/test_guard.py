@@ -42,6 +42,12 @@ def test_an_output_never_replaces_an_input(command, work, line):
     assert Path(line.split()[-1]).read_bytes() == before
 
 
+def test_nor_one_that_comes_through_standard_input(work):
+    Path("pairs").write_text("a key ||| ein Dietrich\n")
+    result = subprocess.run(f"{NMT} align --pairs - --lexicon pairs < pairs", shell=True, capture_output=True)
+    assert b"also an input" in result.stderr and "|||" in Path("pairs").read_text()
+
+
 def test_two_outputs_cannot_share_a_name(command, work):
     assert "both name" in command("evaluate", "M", "--test", "c", "-o", "a.png", "--plot", "./a.png").err
 

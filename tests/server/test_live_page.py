@@ -23,8 +23,10 @@ def page(browser, server, request):
 
 def test_the_picture_follows_the_text_and_an_edit_by_keyboard(page):
     page.keyboard.press("Control+A")
-    page.keyboard.type("The teachr sees a ball.")
-    expect(page.locator("#warnings")).to_contain_text("'teachr' is unknown to the model")
+    page.keyboard.insert_text("the man sees the key, " * 20)
+    expect(page.locator("#warnings")).to_contain_text("in parts")
+    page.keyboard.press("Control+A")
+    page.keyboard.type("The teacher sees a ball.")
     expect(words(page, "target").nth(1)).to_have_text("Lehrer")
     words(page, "source").nth(4).hover()
     expect(page.locator(".lines .partner").filter(has_text="Ball")).to_have_count(1)

@@ -115,7 +115,7 @@ def test_a_file_comes_back_as_the_library_writes_it(server, translator, tmp_path
 
 
 def test_an_uploads_name_is_only_a_name(server):
-    subtitles = "1\n00:00:01,000 --> 00:00:02,000\nThe teachr sees a ball.\n\nA stray line.\n"
+    subtitles = f"1\n00:00:01,000 --> 00:00:02,000\n{'the man sees the key, ' * 40}\n\nA stray line.\n"
     first, second = (server.upload("../..\\süß #1.SRT", subtitles).json() for _ in range(2))
     assert first["translatedFileUrl"] != second["translatedFileUrl"]
     assert re.fullmatch(rf"{server.url}download_file/\w{{32}}\.SRT", first["translatedFileUrl"])
