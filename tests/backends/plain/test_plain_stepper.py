@@ -1,6 +1,7 @@
 """The plain backend as a GPU runs it: few transfers, few copies, and batches that suit its memory."""
 
 from collections import Counter
+from functools import wraps
 
 import numpy as np
 import pytest
@@ -26,7 +27,8 @@ def calls(monkeypatch):
 
     def count(owner, name):
         original = getattr(owner, name)
-        monkeypatch.setattr(owner, name, lambda *given: counts.update([name]) or original(*given))
+        counting = wraps(original)(lambda *given: counts.update([name]) or original(*given))
+        monkeypatch.setattr(owner, name, counting)
 
     for owner, name in (torch.Tensor, "cpu"), (PlainStepper, "step"), (DecoderState, "select"):
         count(owner, name)
