@@ -171,7 +171,7 @@ def main() -> int:
     args = parser.parse_args()
 
     if args.device == "cpu":
-        devices, precisions = ["CPU process"] * 2, PRECISIONS
+        devices, precisions = ["CPU process"] * 2, PRECISIONS[:2]  # 16-mixed needs a GPU
     elif torch.cuda.is_available():
         devices = [torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count())]
         has_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)

@@ -3,20 +3,15 @@ import os
 import sys
 
 import pytest
-import torch
-from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.benchmarking import ours, peers, tuning
 from benchmarks.benchmarking.bench import bleu
 from benchmarks.benchmarking.eole_reference import steps_in_ten_minutes
 from benchmarks.benchmarking.eole_training import Stretch, TrainingRun, read_stretches
 from benchmarks.benchmarking.processes import BenchmarkError, converse, run
-from benchmarks.benchmarking.products import work_of
 from benchmarks.benchmarking.report import Findings, Row, Sample, Target
 from benchmarks.benchmarking.sections.decoding import lines_for
 from benchmarks.benchmarking.sections.start_up import imported_packages
-from nmt.model.network import TranslationNetwork
-from nmt.settings.definition import ModelSettings
 
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark pins processes to cores")
 
@@ -127,15 +122,3 @@ def test_too_few_translations_get_no_score(tmp_path):
     (tmp_path / "reference").write_text("Ein Hund rennt schnell.\nEine Katze schläft.\n", "utf-8")
     with pytest.raises(BenchmarkError, match="2 lines for 1"):
         bleu(tmp_path / "short", tmp_path / "reference")
-
-
-@pytest.mark.parametrize("decoder", ["conditional", "bahdanau"])
-def test_counted_products_are_those_that_torch_counts(decoder):
-    torch.manual_seed(0)
-    network = TranslationNetwork(ModelSettings(decoder=decoder), 500)
-    with FlopCounterMode(display=False) as counter:
-        network.loss(torch.full((1, 12), 7), torch.full((1, 9), 7))
-    work = work_of({name: list(weight.shape) for name, weight in network.state_dict().items()})
-    assert 12 * work.source_piece + 9 * work.target_piece == pytest.approx(
-        counter.get_total_flops(), rel=0.02
-    )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .. import eole_reference, ours, peers, products
+from .. import eole_reference, ours, peers
 from ..bench import BEAM, Bench
 from ..processes import BenchmarkError, Cores
 from ..report import Findings, Row, Sample, Target
@@ -96,5 +96,4 @@ def measure(bench: Bench) -> Findings:
         f"Fastest settings found. Eole: {describe(eole.setting)}. CTranslate2 at beam 5: "
         f"{describe(tiny.setting)}; greedy: {describe(tiny_greedy.setting)}.",
     ]
-    share = products.decoding_share(bench, beam.rates)
-    return Findings(rows + share.rows, notes + share.notes)
+    return Findings(rows, notes)

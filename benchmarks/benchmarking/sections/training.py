@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from .. import eole_reference, ours, products
+from .. import eole_reference, ours
 from ..bench import Bench
 from ..report import Findings, Row, Sample, Target
 
@@ -21,7 +21,7 @@ def measure(bench: Bench) -> Findings:
         eole_rates.add(eole.pieces_per_second, eole.peak_megabytes)
         eole_step_rates.append(eole.steps_per_second)
 
-    findings = Findings(
+    return Findings(
         [Row("Training, two cores, target pieces/s", our_rates, "Eole", eole_rates, Target("at least", 3.2))],
         [
             "Training rates come from each system's log, without the steps before its first report. Eole "
@@ -29,5 +29,3 @@ def measure(bench: Bench) -> Findings:
             f"batch, at {median(eole_step_rates):.2f} steps/s."
         ],
     )
-    findings.extend(products.training_share(bench, our_rates))
-    return findings
