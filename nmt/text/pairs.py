@@ -16,6 +16,7 @@ from nmt.text.quantities import spellings
 from nmt.text.reader import PLAIN, Reader
 from nmt.text.segments import Segmenter
 from nmt.text.source import SPACED_LETTER, Segment, make_segment, plain_segment, stand_ins_for
+from nmt.text.tokenizer import normalize
 from nmt.text.unit import SLOTS, Kind, Stretch
 
 MOST_SENTENCES = 200  # on a side; matching them takes the square of that
@@ -44,6 +45,18 @@ def read_pair(
     theirs = Segmenter(target, find_stretches(target, writer, options), writer, options)
     spans = [] if whole else _matched(list(ours.sentences()), list(theirs.sentences()))
     return [_read(ours, theirs, *pair) for pair in spans or [((0, len(source)), (0, len(target)))]]
+
+
+def training_sentences(
+    reader: Reader, options: TextOptions, pairs: Sequence[tuple[str, str]], whole: bool = False
+) -> list[list[tuple[str, str]]]:
+    """For each pair. A sentence with no words is copied at work, so it stays only if there is no other."""
+    sentences = []
+    for pair in pairs:
+        found = read_pair(*pair, reader, options, whole)
+        kept = [one for one in found if one.source.has_words] or found[:1]
+        sentences.append([(normalize(source.text), normalize(target.text)) for source, target in kept])
+    return sentences
 
 
 def read_whole(source: str, target: str, reader: Reader, tokenized: bool = False) -> SegmentPair:
