@@ -50,7 +50,7 @@ _MODULE_OF = {
 }
 __all__ = list(_MODULE_OF)
 
-Shown.view = lambda result: import_module("nmt.plots.report").notebook_html(result)
+Shown.view = lambda *results: import_module("nmt.plots.report").notebook_html(*results)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,8 +1,10 @@
-"""The translation of one line."""
+"""The translation of one text, as Python's callers get it."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -35,18 +37,6 @@ class SentencePieces(NamedTuple):
     attention: Floats  # [pieces, source_pieces]
 
 
-class Details(Protocol):
-    """What plain text does not need, and what is therefore worked out on first use."""
-
-    def sentences(self) -> list[SentencePieces]: ...
-
-    def alignment(self) -> WordAlignment: ...
-
-    def inspection(self) -> Inspection: ...
-
-    def confidence(self) -> float: ...
-
-
 @dataclass(frozen=True, eq=False)
 class Translation(Shown):
     """One line's translation. Pieces and attention are the model's own: with stand-ins, and without tags."""
@@ -55,23 +45,20 @@ class Translation(Shown):
     text: str
     score: float  # log-probability / length ** length_penalty; the mean over the line's sentences
     warnings: list[Flag]
-    details: Details = field(repr=False)
-    match: Match | None = field(default=None, repr=False)
-
-    @cached_property
-    def confidence(self) -> float:
-        """From 0 to 1: how close to a person's translation this one is expected to be."""
-        return self.details.confidence()
-
-    @cached_property
-    def sentences(self) -> list[SentencePieces]:
-        """The pieces and the attention of each run of the model."""
-        return self.details.sentences()
+    match: Match | None = field(repr=False)
+    confidence: float = field(repr=False)  # from 0 to 1: how close to a person's it is expected to be
+    sentences: list[SentencePieces] = field(repr=False)
+    # Links and a notebook's picture each cost more than translating did, and few callers want them. So
+    # these two functions, which change nothing, stand in their place. A pickle has neither.
+    _align: Callable[[], WordAlignment] | None = field(default=None, repr=False)
+    _inspect: Callable[[], Inspection] | None = field(default=None, repr=False)
 
     @cached_property
     def alignment(self) -> WordAlignment:
         """Links between the words of `source` and `text`. A term or a protected text is one word."""
-        return self.details.alignment()
+        if not self._align:
+            raise NmtError("This translation has no links, since its model has no attention.")
+        return self._align()
 
     @property
     def pieces(self) -> list[str]:
@@ -94,30 +81,14 @@ class Translation(Shown):
             row, column = row + len(block), column + block.shape[1]
         return whole
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle holds the details themselves, and not the model that could work them out."""
-        try:
-            settled = _Settled(self.sentences, self.alignment, self.confidence)
-        except NmtError as error:
-            settled = _Settled(self.sentences, str(error), self.confidence)
-        return Translation, (self.source, self.text, self.score, self.warnings, settled, self.match)
+    def _repr_html_(self) -> str | None:
+        with suppress(NmtError):  # with no attention to draw, the notebook shows the text
+            if self._inspect:
+                return Shown.view(self._inspect(), self.alignment, self.confidence)
+        return None
 
-
-class _Settled(NamedTuple):
-    pieces: list[SentencePieces]
-    links: WordAlignment | str  # or why there are none
-    sureness: float = 0.0
-
-    def confidence(self) -> float:
-        return self.sureness
-
-    def sentences(self) -> list[SentencePieces]:
-        return self.pieces
-
-    def alignment(self) -> WordAlignment:
-        if isinstance(self.links, str):
-            raise NmtError(self.links)
-        return self.links
-
-    def inspection(self) -> Inspection:
-        raise NmtError("A copied translation has no model. Give its source to Translator.inspect.")
+    def __getstate__(self) -> dict[str, Any]:
+        state = vars(self) | {"_align": None, "_inspect": None}
+        with suppress(NmtError):
+            state["alignment"] = self.alignment
+        return state

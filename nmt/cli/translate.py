@@ -118,23 +118,20 @@ def _translate_lines(args: argparse.Namespace) -> None:
     has_links, number, flagged = args.json and translator.model.has_attention, 0, 0
     with destination.text() as output, progress("Translating", "lines", hidden=on_screen) as advance:
         for results in translator.stream(chunks, options):
-            if has_links:
-                translator.link([best for best, *_ in results])
-            if args.json:
-                translator.judge([one for found in results for one in found])
+            described = iter(translator.describe(results, with_links=has_links) if args.json else ())
             for found in results:
                 number, flagged = number + 1, flagged + bool(found[0].warnings)
                 for warning in found[0].warnings:
                     warn(f"Line {number}: {warning.message}.")
                 if args.json:
-                    print(_json_line(found, has_links, args.n_best is not None), file=output)
+                    print(_json_line(next(described), has_links, args.n_best is not None), file=output)
                 elif args.n_best is None:
                     print(found[0].text, file=output)
                 else:
                     print("\t".join(one.text.replace("\t", " ") for one in found), file=output)
             output.flush()
             advance(len(results))
-            del results  # or two chunks' attention would be held at once
+            del results, described  # or two chunks' attention would be held at once
     if args.strict and flagged:
         warn(f"--strict: {flagged:,} of {number:,} lines have a warning.")
         sys.exit(1)

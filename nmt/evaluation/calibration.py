@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from sacrebleu.metrics import CHRF
 
-from nmt.base.translation import Translation
+from nmt.store.folder import StoredModel
 from nmt.translation.confidence import Signs, signs_of
-from nmt.translation.details import LineDetails
+from nmt.translation.translated_unit import TranslatedUnit
 
 FEWEST_LINES = 50
 RIDGE = 5.0  # in lines: it keeps a sign that hardly varies from getting a wild weight
@@ -15,13 +15,13 @@ LEAST_SPREAD = 0.02
 
 
 def fit_calibration(
-    translations: Sequence[Translation], references: Sequence[str]
+    model: StoredModel, translations: Sequence[TranslatedUnit], references: Sequence[str]
 ) -> dict[str, float] | None:
     """By ridge regression. None if there are too few lines to learn from."""
     metric, signs, scores = CHRF(), [], []
     for one, reference in zip(translations, references, strict=True):
-        if isinstance(line := one.details, LineDetails) and line.runs:
-            signs.append(signs_of(line.runs, line.linker)[:-1])
+        if one.sentences:
+            signs.append(signs_of(one.sentences, model)[:-1])
             scores.append(metric.sentence_score(one.text, [reference]).score / 100)
     if len(scores) < FEWEST_LINES:
         return None

@@ -11,13 +11,13 @@ from nmt.backends.decoding import Decoding
 from nmt.base.errors import NmtError
 from nmt.base.links import Method, WordAlignment
 from nmt.base.results import Inspection
-from nmt.base.translation import Translation
 from nmt.base.workers import chunks_of
 from nmt.plots.entry import Entry
 from nmt.search.search_options import SearchOptions
 from nmt.store.folder import StoredModel
 from nmt.text.pairs import read_whole
 from nmt.text.words import word_spans
+from nmt.translation.translated_unit import TranslatedUnit
 from nmt.translation.translator import Translator
 
 if TYPE_CHECKING:
@@ -44,20 +44,20 @@ class EntryMaker:
         """The model's own translations, as `nmt translate` gives them."""
         numbers = count(1)
         for found in self.translator.stream(chunks_of(lines, CHUNK), options):
-            translations = [best for best, *_ in found]
-            self.translator.judge(translations)
+            translations = self.translator.pipeline.linked([best for best, *_ in found])
             for translation, alignment in zip(translations, self._own_links(translations), strict=False):
                 number = next(numbers)
                 if not translation.source.strip():
                     yield None
                     continue
                 try:
-                    inspection = translation.details.inspection()
+                    inspection = self.translator.inspection(translation)
                 except NmtError as error:
                     yield error
                     continue
                 inspection = _with_words_of(alignment, inspection)
-                yield Entry(inspection, alignment, None, self.tokenized, number, translation.confidence)
+                confidence = self.translator.confidence(translation)
+                yield Entry(inspection, alignment, None, self.tokenized, number, confidence)
 
     def of_pairs(self, pairs: Iterable[tuple[str, str]], gold: GoldFile | None) -> Results:
         number = 0
@@ -85,12 +85,11 @@ class EntryMaker:
             source, target = (side.text for side in read_whole(source, target, self.translator.reader))
         return [len(word_spans(side, self.tokenized)) for side in (source, target)]
 
-    def _own_links(self, translations: list[Translation]) -> Iterable[WordAlignment | None]:
+    def _own_links(self, translations: list[TranslatedUnit]) -> Iterable[WordAlignment | None]:
         # A translation's own links know one direction, and take a term or a protected text for one word.
         if self.tokenized or not self.linking or self.linking.reverse:
             return self._links([(one.source, one.text) for one in translations])
-        self.translator.link(translations)
-        return [one.alignment for one in translations]
+        return self.translator.alignments(translations)
 
     def _links(self, pairs: list[tuple[str, str]]) -> Iterable[WordAlignment | None]:
         if not self.linking:

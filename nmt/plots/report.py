@@ -8,10 +8,8 @@ from pathlib import Path
 from string import Template
 from typing import Literal
 
-from nmt.base.errors import NmtError
 from nmt.base.links import WordAlignment
 from nmt.base.results import Inspection
-from nmt.base.translation import Translation
 from nmt.documents.overwriting import Output
 from nmt.plots.entry import AnyEntry, Entry
 from nmt.plots.page_data import Sentence, describe_alignment, describe_entry
@@ -50,19 +48,14 @@ def save_page(parts: Iterable[str], path: Path, overwrite: bool) -> None:
         file.writelines(parts)
 
 
-def notebook_html(result: Translation | Inspection | WordAlignment) -> str | None:
+def notebook_html(
+    result: Inspection | WordAlignment, links: WordAlignment | None = None, confidence: float | None = None
+) -> str:
     """The page in a frame, which keeps its styles and ids apart from the notebook's."""
     if isinstance(result, WordAlignment):
         page = _page([describe_alignment(result)], "Word links", "links", "words")
     else:
-        try:
-            entry = (
-                Entry(result)
-                if isinstance(result, Inspection)
-                else Entry(result.details.inspection(), result.alignment, judged=result.confidence)
-            )
-        except NmtError:  # there is no attention to draw, so the notebook shows the text
-            return None
+        entry = Entry(result, links, judged=confidence)
         page = _page([describe_entry(entry)], "Attention", "attention", "words")
     # The page fits the frame to itself where the notebook lets it, and otherwise scrolls.
     style = "width: 100%; height: 720px; border: 0"

@@ -82,13 +82,14 @@ class _LineTask:
 
     def __call__(self, lines: list[str]) -> list[_Line]:
         found = self.job.translator.search(lines, self.job.search, self.job.text)
-        if self.with_links:
-            self.job.translator.link([best for best, *_ in found])
+        alignments = iter(
+            self.job.translator.alignments([own[0] for own in found]) if self.with_links else ()
+        )
         return [
             _Line(
                 [one.text for one in own],
                 [TextWarning(kind=kind, message=message) for kind, message in own[0].warnings],
-                own[0].alignment if self.with_links else None,
+                next(alignments, None),
             )
             for own in found
         ]
@@ -101,7 +102,7 @@ class _UnitTask:
 
     def __call__(self, units: list[Unit]) -> list[Outcome]:
         found = self.job.translator.search(units, self.job.search, self.job.text)
-        return outcomes_of(found, self.job.translator.judge if self.with_notes else None)
+        return outcomes_of(found, self.job.translator.confidence if self.with_notes else None)
 
 
 def _written(document: Document) -> tuple[bytes, list[TextWarning]]:

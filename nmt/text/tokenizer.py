@@ -116,6 +116,13 @@ class Tokenizer:
         ]
         return Pieces(text, pieces.ids, pieces.labels, spans)
 
+    def labels(self, ids: Sequence[int]) -> list[str]:
+        """Those of `locate`, which is slow, and is needed only where a character spans several pieces."""
+        texts = list(map(self.text_of, ids[:-1]))
+        if "".join(texts).strip(" ") != self.decode(ids):
+            return self.locate(ids).labels
+        return [*(LABELS.get(label := text.lstrip(" "), label) for text in texts), END_LABEL]
+
     def locate(self, ids: Sequence[int]) -> Pieces:
         """Decode `ids`, and find each piece's place in the text."""
         text = self.decode(ids)

@@ -3,16 +3,17 @@
 from pathlib import Path
 
 from nmt.base.messages import say, warn
-from nmt.base.translation import Translation
 from nmt.corpora.corpus_cache import Texts
 from nmt.corpora.prepared import Prepared
 from nmt.corpora.readers.corpus import Pair
 from nmt.evaluation.calibration import fit_calibration
 from nmt.evaluation.translation_scores import TranslationScorer
+from nmt.search.search_options import SearchOptions
 from nmt.settings.definition import Settings
-from nmt.store.folder import load_folder, save_calibration
+from nmt.store.folder import load_folder, load_model, save_calibration
 from nmt.training.devices import Layout
 from nmt.training.fine_tuning import old_validation
+from nmt.translation.translated_unit import TranslatedUnit
 from nmt.translation.translator import Translator
 
 MOST_LINES = 1000
@@ -34,7 +35,8 @@ class FinalEvaluation:
 
     def finish(self, folder: Path) -> None:
         translations = self._translated(folder, self.unseen)
-        if calibration := fit_calibration(translations, [pair.target for pair in self.unseen]):
+        references = [pair.target for pair in self.unseen]
+        if calibration := fit_calibration(load_model(folder), translations, references):
             save_calibration(folder, calibration)
         if not self.old:
             return
@@ -44,7 +46,7 @@ class FinalEvaluation:
         if self.before is not None and self.before - after > NOTABLE_LOSS:
             warn("The model has got worse on its old text. Train for fewer steps, or use --memory instead.")
 
-    def _translated(self, folder: Path, pairs: list[Pair]) -> list[Translation]:
+    def _translated(self, folder: Path, pairs: list[Pair]) -> list[TranslatedUnit]:
         translator = Translator.load(
             folder,
             device=self.layout.device,
@@ -52,9 +54,9 @@ class FinalEvaluation:
             precision="auto" if self.settings.training.kernels else "float32",
             split=self.settings.data.split,
         )
-        return list(translator.translate_all(pair.source for pair in pairs))
+        return [best for [best] in translator.search([pair.source for pair in pairs], SearchOptions())]
 
-    def _bleu(self, translations: list[Translation]) -> float:
+    def _bleu(self, translations: list[TranslatedUnit]) -> float:
         references = [pair.target for pair in self.old]
         scorer = TranslationScorer(str(self.settings.data.target_lang), None, references)
         return scorer.bleu([one.text for one in translations], references)

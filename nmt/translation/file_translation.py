@@ -15,17 +15,17 @@ from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.lines import read_blocks
 from nmt.base.messages import progress, warn
 from nmt.base.results import FileReport
-from nmt.base.translation import Translation
 from nmt.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original
 from nmt.documents.known_formats import BILINGUAL, read_document
 from nmt.documents.notes import notes_on
 from nmt.documents.passage import Passage
 from nmt.text.unit import Unit
 from nmt.translation.file_jobs import FileJob, Plan
+from nmt.translation.translated_unit import TranslatedUnit
 
 BYTES_AT_ONCE = 30_000_000  # of the files that are open together
 
-Judge = Callable[[Sequence[Translation]], None]  # works out their confidences
+Judge = Callable[[TranslatedUnit], float]  # gives its confidence
 
 
 class Outcome(NamedTuple):
@@ -36,18 +36,15 @@ class Outcome(NamedTuple):
     notes: list[str]
 
 
-def outcomes_of(found: Sequence[Sequence[Translation]], judge: Judge | None) -> list[Outcome]:
+def outcomes_of(found: Sequence[Sequence[TranslatedUnit]], judge: Judge | None) -> list[Outcome]:
     """Of each unit's best translation. Without a `judge`, there are no notes."""
-    translations = [best for best, *_ in found]
-    if judge:
-        judge(translations)
     return [
         Outcome(
             one.text,
             [flag.message for flag in one.warnings],
-            notes_on(one.confidence, one.match) if judge else [],
+            notes_on(judge(one), one.match) if judge else [],
         )
-        for one in translations
+        for one, *_ in found
     ]
 
 

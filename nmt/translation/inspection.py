@@ -4,8 +4,7 @@ The network saw a sentence at a time, without tags, and with stand-ins for prote
 the finished line would show attention that it never paid, so its real runs are joined instead.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
@@ -13,30 +12,62 @@ import numpy as np
 
 from nmt.backends.decoding import Decoding
 from nmt.base.errors import NmtError
-from nmt.base.links import WordAlignment
 from nmt.base.pieces import Pieces, Span
 from nmt.base.results import Inspection
 from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.text.options import TextOptions
 from nmt.text.pairs import read_pair, read_whole
-from nmt.text.reader import Reader
 from nmt.text.source import Segment
+from nmt.text.tokenizer import Tokenizer
 from nmt.text.words import word_spans
 from nmt.translation.sentence import Sentence
+from nmt.translation.translated_unit import TranslatedUnit, alignment_of
 
-# What a model does as it writes a given target: its attention, scores and probabilities.
+LONGEST_TEXT = 20_000  # characters; a longer side is measured before any work is done on it
 
 
-def inspect_pair(decoding: Decoding, source: Pieces, target: Pieces) -> Inspection:
-    check_length(len(source.ids), "source")
-    check_length(len(target.ids), "target")
+def inspect_own(linked: TranslatedUnit, decoding: Decoding) -> Inspection:
+    """For a translation that the model wrote."""
+    tokenizer, words, runs = decoding.model.tokenizer, alignment_of(linked), []
+    if not linked.sentences:
+        raise NmtError(
+            "The source is blank, or is copied as it stands. Give a sentence with words to translate."
+        )
+    _check_length(sum(len(one.source.ids) - 1 for one in linked.sentences) + 1, "source")
+    for one in linked.sentences:
+        source = _segment_in(linked.source, one.segment, tokenizer)
+        target = _in_line(
+            tokenizer.locate(one.hypothesis.pieces), linked.text, _destinations(one), one.offset
+        )
+        runs.append(_read(source, target, decoding))
+    return _side_by_side(runs, words.source_spans, words.target_spans)
+
+
+def inspect_given(source: str, target: str, options: TextOptions, decoding: Decoding) -> Inspection:
+    """For a given translation, which is read as if the model had written it."""
+    tokenizer, reader = decoding.model.tokenizer, decoding.model.reader
+    for side, text in ("source", source), ("target", target):
+        _check_length(reader.count_pieces(text) if len(text) > LONGEST_TEXT else 1 + bool(text.strip()), side)
+    runs = [
+        _read(_segment_in(source, ours, tokenizer), _segment_in(target, theirs, tokenizer), decoding)
+        for ours, theirs in read_pair(source, target, reader, options)
+    ]
+    _check_length(sum(len(run.source.ids) - 1 for run in runs) + 1, "source")
+    sides = read_whole(source, target, reader)
+    return _side_by_side(runs, *([side.in_line(span) for span in word_spans(side.text)] for side in sides))
+
+
+def _read(source: Pieces, target: Pieces, decoding: Decoding) -> Inspection:
+    """What the model does as it writes one sentence."""
+    _check_length(len(source.ids), "source")
+    _check_length(len(target.ids), "target")
     [reading] = decoding.read([source.ids], [target.ids])
     assert reading
     probabilities, guided = np.exp(reading.log_probabilities), decoding.model.is_guided
     return Inspection(source, target, reading.attention, reading.scores, probabilities, guided)
 
 
-def check_length(pieces: int, side: str) -> None:
+def _check_length(pieces: int, side: str) -> None:
     if pieces < 2:
         raise NmtError(f"The {side} is blank. Give a sentence.")
     if pieces > LONGEST_SENTENCE:
@@ -46,59 +77,9 @@ def check_length(pieces: int, side: str) -> None:
         )
 
 
-LONGEST_TEXT = 20_000  # characters; a longer side is measured before any work is done on it
-
-
-def inspect_line(
-    sentences: list[Sentence], alignment: Callable[[], WordAlignment], decoding: Decoding
-) -> Inspection:
-    tokenizer = decoding.model.tokenizer
-    decoding.model.require_attention()
-    if not sentences:
-        raise NmtError(
-            "The source is blank, or is copied as it stands. Give a sentence with words to translate."
-        )
-    check_length(sum(len(one.source_ids) - 1 for one in sentences) + 1, "source")
-    runs = [
-        inspect_pair(decoding, tokenizer.pieces_of(one.segment.text), tokenizer.locate(one.hypothesis.pieces))
-        for one in sentences
-    ]
-    words, placed = alignment(), []
-    for sentence, run in zip(sentences, runs, strict=True):
-        source = _in_line(run.source, words.source, _origins(sentence.segment), sentence.segment.span[0])
-        target = _in_line(run.target, words.target, _destinations(sentence), sentence.offset)
-        placed.append(replace(run, source=source, target=target))
-    source = _joined([run.source for run in placed], words.source_spans)
-    target = _joined([run.target for run in placed], words.target_spans)
-    return _side_by_side(placed, source, target)
-
-
-def inspect_given(
-    source: str, target: str, reader: Reader, options: TextOptions, decoding: Decoding
-) -> Inspection:
-    """The same for a given translation, which is read as if the model had written it."""
-    tokenizer, placed = decoding.model.tokenizer, []
-    for side, text in ("source", source), ("target", target):
-        check_length(reader.count_pieces(text) if len(text) > LONGEST_TEXT else 1 + bool(text.strip()), side)
-    for ours, theirs in read_pair(source, target, reader, options):
-        run = inspect_pair(decoding, tokenizer.pieces_of(ours.text), tokenizer.pieces_of(theirs.text))
-        pieces = _in_line(run.source, source, _origins(ours), ours.span[0])
-        placed.append(
-            replace(run, source=pieces, target=_in_line(run.target, target, _origins(theirs), theirs.span[0]))
-        )
-    check_length(sum(len(run.source.ids) - 1 for run in placed) + 1, "source")
-    words = [
-        [side.in_line(span) for span in word_spans(side.text)] for side in read_whole(source, target, reader)
-    ]
-    return _side_by_side(
-        placed,
-        _joined([run.source for run in placed], words[0]),
-        _joined([run.target for run in placed], words[1]),
-    )
-
-
-def _origins(segment: Segment) -> list[Span]:
-    return segment.origins or list(pairwise(range(len(segment.text) + 1)))
+def _segment_in(line: str, segment: Segment, tokenizer: Tokenizer) -> Pieces:
+    origins = segment.origins or list(pairwise(range(len(segment.text) + 1)))
+    return _in_line(tokenizer.pieces_of(segment.text), line, origins, segment.span[0])
 
 
 def _in_line(pieces: Pieces, line: str, places: Sequence[Span], offset: int) -> Pieces:
@@ -131,13 +112,13 @@ def _destinations(sentence: Sentence) -> list[Span]:
         for step, (span, _) in enumerate(expected[first:last] if start < end else []):
             left, right = (start + step, start + step) if change == "equal" else (start, end - 1)
             for place in range(*span):
-                begin = found[place][0] if place in found else sentence.offset + kept[left]
-                found[place] = (begin, sentence.offset + kept[right] + 1)
-    places, end = [], sentence.offset
+                begin = found[place][0] if place in found else kept[left]
+                found[place] = (begin, kept[right] + 1)
+    places, end = [], 0
     for place in range(len(sentence.own_text)):
         places.append(found.get(place, (end, end)))
         end = places[-1][1]
-    return places
+    return list(map(sentence.in_line, places))
 
 
 def _joined(sides: list[Pieces], words: list[Span]) -> Pieces:
@@ -149,8 +130,10 @@ def _joined(sides: list[Pieces], words: list[Span]) -> Pieces:
     return Pieces(last.text, ids, labels, spans, words)
 
 
-def _side_by_side(runs: list[Inspection], source: Pieces, target: Pieces) -> Inspection:
+def _side_by_side(runs: list[Inspection], source_words: list[Span], target_words: list[Span]) -> Inspection:
     """A block for each run. Words of different runs never met, so they have no attention and no score."""
+    source = _joined([run.source for run in runs], source_words)
+    target = _joined([run.target for run in runs], target_words)
     shape = len(target.ids), len(source.ids)
     attention, probabilities = np.zeros(shape, np.float32), np.zeros(shape[0], np.float32)
     scores = np.full(shape, -np.inf, np.float32)

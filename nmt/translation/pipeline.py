@@ -1,123 +1,144 @@
-"""The way of a text: the one path that the command line, `evaluate` and Python share."""
+"""The way of a text: the one path that the commands, the server, validation and Python share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
-from itertools import islice
+from functools import cached_property, partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from nmt.backends.decoding import Decoding
 from nmt.base.errors import NmtError
 from nmt.base.lines import MAX_LINE_LENGTH
-from nmt.base.translation import Translation
-from nmt.search.constraints import Constraint
-from nmt.search.history import Hypothesis
+from nmt.search.beam import Hypothesis
 from nmt.search.search_options import SearchOptions
 from nmt.text.options import TextOptions
-from nmt.text.punctuation import gap_between
 from nmt.text.slots import has_every_slot
-from nmt.text.source import Segment, Slot, plain_segment
+from nmt.text.source import Segment, plain_segment
 from nmt.text.unit import Kind, Unit
-from nmt.translation.details import LineDetails
-from nmt.translation.linker import Linker
-from nmt.translation.reordering import with_placeholders_in_order
-from nmt.translation.sentence import Sentence, Source, constraints_of, decode, encode
+from nmt.translation.sentence import Sentence, Source, constraints_of, decode, encode, with_links
+from nmt.translation.translated_unit import TranslatedUnit, join
 
 if TYPE_CHECKING:
-    from nmt.search.guided import Guide
+    from nmt.alignment.aligner import Aligner
+    from nmt.translation.memory.translation_memory import TranslationMemory
+
+UNSEARCHED = Hypothesis([], 0.0, np.zeros((0, 0), np.float32))
 
 
 class Pipeline:
     def __init__(self, decoding: Decoding) -> None:
-        model = decoding.model
-        self.decoding, self.model, self.linker = decoding, model, Linker(decoding)
-        self.reader = self.linker.reader
+        self.decoding, self.model = decoding, decoding.model
 
     def translate(
-        self, lines: Sequence[str | Unit], text: TextOptions, search: SearchOptions
-    ) -> list[list[Translation]]:
+        self,
+        lines: Sequence[str | Unit],
+        text: TextOptions,
+        search: SearchOptions,
+        memory: "TranslationMemory | None" = None,
+    ) -> list[list[TranslatedUnit]]:
         """The best translations of each line, best first."""
-        units = list(map(checked, lines))
-        work = partial(self._translate, text=text, search=search)
+        units = list(map(_checked, lines))
+        work = partial(self._translate, text=text, search=search, memory=memory)
         return self.decoding.in_parts(work, units, [len(unit.text) for unit in units])
 
     def _translate(
-        self, units: list[Unit], text: TextOptions, search: SearchOptions
-    ) -> list[list[Translation]]:
-        segments = [self.cut(unit, text) for unit in units]
-        sources = [encode(segment, self.model) for own in segments for segment in own]
-        found = self.search(sources, search, text.inflect)
+        self, units: list[Unit], text: TextOptions, search: SearchOptions, memory: "TranslationMemory | None"
+    ) -> list[list[TranslatedUnit]]:
+        """Units, sentences, pieces, hypotheses, and back."""
+        segments = [self._cut(unit, text) for unit in units]
+        by_unit = [[encode(segment, self.model) for segment in own] for own in segments]
+        if memory:
+            by_unit = list(map(memory.recall, units, by_unit))
+        sources = list(chain(*by_unit))
+        hypotheses = self._search(sources, search, text.inflect)
         choices = [
             [decode(source, one, self.decoding, text.inflect) for one in own]
-            for source, own in zip(sources, found, strict=True)
+            for source, own in zip(sources, hypotheses, strict=True)
         ]
-        self.linker.link([one for own in choices for one in own if one.segment.needs_links])
-        remaining = iter(choices)
+        remaining = iter(self._with_marks(choices))
         return [
-            list(map(with_placeholders_in_order, self.join(unit.text, list(islice(remaining, len(own))))))
-            for unit, own in zip(units, segments, strict=True)
+            join(unit.text, list(islice(remaining, len(own))), self.model.target_lang)
+            for unit, own in zip(units, by_unit, strict=True)
         ]
 
-    def cut(self, unit: Unit, options: TextOptions) -> list[Segment]:
+    def _cut(self, unit: Unit, options: TextOptions) -> list[Segment]:
         """The sentences of a line, without tags and with stand-ins for protected text."""
-        if not unit.stretches and (segment := plain_segment(unit.text, self.reader, options)):
+        if not unit.stretches and (segment := plain_segment(unit.text, self.model.reader, options)):
             return [segment]
         from nmt.text.segments import find_segments  # plain lines need not wait for its patterns
 
-        return find_segments(unit, self.reader, options)
+        return find_segments(unit, self.model.reader, options)
 
-    def search(
-        self, sources: list[Source], options: SearchOptions, inflect: bool, guides: Sequence["Guide"] = ()
-    ) -> list[list[Hypothesis]]:
+    def _search(self, sources: list[Source], options: SearchOptions, inflect: bool) -> list[list[Hypothesis]]:
         """Steering is slow, so a model that was taught its stand-ins gets it only where it left one out."""
-        tokenizer, found = self.model.tokenizer, dict[int, list[Hypothesis]]()
-        slotted = [n for n, source in enumerate(sources) if source.segment.slots and self.model.has_attention]
+        tokenizer, found = self.model.tokenizer, self._remembered(sources)
 
-        def is_taught(slot: Slot) -> bool:
-            return tokenizer.conventions is not None and (inflect or slot.kind is not Kind.TERM)
+        def run(numbers: list[int], is_steered: bool) -> None:
+            for is_guided in False, True:  # apart, since a search with no guides is quicker
+                if own := [n for n in numbers if bool(sources[n].guide) is is_guided]:
+                    constraints = [constraints_of(sources[n], tokenizer) for n in own if is_steered]
+                    guides = [guide for n in own if (guide := sources[n].guide)]
+                    inputs = [sources[n].ids for n in own]
+                    results = self.decoding.search_past_loops(inputs, options, constraints, guides)
+                    found.update(zip(own, results, strict=True))
 
-        def run(numbers: list[int], constraints: Sequence[list[Constraint]] = ()) -> None:
-            inputs, own = [sources[n].ids for n in numbers], [guides[n] for n in numbers if guides]
-            results = self.decoding.search_past_loops(inputs, options, constraints, own)
-            found.update(zip(numbers, results, strict=True))
+        def is_taught(n: int) -> bool:
+            has_term = any(slot.kind is Kind.TERM for slot in sources[n].segment.slots)
+            return self.model.reader.is_taught and (inflect or not has_term)
 
-        untaught = {n for n in slotted if not all(map(is_taught, sources[n].segment.slots))}
-        run([n for n in range(len(sources)) if n not in untaught])
-        steered = [
-            n
-            for n in slotted
-            if n in untaught
-            or not has_every_slot(sources[n].segment, tokenizer.decode(found[n][0].pieces), inflect)
-        ]
-        if steered:
-            run(steered, [constraints_of(sources[n], tokenizer) for n in steered])
+        def is_complete(n: int) -> bool:
+            return has_every_slot(sources[n].segment, tokenizer.decode(found[n][0].pieces), inflect)
+
+        waiting = [n for n in range(len(sources)) if n not in found]
+        slotted = [n for n in waiting if sources[n].segment.slots and self.model.has_attention]
+        untaught = {n for n in slotted if not is_taught(n)}
+        run([n for n in waiting if n not in untaught], is_steered=False)
+        run([n for n in slotted if n in untaught or not is_complete(n)], is_steered=True)
         return [found[number] for number in range(len(sources))]
 
-    def join(self, line: str, choices: list[list[Sentence]]) -> list[Translation]:
-        """The nth translation of a line is made of the nth of each sentence, and of what stood between."""
-        translations = []
-        for rank in range(max(map(len, choices), default=1)):
-            text, placed, score = "", list[Sentence](), 0.0
-            start = end = 0
-            for sentence in (own[min(rank, len(own) - 1)] for own in choices):
-                gap = line[end : sentence.segment.span[0]]
-                text += (
-                    gap_between(gap, line[start:end], placed[-1].text, self.model.target_lang)
-                    if placed
-                    else gap
-                )
-                placed.append(replace(sentence, offset=len(text)) if text else sentence)
-                text, (start, end) = text + sentence.text, sentence.segment.span
-                score += sentence.hypothesis.score / len(choices)
-            text += line[end:]
-            flags = list(dict.fromkeys(flag for sentence in placed for flag in sentence.flags))
-            translations.append(
-                Translation(line, text, score, flags, LineDetails(line, text, placed, self.linker))
-            )
-        return translations
+    def _remembered(self, sources: list[Source]) -> dict[int, list[Hypothesis]]:
+        """For the sources that need no search. Dictated pieces are read, since attention places the tags."""
+        found = {n: [UNSEARCHED] for n, source in enumerate(sources) if source.reused}
+        if dictated := {n: source.dictated for n, source in enumerate(sources) if source.dictated}:
+            readings = self.decoding.read([sources[n].ids for n in dictated], list(dictated.values()))
+            for (number, pieces), reading in zip(dictated.items(), readings, strict=True):
+                if reading:
+                    found[number] = [Hypothesis(pieces, 0.0, reading.attention)]
+        return found
+
+    def _with_marks(self, choices: list[list[Sentence]]) -> list[list[Sentence]]:
+        """Tags and capitals go back along the links between words, so only then are those worked out."""
+        marked = {n: own for n, own in enumerate(choices) if own[0].segment.needs_links}
+        linked = iter(self._link(list(chain(*marked.values()))))
+        return [list(islice(linked, len(own))) if n in marked else own for n, own in enumerate(choices)]
+
+    def linked(self, translations: Sequence[TranslatedUnit]) -> list[TranslatedUnit]:
+        """The same, with the words of all their sentences linked."""
+        self.model.require_attention()
+        new = iter(self._link([one for unit in translations for one in unit.sentences if not one.written]))
+        return [
+            unit._replace(sentences=[one if one.written else next(new) for one in unit.sentences])
+            for unit in translations
+        ]
+
+    def _link(self, sentences: list[Sentence]) -> list[Sentence]:
+        if not (sentences and self.model.has_attention):
+            return [with_links(one, None, self.model) for one in sentences]
+        # A person's text is not yet as the model reads it.
+        pairs = [((one.segment.text, one.own_text), one.source.reused) for one in sentences]
+        given = self._aligner.align_all(pair for pair, is_given in pairs if is_given)
+        own = self._aligner.align_as_read(pair for pair, is_given in pairs if not is_given)
+        return [with_links(one, next(given if one.source.reused else own), self.model) for one in sentences]
+
+    @cached_property
+    def _aligner(self) -> "Aligner":
+        from nmt.alignment.aligner import Aligner  # plain text needs no links, and starts sooner
+
+        return Aligner(self.decoding)
 
 
-def checked(line: str | Unit) -> Unit:
+def _checked(line: str | Unit) -> Unit:
     # A file yields its lines with their endings.
     unit = Unit(line.removesuffix("\n").removesuffix("\r")) if isinstance(line, str) else line
     if len(unit.text) > MAX_LINE_LENGTH:

@@ -1,59 +1,69 @@
 """One run of the model: a segment becomes pieces, and the pieces that the model wrote become text."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from nmt.backends.decoding import Decoding
 from nmt.base.arrays import Floats
-from nmt.base.pieces import END
+from nmt.base.links import WordAlignment
+from nmt.base.pieces import END, Span
 from nmt.base.translation import Flag, Match
+from nmt.search.beam import Hypothesis
 from nmt.search.constraints import Constraint
-from nmt.search.history import Hypothesis
+from nmt.search.guided import Guide
 from nmt.store.folder import StoredModel
 from nmt.text import flags
-from nmt.text.assembly import Written, fill
+from nmt.text.assembly import Linked, Written, fill, write
+from nmt.text.placeholders import Swap
 from nmt.text.punctuation import ends_in_full_stop, wanted_ending
 from nmt.text.slots import Filling, fill_placeholders, fill_slots, miscounted_numbers, slot_pieces
 from nmt.text.source import Segment
 from nmt.text.tokenizer import Tokenizer
-from nmt.text.words import word_spans
+from nmt.text.words import pool_weights, word_shares, word_spans
+
+HINT = 0.1  # the weight of attention beside a link's confidence
 
 
 class Source(NamedTuple):
+    """A sentence as the model reads it, and what a memory has for it."""
+
     segment: Segment
     ids: list[int]
+    match: Match | None = None
+    reused: str = ""  # a person's translation, for which the model is not run
+    dictated: list[int] | None = None  # the pieces of a match that differs only in case, tags or the like
+    guide: Guide | None = None
 
 
-@dataclass(eq=False, slots=True)
-class Sentence:
-    segment: Segment
-    source_ids: list[int]
+class Sentence(NamedTuple):
+    source: Source
     hypothesis: Hypothesis
     own_text: str  # what the model wrote
     text: str
-    flags: list[Flag]
-    fillings: list[Filling] = field(default_factory=list)
+    flags: Sequence[Flag] = ()
+    fillings: Sequence[Filling] = ()
     written: Written | None = None  # once the words are linked
     offset: int = 0  # of `text` in the line's translation
-    match: Match | None = None
-    is_reused: bool = False  # `text` is the memory's, and the model never ran
+    swaps: Sequence[Swap] = ()  # of placeholders, which `text` has had and `written` has not
+
+    @property
+    def segment(self) -> Segment:
+        return self.source.segment
 
     @property
     def size(self) -> int:
         """Its weight among the sentences of a line."""
         return max(1, self.segment.span[1] - self.segment.span[0])
 
-    @property
-    def attention(self) -> Floats:
-        """[T, S]. For a model without attention, the guess that the word order stays."""
-        attention = self.hypothesis.attention
-        if attention.shape[1]:
-            return attention
-        targets, sources = len(attention), len(self.source_ids)
-        return np.eye(sources, dtype=np.float32)[np.arange(targets) * sources // targets]
+    def in_line(self, span: Span) -> Span:
+        """Where a span of `written` is in the line's translation."""
+        start, end = (
+            self.offset + at + sum(len(new) - (b - a) for (a, b), new in self.swaps if b <= at) for at in span
+        )
+        return start, end
 
 
 def encode(segment: Segment, model: StoredModel) -> Source:
@@ -72,37 +82,64 @@ def constraints_of(source: Source, tokenizer: Tokenizer) -> list[Constraint]:
 
 def decode(source: Source, found: Hypothesis, decoding: Decoding, inflect: bool) -> Sentence:
     """The text gets the source's case and end mark, and each slot gets back what was kept from the model."""
+    if source.reused:
+        return Sentence(source, found, source.reused, source.reused)
     model, segment, limit = decoding.model, source.segment, decoding.length_limit(len(source.ids))
-    signs = flags.decoding_flags(source.ids, found.pieces, found.attention, limit, found.after_loop)
-    found = _with_ending_of(
-        segment, _without_spare_placeholders(found, source, model.tokenizer), model.tokenizer
-    )
-    text = model.tokenizer.decode(found.pieces)
-    sentence = Sentence(
-        segment, source.ids, found, text, text, [flags.CUT, *signs] if segment.is_cut else signs
-    )
+    warnings = [flags.CUT] * segment.is_cut
+    warnings += flags.decoding_flags(source.ids, found.pieces, found.attention, limit, found.after_loop)
+    found = _without_spare_placeholders(found, source, model.tokenizer)
+    found = _with_ending_of(segment, found, model.tokenizer)
+    text, fillings = model.tokenizer.decode(found.pieces), list[Filling]()
     if flags.has_unclosed_markup(segment.text, text):
-        sentence.flags.append(flags.MARKUP)
+        warnings.append(flags.MARKUP)
     if segment.slots:
-        sentence.fillings = fill_placeholders(segment, text) or fill_slots(
+        fillings = fill_placeholders(segment, text) or fill_slots(
             segment,
             model.tokenizer.pieces_of(segment.text),
             model.tokenizer.locate(found.pieces),
-            sentence.attention,
+            attention_of(source, found),
             word_spans(text),
-            model.tokenizer.conventions is not None,
+            model.reader.is_taught,
             inflect,
         )
         if not segment.has_words:  # nothing of the model's is left
-            sentence.flags.clear()
-        sentence.flags += [
-            flags.guessed(slot.output)
-            for (start, end), slot in sentence.fillings
-            if start == end or not model.has_attention
-        ]
-        sentence.flags += map(flags.miscounted, miscounted_numbers(text, sentence.fillings))
-    sentence.text = fill(segment, text, sentence.fillings, model.target_lang)
-    return sentence
+            warnings.clear()
+        guesses = (slot for (start, end), slot in fillings if start == end or not model.has_attention)
+        warnings += (flags.guessed(slot.output) for slot in guesses)
+        warnings += map(flags.miscounted, miscounted_numbers(text, fillings))
+    return Sentence(source, found, text, fill(segment, text, fillings, model.target_lang), warnings, fillings)
+
+
+def attention_of(source: Source, found: Hypothesis) -> Floats:
+    """[T, S]. For a model without attention, the guess that the word order stays."""
+    if found.attention.shape[1]:
+        return found.attention
+    targets, sources = len(found.attention), len(source.ids)
+    return np.eye(sources, dtype=np.float32)[np.arange(targets) * sources // targets]
+
+
+def with_links(sentence: Sentence, alignment: WordAlignment | None, model: StoredModel) -> Sentence:
+    """The links between its words also say where its tags and capitals go back."""
+    segment, tokenizer, links = sentence.segment, model.tokenizer, alignment.links if alignment else []
+    if alignment and sentence.source.reused:
+        spans = [(segment.span[0] + start, segment.span[0] + end) for start, end in alignment.source_spans]
+        return sentence._replace(
+            written=Written(sentence.own_text, spans, alignment.target_spans, [*links], [])
+        )
+    source_words, target_words = word_spans(segment.text), word_spans(sentence.own_text)
+    hints = np.zeros((len(target_words), len(source_words)), np.float32)
+    if segment.needs_links:
+        hints += HINT * pool_weights(
+            attention_of(sentence.source, sentence.hypothesis),
+            word_shares(tokenizer.locate(sentence.hypothesis.pieces).spans, target_words),
+            word_shares(tokenizer.pieces_of(segment.text).spans, source_words),
+        )
+    linked = Linked(source_words, target_words, links, hints)
+    written = write(segment, sentence.own_text, sentence.fillings, linked, model.target_lang)
+    if not segment.needs_links:
+        return sentence._replace(written=written)
+    guesses = (flags.guessed(mark.text) for mark in written.guessed)
+    return sentence._replace(text=written.text, flags=[*sentence.flags, *guesses], written=written)
 
 
 def _without_spare_placeholders(found: Hypothesis, source: Source, tokenizer: Tokenizer) -> Hypothesis:

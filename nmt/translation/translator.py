@@ -5,27 +5,32 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt.backends.choice import Precision
 from nmt.backends.decoding import Decoding
+from nmt.backends.teacher_forcing import Reading
+from nmt.base.links import WordAlignment
 from nmt.base.results import FileReport, Inspection, PairScore
-from nmt.base.translation import Translation
+from nmt.base.translation import SentencePieces, Translation
 from nmt.base.workers import chunks_of
 from nmt.search.search_options import SearchOptions
 from nmt.store.ensembles import Folder, load_ensemble
 from nmt.text.glossary import DirectionCheck, Glossary
 from nmt.text.options import TextOptions
 from nmt.text.unit import Unit
-from nmt.translation.details import LineDetails
+from nmt.translation.confidence import confidence_of
 from nmt.translation.pipeline import Pipeline
+from nmt.translation.sentence import Sentence
+from nmt.translation.translated_unit import TranslatedUnit, alignment_of
 
 if TYPE_CHECKING:
     from nmt.corpora.readers.corpus import Corpus
     from nmt.translation.file_jobs import Plan
-    from nmt.translation.memory.lookup import Memory
+    from nmt.translation.memory.translation_memory import TranslationMemory
 
 Terms = str | os.PathLike[str] | Mapping[str, str]
 Names = Collection[str]
@@ -45,9 +50,8 @@ class Translator:
         self.decoding, self.model, self.text = decoding, decoding.model, text or TextOptions()
         self.source_lang, self.target_lang = self.model.source_lang, self.model.target_lang
         self.directions = self.model.directions
-        self._pipeline = Pipeline(decoding)
-        self.reader = self._pipeline.reader
-        self.memory: Memory | None = None
+        self.pipeline, self.reader = Pipeline(decoding), self.model.reader
+        self.memory: TranslationMemory | None = None
         if self.text.glossary:
             self.model.require_attention()
 
@@ -71,20 +75,19 @@ class Translator:
         """Open a model folder, or several as an ensemble. The arguments are the flags of `nmt translate`."""
         model = load_ensemble(folder, source_lang, target_lang)
         translator = cls(Decoding(model, device, threads, precision), TextOptions(split, inflect=inflect))
-        translator.text = translator._text_with(glossary, protect, unprotect)
-        return translator.remembering(memory)
+        return translator._with(glossary, protect, unprotect, None).remembering(memory)
 
     def remembering(self, memory: Memories | None) -> "Translator":
         """The same model with this memory in the place of its own. None changes nothing."""
         if memory is None:
             return self
         from nmt.corpora.readers.corpus import Corpus
-        from nmt.translation.memory.lookup import Memory
+        from nmt.translation.memory.translation_memory import TranslationMemory
 
         given = [memory] if isinstance(memory, str | os.PathLike) else memory
         corpora = [one if isinstance(one, Corpus) else Corpus(os.fspath(one)) for one in given]
         translator = copy(self)
-        translator.memory = Memory(corpora, self.reader, self.text) if corpora else None
+        translator.memory = TranslationMemory(corpora, self.model, self.text) if corpora else None
         return translator
 
     def translate(
@@ -99,8 +102,8 @@ class Translator:
         memory: Memories | None = None,
     ) -> Translation:
         """The best translation of a sentence or a paragraph."""
-        options = self._text_with(glossary, protect, unprotect)
-        return self.remembering(memory).search([text], SearchOptions(beam, 1, length_penalty), options)[0][0]
+        own = self._with(glossary, protect, unprotect, memory)
+        return own.describe(own.search([text], SearchOptions(beam, 1, length_penalty)))[0][0]
 
     def translate_all(
         self,
@@ -116,9 +119,9 @@ class Translator:
         """One translation for each line, in order and in constant memory."""
         if isinstance(lines, str):
             raise TypeError("translate_all takes lines. For one text, call translate.")
-        search, text = SearchOptions(beam, 1, length_penalty), self._text_with(glossary, protect, unprotect)
-        chunks = self.remembering(memory).stream(chunks_of(lines, CHUNK_LINES), search, text)
-        return (best for found in chunks for best, *_ in found)
+        own = self._with(glossary, protect, unprotect, memory)
+        chunks = own.stream(chunks_of(lines, CHUNK_LINES), SearchOptions(beam, 1, length_penalty))
+        return (best for found in chunks for best, *_ in own.describe(found))
 
     def translate_file(
         self,
@@ -139,20 +142,19 @@ class Translator:
         """Translate a file or a folder, and change only its text. The source's ending says the format."""
         from nmt.translation.file_jobs import plan_for
 
-        search, text = SearchOptions(beam, 1, length_penalty), self._text_with(glossary, protect, unprotect)
+        search = SearchOptions(beam, 1, length_penalty)
         plan = plan_for(Path(source), Path(output), format, overwrite, retranslate, encoding)
-        return self.remembering(memory).translate_planned(plan, search, text)
+        return self._with(glossary, protect, unprotect, memory).translate_planned(plan, search)
 
-    def translate_planned(
-        self, plan: "Plan", search: SearchOptions, text: TextOptions | None = None
-    ) -> FileReport:
+    def translate_planned(self, plan: "Plan", search: SearchOptions) -> FileReport:
+        """The same, for a command that has checked its plan before loading the model."""
         from nmt.documents.known_formats import BILINGUAL  # lines need not wait for these
         from nmt.translation.file_translation import FileTranslation, Outcome, outcomes_of
 
-        judge = self.judge if any(job.format_name in BILINGUAL for job in plan.jobs) else None
+        judge = self.confidence if any(job.format_name in BILINGUAL for job in plan.jobs) else None
 
         def translate_units(units: Sequence[Unit]) -> Iterator[list[Outcome]]:
-            chunks = self.stream(chunks_of(units, CHUNK_LINES), search, text)
+            chunks = self.stream(chunks_of(units, CHUNK_LINES), search)
             return (outcomes_of(found, judge) for found in chunks)
 
         find = self.memory.identical if self.memory else None
@@ -171,10 +173,8 @@ class Translator:
         memory: Memories | None = None,
     ) -> list[Translation]:
         """Up to `n` translations, best first."""
-        options = self._text_with(glossary, protect, unprotect)
-        return self.remembering(memory).search(
-            [text], SearchOptions(beam or max(n, 5), n, length_penalty), options
-        )[0]
+        own = self._with(glossary, protect, unprotect, memory)
+        return own.describe(own.search([text], SearchOptions(beam or max(n, 5), n, length_penalty)))[0]
 
     def inspect(
         self,
@@ -190,17 +190,15 @@ class Translator:
     ) -> Inspection:
         """The attention for the given target, or else for what `translate` gives."""
         self.model.require_attention()
-        options = self._text_with(glossary, protect, unprotect)
+        own = self._with(glossary, protect, unprotect, memory if target is None else None)
         if target is None:
-            [[best]] = self.remembering(memory).search(
-                [source], SearchOptions(beam, 1, length_penalty), options
-            )
-            if best.match or best.sentences:
-                return best.details.inspection()
+            [[best]] = own.search([source], SearchOptions(beam, 1, length_penalty))
+            if best.sentences:
+                return own.inspection(best)
             target = best.text  # the source is copied as it stands
         from nmt.translation.inspection import inspect_given  # only a picture needs it
 
-        return inspect_given(source, target, self.reader, options, self.decoding)
+        return inspect_given(source, target, own.text, self.decoding)
 
     def score(self, source: str, target: str) -> PairScore:
         """How probable the model finds `target` as the translation of `source`."""
@@ -208,63 +206,95 @@ class Translator:
 
     def score_all(self, pairs: Iterable[tuple[str, str]]) -> Iterator[PairScore]:
         """One score for each pair, in order. A pair that is too long for the model scores minus infinity."""
-        from nmt.text.pairs import read_pair  # translating does without it
-
-        encode = self.model.tokenizer.encode
         for chunk in chunks_of(pairs, CHUNK_LINES):
-            read = [read_pair(*pair, self.reader, self.text) for pair in chunk]
-            sources, targets = (encode([pair[side].text for own in read for pair in own]) for side in (0, 1))
-            totals = (
-                float(one.log_probabilities.sum()) if one else -math.inf
-                for one in self.decoding.read(sources, targets)
-            )
-            lengths = map(len, targets)
-            for own in read:
-                yield PairScore(sum(islice(totals, len(own))), sum(islice(lengths, len(own))))
+            for own in self._read(chunk):
+                total = sum(float(one.log_probabilities.sum()) if one else -math.inf for _, _, one in own)
+                yield PairScore(total, sum(len(target) for _, target, _ in own))
+
+    # What follows is for the commands and the server, which ask only for what they show.
 
     def search(
         self, lines: Sequence[str | Unit], search: SearchOptions, text: TextOptions | None = None
-    ) -> list[list[Translation]]:
+    ) -> list[list[TranslatedUnit]]:
         """The best translations of each line, best first."""
-        if not self.memory:
-            return self._pipeline.translate(lines, text or self.text, search)
-        from nmt.translation.memory.recall import translate_with
-
-        return translate_with(self.memory, self._pipeline, lines, text or self.text, search)
+        return self.pipeline.translate(lines, text or self.text, search, self.memory)
 
     def stream(
-        self, chunks: Iterable[Sequence[str | Unit]], search: SearchOptions, text: TextOptions | None = None
-    ) -> Iterator[list[list[Translation]]]:
+        self, chunks: Iterable[Sequence[str | Unit]], search: SearchOptions
+    ) -> Iterator[list[list[TranslatedUnit]]]:
         """`search` for each chunk of one long text."""
-        direction = DirectionCheck((text or self.text).glossary)
+        direction = DirectionCheck(self.text.glossary)
         for lines in chunks:
             direction.read([line if isinstance(line, str) else line.text for line in lines])
-            yield self.search(lines, search, text)
+            yield self.search(lines, search)
         direction.warn()
 
-    def link(self, translations: Sequence[Translation]) -> None:
-        """Work out the `alignment` of many translations at once, which is faster than one by one."""
+    def confidence(self, found: TranslatedUnit) -> float:
+        """From 0 to 1: how close to a person's translation it is expected to be."""
+        return confidence_of(found.sentences, self.model)
+
+    def alignments(self, found: Sequence[TranslatedUnit]) -> list[WordAlignment]:
+        """The links between the words of each. Many at once are faster than one by one."""
+        return list(map(alignment_of, self.pipeline.linked(found)))
+
+    def inspection(self, found: TranslatedUnit) -> Inspection:
+        """What the model did as it wrote this, or would have done, where it is a person's."""
+        from nmt.translation.inspection import inspect_given, inspect_own  # only a picture needs them
+
         self.model.require_attention()
-        lines = [one.details for one in translations if isinstance(one.details, LineDetails)]
-        self._pipeline.linker.link([sentence for line in lines for sentence in line.runs])
+        if any(one.source.reused for one in found.sentences):
+            return inspect_given(found.source, found.text, self.text, self.decoding)
+        return inspect_own(self.pipeline.linked([found])[0], self.decoding)
 
-    def judge(self, translations: Sequence[Translation]) -> None:
-        """The same for their `confidence`."""
-        from nmt.translation.confidence import weigh
+    def describe(
+        self, found: list[list[TranslatedUnit]], with_links: bool = False
+    ) -> list[list[Translation]]:
+        """With all that the manual promises. `with_links` works out the best ones' links now, together."""
+        if with_links:
+            linked = self.pipeline.linked([best for best, *_ in found])
+            found = [[best, *own[1:]] for best, own in zip(linked, found, strict=True)]
+        units = list(chain(*found))
+        pieces = self._pieces([one for unit in units for one in unit.sentences])
 
-        lines = [one.details for one in translations if isinstance(one.details, LineDetails)]
-        weigh([sentence for line in lines for sentence in line.runs], self._pipeline.linker)
+        def described(unit: TranslatedUnit) -> Translation:
+            own = list(chain(*islice(pieces, len(unit.sentences))))
+            later = (lambda: self.alignments([unit])[0]), partial(self.inspection, unit)
+            return Translation(*unit[:5], self.confidence(unit), own, *later)
 
-    def _text_with(
-        self, glossary: Terms | None, protect: Names | None, unprotect: Names | None
-    ) -> TextOptions:
-        options = self.text
+        return [list(map(described, own)) for own in found]
+
+    def _pieces(self, sentences: list[Sentence]) -> Iterator[list[SentencePieces]]:
+        """Of each. The model has to read a person's translation, which may be several sentences to it."""
+        labels, reused = self.model.tokenizer.labels, [one for one in sentences if one.source.reused]
+        read = iter(self._read([(one.segment.text, one.text) for one in reused]) if reused else ())
+        for one in sentences:
+            written = [(one.source.ids, one.hypothesis.pieces, one.hypothesis)]
+            runs = next(read) if one.source.reused else written
+            yield [SentencePieces(labels(a), labels(b), run.attention) for a, b, run in runs if run]
+
+    def _read(self, pairs: list[tuple[str, str]]) -> list[list[tuple[list[int], list[int], Reading | None]]]:
+        """For each sentence of each given pair: the pieces of both sides, and what the model does."""
+        from nmt.text.pairs import read_pair  # translating does without it
+
+        cuts = [read_pair(*pair, self.reader, self.text) for pair in pairs]
+        encode = self.model.tokenizer.encode
+        sources, targets = (encode([pair[side].text for own in cuts for pair in own]) for side in (0, 1))
+        runs = zip(sources, targets, self.decoding.read(sources, targets), strict=True)
+        return [list(islice(runs, len(own))) for own in cuts]
+
+    def _with(
+        self, glossary: Terms | None, protect: Names | None, unprotect: Names | None, memory: Memories | None
+    ) -> "Translator":
+        """The same model, with whichever of these are given in the place of its own."""
+        translator = copy(self.remembering(memory))
         if glossary is not None:
             self.model.require_attention()
-            options = replace(options, glossary=self._glossary_of(glossary))
+            translator.text = replace(translator.text, glossary=self._glossary_of(glossary))
         if protect is not None:
-            options = replace(options, protect=protect)
-        return options if unprotect is None else replace(options, unprotect=unprotect)
+            translator.text = replace(translator.text, protect=protect)
+        if unprotect is not None:
+            translator.text = replace(translator.text, unprotect=unprotect)
+        return translator
 
     def _glossary_of(self, terms: Terms) -> Glossary:
         if isinstance(terms, Mapping):

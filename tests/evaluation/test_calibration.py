@@ -5,6 +5,7 @@ import pytest
 
 import nmt
 from nmt.evaluation.calibration import fit_calibration
+from nmt.search.search_options import SearchOptions
 from nmt.store.folder import save_calibration
 
 
@@ -18,10 +19,11 @@ def test_a_calibrated_confidence_foretells_chrf(taught_model, tmp_path):
     folder = shutil.copytree(taught_model, tmp_path / "model")
     good = (folder / "toy.en").read_text().splitlines()[:40]
     sources = good + [" ".join(reversed(line.lower().split())) + " zebra" for line in good]
-    found = list(nmt.Translator.load(folder).translate_all(sources))
+    translator = nmt.Translator.load(folder)
+    found = [best for [best] in translator.search(sources, SearchOptions())]
     references = [one.text for one in found[:40]] + ["#"] * 40  # chrF 100, and 0
-    assert fit_calibration(found[:40], references[:40]) is None
-    save_calibration(folder, fit_calibration(found, references))
+    assert fit_calibration(translator.model, found[:40], references[:40]) is None
+    save_calibration(folder, fit_calibration(translator.model, found, references))
     confidences = [one.confidence for one in nmt.Translator.load(folder).translate_all(sources)]
     assert np.mean(confidences[:40]) > 0.9 and np.mean(confidences[40:]) < 0.1
 

@@ -9,7 +9,7 @@ from nmt.base.results import Inspection
 from nmt.plots.entry import Entry
 from nmt.plots.report import save_report
 from nmt.text.words import word_spans
-from nmt.translation.inspection import _joined, _side_by_side
+from nmt.translation.inspection import _side_by_side
 
 
 def _pieces(marked):
@@ -71,8 +71,7 @@ def paragraph():
         ]
     ]
     sides = [run.source for run in runs], [run.target for run in runs]
-    whole = (_joined(side, [span for one in side for span in one.spans[:-1]]) for side in sides)
-    return _side_by_side(runs, *whole)
+    return _side_by_side(runs, *([span for one in side for span in one.spans[:-1]] for side in sides))
 
 
 @pytest.fixture

@@ -36,6 +36,13 @@ def test_any_text_round_trips(text):
 
 
 @seeded
+@given(st.lists(st.sampled_from([*LINES[1].split(), *SPECIAL, *" \u0301犬▁"])).map("".join))
+def test_the_quick_labels_are_those_of_the_located_pieces(text):
+    [pieces] = TAUGHT.encode([text])
+    assert TAUGHT.labels(pieces) == TAUGHT.locate(pieces).labels
+
+
+@seeded
 @given(
     st.lists(st.sampled_from([*" ".join(LINES).split(), *SPECIAL, " ", " ", "\u00a0", "x" * 40])).map("".join)
 )

@@ -2,12 +2,10 @@ import gzip
 import re
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 
 import nmt
-from nmt.translation.reordering import with_placeholders_in_order
 from tests.judges import JUDGES
 from tests.samples import SAMPLES, TEXTS
 
@@ -115,15 +113,6 @@ def test_python_translates_any_other_file_line_by_line(translator, tmp_path):
 def test_a_line_s_placeholders_keep_their_order(translator):
     result = translator.translate("The man has found %.2f with %s.")
     assert result.text.index("%.2f") < result.text.index("%s")
-
-
-def test_placeholders_that_the_model_swapped_are_put_back_with_a_warning(translator):
-    found = translator.translate("The man sees %s. The woman finds %.2f.")
-    result = with_placeholders_in_order(replace(found, source="%.2f and %s"))
-    assert result.text == found.text.replace("%.2f", "%d").replace("%s", "%.2f").replace("%d", "%s")
-    assert result.warnings[-1].kind == "placement"
-    assert result.alignment.target == result.text
-    assert [word for word in result.alignment.target_words if "%" in word] == ["%.2f", "%s"]
 
 
 def test_one_bad_file_does_not_stop_a_folder(command, taught_model, folder, tmp_path):

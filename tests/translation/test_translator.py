@@ -7,15 +7,17 @@ import numpy as np
 import pytest
 
 import nmt
+from nmt.search.search_options import SearchOptions
 from nmt.store.folder import load_model, save_model
+from nmt.translation.translated_unit import join
 from tests.toy import toy_pairs
 
 SOURCE, TARGET = toy_pairs(1, seed=31)[0]
 
 
 @pytest.fixture(scope="module")
-def translator(toy_model):
-    return nmt.Translator.load(toy_model, device="cpu", precision="float32")
+def translator(taught_model):
+    return nmt.Translator.load(taught_model, device="cpu", precision="float32")
 
 
 def test_inspection_shows_the_translation_and_its_attention(translator):
@@ -32,10 +34,12 @@ def test_inspection_follows_a_given_target(translator):
     np.testing.assert_allclose(softmax, inspection.attention, atol=1e-5)
 
 
-def test_the_tuned_path_agrees_with_the_plain_one(translator, toy_model):
+def test_the_tuned_path_agrees_with_the_plain_one(translator, taught_model):
     sources = [source for source, _ in toy_pairs(50, seed=32)]
     pairs = zip(
-        translator.translate_all(sources), nmt.Translator.load(toy_model).translate_all(sources), strict=True
+        translator.translate_all(sources),
+        nmt.Translator.load(taught_model).translate_all(sources),
+        strict=True,
     )
     assert sum(plain.text == tuned.text for plain, tuned in pairs) >= 47
 
@@ -87,6 +91,24 @@ def test_a_pickled_translation_is_small_and_whole(translator):
     copy = pickle.loads(data := pickle.dumps(result))
     assert len(data) < 5000
     assert (copy.text, copy.pieces, copy.alignment) == (result.text, result.pieces, result.alignment)
+
+
+def test_the_pipeline_gives_values_that_nothing_changes(translator):
+    [[found]] = translator.search(["The king finds a <b>ball</b>. The dog sleeps."], SearchOptions())
+    before = pickle.dumps(found)
+    [[result]] = translator.describe([[found]])
+    assert result.alignment.links and result.confidence and result._repr_html_()
+    assert pickle.dumps(found) == before and len(before) < 8000
+
+
+def test_placeholders_that_the_model_swapped_are_put_back_with_a_warning(translator):
+    [[found]] = translator.search(["The man sees %s with the %.2f."], SearchOptions())
+    [swapped] = join("The man sees %.2f with the %s.", [found.sentences], "de")
+    assert swapped.text == found.text.replace("%.2f", "%d").replace("%s", "%.2f").replace("%d", "%s")
+    assert swapped.warnings[-1].kind == "placement"
+    [[result]] = translator.describe([[swapped]])
+    assert [word for word in result.alignment.target_words if "%" in word] == ["%.2f", "%s"]
+    assert translator.inspection(swapped).target.text == swapped.text
 
 
 def test_a_call_can_have_its_own_glossary_and_protection(toy_model):

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 import nmt
-from nmt.translation.details import LineDetails
+from nmt.search.search_options import SearchOptions
 
 from .. import ours, peers
 from ..bench import BEAM, Bench, Validation, lines_of, write_lines
@@ -46,8 +46,8 @@ def _row(bench: Bench, other: Validation) -> Row:
 
 def _sentences(bench: Bench, model: Path, lines: list[str]) -> tuple[Path, Path]:
     """Files of what the model read and wrote, with a line for each of its runs."""
-    details = (one.details for one in nmt.Translator.load(model, device=bench.device).translate_all(lines))
-    runs = [run for line in details if isinstance(line, LineDetails) for run in line.runs]
+    found = nmt.Translator.load(model, device=bench.device).search(lines, SearchOptions())
+    runs = [run for [best] in found for run in best.sentences]
     return (
         write_lines(bench.scratch / "read.txt", [run.segment.text for run in runs]),
         write_lines(bench.scratch / "written.txt", [run.own_text for run in runs]),

@@ -16,7 +16,7 @@ WORD = re.compile(rf"[^\W{UNSPACED}]+|\S")
 ANY_SLOT = "\0"
 
 
-class Words(NamedTuple):
+class WordCodes(NamedTuple):
     """Of a sentence as the model reads it. All protected text is the same word."""
 
     codes: list[int]
@@ -56,8 +56,10 @@ def replaced(text: str, changes: Sequence[tuple[Span, str]], span: Span | None =
     return "".join([*parts, text[done:last]])
 
 
-def words_of(segment: Segment) -> Words:
+def words_of(segment: Segment) -> WordCodes:
     slots = [slot.span for slot in segment.slots if slot.kind is not Kind.TERM]
     text = replaced(segment.text, [((start, end), ANY_SLOT.ljust(end - start)) for start, end in slots])
     found = list(WORD.finditer(text))
-    return Words([crc32(word[0].encode(errors="replace")) for word in found], [word.span() for word in found])
+    return WordCodes(
+        [crc32(word[0].encode(errors="replace")) for word in found], [word.span() for word in found]
+    )

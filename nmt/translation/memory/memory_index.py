@@ -2,35 +2,40 @@
 
 import hashlib
 from array import array
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from safetensors.numpy import load_file
 
+from nmt.alignment.sentence_order import CLEAR, SAMPLE, Paragraph, orderless_word_model, sentence_orders
+from nmt.alignment.word_model.hmm_file import HMM_FILE, load_hmm
 from nmt.base.arrays import Indices
-from nmt.base.cache_folder import cache_folder, writable_cache
+from nmt.base.cache_folder import cached_file
 from nmt.base.errors import NmtError
 from nmt.base.messages import progress, warn
+from nmt.base.workers import chunks_of
 from nmt.corpora.readers.corpus import Corpus, fingerprint, read_pairs
 from nmt.corpora.readers.request import Pair, context_of, with_tags
-from nmt.store.tensor_file import load_arrays, save_arrays
+from nmt.store.folder import StoredModel
+from nmt.store.tensor_file import save_arrays
 from nmt.text.options import TextOptions
-from nmt.text.pairs import read_pair
+from nmt.text.pairs import SegmentPair, read_pair
 from nmt.text.reader import Reader
 from nmt.text.segments import find_segments
 from nmt.text.unit import Unit
 from nmt.translation.memory.fingerprints import key_of, prose_of, words_of
 
-INDEX_VERSION = 4  # raise it when reading a pair, or the arrays, change
+INDEX_VERSION = 5  # raise it when reading a pair, or the arrays, change
 MOST_POSTINGS = 2000  # that one look-up reads, so its time does not grow with the memory
 SEPARATOR = b"\xff"  # which UTF-8 never holds
 
 Arrays = dict[str, np.ndarray]
 
 
-class Record(NamedTuple):
+class Remembered(NamedTuple):
     """An entry of the memory, or one of an entry's several sentences."""
 
     source: str
@@ -45,29 +50,28 @@ class MemoryIndex:
         self._arrays = arrays
 
     @classmethod
-    def of(cls, corpus: Corpus, reader: Reader, options: TextOptions) -> "MemoryIndex":
+    def of(cls, corpus: Corpus, model: StoredModel, options: TextOptions) -> "MemoryIndex":
         """From the cache if it is there and whole. A cache that cannot be written only costs time."""
-        languages, options = (reader.language, reader.target_language), replace(options, glossary=None)
+        languages, options = (model.source_lang, model.target_lang), replace(options, glossary=None)
         recipe = INDEX_VERSION, fingerprint(corpus, *languages), replace(options, inflect=False)
-        conventions, pieces = reader.conventions, reader.tokenizer
-        habits = conventions.to_bytes() if conventions else b"", pieces.model if pieces else b""
-        digest = hashlib.sha256(b"".join([repr(recipe).encode(), *habits]))
+        digest = hashlib.sha256(repr(recipe).encode() + model.tokenizer.model)
+        digest.update(model.reader.conventions.to_bytes())
+        digest.update((model.folder / HMM_FILE).read_bytes() if _has_word_model(model) else b"")
         name = f"{digest.hexdigest()[:32]}.safetensors"
-        with suppress(OSError, ValueError):
-            return cls(load_arrays(cache_folder() / "memories" / name)[0])
-        arrays = _indexed(read_pairs(corpus, *languages, may_be_empty=True), reader, options)
+        build = cache(lambda: _indexed(read_pairs(corpus, *languages, may_be_empty=True), model, options))
         try:
-            save_arrays(writable_cache("memories") / name, arrays)
+            return cls(load_file(cached_file("memories", name, lambda path: save_arrays(path, build()))))
         except NmtError as error:
+            index = cls(build())  # which raises it again, if the corpus is at fault
             warn(f"The index of {corpus.location} is not kept. {error}")
-        return cls(arrays)
+            return index
 
     def __len__(self) -> int:
         return len(self._arrays["is_entry"])
 
-    def record(self, row: int) -> Record:
+    def pair(self, row: int) -> Remembered:
         start, end = self._arrays["text_starts"][row : row + 2]
-        return Record(*map(bytes.decode, self._arrays["texts"][start:end].tobytes().split(SEPARATOR)))
+        return Remembered(*map(bytes.decode, self._arrays["texts"][start:end].tobytes().split(SEPARATOR)))
 
     def is_entry(self, row: int) -> bool:
         return bool(self._arrays["is_entry"][row])
@@ -98,34 +102,73 @@ class MemoryIndex:
         return (rows[np.argpartition(shares, -most)[-most:]] if len(rows) > most else rows).tolist()
 
 
-def _indexed(pairs: Iterable[Pair], reader: Reader, options: TextOptions) -> Arrays:
+def _indexed(pairs: Iterable[Pair], model: StoredModel, options: TextOptions) -> Arrays:
     builder = _Builder()
     with progress("Indexing", "entries") as advance:
-        for pair in pairs:
+        for pair, sentences in _in_sentences(pairs, model, options):
             advance(1)
-            source, target = pair.source.strip(), pair.target.strip()
-            if not (source and target):
-                continue
-            context, sentences = context_of(pair), read_pair(source, target, reader, options)
             if tagged := with_tags(pair):  # only for an identical unit of an XLIFF file
-                record = Record(tagged.source.strip(), tagged.target.strip(), context)
-                builder.add(record, record.source, [], is_entry=True)
+                entry = Remembered(*_texts(tagged), context_of(pair))
+                builder.add(entry, entry.source, [], is_entry=True)
+            (source, target), context = _texts(pair), context_of(pair)
             # As a source is read at work, when no translation says what was really copied.
-            alone, whole = find_segments(Unit(source), reader, options), (0, len(source))
-            if sentences[0].source.span != whole or sentences[0].target.span != (0, len(target)):
+            alone, whole = find_segments(Unit(source), model.reader, options), (0, len(source))
+            if [(ours.span, theirs.span) for ours, theirs in sentences] != [(whole, (0, len(target)))]:
                 builder.add(
-                    Record(source, target, context), prose_of(source, whole, alone), [], is_entry=True
+                    Remembered(source, target, context), prose_of(source, whole, alone), [], is_entry=True
                 )
             for ours, theirs in sentences:
                 texts = source[slice(*ours.span)], target[slice(*theirs.span)]
                 inside = [one for one in alone if ours.span[0] <= one.span[0] and one.span[1] <= ours.span[1]]
                 builder.add(
-                    Record(*texts, context, ours.text, theirs.text),
+                    Remembered(*texts, context, ours.text, theirs.text),
                     prose_of(source, ours.span, inside),
                     words_of(ours).codes,
                     is_entry=texts == (source, target),
                 )
     return builder.arrays()
+
+
+def _in_sentences(
+    pairs: Iterable[Pair], model: StoredModel, options: TextOptions
+) -> Iterator[tuple[Pair, list[SegmentPair]]]:
+    """A paragraph has sentences only if the word model bears out which belong together."""
+    hmm = load_hmm(model.folder) if _has_word_model(model) else None
+    for chunk in chunks_of((pair for pair in pairs if all(_texts(pair))), SAMPLE):
+        texts = list(map(_texts, chunk))
+        cuts = [read_pair(source, target, model.reader, options) for source, target in texts]
+        paragraphs = {
+            n: [(source[slice(*ours.span)], target[slice(*theirs.span)]) for ours, theirs in cut]
+            for n, ((source, target), cut) in enumerate(zip(texts, cuts, strict=True))
+            if len(cut) > 1
+        }
+        if paragraphs:
+            orders = sentence_orders(hmm or orderless_word_model(texts), list(paragraphs.values()), CLEAR)
+            for (n, paragraph), order in zip(paragraphs.items(), orders, strict=True):
+                cuts[n] = list(_matched_up(cuts[n], paragraph, order or [], model.reader, options))
+        yield from zip(chunk, cuts, strict=True)
+
+
+def _matched_up(
+    cut: list[SegmentPair], texts: Paragraph, order: list[int], reader: Reader, options: TextOptions
+) -> Iterator[SegmentPair]:
+    for ours, theirs in enumerate(order):
+        if ours == theirs:
+            yield cut[ours]
+            continue
+        # Read anew, since protected text has a stand-in only where both sides have it.
+        [(source, target)] = read_pair(texts[ours][0], texts[theirs][1], reader, options, whole=True)
+        yield SegmentPair(
+            replace(source, span=cut[ours].source.span), replace(target, span=cut[theirs].target.span)
+        )
+
+
+def _texts(pair: Pair) -> tuple[str, str]:
+    return pair.source.strip(), pair.target.strip()
+
+
+def _has_word_model(model: StoredModel) -> bool:
+    return model.settings.alignment.hmm and (model.folder / HMM_FILE).is_file()
 
 
 class _Builder:
@@ -134,11 +177,11 @@ class _Builder:
         self.text_starts, self.word_starts = array("q", [0]), array("q", [0])
         self.keys, self.key_rows = array("q"), array("i")
 
-    def add(self, record: Record, prose: str, words: list[int], is_entry: bool) -> None:
-        for key in {key_of(record.source), key_of(record.source, record.context), key_of(prose)}:
+    def add(self, pair: Remembered, prose: str, words: list[int], is_entry: bool) -> None:
+        for key in {key_of(pair.source), key_of(pair.source, pair.context), key_of(prose)}:
             self.keys.append(key)
             self.key_rows.append(len(self.is_entry))
-        self.texts += SEPARATOR.join(text.encode(errors="replace") for text in record)
+        self.texts += SEPARATOR.join(text.encode(errors="replace") for text in pair)
         self.text_starts.append(len(self.texts))
         self.words.extend(words)
         self.word_starts.append(len(self.words))

@@ -7,6 +7,7 @@ import pytest
 
 import nmt
 from nmt.base.cache_folder import cache_folder
+from tests.toy import toy_pairs
 
 BALL = "The man sees a red ball."
 
@@ -60,6 +61,43 @@ def test_sentences_match_inside_paragraphs_on_either_side(translator, memory):
     assert result.match == ("Close it again.", "Mach sie wieder zu.", round(15 / 39, 4))
 
 
+SWAPPED = (
+    f"{BALL} The woman finds the key.",
+    "Die Frau findet den Schlüssel! Der Mann sieht einen roten Ball!",
+)
+
+
+def test_sentences_that_the_translator_swapped_are_matched_up(translator, memory):
+    result = translator.translate(BALL, memory=memory(SWAPPED))
+    assert (result.text, result.confidence) == ("Der Mann sieht einen roten Ball!", 1)
+
+
+def test_without_a_word_model_the_memory_itself_must_bear_out_a_cut(toy_model, memory):
+    translator = nmt.Translator.load(toy_model)
+    assert not (toy_model / "alignment.safetensors").exists()
+    alone = translator.remembering(memory(SWAPPED))
+    assert alone.translate(BALL).match is None and alone.translate(SWAPPED[0]).text == SWAPPED[1]
+    among_others = memory(SWAPPED, *toy_pairs(100))
+    assert translator.translate(BALL, memory=among_others).text == "Der Mann sieht einen roten Ball!"
+
+
+def test_a_line_that_is_partly_reused_has_links_and_pieces_for_all_of_it(translator, memory):
+    result = translator.translate(
+        SWAPPED[0], memory=memory(("The woman finds the key.", "Die Frau hat den Schlüssel."))
+    )
+    words = result.alignment
+    pairs = {(words.source_words[link.source], words.target_words[link.target]) for link in words.links}
+    assert pairs >= {("ball", "Ball"), ("key", "Schlüssel")} and result.pieces.count("</s>") == 2
+    assert "Schlüssel" in result._repr_html_()
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(translator, memory, monkeypatch, capsys):
+    path = memory(("Hi", "Servus"))
+    monkeypatch.setenv("NMT_CACHE", str(path))
+    assert translator.translate("Hi", memory=path).text == "Servus"
+    assert "is not kept" in capsys.readouterr().err
+
+
 def test_tags_and_capitals_go_onto_the_remembered_words(translator, memory):
     remembering = translator.remembering(memory((BALL, "Der Herr sieht einen roten Ball.")))
     assert remembering.translate("The man sees a <b>red</b> ball.").text == (
@@ -84,12 +122,12 @@ def test_a_near_match_decides_where_the_model_wavers(translator, memory):
 
 def test_the_index_follows_the_content_and_outlives_damage(translator, memory):
     folder = cache_folder() / "memories"
-    before = set(folder.glob("*"))
+    before = set(folder.glob("*.safetensors"))
     assert translator.translate("Hi", memory=memory(("Hi", "Servus"))).text == "Servus"
-    [index] = set(folder.glob("*")) - before
+    [index] = set(folder.glob("*.safetensors")) - before
     index.write_bytes(index.read_bytes()[:-1] + b"?")
     assert translator.translate("Hi", memory=memory(("Hi", "Servus"), name="moved.jsonl")).text == "Servus"
-    assert set(folder.glob("*")) - before == {index}
+    assert set(folder.glob("*.safetensors")) - before == {index}
     assert translator.translate("Hi", memory=memory(("Hi", "Moin"))).text == "Moin"
     assert translator.translate(BALL, memory=memory(("Hi", ""))).match is None
 
@@ -115,7 +153,7 @@ def test_json_and_the_table_and_the_guard(command, taught_model, memory):
 def test_a_memory_needs_no_training_library(taught_model, memory):
     script = (
         f"import nmt, sys; t = nmt.Translator.load({str(taught_model)!r}); t.translate('A hat.');"
-        "assert not any('memory' in name or 'guided' in name for name in sys.modules if name[:4] == 'nmt.');"
+        "assert not any('memory' in name for name in sys.modules if name[:4] == 'nmt.');"
         f"t.translate('A red hat.', memory={str(memory(('A hat.', 'Ein Hut.')))!r}).confidence;"
         "assert not {'torch', 'pyarrow', 'datasets'} & set(sys.modules)"
     )

@@ -1,0 +1,74 @@
+"""The inverse of cutting: translated sentences are joined into a translated unit."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nmt.base.links import Link, WordAlignment
+from nmt.base.translation import Flag, Match
+from nmt.text.placeholders import swapped, swaps_for_order
+from nmt.text.punctuation import gap_between
+from nmt.translation.sentence import Sentence
+
+REORDERED = Flag(
+    "placement", "the placeholders were put back in the source's order, so check the words at them"
+)
+
+
+class TranslatedUnit(NamedTuple):
+    """What the way of a text gives. Whoever wants its confidence or its links asks the `Translator`."""
+
+    source: str
+    text: str
+    score: float
+    warnings: list[Flag]
+    match: Match | None
+    sentences: list[Sentence]
+
+
+def join(line: str, choices: list[list[Sentence]], language: str) -> list[TranslatedUnit]:
+    """The nth translation of a line is made of the nth of each sentence, and of what stood between."""
+    translations = []
+    for rank in range(max(map(len, choices), default=1)):
+        text, placed, score = "", list[Sentence](), 0.0
+        start = end = 0
+        for sentence in (own[min(rank, len(own) - 1)] for own in choices):
+            gap = line[end : sentence.segment.span[0]]
+            text += gap_between(gap, line[start:end], placed[-1].text, language) if placed else gap
+            start, end = sentence.segment.span
+            placed.append(
+                _in_order(line[start:end], sentence._replace(offset=len(text)) if text else sentence)
+            )
+            text += placed[-1].text
+            score += sentence.hypothesis.score / len(choices)
+        warnings = list(dict.fromkeys(flag for sentence in placed for flag in sentence.flags))
+        translations.append(TranslatedUnit(line, text + line[end:], score, warnings, _match(placed), placed))
+    return translations
+
+
+def _in_order(source: str, sentence: Sentence) -> Sentence:
+    """Otherwise `%s … %d` may become `%d … %s`, which crashes the program that prints it."""
+    if not (swaps := swaps_for_order(source, sentence.text)):
+        return sentence
+    flags = [*sentence.flags, REORDERED]
+    return sentence._replace(text=swapped(sentence.text, swaps), flags=flags, swaps=swaps)
+
+
+def _match(sentences: Sequence[Sentence]) -> Match | None:
+    """Those of the sentences in a row. One that has none counts as not alike at all."""
+    if not (matches := [(one.source.match, one.size) for one in sentences if one.source.match]):
+        return None
+    likeness = sum(match.likeness * size for match, size in matches) / sum(one.size for one in sentences)
+    source, target = (" ".join(texts) for texts in zip(*(match[:2] for match, _ in matches), strict=True))
+    return Match(source, target, round(likeness, 4))
+
+
+def alignment_of(linked: TranslatedUnit) -> WordAlignment:
+    whole = WordAlignment(linked.source, linked.text, [], [], [])
+    for sentence in linked.sentences:
+        written = sentence.written
+        assert written
+        sources, targets = len(whole.source_spans), len(whole.target_spans)
+        whole.links.extend(Link(sources + s, targets + t, value) for s, t, value in written.links)
+        whole.source_spans.extend(written.source_spans)
+        whole.target_spans.extend(map(sentence.in_line, written.target_spans))
+    return whole
