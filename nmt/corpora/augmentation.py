@@ -1,4 +1,4 @@
-"""What real documents have and a corpus may lack, made from its word links as each batch is drawn."""
+"""Data augmentation: other ways to show a pair, drawn anew for each batch, mostly from its word links."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -21,11 +21,16 @@ from nmt.text.punctuation import FULL_STOPS
 from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
 from nmt.text.words import ENDING, stem
 
-# Subword sampling: training also sees other ways to cut the same text.
+MOST_FORMS = 6  # of a stem
+WORD_LIST_SHARE = 0.5  # of the pairs, which get entries of a word list
+MOST_ENTRIES = 2  # in a pair
+SHORTEST_REPLACED = 4  # letters; a shorter word is likely to be grammar
+
+Random = np.random.Generator
 
 
 class PieceSplitter:
-    """Undoes merges at random. SentencePiece's own sampler has a state that a checkpoint cannot hold."""
+    """Subword sampling. SentencePiece's own sampler has a state that a checkpoint cannot hold."""
 
     def __init__(self, tokenizer: Tokenizer, rate: float) -> None:
         self.rate = rate
@@ -43,10 +48,10 @@ class PieceSplitter:
     def parts_of(self, pieces: set[int]) -> set[int]:
         return {half for piece in pieces for halves in self.halves.get(piece, ()) for half in halves}
 
-    def __call__(self, pieces: NDArray[np.int32], random: np.random.Generator) -> NDArray[np.int32]:
+    def __call__(self, pieces: NDArray[np.int32], random: Random) -> NDArray[np.int32]:
         return self.split(pieces, random)[0]
 
-    def split(self, pieces: np.ndarray, random: np.random.Generator) -> tuple[NDArray[np.int32], np.ndarray]:
+    def split(self, pieces: np.ndarray, random: Random) -> tuple[NDArray[np.int32], np.ndarray]:
         """Also gives how many pieces each has become."""
         result, counts = pieces.tolist(), np.ones(len(pieces), int)
         for place in np.flatnonzero(random.random(len(pieces)) < self.rate)[::-1]:
@@ -56,11 +61,9 @@ class PieceSplitter:
         return np.array(result, np.int32), counts
 
 
-Random = np.random.Generator
-MOST_FORMS = 6
-
-
 class Augmenter:
+    """Teaches what real documents have and a corpus may lack: placeholders, terms and fragments."""
+
     def __init__(self, tokenizer: Tokenizer, share: float, sampling: float, with_terms: bool) -> None:
         """A `share` of the pairs get one change each."""
         self.tokenizer, self.share = tokenizer, share
@@ -88,10 +91,8 @@ class Augmenter:
             self.tokenizer.special.get, pair.source.tolist()
         ):
             return pair
-        source, target = (
-            self._like(pair.source[word.source.start], character),
-            self._like(pair.target[word.target.start], character),
-        )
+        source = self._like(pair.source[word.source.start], character)
+        target = self._like(pair.target[word.target.start], character)
         return pair.with_source(word.source, [source]).with_target(word.target, [target])
 
     def _with_term(self, pair: LinkedPair, random: Random) -> LinkedPair:
@@ -168,14 +169,9 @@ def _sampled(pair: LinkedPair, splitter: PieceSplitter, random: Random) -> Linke
     return LinkedPair(source, target, links)
 
 
-# A word list's entries take the place of words in real sentences, which teaches them in context.
-
-SHARE = 0.5  # of the pairs
-MOST_WORDS = 2  # in a pair
-SHORTEST = 4  # letters; a shorter word is likely to be grammar
-
-
 class WordList:
+    """Its entries take the place of words in real sentences, which teaches them in context."""
+
     def __init__(self, data: PreparedData, direction: Direction) -> None:
         self.tokenizer = data.tokenizer
         listed = data.where(lambda one: one.kind == "words" and one.direction == direction)
@@ -184,24 +180,22 @@ class WordList:
             source, target = (side[:-1].tolist() for side in sides)
             self.entries[_look(self.tokenizer.decode(source))].append((source, target))
 
-    def put_into(self, pair: LinkedPair, random: np.random.Generator) -> LinkedPair:
+    def put_into(self, pair: LinkedPair, random: Random) -> LinkedPair:
         """An entry replaces a word that looks like it, and so is likely to be the same part of speech."""
-        if not self.entries or random.random() >= SHARE:
+        if not self.entries or random.random() >= WORD_LIST_SHARE:
             return pair
-        for _ in range(MOST_WORDS):
-            words = [
+        for _ in range(MOST_ENTRIES):
+            texts = [
                 (one, self.tokenizer.decode(pair.source[one.source].tolist())) for one in pair.partners()
             ]
-            if words := [
-                (one, text) for one, text in words if len(text) >= SHORTEST and _look(text) in self.entries
-            ]:
-                word, text = words[random.integers(len(words))]
-                alike = self.entries[_look(text)]
+            words = [
+                (one, self.entries.get(_look(text))) for one, text in texts if len(text) >= SHORTEST_REPLACED
+            ]
+            if choices := [(one, alike) for one, alike in words if alike]:
+                word, alike = choices[random.integers(len(choices))]
                 source, target = alike[random.integers(len(alike))]
-                source, target = (
-                    self._spaced_like(pair.source[word.source.start], source),
-                    self._spaced_like(pair.target[word.target.start], target),
-                )
+                source = self._spaced_like(pair.source[word.source.start], source)
+                target = self._spaced_like(pair.target[word.target.start], target)
                 pair = pair.with_source(word.source, source).with_target(word.target, target)
         return pair
 

@@ -88,10 +88,8 @@ class Budget:
 
     def load_state_dict(self, state: dict[str, float]) -> None:
         self.step, self.seconds = int(state["step"]), state["seconds"]
-        self.first_step_seconds, self.validation_seconds = (
-            state["first_step_seconds"],
-            state["validation_seconds"],
-        )
+        self.first_step_seconds = state["first_step_seconds"]
+        self.validation_seconds = state["validation_seconds"]
         self.steps = self.steps or (int(state["steps"]) if state["steps"] else None)
         self._used_up_minutes = state.get("used_up_minutes", 0.0)
         self._zero -= self.seconds

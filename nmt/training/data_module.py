@@ -74,7 +74,6 @@ class TaskData(pl.LightningDataModule):
         if start.checkpoint:
             start.checkpoint.require_same_corpus(prepared.digests)
         self.settings, self.prepared, self.start = settings, prepared, start
-        self.full_settings = settings
         self.facts, self.corpora = CorpusFacts(len(prepared.train)), list[CorpusRecord]()
         self.validation_rows = prepared.valid.given_rows
         self.first_weights = dict(start.weights)  # the rest of the network is drawn at random

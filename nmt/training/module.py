@@ -161,18 +161,15 @@ class TaskModule(pl.LightningModule):
         )
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        prepared = self.data.prepared
+        tokenizer = self.data.prepared.tokenizer
         checkpoint["nmt"] = {
             "format_version": FORMAT_VERSION,
             "settings": self.data.settings.model_dump(mode="json"),
-            "tokenizer": prepared.tokenizer
-            and torch.frombuffer(bytearray(prepared.tokenizer.model), dtype=torch.uint8),
-            "usage": prepared.tokenizer
-            and prepared.tokenizer.conventions
-            and asdict(prepared.tokenizer.conventions),
+            "tokenizer": tokenizer and torch.frombuffer(bytearray(tokenizer.model), dtype=torch.uint8),
+            "usage": tokenizer and tokenizer.conventions and asdict(tokenizer.conventions),
             "corpus": asdict(self.data.facts),
             "corpora": [one._asdict() for one in self.data.corpora],
-            "digests": prepared.digests,
+            "digests": self.data.prepared.digests,
             "budget": self.budget.state_dict(),
             "tether": self._held_near,
         }
@@ -186,12 +183,5 @@ class TaskModule(pl.LightningModule):
         data, latest = self.data, self.validation
         validation = latest if latest and latest.step == self.budget.step else None
         data.save_beside_model(Path(folder))
-        save_model(
-            Path(folder),
-            data.settings,
-            data.facts,
-            data.prepared.tokenizer,
-            weights_of(self.network),
-            validation,
-            data.corpora,
-        )
+        tokenizer, weights = data.prepared.tokenizer, weights_of(self.network)
+        save_model(Path(folder), data.settings, data.facts, tokenizer, weights, validation, data.corpora)

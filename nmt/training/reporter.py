@@ -15,16 +15,18 @@ from nmt.base.messages import say, shows_bars
 from nmt.store.folder import Validation
 from nmt.training.module import TaskModule
 
-# `logs/metrics.csv`: a row of numbers for each report and each validation.
-
 METRICS = Path("logs", "metrics.csv")
 LEARNING_CURVE = Path("logs", "learning-curve.png")
 FIRST_COLUMNS = "step", "seconds", "loss", "learning_rate"
+SECONDS_BETWEEN_LINES = 30
+SLOW_START = 5  # seconds
 
 Row = dict[str, float]
 
 
 class MetricsFile:
+    """A row of numbers for each report and each validation."""
+
     def __init__(self, path: Path, more_columns: Sequence[str], step: int) -> None:
         """A run that resumes from `step` keeps the whole rows up to there. It repeats the later ones."""
         self.path, self.columns = path, (*FIRST_COLUMNS, *more_columns)
@@ -69,10 +71,6 @@ def _lines(path: Path) -> list[str]:
     return (
         path.read_text("utf-8-sig", errors="replace").replace("\0", "").split("\n") if path.is_file() else []
     )
-
-
-SECONDS_BETWEEN_LINES = 30
-SLOW_START = 5  # seconds
 
 
 class Reporter:

@@ -47,13 +47,13 @@ class TranslationModule(TaskModule):
         return BackTranslator(partial(self._decoding, direction=self.data.settings.data.direction.reverse))
 
     def new_network(self) -> Network:
-        return network_for(self.data.full_settings, len(self.data.prepared.tokenizer))
+        return network_for(self.data.settings, len(self.data.prepared.tokenizer))
 
     def training_loss(self, batch: Batch) -> Tensor:
         if batch.is_monolingual:
             batch = self._back_translator.completed(batch, self.network, self.budget.step)
         consistency = self.options.consistency if self.dropout_share == 1 else 0.0
-        guidance = self.data.full_settings.alignment.guidance or 0.0
+        guidance = self.data.settings.alignment.guidance or 0.0
         penalties = Penalties(
             self.options.label_smoothing, self.options.coverage_penalty, consistency, guidance
         )
@@ -94,10 +94,8 @@ class TranslationModule(TaskModule):
             loss += float(self.summed_loss(marked, target))
         search = SearchOptions(self.options.validation_beam)
         if prepared.tokenizer.conventions:  # the same way as `nmt translate` takes
-            lines, text = (
-                prepared.valid.given.select(rows).side("source"),
-                TextOptions(self.data.settings.data.split),
-            )
+            lines = prepared.valid.given.select(rows).side("source")
+            text = TextOptions(self.data.settings.data.split)
             texts = [best.text for [best] in Pipeline(self._decoding()).translate(lines, text, search)]
         else:
             found = self._decoding().search(prepared.valid.encoded.pieces("source", rows), search)
@@ -108,12 +106,8 @@ class TranslationModule(TaskModule):
         valid = self.data.prepared.valid
         if "source" not in valid.texts.text_sides or not self.data.settings.has_attention:
             return []
-        pairs, translator, found = (
-            valid.given.select(valid.given_rows[:EXAMPLES]),
-            Translator(self._decoding()),
-            [],
-        )
-        for source, target in pairs.pairs():
+        translator, found = Translator(self._decoding()), []
+        for source, target in valid.given.select(valid.given_rows[:EXAMPLES]).pairs():
             with suppress(NmtError):  # too long to draw
                 found.append(translator.inspect(source, target))
         return found
@@ -131,8 +125,8 @@ class TranslationModule(TaskModule):
     def _decoding(self, weights: Weights | None = None, direction: Direction | None = None) -> Decoding:
         """The given weights or the present ones, as `nmt translate` would run them."""
         data = self.data
-        alone = data.full_settings.alignment.model_copy(update={"hmm": False})  # there may be no folder yet
-        settings = data.full_settings.model_copy(update={"alignment": alone})
+        alone = data.settings.alignment.model_copy(update={"hmm": False})  # there may be no folder yet
+        settings = data.settings.model_copy(update={"alignment": alone})
         model = StoredModel(
             Path(), settings, data.facts, data.prepared.tokenizer, weights or weights_of(self.network), None
         )

@@ -76,7 +76,10 @@ def test_fine_tuning_another_direction_keeps_its_mark(directions_model, tmp_path
     given = {"data.source_lang": "de", "data.train": corpus, "training.steps": 2, "training.threads": 1}
     nmt.train(nmt.load_settings(None, given), tmp_path / "out", init_from=directions_model)
     assert nmt.Translator.load(tmp_path / "out").translate(SAID["de"]).text == SAID["en"]
-    assert nmt.Translator.load(tmp_path / "out", source_lang="en").translate(SAID["en"]).text == SAID["de"]
+    for code in "de", "gsw":
+        assert (
+            nmt.Translator.load(tmp_path / "out", target_lang=code).translate(SAID["en"]).text == SAID[code]
+        )
 
 
 @pytest.mark.parametrize("others", [{}, {"de": {"pairs": 1}}, 7])
