@@ -121,7 +121,7 @@ def _write_lines(path: Path, lines: Sequence[str]) -> None:
 
 
 def _show_examples(translator: "Translator", out: Path) -> None:
-    from nmt.plots.entry import Entry
+    from nmt.plots.entry import AttentionEntry
     from nmt.plots.heatmap import heatmap_of, save_heatmap
     from nmt.plots.report import save_report
 
@@ -130,7 +130,7 @@ def _show_examples(translator: "Translator", out: Path) -> None:
     for number, (name, source) in enumerate(EXAMPLES.items(), start=1):
         inspection = translator.inspect(source)
         save_heatmap(heatmap_of(inspection), out / f"{name}.png")
-        entries.append(Entry(inspection, number=number))
+        entries.append(AttentionEntry(inspection, number=number))
         print(f"\n  {source}\n  {inspection.target.text}\n  Heatmap: {out / name}.png")
     save_report(entries, out / "report.html", "nmt demo: en → de")
     print(f"\nTo explore them in a browser, open {out / 'report.html'}")

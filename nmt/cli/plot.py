@@ -22,7 +22,7 @@ from nmt.cli.guard import add_overwrite_option, guard_outputs, warn_of_leftovers
 
 if TYPE_CHECKING:
     from nmt.plots.entry import AnyEntry
-    from nmt.plots.weights import Unit
+    from nmt.plots.weights import Level
     from nmt.translation.translator import Translator
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> None:
         languages = translator.source_lang, translator.target_lang
     if kind == "html":
         title = f"{output.stem}: {languages[0]} → {languages[1]}" if all(languages) else output.stem
-        unit: Unit = "pieces" if args.pieces else "words"
+        unit: Level = "pieces" if args.pieces else "words"
         save_report(entries, output, title, args.show, unit, left_out, args.overwrite)
     elif kind == "json":
         save_weights(entries, output, args.overwrite)
@@ -132,12 +132,11 @@ def _entries(
     args: argparse.Namespace, translator: "Translator", with_links: bool, left_out: list[str]
 ) -> Iterator["AnyEntry"]:
     from nmt.cli.streams import input_chunks
-    from nmt.plots.entry_maker import CHUNK, EntryMaker, Linking
+    from nmt.plots.entry_maker import CHUNK, EntryMaker
     from nmt.store.ensembles import load_reverse
 
     reverse = load_reverse(args.reverse, translator.model) if args.reverse else None
-    linking = Linking(reverse, args.method) if with_links else None
-    maker = EntryMaker(translator, linking, args.tokenized)
+    maker = EntryMaker(translator, args.method if with_links else None, reverse, args.tokenized)
     skipped: Counter[str] = Counter()
     inputs: list[Path] = []
     if args.pairs is not None:
@@ -155,7 +154,7 @@ def _entries(
 
 def _link_entries(args: argparse.Namespace, left_out: list[str]) -> tuple[Iterator["AnyEntry"], Languages]:
     from nmt.alignment.word_model.hmm_file import load_word_model
-    from nmt.plots.entry import link_entries
+    from nmt.plots.entry_maker import link_entries
 
     if args.pairs is None and args.target is None:
         raise NmtError(f"{args.model} is a word model, which cannot translate. Give --pairs, or --target.")

@@ -1,4 +1,4 @@
-"""The learning curve of a training run, from the rows of its metrics file."""
+"""Line charts: a training run's learning curve, and BLEU against the source's length."""
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
@@ -12,6 +12,7 @@ from nmt.plots.figures import fonts_for
 
 TRAINING_COLOUR = "#3f83c0"
 VALIDATION_COLOUR = "#d96b00"
+MARKERS = "os^DvPX"  # seven against ten colours, so seventy systems differ
 
 Row = Mapping[str, float]
 Series = dict[int, float]  # a value for each step that has one
@@ -51,11 +52,6 @@ def _series(rows: Sequence[Row], column: str) -> Series:
 def _plot(axes: Axes, series: Series, label: str, colour: str) -> None:
     marker = "o" if len(series) <= 30 else ""
     axes.plot(list(series), list(series.values()), label=label, color=colour, marker=marker, markersize=3.5)
-
-
-# BLEU against the source's length, with a line for each system.
-
-MARKERS = "os^DvPX"  # seven against ten colours, so seventy systems differ
 
 
 def draw_bleu_by_length(names: Sequence[str], ranges: Sequence[LengthRange]) -> Figure:

@@ -1,83 +1,84 @@
 """From lines or pairs to the entries that figures, reports and exports are made of."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import count, repeat
-from typing import TYPE_CHECKING
 
+from nmt.alignment.aligner import Aligner
 from nmt.alignment.gold import GoldFile
+from nmt.alignment.symmetrize import choose_all_links
+from nmt.alignment.word_model.bulk_links import link_pairs
+from nmt.alignment.word_model.hmm import WordHmm
 from nmt.backends.decoding import Decoding
 from nmt.base.errors import NmtError
-from nmt.base.links import Method, WordAlignment
+from nmt.base.links import GoldLinks, Method, WordAlignment
 from nmt.base.results import Inspection
 from nmt.base.workers import chunks_of
-from nmt.plots.entry import Entry
+from nmt.plots.entry import AnyEntry, AttentionEntry, LinkEntry
 from nmt.search.search_options import SearchOptions
+from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.store.folder import StoredModel
 from nmt.text.pairs import read_whole
 from nmt.text.words import word_spans
 from nmt.translation.translated_unit import TranslatedUnit
 from nmt.translation.translator import Translator
 
-if TYPE_CHECKING:
-    from nmt.alignment.aligner import Aligner
-
 CHUNK = 256  # lines that are translated and linked together
 
 # One for each input: its entry, the reason why it has none, or None if it is blank.
-Results = Iterator[Entry | NmtError | None]
-
-
-@dataclass(frozen=True)
-class Linking:
-    reverse: StoredModel | None
-    method: Method
+Results = Iterator[AnyEntry | NmtError | None]
 
 
 class EntryMaker:
-    def __init__(self, translator: Translator, linking: Linking | None, tokenized: bool) -> None:
-        """Without `linking`, the entries have no links and do not pay for them."""
-        self.translator, self.linking, self.tokenized = translator, linking, tokenized
+    def __init__(
+        self,
+        translator: Translator,
+        method: Method | None = "mean",
+        reverse: StoredModel | None = None,
+        tokenized: bool = False,
+    ) -> None:
+        """With no `method`, the entries have no links."""
+        self.translator, self.method, self.reverse, self.tokenized = translator, method, reverse, tokenized
 
     def of_lines(self, lines: Iterable[str], options: SearchOptions) -> Results:
         """The model's own translations, as `nmt translate` gives them."""
-        numbers = count(1)
-        for found in self.translator.stream(chunks_of(lines, CHUNK), options):
-            translations = self.translator.pipeline.linked([best for best, *_ in found])
-            for translation, alignment in zip(translations, self._own_links(translations), strict=False):
-                number = next(numbers)
-                if not translation.source.strip():
-                    yield None
-                    continue
-                try:
-                    inspection = self.translator.inspection(translation)
-                except NmtError as error:
-                    yield error
-                    continue
-                inspection = _with_words_of(alignment, inspection)
-                confidence = self.translator.confidence(translation)
-                yield Entry(inspection, alignment, None, self.tokenized, number, confidence)
+        translator, numbers = self.translator, count(1)
+        for found in translator.stream(chunks_of(lines, CHUNK), options):
+            units = translator.pipeline.linked([best for best, *_ in found])
+            for unit, alignment, number in zip(units, self._own_links(units), numbers, strict=False):
+                inspect, confidence = partial(translator.inspection, unit), translator.confidence(unit)
+                is_blank = not unit.source.strip()
+                yield None if is_blank else self._entry(inspect, alignment, None, number, confidence)
 
     def of_pairs(self, pairs: Iterable[tuple[str, str]], gold: GoldFile | None) -> Results:
         number = 0
         for chunk in chunks_of(pairs, CHUNK):
-            for (source, target), alignment in zip(chunk, self._links(chunk), strict=False):
+            for pair, alignment in zip(chunk, self._links(chunk), strict=False):
                 number += 1
-                reference = gold.links(number - 1, *self._word_counts(source, target)) if gold else None
-                if not (source.strip() or target.strip()):
-                    yield None
-                    continue
-                try:
-                    inspection = self.translator.inspect(source, target)
-                except NmtError as error:
-                    yield error
-                    continue
-                yield Entry(
-                    _with_words_of(alignment, inspection), alignment, reference, self.tokenized, number
-                )
+                reference = gold.links(number - 1, *self._word_counts(*pair)) if gold else None
+                inspect = partial(self.translator.inspect, *pair)
+                yield self._entry(inspect, alignment, reference, number) if "".join(pair).strip() else None
         if gold:
             gold.check_used_up(number)
+
+    def _entry(
+        self,
+        inspect: Callable[[], Inspection],
+        alignment: WordAlignment | None,
+        gold: GoldLinks | None,
+        number: int,
+        confidence: float | None = None,
+    ) -> AttentionEntry | NmtError:
+        try:
+            inspection = inspect()
+        except NmtError as error:
+            return error
+        if alignment:  # the picture must have the words that the links count
+            source = replace(inspection.source, words=alignment.source_spans)
+            target = replace(inspection.target, words=alignment.target_spans)
+            inspection = replace(inspection, source=source, target=target)
+        return AttentionEntry(inspection, alignment, gold, self.tokenized, number, confidence)
 
     def _word_counts(self, source: str, target: str) -> list[int]:
         """Of the words that links count."""
@@ -87,27 +88,41 @@ class EntryMaker:
 
     def _own_links(self, translations: list[TranslatedUnit]) -> Iterable[WordAlignment | None]:
         # A translation's own links know one direction, and take a term or a protected text for one word.
-        if self.tokenized or not self.linking or self.linking.reverse:
+        if self.tokenized or self.reverse or not self.method:
             return self._links([(one.source, one.text) for one in translations])
         return self.translator.alignments(translations)
 
     def _links(self, pairs: list[tuple[str, str]]) -> Iterable[WordAlignment | None]:
-        if not self.linking:
+        if not self.method:
             return repeat(None)
-        return self._aligner.align_all(pairs, tokenized=self.tokenized, method=self.linking.method)
+        return self._aligner.align_all(pairs, tokenized=self.tokenized, method=self.method)
 
     @cached_property
-    def _aligner(self) -> "Aligner":
-        from nmt.alignment.aligner import Aligner
-
-        assert self.linking
-        forward, reverse = self.translator.decoding, self.linking.reverse
+    def _aligner(self) -> Aligner:
+        forward, reverse = self.translator.decoding, self.reverse
         return Aligner(forward, Decoding(reverse, forward.device, forward.threads) if reverse else None)
 
 
-def _with_words_of(alignment: WordAlignment | None, inspection: Inspection) -> Inspection:
-    """A picture with links must have the words that the links count."""
-    if alignment is None:
-        return inspection
-    source = replace(inspection.source, words=alignment.source_spans)
-    return replace(inspection, source=source, target=replace(inspection.target, words=alignment.target_spans))
+def link_entries(
+    hmm: WordHmm, pairs: Iterable[tuple[str, str]], tokenized: bool, method: Method, gold: GoldFile | None
+) -> Results:
+    """The same from a word model."""
+    number = 0
+    for chunk in chunks_of(pairs, CHUNK):
+        linked = link_pairs(hmm, chunk, tokenized=tokenized)
+        found = zip(
+            linked.source.as_lists(), linked.target.as_lists(), choose_all_links(linked, method), strict=True
+        )
+        for n, (source_words, target_words, links) in enumerate(found):
+            number += 1
+            reference = gold.links(number - 1, len(source_words), len(target_words)) if gold else None
+            if linked.cells[n] < linked.cells[n + 1]:
+                forward, backward = linked.matrices(n)
+                alignment = WordAlignment(*chunk[n], source_words, target_words, links)
+                yield LinkEntry(alignment, ((forward + backward) / 2).clip(max=1).T, reference, number)
+            elif linked.too_long[n]:
+                yield NmtError(f"A side has over {LONGEST_SENTENCE} words. Split it into sentences.")
+            else:
+                yield NmtError("A side has no words.") if source_words or target_words else None
+    if gold:
+        gold.check_used_up(number)

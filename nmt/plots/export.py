@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from nmt.documents.overwriting import Output
-from nmt.plots.entry import AnyEntry, Entry, LinkEntry
-from nmt.plots.weights import UNITS, Weights, describe_training, weights_by_sentence, weights_of
+from nmt.plots.entry import AnyEntry, AttentionEntry, LinkEntry
+from nmt.plots.weights import LEVELS, LabelledWeights, describe_training, weights_by_sentence, weights_of
 from nmt.text.words import Matrix
 
 DECIMALS = 6
@@ -20,12 +20,11 @@ def save_weights(entries: Iterable[AnyEntry], path: Path, overwrite: bool = Fals
     with Output(path, overwrite).replacing() as partial, partial.open("w", encoding="utf-8") as file:
         file.write("[")
         for index, entry in enumerate(entries):
-            file.write(("," if index else "") + "\n" + json.dumps(_describe(entry), ensure_ascii=False))
+            described = (
+                _describe_link_entry(entry) if isinstance(entry, LinkEntry) else _describe_entry(entry)
+            )
+            file.write(("," if index else "") + "\n" + json.dumps(described, ensure_ascii=False))
         file.write("\n]\n")
-
-
-def _describe(entry: AnyEntry) -> dict[str, Any]:
-    return _describe_link_entry(entry) if isinstance(entry, LinkEntry) else _describe_entry(entry)
 
 
 def _describe_link_entry(entry: LinkEntry) -> dict[str, Any]:
@@ -46,9 +45,9 @@ def _describe_link_entry(entry: LinkEntry) -> dict[str, Any]:
     return described
 
 
-def _describe_entry(entry: Entry) -> dict[str, Any]:
+def _describe_entry(entry: AttentionEntry) -> dict[str, Any]:
     inspection = entry.inspection
-    words, pieces = (weights_of(inspection, unit, entry.tokenized) for unit in UNITS)
+    words, pieces = (weights_of(inspection, unit, entry.tokenized) for unit in LEVELS)
     described = {
         "number": entry.number,
         "source": inspection.source.text,
@@ -60,7 +59,7 @@ def _describe_entry(entry: Entry) -> dict[str, Any]:
         **_describe_units(entry, words, pieces),
     }
     if inspection.sentences:
-        by_unit = (weights_by_sentence(inspection, unit, entry.tokenized) for unit in UNITS)
+        by_unit = (weights_by_sentence(inspection, unit, entry.tokenized) for unit in LEVELS)
         described["sentences"] = [
             {"source": words.source.text, "target": words.target.text} | _describe_units(entry, words, pieces)
             for words, pieces in zip(*by_unit, strict=True)
@@ -68,7 +67,7 @@ def _describe_entry(entry: Entry) -> dict[str, Any]:
     return described
 
 
-def _describe_units(entry: Entry, words: Weights, pieces: Weights) -> dict[str, Any]:
+def _describe_units(entry: AttentionEntry, words: LabelledWeights, pieces: LabelledWeights) -> dict[str, Any]:
     """Links count the labels of the `words` that stand beside them."""
     described: dict[str, Any] = {"words": _describe_weights(words), "pieces": _describe_weights(pieces)}
     if entry.alignment is not None:
@@ -85,7 +84,7 @@ def _describe_units(entry: Entry, words: Weights, pieces: Weights) -> dict[str, 
     return described
 
 
-def _describe_weights(weights: Weights) -> dict[str, Any]:
+def _describe_weights(weights: LabelledWeights) -> dict[str, Any]:
     return {
         "source": [label.text for label in weights.source.labels],
         "target": [label.text for label in weights.target.labels],

@@ -1,4 +1,7 @@
-"""Saving figures. They are made without pyplot, so no display is needed and none stays in memory."""
+"""Saving figures, and fonts for their labels in any script.
+
+They are made without pyplot, so no display is needed and none stays in memory.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -21,6 +24,10 @@ from nmt.documents.overwriting import Output
 _METADATA: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 DOTS_PER_INCH = 200
 _LONGEST_SIDE_IN_DOTS = 6000
+DEFAULT_FAMILY = "DejaVu Sans"  # Matplotlib's own, which has no Hangul, Han or kana
+MISSING_GLYPH = "□"
+_INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
+_warned_of: list[str] = []  # missing characters; a folder of a thousand figures warns only once
 
 
 def save_figure(figure: Figure, path: Path, overwrite: bool = False) -> None:
@@ -33,25 +40,14 @@ def save_figure(figure: Figure, path: Path, overwrite: bool = False) -> None:
 
 
 def require_format(path: Path) -> str:
-    if format_of(path) not in _METADATA:
+    if (file_format := path.suffix.lower().removeprefix(".")) not in _METADATA:
         raise NmtError(f"Cannot tell a picture format from the name {path}. End it with .png, .svg or .pdf.")
-    return format_of(path)
-
-
-def format_of(path: Path) -> str:
-    return path.suffix.lower().removeprefix(".")
+    return file_format
 
 
 def _pdf_font_type(figure: Figure) -> int:
     """Many publishers refuse Type 3, but a fallback font such as Noto CJK is not valid as Type 42."""
     return 3 if any(len(text.get_fontfamily()) > 1 for text in figure.findobj(Text)) else 42
-
-
-# Fonts for labels in any script. Matplotlib's own has no Hangul, Han or kana.
-
-DEFAULT_FAMILY = "DejaVu Sans"
-MISSING_GLYPH = "□"
-_INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 
 
 @dataclass(frozen=True)
@@ -80,7 +76,12 @@ def fonts_for(labels: Iterable[str]) -> Fonts:
         if found := missing & _characters_of(family):
             families.append(family)
             missing -= found
-    _missing_glyphs.warn_once(sorted(each for each in missing if not _INVISIBLE.match(each)))
+    if not _warned_of and (visible := sorted(each for each in missing if not _INVISIBLE.match(each))):
+        _warned_of.extend(f"U+{ord(each):04X}" for each in visible[:5])
+        warn(
+            f"No font here has {', '.join(_warned_of)}, so figures show {MISSING_GLYPH} for such characters. "
+            "An .html report uses the browser's fonts instead."
+        )
     return Fonts(families, missing)
 
 
@@ -106,22 +107,3 @@ def _register_cjk_font() -> None:
 def _characters_of(family: str) -> frozenset[str]:
     path = font_manager.findfont(font_manager.FontProperties(family=[family]))
     return frozenset(map(chr, FT2Font(path, face_index=path.face_index).get_charmap()))
-
-
-class _MissingGlyphs:
-    """A folder of a thousand figures should warn once, and not a thousand times."""
-
-    warned = False
-
-    def warn_once(self, characters: list[str]) -> None:
-        if characters and not self.warned:
-            self.warned = True
-            warn(
-                "No font here has %s, so figures show %s for such characters. "
-                "An .html report uses the browser's fonts instead.",
-                ", ".join(f"U+{ord(each):04X}" for each in characters[:5]),
-                MISSING_GLYPH,
-            )
-
-
-_missing_glyphs = _MissingGlyphs()

@@ -4,7 +4,6 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,10 +20,8 @@ from nmt.base.pieces import END_LABEL
 from nmt.base.results import Inspection
 from nmt.plots.entry import LINK_NOTE, LinkEntry
 from nmt.plots.figures import DOTS_PER_INCH, fonts_for, save_figure, shortened
-from nmt.plots.weights import WORD_START, Cell, Unit, describe_training, weights_by_sentence
+from nmt.plots.weights import WORD_START, Cell, Level, Show, describe_training, weights_by_sentence
 from nmt.text.words import Matrix
-
-Kind = Literal["attention", "scores", "links"]
 
 # From white to dark, so that it also reads in a grey print.
 COLOURS = LinearSegmentedColormap.from_list("nmt", ["#ffffff", "#a9cbe8", "#3f83c0", "#0b2f66"])
@@ -62,14 +59,14 @@ class Panel:
 @dataclass(frozen=True)
 class Heatmap:
     panels: list[Panel]
-    kind: Kind = "attention"
+    kind: Show = "attention"
     note: str = ""  # on where the numbers come from
 
 
 def heatmap_of(
     inspection: Inspection,
-    show: Kind = "attention",
-    unit: Unit = "words",
+    show: Show = "attention",
+    unit: Level = "words",
     links: Collection[WordPair] = (),
     gold: GoldLinks | None = None,
     tokenized: bool = False,
@@ -115,7 +112,7 @@ def draw_heatmap(heatmap: Heatmap) -> Figure:
     return figure
 
 
-def _draw_panel(figure: Figure, panel: Panel, kind: Kind, cell: float) -> list[Axes]:
+def _draw_panel(figure: Figure, panel: Panel, kind: Show, cell: float) -> list[Axes]:
     """The grid, with its top left corner at the origin, and its scale."""
     rows, columns = panel.values.shape
     font_size = min(LARGEST_FONT, 0.88 * cell * POINTS_PER_INCH)
@@ -159,7 +156,7 @@ def _legend(heatmap: Heatmap) -> list[str]:
     return [line for line, is_needed in needs.items() if is_needed]
 
 
-def _draw_cells(grid: Axes, values: Matrix, kind: Kind) -> QuadMesh:
+def _draw_cells(grid: Axes, values: Matrix, kind: Show) -> QuadMesh:
     # A mesh stays sharp in a PDF, where some viewers blur an image. Edges hide the seams between cells.
     colours = COLOURS.with_extremes(bad=NO_NUMBER_COLOUR)
     mesh = grid.pcolormesh(values, cmap=colours, edgecolors="face", linewidth=0.1)
@@ -219,7 +216,7 @@ def _draw_labels(grid: Axes, panel: Panel, cell: float, font_size: float) -> Non
         )
 
 
-def _draw_scale(figure: Figure, scale: Axes, mesh: QuadMesh, kind: Kind, font_size: float) -> None:
+def _draw_scale(figure: Figure, scale: Axes, mesh: QuadMesh, kind: Show, font_size: float) -> None:
     bar = figure.colorbar(mesh, cax=scale, ticks=[0, 0.5, 1] if kind != "scores" else MaxNLocator(4))
     bar.set_label(SCALE_LABELS[kind], fontsize=min(font_size, 8))
     scale.tick_params(labelsize=min(font_size, 7), length=2, width=0.5, color=FRAME_COLOUR, pad=2)

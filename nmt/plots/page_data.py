@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from nmt.base.links import WordAlignment
-from nmt.plots.entry import LINK_NOTE, AnyEntry, Entry, LinkEntry
-from nmt.plots.weights import UNITS, Side, Weights, describe_training, weights_by_sentence
+from nmt.plots.entry import LINK_NOTE, AnyEntry, AttentionEntry, LinkEntry
+from nmt.plots.weights import LEVELS, LabelledWeights, Labels, describe_training, weights_by_sentence
 from nmt.text.words import Matrix
 
-Sentence = dict[str, Any]
+PageData = dict[str, Any]
 _STEPS = np.iinfo(np.uint16).max
 
 
-def describe_entry(entry: AnyEntry) -> Sentence:
+def describe_entry(entry: AnyEntry) -> PageData:
     if isinstance(entry, LinkEntry):
         return _describe_link_entry(entry)
-    by_unit = (weights_by_sentence(entry.inspection, unit, entry.tokenized) for unit in UNITS)
+    by_unit = (weights_by_sentence(entry.inspection, unit, entry.tokenized) for unit in LEVELS)
     return {
         "number": entry.number,
         "source": describe_text(entry.inspection.source.text),
@@ -38,7 +38,7 @@ def describe_entry(entry: AnyEntry) -> Sentence:
     }
 
 
-def describe_alignment(alignment: WordAlignment) -> Sentence:
+def describe_alignment(alignment: WordAlignment) -> PageData:
     """Links alone: the page then offers no attention, scores or pieces."""
     texts = {"source": describe_text(alignment.source), "target": describe_text(alignment.target)}
     words = {
@@ -49,7 +49,7 @@ def describe_alignment(alignment: WordAlignment) -> Sentence:
     return {"number": 1, **texts, "sentences": [{**texts, "units": {"words": words}}]}
 
 
-def _describe_link_entry(entry: LinkEntry) -> Sentence:
+def _describe_link_entry(entry: LinkEntry) -> PageData:
     sentence, links = describe_alignment(entry.alignment), entry.alignment.links
     words = sentence["sentences"][0]["units"]["words"]
     count = len(entry.alignment.source_spans)
@@ -71,7 +71,7 @@ def describe_text(text: str) -> dict[str, str]:
     return {"text": text, "direction": "rtl" if letters["R"] + letters["AL"] > letters["L"] else "ltr"}
 
 
-def _describe_unit(entry: Entry, weights: Weights) -> dict[str, Any]:
+def _describe_unit(entry: AttentionEntry, weights: LabelledWeights) -> dict[str, Any]:
     columns_of_word = weights.source.positions_of_word
     unit: dict[str, Any] = {
         "source": _describe_side(weights.source),
@@ -96,7 +96,7 @@ def _describe_unit(entry: Entry, weights: Weights) -> dict[str, Any]:
     return unit
 
 
-def _describe_side(side: Side) -> dict[str, Any]:
+def _describe_side(side: Labels) -> dict[str, Any]:
     """The page shows no number in a row or a column that is `unseen`."""
     return {"labels": side.marked_labels, "spans": [one.span for one in side.labels], "unseen": side.unseen}
 

@@ -6,16 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import Literal
 
 from nmt.base.links import WordAlignment
 from nmt.base.results import Inspection
 from nmt.documents.overwriting import Output
-from nmt.plots.entry import AnyEntry, Entry
-from nmt.plots.page_data import Sentence, describe_alignment, describe_entry
-from nmt.plots.weights import Unit
-
-Show = Literal["attention", "scores", "links"]
+from nmt.plots.entry import AnyEntry, AttentionEntry
+from nmt.plots.page_data import PageData, describe_alignment, describe_entry
+from nmt.plots.weights import Level, Show
 
 # Joined into one module, in this order, so each may use the names of those before it.
 # The first list is all that another page needs to draw what `describe_entry` gives, with a `Viewer`.
@@ -31,7 +28,7 @@ def save_report(
     path: Path,
     title: str,
     show: Show = "attention",
-    unit: Unit = "words",
+    unit: Level = "words",
     left_out: Sequence[str] = (),
     overwrite: bool = False,
 ) -> None:
@@ -55,7 +52,7 @@ def notebook_html(
     if isinstance(result, WordAlignment):
         page = _page([describe_alignment(result)], "Word links", "links", "words")
     else:
-        entry = Entry(result, links, judged=confidence)
+        entry = AttentionEntry(result, links, judged=confidence)
         page = _page([describe_entry(entry)], "Attention", "attention", "words")
     # The page fits the frame to itself where the notebook lets it, and otherwise scrolls.
     style = "width: 100%; height: 720px; border: 0"
@@ -63,7 +60,7 @@ def notebook_html(
 
 
 def _page(
-    sentences: Iterable[Sentence], title: str, show: Show, unit: Unit, left_out: Sequence[str] = ()
+    sentences: Iterable[PageData], title: str, show: Show, unit: Level, left_out: Sequence[str] = ()
 ) -> Iterator[str]:
     texts = {"title": title, "show": show, "unit": unit}
     return page_parts(asset("report.html"), map(asset, SCRIPTS), sentences, texts, left_out)
@@ -72,7 +69,7 @@ def _page(
 def page_parts(
     main: str,
     scripts: Iterable[str],
-    inputs: Iterable[Sentence],
+    inputs: Iterable[PageData],
     texts: dict[str, str],
     left_out: Sequence[str],
 ) -> Iterator[str]:

@@ -13,11 +13,11 @@ from nmt.base.results import Inspection
 from nmt.text.markup import ANY_TAG
 from nmt.text.words import Matrix, pool_probabilities, pool_scores, pool_weights, word_shares, word_spans
 
-# The columns or the rows of a picture: one text's words or pieces, labelled as they were written.
+Level = Literal["words", "pieces"]
+Show = Literal["attention", "scores", "links"]
+Cell = tuple[int, int]  # (source position, target position)
 
-Unit = Literal["words", "pieces"]
-UNITS: tuple[Unit, Unit] = ("words", "pieces")
-
+LEVELS: tuple[Level, Level] = ("words", "pieces")
 WORD_START = "▁"
 _TAG = regex.compile(f"{ANY_TAG}|<!--.*?-->")
 _TAG_OR_TOKEN = regex.compile(rf"{_TAG.pattern}|(?P<token>\S[^\s<]*)")
@@ -35,8 +35,8 @@ class Label(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Side:
-    """The last label is the end marker."""
+class Labels:
+    """The columns or the rows of a picture: a text's words or pieces as written, and the end marker."""
 
     text: str
     labels: list[Label]
@@ -53,12 +53,12 @@ class Side:
         return np.flatnonzero(~self.shares.any(axis=1)).tolist()
 
 
-def words_of(pieces: Pieces, tokenized: bool) -> list[Span]:
+def _words_of(pieces: Pieces, tokenized: bool) -> list[Span]:
     """With `tokenized`, words are what the spaces give."""
     return word_spans(pieces.text, tokenized) if tokenized or pieces.words is None else pieces.words
 
 
-def side_of(pieces: Pieces, words: list[Span], extent: Span, unit: Unit) -> Side:
+def _labels_of(pieces: Pieces, words: list[Span], extent: Span, unit: Level) -> Labels:
     """`words` are the whole line's, and `extent` is the part of the line that `pieces` stand for."""
     text = pieces.text
     own = {number: span for number, span in enumerate(words) if span[0] < extent[1] and span[1] > extent[0]}
@@ -80,7 +80,7 @@ def side_of(pieces: Pieces, words: list[Span], extent: Span, unit: Unit) -> Side
     labels.append(Label(END_LABEL, (extent[1], extent[1])))
     labels += [Label(text[slice(*span)], span) for span in others]
     position_of = np.argsort(order)
-    return Side(
+    return Labels(
         text[slice(*extent)].strip(),
         [labels[index] for index in order],
         np.pad(shares, ((0, len(others)), (0, 0)))[order],
@@ -88,7 +88,7 @@ def side_of(pieces: Pieces, words: list[Span], extent: Span, unit: Unit) -> Side
     )
 
 
-def extents_of(sentences: list[Pieces]) -> list[Span]:
+def _extents_of(sentences: list[Pieces]) -> list[Span]:
     """The line cut between its sentences, at a space outside a tag, so a closing quote stays behind."""
     text, cuts = sentences[0].text, []
     for before, after in pairwise(sentences):
@@ -129,13 +129,10 @@ def _piece_labels(pieces: Pieces) -> list[Label]:
     return labels
 
 
-Cell = tuple[int, int]  # (source position, target position)
-
-
 @dataclass(frozen=True)
-class Weights:
-    source: Side
-    target: Side
+class LabelledWeights:
+    source: Labels
+    target: Labels
     attention: Matrix  # [T, S]; each row that the model wrote sums to 1
     scores: Matrix  # [T, S]; minus infinity where none was computed
     probabilities: Matrix  # [T]; not a number for what the model did not write
@@ -146,22 +143,27 @@ class Weights:
         return list(product(columns.get(link[0], []), rows.get(link[1], [])))
 
 
-def weights_of(inspection: Inspection, unit: Unit = "words", tokenized: bool = False) -> Weights:
+def weights_of(inspection: Inspection, unit: Level = "words", tokenized: bool = False) -> LabelledWeights:
     """Of the whole line."""
     source, target = (
-        side_of(side, words_of(side, tokenized), (0, len(side.text)), unit)
+        _labels_of(side, _words_of(side, tokenized), (0, len(side.text)), unit)
         for side in (inspection.source, inspection.target)
     )
     return _pooled(inspection, source, target)
 
 
-def weights_by_sentence(inspection: Inspection, unit: Unit, tokenized: bool = False) -> list[Weights]:
+def weights_by_sentence(
+    inspection: Inspection, unit: Level, tokenized: bool = False
+) -> list[LabelledWeights]:
     runs = inspection.sentences or [inspection]
     sources, targets = (
-        [side_of(part, words, extent, unit) for part, extent in zip(parts, extents_of(parts), strict=True)]
+        [
+            _labels_of(part, words, extent, unit)
+            for part, extent in zip(parts, _extents_of(parts), strict=True)
+        ]
         for words, parts in [
-            (words_of(inspection.source, tokenized), [run.source for run in runs]),
-            (words_of(inspection.target, tokenized), [run.target for run in runs]),
+            (_words_of(inspection.source, tokenized), [run.source for run in runs]),
+            (_words_of(inspection.target, tokenized), [run.target for run in runs]),
         ]
     )
     return list(map(_pooled, runs, sources, targets))
@@ -174,11 +176,11 @@ def describe_training(guided: bool) -> str:
     return "Attention learnt alone, without word links."
 
 
-def _pooled(inspection: Inspection, source: Side, target: Side) -> Weights:
+def _pooled(inspection: Inspection, source: Labels, target: Labels) -> LabelledWeights:
     scores = pool_scores(inspection.scores, target.shares, source.shares)
     never_met = np.isfinite(inspection.scores) @ source.shares.T == 0  # [target pieces, source labels]
     scores[target.shares @ never_met > 0] = scores[target.unseen] = -np.inf
     probabilities = pool_probabilities(inspection.probabilities, target.shares)
     probabilities[target.unseen] = np.nan
     attention = pool_weights(inspection.attention, target.shares, source.shares)
-    return Weights(source, target, attention, scores, probabilities)
+    return LabelledWeights(source, target, attention, scores, probabilities)

@@ -10,9 +10,9 @@ import numpy as np
 from starlette.responses import HTMLResponse
 
 from nmt.base.errors import NmtError
-from nmt.plots.entry import Entry
-from nmt.plots.entry_maker import EntryMaker, Linking
-from nmt.plots.page_data import Sentence, describe_entry
+from nmt.plots.entry import AttentionEntry
+from nmt.plots.entry_maker import EntryMaker
+from nmt.plots.page_data import PageData, describe_entry
 from nmt.plots.report import DRAWING_SCRIPTS, asset
 from nmt.search.search_options import SearchOptions
 from nmt.translation.translator import Translator
@@ -40,19 +40,19 @@ class DrawingTask:
     """For the batcher. It draws a text's lines as one, with the given translation or the model's own."""
 
     def __init__(self, translator: Translator, search: SearchOptions) -> None:
-        self._maker, self._search = EntryMaker(translator, Linking(None, "mean"), tokenized=False), search
+        self._maker, self._search = EntryMaker(translator), search
 
-    def __call__(self, pairs: list[tuple[str, str | None]]) -> list[Sentence]:
+    def __call__(self, pairs: list[tuple[str, str | None]]) -> list[PageData]:
         return [_described(self._entries(*pair)) for pair in pairs]
 
-    def _entries(self, source: str, target: str | None) -> list[Entry]:
+    def _entries(self, source: str, target: str | None) -> list[AttentionEntry]:
         if not self._maker.translator.model.has_attention:
             raise NmtError("This model has no attention, so there is nothing to draw.")
         if target is None:
             results = list(self._maker.of_lines(_lines_of(source), self._search))
         else:
             results = list(self._maker.of_pairs(_paired(_lines_of(source), _lines_of(target)), None))
-        if entries := [one for one in results if isinstance(one, Entry)]:
+        if entries := [one for one in results if isinstance(one, AttentionEntry)]:
             return entries
         raise next((one for one in results if isinstance(one, NmtError)), NmtError("The text is blank."))
 
@@ -67,7 +67,7 @@ def _paired(sources: list[str], targets: list[str]) -> list[tuple[str, str]]:
     return [(" ".join(sources), " ".join(targets))]
 
 
-def _described(entries: list[Entry]) -> Sentence:
+def _described(entries: list[AttentionEntry]) -> PageData:
     """`probability` means the same for the model's translation and for an edited one, so they compare."""
     lines = list(map(describe_entry, entries))
     probabilities = np.concatenate([entry.inspection.probabilities for entry in entries])

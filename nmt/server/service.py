@@ -9,7 +9,7 @@ from typing import Any
 
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
-from nmt.plots.page_data import Sentence
+from nmt.plots.page_data import PageData
 from nmt.search.search_options import SearchOptions
 from nmt.server import limits
 from nmt.server.batcher import Batcher
@@ -101,7 +101,7 @@ class Service:
             [(data, warnings)] = await self._job(direction, request).translate_files([upload])
         return self.downloads.keep(upload.name_in(direction.target), data), warnings
 
-    async def draw(self, request: DrawingRequest) -> Sentence:
+    async def draw(self, request: DrawingRequest) -> PageData:
         # A translation may well be longer than its source.
         size = max(len(request.q), len(request.translation or "") // 2)
         if size > limits.MOST_DRAWN_CHARACTERS:

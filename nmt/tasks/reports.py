@@ -10,7 +10,7 @@ from typing import Protocol
 from matplotlib.figure import Figure
 from PIL import Image
 
-from nmt.plots.page_data import Sentence
+from nmt.plots.page_data import PageData
 from nmt.plots.report import asset, page_parts, save_page
 
 SHARED_SCRIPTS = ["model.js", "elements.js", "pointing.js", "list.js"]
@@ -22,7 +22,7 @@ class Exhibit(Protocol):
 
     def figure(self) -> Figure: ...
 
-    def described(self) -> Sentence:
+    def described(self) -> PageData:
         """As the page's script reads it."""
 
 

@@ -6,7 +6,7 @@ import pytest
 from nmt.base.links import GoldLinks, Link, WordAlignment
 from nmt.base.pieces import END_LABEL, Pieces
 from nmt.base.results import Inspection
-from nmt.plots.entry import Entry
+from nmt.plots.entry import AttentionEntry
 from nmt.plots.report import save_report
 from nmt.text.words import word_spans
 from nmt.translation.inspection import _side_by_side
@@ -48,7 +48,7 @@ def entry():
     links = [Link(0, 0, 0.9), Link(1, 1, 0.75), Link(2, 2, 0.6)]
     alignment = WordAlignment(source, target, word_spans(source), word_spans(target), links)
     gold = GoldLinks(sure=frozenset({(1, 1)}), possible=frozenset({(1, 1), (3, 2)}))
-    return Entry(inspection, alignment, gold, number=7)
+    return AttentionEntry(inspection, alignment, gold, number=7)
 
 
 @pytest.fixture

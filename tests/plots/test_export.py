@@ -3,12 +3,12 @@ import json
 import numpy as np
 
 from nmt.base.links import Link, WordAlignment
-from nmt.plots.entry import Entry
+from nmt.plots.entry import AttentionEntry
 from nmt.plots.export import save_weights
 
 
 def test_the_export_holds_the_models_numbers_and_the_links(entry, tmp_path):
-    save_weights([entry, Entry(entry.inspection)], tmp_path / "weights.json")
+    save_weights([entry, AttentionEntry(entry.inspection)], tmp_path / "weights.json")
     full, plain = json.loads((tmp_path / "weights.json").read_text(encoding="utf-8"))
     for name in ("attention", "scores", "probabilities"):
         np.testing.assert_allclose(full["pieces"][name], getattr(entry.inspection, name), atol=1e-5)
@@ -22,7 +22,7 @@ def test_the_export_holds_the_models_numbers_and_the_links(entry, tmp_path):
 def test_a_paragraph_holds_no_number_that_was_never_computed(paragraph, tmp_path):
     source, target = paragraph.source, paragraph.target
     links = WordAlignment(source.text, target.text, source.words, target.words, [Link(3, 3, 0.5)])
-    save_weights([Entry(paragraph, links)], tmp_path / "weights.json")
+    save_weights([AttentionEntry(paragraph, links)], tmp_path / "weights.json")
     text = (tmp_path / "weights.json").read_text(encoding="utf-8")
     assert "Infinity" not in text and "NaN" not in text
     [line] = json.loads(text)

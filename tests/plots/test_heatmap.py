@@ -115,7 +115,7 @@ def test_east_asian_labels_need_no_set_up(tmp_path, caplog, label, region):
 
 
 def test_missing_glyphs_give_one_warning_for_all_figures(tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr(fonts._missing_glyphs, "warned", False)
+    monkeypatch.setattr(fonts, "_warned_of", [])
     for unassigned in ["\U000e0fa0\U000e0fa1", "\U000e0fa2"]:
         save_heatmap(labelled([f"a{unassigned}"], [unassigned]), tmp_path / "a.png")
     assert len(caplog.records) == 1

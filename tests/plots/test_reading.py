@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from nmt.plots.entry import Entry
+from nmt.plots.entry import AttentionEntry
 from tests.plots.browsing import cell, is_uncovered, listed, on_a_phone, readout, words
 
 
@@ -15,7 +15,10 @@ def entries(inspection_of):
     """The second is wider and taller than the window."""
     long = " ".join(f"wo|rd{number}" if number % 10 == 5 else f"word{number}" for number in range(60))
     pairs = [("A cat", "Eine Katze"), (long, long), ("A dog", "Ein Hund"), ("Two dogs", "Zwei Hunde")]
-    return [Entry(inspection_of(*pair, probability=1 / n), number=n) for n, pair in enumerate(pairs, start=1)]
+    return [
+        AttentionEntry(inspection_of(*pair, probability=1 / n), number=n)
+        for n, pair in enumerate(pairs, start=1)
+    ]
 
 
 @on_a_phone
@@ -31,7 +34,7 @@ def test_a_tapped_cell_stays_until_a_tap_beside_it(page, open_report, entry):
 @on_a_phone
 def test_a_long_readout_is_whole_and_leaves_its_word_in_sight(page, open_report, inspection_of):
     inspection = inspection_of(" ".join(f"Donaudampfer{number}" for number in range(15)), "x " * 30)
-    open_report([Entry(replace(inspection, attention=np.full((31, 16), 1 / 16, np.float32)))])
+    open_report([AttentionEntry(replace(inspection, attention=np.full((31, 16), 1 / 16, np.float32)))])
     word = words(page, "target", "heatmap").nth(5)
     word.evaluate("word => scrollBy(0, word.getBoundingClientRect().y - 600)")
     word.tap()

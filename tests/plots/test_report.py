@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from nmt.plots.entry import Entry, LinkEntry
+from nmt.plots.entry import AttentionEntry, LinkEntry
 from nmt.plots.page_data import describe_entry
 from nmt.plots.report import DRAWING_SCRIPTS, notebook_html
 from nmt.plots.weights import weights_of
@@ -83,9 +83,9 @@ def test_the_keyboard_reaches_words_with_their_links_and_gold_links(page, open_r
 
 
 def test_a_thousand_sentences_are_searched_sorted_and_drawn_one_at_a_time(page, open_report, inspection_of):
-    entries = [Entry(inspection_of(f"Dog {n}", f"Hund {n}"), number=n) for n in range(1, 1001)]
-    entries[499] = Entry(inspection_of("A cat", "Ein KÄTZCHEN", probability=0.1), number=500)
-    entries[899] = Entry(inspection_of("A cat is left out of this one", "Katze"), number=900)
+    entries = [AttentionEntry(inspection_of(f"Dog {n}", f"Hund {n}"), number=n) for n in range(1, 1001)]
+    entries[499] = AttentionEntry(inspection_of("A cat", "Ein KÄTZCHEN", probability=0.1), number=500)
+    entries[899] = AttentionEntry(inspection_of("A cat is left out of this one", "Katze"), number=900)
     open_report(entries)
     assert (page.locator(".heatmap").count(), listed(page)) == (1, list(range(1, 201)))
     page.get_by_text("Show more").click()
@@ -139,7 +139,7 @@ def test_the_page_says_what_is_left_out_and_what_its_terms_mean(page, open_repor
 
 
 def test_each_sentence_of_a_line_has_its_own_drawings(page, open_report, paragraph):
-    open_report([Entry(paragraph)], show="scores")
+    open_report([AttentionEntry(paragraph)], show="scores")
     first, second = page.locator("section").all()
     assert words(first, "source", "heatmap").all_text_contents() == ["Dogs", "🐕", "run", ".", "</s>"]
     assert words(second, "target", "heatmap").all_text_contents() == ["Katzen", "auch", ".", "</s>"]
@@ -164,7 +164,7 @@ def test_another_page_can_draw_one_line_without_the_list(page, entry):
 
 def test_markup_in_a_sentence_or_the_title_stays_text(page, open_report, inspection_of):
     source, target = "</script> <!--<script> $script", '<img/src/onerror=alert(1)> "&amp; \x01'
-    entry = Entry(inspection_of(source, target), tokenized=True)
+    entry = AttentionEntry(inspection_of(source, target), tokenized=True)
     open_report([entry, entry], title="</title><img> $inputs", left_out=[f"{source} {target}"])
     assert page.title() == "</title><img> $inputs"
     assert page.locator(".text").all_text_contents() == [source, target]
@@ -174,7 +174,7 @@ def test_markup_in_a_sentence_or_the_title_stays_text(page, open_report, inspect
 
 
 def test_right_to_left_text_runs_from_the_right(page, open_report, inspection_of):
-    open_report([Entry(inspection_of("Tom يركض على العشب", "Tom runs on grass"))])
+    open_report([AttentionEntry(inspection_of("Tom يركض على العشب", "Tom runs on grass"))])
     expect(page.locator("#source")).to_have_attribute("dir", "rtl")
     for side, view, order in [("source", "lines", -1), ("source", "heatmap", -1), ("target", "lines", 1)]:
         lefts = [word.bounding_box()["x"] for word in words(page, side, view).all()]
@@ -187,7 +187,7 @@ def test_a_narrow_dark_screen_scrolls_the_drawings_and_not_the_page(page, open_r
     page.set_viewport_size({"width": 360, "height": 700})
     page.emulate_media(color_scheme="dark")
     long = " ".join(["word"] * 60)
-    open_report([Entry(inspection_of(long, long))] * 2)
+    open_report([AttentionEntry(inspection_of(long, long))] * 2)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 30)")
     expect(words(page, "source").first.locator("text")).to_have_css("fill", "rgb(230, 234, 240)")
