@@ -4,6 +4,7 @@ Each is a stepper around the model's own, and changes the scores of a few pieces
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import START
 from nmt.search.guided import Guide, GuidedStepper
-from nmt.search.stepper import NO_PIECE, Candidates, Distribution, Step, Stepper, best_of
+from nmt.search.stepper import NO_PIECE, SteeredDistribution, Step, Stepper
 
 LOOKING = 2.0  # nats, for a whole piece's attention
 WRITING = 5.0  # nats
@@ -105,8 +106,9 @@ class ConstrainedStepper:
 
         offered = self.wanted[sentences[:, None], self.columns, written]
         offered[(written == 0) & (share < ATTENDING)] = NO_PIECE
-        steered = _Adjusted(
-            distribution, offered, for_piece, EXTRA_CANDIDATES, change.astype(np.float32)[:, None]
+        shift = change.astype(np.float32)[:, None]
+        steered = SteeredDistribution(
+            distribution, lambda pieces: _gains_among(offered, for_piece, pieces) + shift, EXTRA_CANDIDATES
         )
         return Step(ConstrainedState(inner, sentences, looked, written, offered), steered, attention, scores)
 
@@ -137,35 +139,14 @@ class NoRepeatsStepper:
             begun_again = (runs[..., :-1] == runs[:, -1:, 1:]).all(axis=-1)
             if most := begun_again.sum(axis=1).max():
                 banned = np.sort(np.where(begun_again, runs[..., -1], NO_PIECE), axis=1)[:, -most:]
-                distribution = _Adjusted(
-                    distribution, banned, np.full(banned.shape, -np.inf, np.float32), most
-                )
+                gains = partial(_gains_among, banned, np.float32(-np.inf))
+                distribution = SteeredDistribution(distribution, gains, most)
         return step._replace(state=Written(step.state, pieces), distribution=distribution)
 
     def reorder(self, state: Written, rows: Indices) -> Written:
         return Written(self.model.reorder(state.inner, rows), state.pieces[rows])
 
 
-class _Adjusted(NamedTuple):
-    """A distribution in which a few pieces of each row gain or lose."""
-
-    plain: Distribution
-    pieces: Indices  # [R, C], filled up with NO_PIECE
-    gains: Floats  # [R, C]
-    spare: int  # how many more candidates to look at than are asked for
-    shift: Floats | float = 0.0  # [R, 1], for every piece of the row
-
-    def top(self, k: int) -> Candidates:
-        scores, pieces = self.plain.top(k + self.spare)
-        return best_of(self._adjusted(scores, pieces), pieces, k)
-
-    def of(self, pieces: Indices) -> Floats:
-        return self._adjusted(self.plain.of(pieces), pieces)
-
-    def all(self) -> Floats:
-        scores = self.plain.all()
-        return self._adjusted(scores, np.arange(scores.shape[1])[None])
-
-    def _adjusted(self, scores: Floats, pieces: Indices) -> Floats:
-        is_named = pieces[:, :, None] == self.pieces[:, None, :]  # [R, k, C]
-        return scores + (np.where(is_named, self.gains[:, None, :], 0).sum(axis=2) + self.shift)
+def _gains_among(named: Indices, gains: Floats | np.float32, pieces: Indices) -> Floats:
+    """[R, k], for `pieces`, where the `named` ones, [R, C], have `gains` and the others none."""
+    return np.where(pieces.T[:, :, None] == named, gains, 0).sum(axis=2).T

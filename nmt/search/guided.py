@@ -8,6 +8,7 @@ R counts hypotheses, K a sentence's similar ones, and M the pieces of the longes
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import START
-from nmt.search.stepper import NO_PIECE, Candidates, Distribution, Step, Stepper, best_of
+from nmt.search.stepper import NO_PIECE, SteeredDistribution, Step, Stepper
 
 LONGEST_RUN = 3  # pieces, of which each gives the next one nat
 EXTRA_CANDIDATES = 3
@@ -30,7 +31,7 @@ class Guide(NamedTuple):
         latest = sliding_window_view([NO_PIECE] * (LONGEST_RUN - 1) + [START, *pieces[:-1]], LONGEST_RUN)
         targets = _table_of([self]).repeat(len(pieces), axis=0)
         trust = attention[:, : self.trust.shape[1]] @ self.trust.T
-        return float(_gains(np.array(pieces)[:, None], targets, latest[:, ::-1], trust).sum())
+        return float(_gains(targets, latest[:, ::-1], trust, np.array(pieces)[:, None]).sum())
 
 
 class GuidedState(NamedTuple):
@@ -54,52 +55,27 @@ class GuidedStepper:
         step = self.model.step(state.inner, previous)
         state = GuidedState(step.state, state.sentences, np.column_stack([previous, state.latest[:, :-1]]))
         trust = (self.trust[state.sentences] @ step.attention[:, :, None])[:, :, 0]
-        guided = _Guided(step.distribution, self.targets[state.sentences], state.latest, trust)
-        return step._replace(state=state, distribution=guided)
+        gains = partial(_gains, self.targets[state.sentences], state.latest, trust)
+        return Step(state, SteeredDistribution(step.distribution, gains, EXTRA_CANDIDATES), *step[2:])
 
     def reorder(self, state: GuidedState, rows: Indices) -> GuidedState:
         return GuidedState(self.model.reorder(state.inner, rows), state.sentences[rows], state.latest[rows])
 
 
-class _Guided(NamedTuple):
-    plain: Distribution
-    targets: Indices  # [R, K, M]
-    latest: Indices
-    trust: Floats  # [R, K]
-
-    def top(self, k: int) -> Candidates:
-        scores, pieces = self.plain.top(k + EXTRA_CANDIDATES)
-        return best_of(self._guided(scores, pieces), pieces, k)
-
-    def of(self, pieces: Indices) -> Floats:
-        return self._guided(self.plain.of(pieces), pieces)
-
-    def all(self) -> Floats:
-        scores = self.plain.all()
-        return self._guided(scores, np.tile(np.arange(scores.shape[1]), (len(scores), 1)))
-
-    def _guided(self, scores: Floats, pieces: Indices) -> Floats:
-        return scores + _gains(pieces, self.targets, self.latest, self.trust)
-
-
 def _table_of(guides: Sequence[Guide]) -> Indices:
     """[B, K, M], each translation after START."""
     longest = max(len(target) for guide in guides for target in guide.targets)
-    table = np.full(
-        (len(guides), max(len(guide.targets) for guide in guides), 1 + longest), NO_PIECE, np.int32
-    )
+    table = np.full((len(guides), max(len(guide.targets) for guide in guides), 1 + longest), NO_PIECE)
     for sentence, guide in enumerate(guides):
         for index, target in enumerate(guide.targets):
             table[sentence, index, : 1 + len(target)] = START, *target
     return table
 
 
-def _gains(pieces: Indices, targets: Indices, latest: Indices, trust: Floats) -> Floats:
+def _gains(targets: Indices, latest: Indices, trust: Floats, pieces: Indices) -> Floats:
     """[R, k]. Each piece pays what it lacks of the highest gain, since a search needs totals that fall."""
     # The places where a translation has the row's latest piece, and the length of the run that ends there.
-    is_latest = targets == latest[:, :1, None].astype(targets.dtype)
-    is_latest[..., -1] = False
-    rows, matches, places = np.unravel_index(np.flatnonzero(is_latest), targets.shape)
+    rows, matches, places = np.nonzero(targets[..., :-1] == latest[:, :1, None])
     back = np.maximum(places[:, None] - np.arange(LONGEST_RUN), 0)
     agrees = targets[rows[:, None], matches[:, None], back] == latest[rows]
     offers = trust[rows, matches] * agrees.cumprod(axis=1).sum(axis=1, dtype=np.float32)

@@ -1,5 +1,6 @@
 """All that the search knows of a model. It speaks in arrays on the host, whatever the model runs on."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -57,15 +58,34 @@ class DenseDistribution(NamedTuple):
     def top(self, k: int) -> Candidates:
         k = min(k, self.scores.shape[1])
         pieces = np.argpartition(self.scores, -k, axis=1)[:, -k:]
-        return best_of(self.of(pieces), pieces, k)
+        return _best_of(self.of(pieces), pieces, k)
 
     def of(self, pieces: Indices) -> Floats:
-        return np.take_along_axis(self.scores, pieces, axis=1)
+        return self.scores[np.arange(len(pieces))[:, None], pieces]
 
     def all(self) -> Floats:
         return self.scores
 
 
-def best_of(scores: Floats, pieces: Indices, k: int) -> Candidates:
-    order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
-    return Candidates(np.take_along_axis(scores, order, axis=1), np.take_along_axis(pieces, order, axis=1))
+class SteeredDistribution(NamedTuple):
+    """One in which a few pieces gain or lose."""
+
+    plain: Distribution
+    gains: Callable[[Indices], Floats]  # of the named pieces; both are [R, k]
+    spare: int  # how many more candidates to look at than are asked for
+
+    def top(self, k: int) -> Candidates:
+        scores, pieces = self.plain.top(k + self.spare)
+        return _best_of(scores + self.gains(pieces), pieces, k)
+
+    def of(self, pieces: Indices) -> Floats:
+        return self.plain.of(pieces) + self.gains(pieces)
+
+    def all(self) -> Floats:
+        scores = self.plain.all()
+        return scores + self.gains(np.indices(scores.shape)[1])
+
+
+def _best_of(scores: Floats, pieces: Indices, k: int) -> Candidates:
+    best = np.arange(len(scores))[:, None], (-scores).argsort(axis=1, kind="stable")[:, :k]
+    return Candidates(scores[best], pieces[best])
