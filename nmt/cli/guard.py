@@ -51,16 +51,16 @@ def spare_inputs(
     memories: Iterable[str],
 ) -> None:
     """Not even `--overwrite` lets an output replace these. A folder stands for the files in it."""
-    from nmt.store.ensembles import members_of
+    from nmt.store.ensembles import ensemble_folders
 
     if not (existing := {flag: path for flag, path in outputs.items() if os.path.isfile(path)}):  # noqa: PTH113
         return
     given = vars(args)
     systems = [*given.get("systems", []), *(given[name] for name in MODEL_FLAGS if given.get(name))]
-    members = [Path(member) for system in systems for member in members_of(system)]
+    folders = [Path(folder) for system in systems for folder in ensemble_folders(system)]
     read = [
-        *members,
-        *(file for member in members for pattern in MODEL_FILES for file in member.glob(pattern)),
+        *folders,
+        *(file for folder in folders for pattern in MODEL_FILES for file in folder.glob(pattern)),
     ]
     for named in filter(None, (*inputs, *map(given.get, INPUT_FLAGS))):
         one = Path("/dev/stdin" if str(named) == "-" else named)  # the shell may have opened a file there

@@ -135,12 +135,12 @@ def translators_from(args: argparse.Namespace) -> "list[Translator]":
 
 
 def _models_by_direction(locations: list[str]) -> dict[Direction, str]:
-    from nmt.store.ensembles import members_of
+    from nmt.store.ensembles import ensemble_folders
     from nmt.store.folder import load_model
 
     models: dict[Direction, str] = {}
     for location in locations:
-        first, *others = (load_model(member).directions for member in members_of(location))
+        first, *others = (load_model(folder).directions for folder in ensemble_folders(location))
         # Members that share no direction are refused as they are loaded.
         directions = [one for one in first if all(one in own for own in others)] or first
         if not (new := [direction for direction in directions if direction not in models]):

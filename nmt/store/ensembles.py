@@ -13,14 +13,11 @@ from nmt.store.folder import ModelFolder, StoredModel, load_model
 Folder = str | os.PathLike[str]
 
 
-def members_of(location: Folder) -> list[Folder]:
+def ensemble_folders(location: Folder) -> list[Folder]:
     """`a,b` is two folders, unless something has that name."""
     name = os.fspath(location)
-    return (
-        [name]
-        if Path(name).exists()
-        else [part.strip() for part in name.split(",") if part.strip()] or [name]
-    )
+    parts: list[Folder] = [part.strip() for part in name.split(",") if part.strip()]
+    return parts if parts and not Path(name).exists() else [name]
 
 
 def directions_like(model: ModelFolder, source_lang: str | None, target_lang: str | None) -> list[Direction]:
@@ -64,7 +61,7 @@ def load_ensemble(
     folders: Folder | Sequence[Folder], source_lang: str | None = None, target_lang: str | None = None
 ) -> StoredModel:
     """The first model that has attention, with the others as its partners."""
-    locations = members_of(folders) if isinstance(folders, str | os.PathLike) else folders
+    locations = ensemble_folders(folders) if isinstance(folders, str | os.PathLike) else folders
     if not locations:
         raise NmtError("An ensemble needs at least one model. Name its folder.")
     models = (load_in_direction(location, source_lang, target_lang) for location in locations)

@@ -12,7 +12,7 @@ from nmt.backends.decoding import Decoding
 from nmt.base.errors import NmtError
 from nmt.base.results import Caption
 from nmt.base.workers import Workers
-from nmt.search.history import Hypothesis
+from nmt.search.beam import Hypothesis
 from nmt.search.search_options import SearchOptions
 from nmt.store.folder import load_model
 from nmt.tasks.captions.cnn import Cnn
