@@ -23,7 +23,7 @@ from nmt.documents.passage import (
     with_codes,
 )
 from nmt.text.markup import ANY_TAG
-from nmt.text.placeholders import PLACEHOLDER
+from nmt.text.placeholders import PLACEHOLDER, PLURAL_RANGE
 from nmt.text.unit import Kind
 
 CHOICE = re.compile(r"\{\s*+[\w.-]++\s*+,\s*+(plural|selectordinal|select)\s*+,")
@@ -34,12 +34,6 @@ SYNTAX = re.compile(r"''|'[{}#](?:[^']|'')*+'|[{}#\0]")
 BRACES = re.compile(rf"{PLACEHOLDER.pattern}|[{{}}]")
 JAVA_CHOICE = re.compile(r"(\A\{\s*+\d++\s*+,\s*+choice\s*+,[^#<≤]*+.|\|[^#<≤|]*+[#<≤]|\}\Z)")
 JAVA_QUOTATION = re.compile(r"(''|'[{}](?:[^']|'')*+')")
-# Symfony, Laravel, Vue I18n and Polyglot part plural forms with bars. Each may say which numbers it is for.
-_BOUND = r"\s*+(?:[-+]?(?:\d++(?:\.\d++)?|Inf)|\*)\s*+"
-RANGE = re.compile(
-    rf"(?:\{{{_BOUND}(?:,{_BOUND})*+\}}|[][]{_BOUND}(?:,{_BOUND})?[][]"
-    r"|(?:zero|one|two|few|some|many|more|other):(?=\s))\s*+"
-)
 BAR = re.compile(
     rf"{PLACEHOLDER.pattern}|{ANY_TAG}|`++[^`]*+`++|\w++://[^\s|]++"  # these may hold a bar of their own
     r"|(?P<bar> ?(?<![|\\])\|(?:\|\|\|)?+(?!\|) *+)"
@@ -148,7 +142,7 @@ def _with_forms_apart(pieces: list[Piece]) -> Iterator[Piece]:
             continue
         done = 0
         for start, end in [(0, 0)] * (piece is pieces[0] and has_bars) + bars[piece]:
-            end = found.end() if (found := RANGE.match(piece, end)) else end
+            end = found.end() if (found := PLURAL_RANGE.match(piece, end)) else end
             if end > max(start, done):
                 yield from (piece[done:start], hidden(piece[max(start, done) : end], Kind.BREAK))
                 done = end

@@ -160,8 +160,7 @@ class StoredModel(ModelFolder):
     @cached_property
     def reader(self) -> Reader:
         languages, tokenizer = (self.source_lang, self.target_lang), self.tokenizer
-        reads_terms = bool(self.settings.training.variation and self.has_attention)
-        return Reader(languages, tokenizer.conventions, tokenizer, self.corpus.long_source, reads_terms)
+        return Reader(languages, tokenizer.conventions, tokenizer, self.corpus.long_source)
 
 
 def save_model(

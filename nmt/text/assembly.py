@@ -26,7 +26,7 @@ class Word(NamedTuple):
     slot: Span | None = None  # a slot goes by its span in the source
 
 
-class Written(NamedTuple):
+class Assembled(NamedTuple):
     text: str
     source_spans: list[Span]  # in the line
     target_spans: list[Span]  # in `text`
@@ -53,7 +53,9 @@ def fill(segment: Segment, text: str, fillings: Sequence[Filling], language: str
     return "".join(gap + word for gap, word in _spelled(segment, text, words, fillings, (), language))
 
 
-def write(segment: Segment, text: str, fillings: Sequence[Filling], linked: Linked, language: str) -> Written:
+def write(
+    segment: Segment, text: str, fillings: Sequence[Filling], linked: Linked, language: str
+) -> Assembled:
     source = _carved(linked.source, [(slot.span, slot.span) for slot in segment.slots])
     target = _carved(linked.target, _spans_of(fillings))
     links, weights = _relinked(source, target, linked)
@@ -68,7 +70,7 @@ def write(segment: Segment, text: str, fillings: Sequence[Filling], linked: Link
     written, target_spans = _with_marks(
         _spelled(segment, text, target, fillings, shouted, language), placement.marks
     )
-    return Written(written, source_spans, target_spans, links, placement.guessed)
+    return Assembled(written, source_spans, target_spans, links, placement.guessed)
 
 
 def _styled(segment: Segment, text: str, upper: bool, capitalised: bool, language: str) -> str:

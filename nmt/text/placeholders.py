@@ -58,6 +58,12 @@ _ANY_LIBRARY = [
 PLACEHOLDER = re.compile(r"(?=[%$#{\[<*@:!_\\|])(?:" + "|".join(_ANY_LIBRARY) + ")")
 # These hold what looks like a tag: %<count>d, %<PRIu64>, and code between GCC's %< and %>.
 ANGLED = re.compile(rf"(?<![\d%])(?=%[\d$.]*+<)(?:(?:{PRINTF})(?![A-Za-z])|%<(?:[^%\0]|%[^<>]){{0,100}}+%>)")
+# Symfony, Laravel, Vue I18n and Polyglot part plural forms with bars. Each may say which numbers it is for.
+_BOUND = r"\s*+(?:[-+]?(?:\d++(?:\.\d++)?|Inf)|\*)\s*+"
+PLURAL_RANGE = re.compile(
+    rf"(?:\{{{_BOUND}(?:,{_BOUND})*+\}}|[][]{_BOUND}(?:,{_BOUND})?[][]"
+    r"|(?:zero|one|two|few|some|many|more|other):(?=\s))\s*+"
+)
 
 _HAS_ARGUMENT = re.compile(rf"%(?:{_ARGUMENT})")
 _FILLED_IN_ORDER = re.compile(

@@ -12,7 +12,7 @@ from nmt.text.casing import KnownWords
 from nmt.text.light_markup import code_or_label, find_emphasis, find_links
 from nmt.text.markup import find_tags
 from nmt.text.options import TextOptions
-from nmt.text.placeholders import ANGLED, PLACEHOLDER
+from nmt.text.placeholders import ANGLED, PLACEHOLDER, PLURAL_RANGE
 from nmt.text.quantities import rewritten, with_joined_groups
 from nmt.text.reader import Alphabet, Reader
 from nmt.text.unit import Kind, Stretch, masked, outermost
@@ -55,6 +55,7 @@ def find_stretches(
     if "placeholders" not in off:
         search.add(_with_glued_letters(PLACEHOLDER, search.rest))
         search.add(_matches(patterns.BLANK, search.rest, Kind.VERBATIM))
+        search.add(_bars(line, search.rest) if "|" in search.rest else ())
     if "tags" not in off:
         search.add(_characters(search.rest) if "&" in line else ())
         search.add(_with_glued_letters(patterns.ENTITIES, search.rest))
@@ -128,6 +129,14 @@ def _with_glued_letters(pattern: re.Pattern[str], text: str) -> Iterator[Stretch
             yield Stretch(start, end, Kind.BREAK if text[start] == "\\" else Kind.POINT, "space")
         else:
             yield Stretch(starts.get(start, start), ends.get(end, end), kind)
+
+
+def _bars(line: str, rest: str) -> Iterator[Stretch]:
+    """They part the cells of a table, or plural forms, each of which may begin with a range."""
+    for bar in re.finditer(r"^(?!\|)|\|++ *+", rest):
+        numbers = PLURAL_RANGE.match(line, bar.end())
+        if numbers or bar[0]:
+            yield Stretch(bar.start(), (numbers or bar).end(), Kind.BREAK)
 
 
 def _characters(text: str) -> Iterator[Stretch]:

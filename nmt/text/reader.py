@@ -68,12 +68,11 @@ class Reader:
         conventions: Conventions | None,
         tokenizer: Tokenizer | None = None,
         long_source: int = LONGEST_SENTENCE,
-        reads_terms: bool = False,
     ) -> None:
         """Training reads its corpus before there is a tokenizer. Format 1 has no `conventions`."""
         self.language, self.target_language = languages
         self.conventions, self.is_taught = conventions or NO_WORDS, conventions is not None
-        self.tokenizer, self.reads_terms = tokenizer, reads_terms
+        self.tokenizer = tokenizer
         self._most_in_sentence = min(max(int(LONG * long_source), 16), LONGEST_SENTENCE // 2)
         pieces = tokenizer.names[RESERVED_PIECES:] if tokenizer else []
         letters = (piece for piece in pieces if len(piece) == 1 and piece not in SPACE_MARK + SPECIAL)

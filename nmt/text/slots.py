@@ -15,7 +15,7 @@ from nmt.base.pieces import Pieces, Span
 from nmt.text.conventions import SPECIAL
 from nmt.text.source import Segment, Slot
 from nmt.text.unit import Kind
-from nmt.text.words import SPACED_LETTER, stem
+from nmt.text.words import SPACED_LETTER, stem, word_spans
 
 COPIED = 0.05  # the share of a word's attention from which the expected text counts as written for the slot
 REACHED = 0.2  # from which the word that attends most counts as the slot's translation
@@ -50,13 +50,7 @@ def fill_placeholders(segment: Segment, text: str) -> list[Filling] | None:
 
 
 def fill_slots(
-    segment: Segment,
-    source: Pieces,
-    target: Pieces,
-    attention: Floats,
-    words: Sequence[Span],
-    is_taught: bool,
-    inflect: bool,
+    segment: Segment, source: Pieces, target: Pieces, attention: Floats, is_taught: bool
 ) -> list[Filling]:
     """One filling for each slot, sorted and without overlaps. `attention` is [T, S].
 
@@ -66,11 +60,11 @@ def fill_slots(
     if not segment.has_words and len(slots) == 1:  # a term alone: all that the model wrote is for it
         ending = segment.text[slots[0].span[1] :]
         return [Filling((0, len(target.text.removesuffix(ending))), slots[0])]
-    filler = _Filler(target, attention, words)
+    filler = _Filler(target, attention, word_spans(target.text))
     pieces = [slot_pieces(slot, source) for slot in slots]
     shares = [filler.by_word[:, own.start : own.stop].sum(axis=1).tolist() for own in pieces]
     surest_first = sorted(range(len(slots)), key=lambda n: -max(shares[n], default=0))
-    spans = {n: filler.take_copy(slots[n], shares[n], inflect) for n in surest_first}
+    spans = {n: filler.take_copy(slots[n], shares[n]) for n in surest_first}
     written = {n: target.text[slice(*span)] for n, span in spans.items() if span}
     for n in surest_first:
         spans[n] = spans[n] or filler.take_word(shares[n])
@@ -79,7 +73,7 @@ def fill_slots(
             spans[n] = filler.widen(span, shares[n])
     slots = [
         slot._replace(output=written[n])
-        if inflect and slot.kind is Kind.TERM and n in written and written[n].lower() != slot.output.lower()
+        if slot.may_inflect and n in written and written[n].lower() != slot.output.lower()
         else slot
         for n, slot in enumerate(slots)
     ]
@@ -87,10 +81,10 @@ def fill_slots(
     return sorted(fillings, key=lambda filling: filling.span)
 
 
-def has_every_slot(segment: Segment, text: str, inflect: bool) -> bool:
+def has_every_slot(segment: Segment, text: str) -> bool:
     """Whether the model wrote by itself what each slot expects."""
     expected = Counter(slot.expected for slot in segment.slots)
-    return all(len(_occurrences(slot, text, inflect)) >= expected[slot.expected] for slot in segment.slots)
+    return all(len(_occurrences(slot, text)) >= expected[slot.expected] for slot in segment.slots)
 
 
 def miscounted_numbers(text: str, fillings: Sequence[Filling]) -> list[str]:
@@ -113,10 +107,10 @@ class _Filler:
             not (self.text[start].isalnum() or self.text[start] in SPECIAL) for start, _ in words
         ]
 
-    def take_copy(self, slot: Slot, shares: list[float], inflect: bool) -> Span | None:
+    def take_copy(self, slot: Slot, shares: list[float]) -> Span | None:
         """The place where the model wrote the right text by itself."""
         best, most = None, -1.0 if slot.expected in SPECIAL else COPIED
-        for span in _occurrences(slot, self.text, inflect):
+        for span in _occurrences(slot, self.text):
             words = self._words_in(span)
             share = max((shares[word] for word in words), default=0)
             if share > most and all(self.is_free[word] for word in words):
@@ -163,11 +157,11 @@ class _Filler:
         return span
 
 
-def _occurrences(slot: Slot, text: str, inflect: bool = False) -> list[Span]:
+def _occurrences(slot: Slot, text: str) -> list[Span]:
     """A number may touch letters, as in 5-jährig or 5km. Other text must be a whole word."""
     if slot.expected in SPECIAL:
         return [match.span() for match in re.finditer(slot.expected, text)]
-    if inflect and slot.kind is Kind.TERM:
+    if slot.may_inflect:
         ending = rf"(?:{LETTER}){{0,{LONGEST_ENDING}}}"
         pattern = " ".join(re.escape(stem(word)) + ending for word in slot.expected.split())
         return [match.span() for match in re.finditer(rf"(?i)(?<!{LETTER}){pattern}(?!{LETTER})", text)]

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from nmt.base.pieces import Span
 from nmt.text import words
 from nmt.text.casing import PADDING, Casing, read_case
-from nmt.text.conventions import AFTER_TRANSLATION, BEFORE_TERM, BEFORE_TRANSLATION
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
 from nmt.text.unit import SLOTS, Kind, Stretch
@@ -27,6 +26,7 @@ class Slot(NamedTuple):
     kind: Kind
     output: str  # what the translation must hold
     expected: str  # what the model may well write for it by itself
+    may_inflect: bool = False  # if the model writes a term with another ending, that stays
 
 
 class Mark(NamedTuple):
@@ -102,7 +102,7 @@ def make_segment(
     stand_ins: Sequence[str],
     case: Casing,
     reader: Reader,
-    shows_terms: bool = False,
+    inflect: bool = False,
 ) -> Segment:
     """`case` has the text of the span, for what lies between the stretches."""
     segment = Segment(span, "", has_words=False, capitalised=case.capitalised, upper=case.upper)
@@ -111,7 +111,7 @@ def make_segment(
     for stretch, stand_in in zip(stretches, stand_ins, strict=True):
         writer.prose(done, stretch.start)
         if stretch.kind is Kind.TERM:
-            writer.term(stretch, shows_terms and reader.reads_terms)
+            writer.term(stretch, inflect)
         elif stretch.kind in SLOTS:
             writer.slot(stretch, stand_in)
         elif stretch.kind is Kind.READING:
@@ -172,18 +172,16 @@ class _Writer:
         self.segment.has_words |= value.isalpha()
         self._write_for(value, stretch.start, stretch.end)
 
-    def term(self, stretch: Stretch, is_shown: bool) -> None:
-        """To inflect a translation, the model must read it. Otherwise its own word is replaced."""
+    def term(self, stretch: Stretch, inflect: bool) -> None:
+        """The model reads the source's word, and what it writes for that is replaced."""
         segment, (start, end, _, translation) = self.segment, stretch
         has_words, first = segment.has_words, len(segment.text)
-        if translation and is_shown:
-            self._write_for(BEFORE_TERM + " " * (segment.text[-1:] in ("", " ")), start, start)
         self.prose(start, end)
-        if translation and is_shown:
-            self._write_for(f"{BEFORE_TRANSLATION} {translation}{AFTER_TRANSLATION}", end, end)
         segment.has_words = has_words
         if translation:
-            segment.slots.append(Slot((first, len(segment.text)), Kind.TERM, translation, translation))
+            segment.slots.append(
+                Slot((first, len(segment.text)), Kind.TERM, translation, translation, inflect)
+            )
         elif segment.slots:  # the rest of a term that has a tag inside
             segment.slots[-1] = segment.slots[-1]._replace(
                 span=(segment.slots[-1].span[0], len(segment.text))

@@ -51,9 +51,9 @@ class Pipeline:
         if memory:
             by_unit = list(map(memory.recall, units, by_unit))
         sources = list(chain(*by_unit))
-        hypotheses = self._search(sources, search, text.inflect)
+        hypotheses = self._search(sources, search)
         choices = [
-            [decode(source, one, self.decoding, text.inflect) for one in own]
+            [decode(source, one, self.decoding) for one in own]
             for source, own in zip(sources, hypotheses, strict=True)
         ]
         remaining = iter(self._with_marks(choices))
@@ -70,7 +70,7 @@ class Pipeline:
 
         return find_segments(unit, self.model.reader, options)
 
-    def _search(self, sources: list[Source], options: SearchOptions, inflect: bool) -> list[list[Hypothesis]]:
+    def _search(self, sources: list[Source], options: SearchOptions) -> list[list[Hypothesis]]:
         """Steering is slow, so a model that was taught its stand-ins gets it only where it left one out."""
         tokenizer, found = self.model.tokenizer, self._remembered(sources)
 
@@ -84,11 +84,11 @@ class Pipeline:
                     found.update(zip(own, results, strict=True))
 
         def is_taught(n: int) -> bool:
-            has_term = any(slot.kind is Kind.TERM for slot in sources[n].segment.slots)
-            return self.model.reader.is_taught and (inflect or not has_term)
+            is_fixed = (slot.kind is Kind.TERM and not slot.may_inflect for slot in sources[n].segment.slots)
+            return self.model.reader.is_taught and not any(is_fixed)
 
         def is_complete(n: int) -> bool:
-            return has_every_slot(sources[n].segment, tokenizer.decode(found[n][0].pieces), inflect)
+            return has_every_slot(sources[n].segment, tokenizer.decode(found[n][0].pieces))
 
         waiting = [n for n in range(len(sources)) if n not in found]
         slotted = [n for n in waiting if sources[n].segment.slots and self.model.has_attention]

@@ -16,7 +16,7 @@ from nmt.search.constraints import Constraint
 from nmt.search.guided import Guide
 from nmt.store.folder import StoredModel
 from nmt.text import flags
-from nmt.text.assembly import Linked, Written, fill, write
+from nmt.text.assembly import Assembled, Linked, fill, write
 from nmt.text.placeholders import Swap
 from nmt.text.punctuation import ends_in_full_stop, wanted_ending
 from nmt.text.slots import Filling, fill_placeholders, fill_slots, miscounted_numbers, slot_pieces
@@ -45,7 +45,7 @@ class Sentence(NamedTuple):
     text: str
     flags: Sequence[Flag] = ()
     fillings: Sequence[Filling] = ()
-    written: Written | None = None  # once the words are linked
+    written: Assembled | None = None  # once the words are linked
     offset: int = 0  # of `text` in the line's translation
     swaps: Sequence[Swap] = ()  # of placeholders, which `text` has had and `written` has not
 
@@ -80,7 +80,7 @@ def constraints_of(source: Source, tokenizer: Tokenizer) -> list[Constraint]:
     ]
 
 
-def decode(source: Source, found: Hypothesis, decoding: Decoding, inflect: bool) -> Sentence:
+def decode(source: Source, found: Hypothesis, decoding: Decoding) -> Sentence:
     """The text gets the source's case and end mark, and each slot gets back what was kept from the model."""
     if source.reused:
         return Sentence(source, found, source.reused, source.reused)
@@ -98,9 +98,7 @@ def decode(source: Source, found: Hypothesis, decoding: Decoding, inflect: bool)
             model.tokenizer.pieces_of(segment.text),
             model.tokenizer.locate(found.pieces),
             attention_of(source, found),
-            word_spans(text),
             model.reader.is_taught,
-            inflect,
         )
         if not segment.has_words:  # nothing of the model's is left
             warnings.clear()
@@ -124,7 +122,7 @@ def with_links(sentence: Sentence, alignment: WordAlignment | None, model: Store
     if alignment and sentence.source.reused:
         spans = [(segment.span[0] + start, segment.span[0] + end) for start, end in alignment.source_spans]
         return sentence._replace(
-            written=Written(sentence.own_text, spans, alignment.target_spans, [*links], [])
+            written=Assembled(sentence.own_text, spans, alignment.target_spans, [*links], [])
         )
     source_words, target_words = word_spans(segment.text), word_spans(sentence.own_text)
     hints = np.zeros((len(target_words), len(source_words)), np.float32)

@@ -139,6 +139,12 @@ def test_no_character_of_a_code_falls_between_the_patterns(seed):
             assert [slot.output for slot in segment.slots] == [text]
 
 
+def test_plural_forms_are_parted_at_their_bars_and_ranges():
+    line = "{0} a dog|[1,19] a dog |||| ]20,Inf] a {{PLURAL:$2|a|b}} dog"
+    assert found(line) == ["{0} ", "|[1,19] ", "|||| ]20,Inf] ", "{{PLURAL:$2|a|b}}"]
+    assert len(find_segments(Unit(line), READER, TextOptions())) == 3
+
+
 def test_a_percentage_is_no_placeholder():
     assert found("Get 50% off, 20 % sure.") == ["50%", "20"]
     assert found("%1: a dog, %(n) is") == ["%1", "%(n)"]

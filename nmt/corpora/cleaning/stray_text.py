@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from nmt.text.patterns import CODE, EMAIL, URL
 from nmt.text.placeholders import PLACEHOLDER
-from nmt.text.words import UNSPACED
+from nmt.text.words import TOKEN
 
-WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+WORD = re.compile(TOKEN)
 SURPRISE = 9.0  # nats; a copy is untranslated if keeping all of its words is less probable than this
 
 

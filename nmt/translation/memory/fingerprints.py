@@ -10,9 +10,9 @@ from zlib import crc32
 from nmt.base.pieces import Span
 from nmt.text.source import Segment, Slot
 from nmt.text.unit import Kind
-from nmt.text.words import UNSPACED
+from nmt.text.words import TOKEN
 
-WORD = re.compile(rf"[^\W{UNSPACED}]+|\S")
+WORD = re.compile(TOKEN)
 ANY_SLOT = "\0"
 
 
