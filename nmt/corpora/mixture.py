@@ -104,7 +104,7 @@ def _word_list(words: Component, pairs: list[Component]) -> Component:
 def _rehearsed(new: list[Component], data: DataSettings) -> list[Component]:
     """Their weight is below 1 as a rule, so that each epoch draws other old pairs."""
     corpora, shown = _read(data.rehearsal or (), data), sum(one.weight * len(one.texts) for one in new)
-    corrected = Texts.joined([one.texts for one in new]).hashes("source") if data.is_correcting else []
+    corrected = Texts.joined([one.texts for one in new]).hashes("source")
     chosen = {}
     for direction in dict.fromkeys(one.direction for one in corpora):
         old = Texts.joined([one.texts for one in corpora if one.direction == direction])
@@ -112,7 +112,9 @@ def _rehearsed(new: list[Component], data: DataSettings) -> list[Component]:
         rows = np.argsort(hashes, kind="stable")[::-1][: int((1 - HELD_OUT_SHARE) * len(old))][
             :MOST_REHEARSED
         ]
-        chosen[direction] = old.select(rows[~np.isin(hashes[rows], corrected)])
+        chosen[direction] = old.select(
+            rows[~np.isin(hashes[rows], corrected)] if data.is_correcting else rows
+        )
 
     def weight(texts: Texts) -> float:
         if data.is_correcting:

@@ -181,7 +181,7 @@ def save_model(
         "target_lang": settings.data.target_lang,
         "settings": settings.model_dump(mode="json"),
         "corpus": asdict(corpus),
-        "corpora": corpora and [one._asdict() for one in corpora],
+        "corpora": None if corpora is None else [one._asdict() for one in corpora],
         "tokenizer_sha256": tokenizer and hashlib.sha256(tokenizer.model).hexdigest(),
         "usage_sha256": conventions and hashlib.sha256(conventions).hexdigest(),
     }

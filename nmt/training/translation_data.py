@@ -35,6 +35,7 @@ from nmt.training.curriculum import Curriculum
 from nmt.training.data_module import WritingData, require_flags
 from nmt.training.epochs import Epochs
 from nmt.training.fine_tuning import records_of
+from nmt.training.module import TaskModule
 from nmt.training.start import NEW, Start
 from nmt.training.summary import summarize
 from nmt.training.transfer import transferred
@@ -53,7 +54,7 @@ class TranslationData(WritingData):
 
         # The pairs, in sentences. A model of format 1 has no conventions, and reads them as they stand.
         text = read_training_text(data)
-        conventions, earlier = None, start.tokenizer and start.tokenizer.conventions
+        conventions, earlier = None, start.tokenizer.conventions if start.tokenizer else None
         known = by_direction(start.facts, data.direction) if start.facts else {}
         if earlier or not start.tokenizer:
             conventions = conventions_of(text, settings.tokenizer, earlier, known)
@@ -113,7 +114,9 @@ class TranslationData(WritingData):
         return Curriculum(whole, self.settings, self._progress_at, *self.shares)
 
     def _progress_at(self, step: int) -> float:
-        return self.trainer.lightning_module.budget.progress_at(step)  # type: ignore[union-attr]
+        module = self.trainer and self.trainer.lightning_module
+        assert isinstance(module, TaskModule)
+        return module.budget.progress_at(step)
 
     def save_beside_model(self, folder: Path) -> None:
         path = folder / HMM_FILE

@@ -121,4 +121,4 @@ def test_the_other_directions_are_kept(directions_model, tmp_path, pairs, is_fou
         found = nmt.Translator.load(folder, target_lang="gsw").translate_all(english, beam=1)
         return sum(one.text == in_dialect(text) for one, text in zip(found, german, strict=True))
 
-    assert right(tuned.folder) >= 0.8 * right(parent) > 10
+    assert right(tuned.folder) >= 0.9 * right(parent) > 10
