@@ -1,27 +1,20 @@
 """Data augmentation: other ways to show a pair, drawn anew for each batch, mostly from its word links."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nmt.base.direction import Direction
 from nmt.corpora.corpus_cache import SIDES
-from nmt.corpora.linked_pair import END, FIRST, PARTNER, LinkedPair, Phrase
+from nmt.corpora.linked_pair import PARTNER, LinkedPair, Phrase
 from nmt.corpora.prepared import PreparedData
-from nmt.text.conventions import (
-    AFTER_TRANSLATION,
-    BEFORE_TERM,
-    BEFORE_TRANSLATION,
-    NUMBER_PLACEHOLDERS,
-    PLACEHOLDERS,
-)
+from nmt.text.conventions import NUMBER_PLACEHOLDERS, PLACEHOLDERS
 from nmt.text.punctuation import FULL_STOPS
 from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
-from nmt.text.words import ENDING, stem
+from nmt.text.words import ENDING
 
-MOST_FORMS = 6  # of a stem
 WORD_LIST_SHARE = 0.5  # of the pairs, which get entries of a word list
 MOST_ENTRIES = 2  # in a pair
 SHORTEST_REPLACED = 4  # letters; a shorter word is likely to be grammar
@@ -62,18 +55,16 @@ class PieceSplitter:
 
 
 class Augmenter:
-    """Teaches what real documents have and a corpus may lack: placeholders, terms and fragments."""
+    """Teaches what real documents have and a corpus may lack: placeholders and fragments."""
 
-    def __init__(self, tokenizer: Tokenizer, share: float, sampling: float, with_terms: bool) -> None:
+    def __init__(self, tokenizer: Tokenizer, share: float, sampling: float) -> None:
         """A `share` of the pairs get one change each."""
         self.tokenizer, self.share = tokenizer, share
         self.splitter = PieceSplitter(tokenizer, sampling) if sampling else None
         self.numbers = {name: piece for piece, name in enumerate(tokenizer.names)}
         self.is_spaced = [name.startswith(SPACE_MARK) for name in tokenizer.names]
-        self.forms = by_stem(tokenizer.conventions.target if tokenizer.conventions and with_terms else ())
         self.changes: list[Callable[[LinkedPair, Random], LinkedPair]] = [
             *[self._with_placeholder] * 3,
-            *[self._with_term] * 2 * with_terms,
             self._fragment,
             self._without_full_stop,
         ]
@@ -94,24 +85,6 @@ class Augmenter:
         source = self._like(pair.source[word.source.start], character)
         target = self._like(pair.target[word.target.start], character)
         return pair.with_source(word.source, [source]).with_target(word.target, [target])
-
-    def _with_term(self, pair: LinkedPair, random: Random) -> LinkedPair:
-        """As a glossary gives it: beside the source word, and often in its shortest form."""
-        if not (term := self._content_word(pair, random)):
-            return pair
-        if random.random() < 0.3:  # of two words
-            neighbours = [one for one in pair.partners() if term.source.start == one.source.stop]
-            term = (neighbours and pair.spanning(neighbours[0], term)) or term
-        written = self.tokenizer.decode(pair.target[term.target].tolist())
-        lemma = min(self.forms.get(stem(written), [written]), key=len) if random.random() < 0.7 else written
-        before = [self._like(pair.source[term.source.start], BEFORE_TERM), *pair.source[term.source].tolist()]
-        given = self.tokenizer.encode([lemma])[0][:-1]
-        pair = pair.with_source(
-            term.source, [*before, self.numbers[BEFORE_TRANSLATION], *given, self.numbers[AFTER_TRANSLATION]]
-        )
-        start = term.source.start + len(before) + 1
-        pair.links[term.target, FIRST], pair.links[term.target, END] = start, start + len(given)
-        return pair
 
     def _fragment(self, pair: LinkedPair, random: Random) -> LinkedPair:
         """A word or a few, as on a button or in a heading."""
@@ -150,16 +123,6 @@ class Augmenter:
     def _like(self, piece: int, character: str) -> int:
         """The character's piece, with a space before it if `piece` has one."""
         return self.numbers[SPACE_MARK * self.is_spaced[piece] + character]
-
-
-def by_stem(words: Iterable[str]) -> dict[str, list[str]]:
-    """For each stem, the first few of `words` that differ from it only by an ending."""
-    forms: dict[str, list[str]] = {}
-    for word in words:
-        for end in range(len(stem(word)), len(word) + 1):
-            if len(alike := forms.setdefault(word[:end], [])) < MOST_FORMS:
-                alike.append(word)
-    return forms
 
 
 def _sampled(pair: LinkedPair, splitter: PieceSplitter, random: Random) -> LinkedPair:

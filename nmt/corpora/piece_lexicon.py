@@ -6,30 +6,25 @@ import numpy as np
 
 from nmt.base.arrays import Floats, Indices, batches_by_length, padded
 from nmt.base.pieces import END, LANGUAGE_ENDS, SYNTHETIC_END
-from nmt.corpora.augmentation import by_stem
 from nmt.corpora.linked_pair import link_mask
 from nmt.corpora.piece_links import PieceLinks
 from nmt.settings.definition import LEXICON_CHOICES
-from nmt.text.words import stem
 
 MOST_PAIRS = 100_000
 BATCH_PIECES = 20_000
-# Each piece starts with a few links, which decide only if it is rare in the sources.
-TO_ITSELF = 2.0  # so that it is copied
-TO_OTHER_FORMS = 0.5  # a glossary's term is a target word in the source, and may need another ending
+TO_ITSELF = 2.0  # links that each piece starts with, so that one which is rare in the sources is copied
 
 Counts = tuple[Indices, Indices, np.ndarray]  # source pieces, target pieces, and their links
 
 
-def count_lexicon(links: PieceLinks, weights: Floats, names: list[str]) -> dict[str, np.ndarray]:
+def count_lexicon(links: PieceLinks, weights: Floats, size: int) -> dict[str, np.ndarray]:
     """Each source piece's likeliest target pieces and their probabilities, both [V, K].
 
     A pair counts by its weight, so that a direction that is sampled up is not crowded out.
     """
-    size = len(names)
-    read, written, amounts = map(
-        np.concatenate, zip(*_prior(names), *_linked(links, weights / weights.mean()), strict=True)
-    )
+    prior = np.arange(size), np.arange(size), np.full(size, TO_ITSELF)
+    linked = _linked(links, weights / weights.mean())
+    read, written, amounts = map(np.concatenate, zip(prior, *linked, strict=True))
     cells, places = np.unique(read * size + written, return_inverse=True)
     counts, (sources, targets) = np.bincount(places, amounts), np.divmod(cells, size)
 
@@ -43,15 +38,6 @@ def count_lexicon(links: PieceLinks, weights: Floats, names: list[str]) -> dict[
     for table in pieces, probabilities:
         table[[SYNTHETIC_END, *LANGUAGE_ENDS]] = table[END]
     return {"lexicon.pieces": pieces, "lexicon.probabilities": probabilities}
-
-
-def _prior(names: list[str]) -> Iterator[Counts]:
-    yield np.arange(len(names)), np.arange(len(names)), np.full(len(names), TO_ITSELF)
-    numbers = {name: piece for piece, name in enumerate(names) if len(name) > 4 and name[1:].isalpha()}
-    forms = by_stem(numbers)
-    alike = [(piece, numbers[form]) for name, piece in numbers.items() for form in forms[stem(name)]]
-    pieces, others = np.array(alike, np.int64).reshape(-1, 2).T
-    yield pieces, others, np.full(len(alike), TO_OTHER_FORMS)
 
 
 def _linked(links: PieceLinks, weights: Floats) -> Iterator[Counts]:

@@ -7,12 +7,11 @@ from typing import Any
 # Unicode's noncharacters, which are set aside for a program's own use. Each is a piece.
 PLACEHOLDERS = "".join(map(chr, range(0xFDD0, 0xFDD8)))
 NUMBER_PLACEHOLDERS = "".join(map(chr, range(0xFDD8, 0xFDDC)))
-TERM_MARKS = BEFORE_TERM, BEFORE_TRANSLATION, AFTER_TRANSLATION = "\ufddc", "\ufddd", "\ufdde"
-SPECIAL = PLACEHOLDERS + NUMBER_PLACEHOLDERS + "".join(TERM_MARKS)
+UNUSED = "\ufddc\ufddd\ufdde"  # once the marks of terms; stored tokenizers still count them
+SPECIAL = PLACEHOLDERS + NUMBER_PLACEHOLDERS + UNUSED
 LABELS = {
     **{character: f"⟦{number}⟧" for number, character in enumerate(PLACEHOLDERS, start=1)},
     **{character: f"⟦#{number}⟧" for number, character in enumerate(NUMBER_PLACEHOLDERS, start=1)},
-    **dict(zip(TERM_MARKS, "⟨|⟩", strict=True)),
 }
 Marks = tuple[str, str]  # the decimal mark and the group mark of numbers; "" where the corpus is silent
 

@@ -174,7 +174,7 @@ class Tokenizer:
 
     @cached_property
     def special(self) -> dict[int, str]:
-        """The pieces that are placeholders or marks of terms, with their characters."""
+        """The pieces that are placeholders, with their characters."""
         first = len(self) - len(SPECIAL_PIECES)
         return {first + n: name[-1] for n, name in enumerate(SPECIAL_PIECES) if self.conventions}
 

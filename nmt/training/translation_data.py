@@ -96,7 +96,7 @@ class TranslationData(WritingData):
         if start.donor:
             self.first_weights |= transferred(start.donor, tokenizer)
         if self.links and settings.model.lexicon and not known:
-            self.first_weights |= count_lexicon(self.links, prepared.weights, tokenizer.names)
+            self.first_weights |= count_lexicon(self.links, prepared.weights, len(tokenizer))
 
     def _inherited_word_model(self) -> Path | None:
         """It stays, unless this corpus is larger than its own, and has all its languages."""

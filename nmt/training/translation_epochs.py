@@ -32,7 +32,7 @@ class TranslationEpochs(Epochs):
         """`links` guide the attention, and say how a pair can be varied."""
         super().__init__(data, settings, *shares)
         share, sampling = settings.training.variation or 0, settings.tokenizer.sampling
-        self.links, self.augment = links, Augmenter(data.tokenizer, share, sampling, settings.has_attention)
+        self.links, self.augment = links, Augmenter(data.tokenizer, share, sampling)
         self.component_numbers = data.component_numbers
         self.end_marks = np.array([end_marks[component.direction.target] for component in data.mixture])
         word_lists = {direction: WordList(data, direction) for direction in data.directions}

@@ -4,7 +4,7 @@ import pytest
 import nmt
 from nmt.corpora.augmentation import Augmenter
 from nmt.corpora.linked_pair import LinkedPair, guidance_mask, link_mask
-from nmt.text.conventions import AFTER_TRANSLATION, BEFORE_TRANSLATION, PLACEHOLDERS
+from nmt.text.conventions import PLACEHOLDERS
 from tests.toy import tiny_settings, toy_pairs, write_corpus
 
 NOUNS = {"king": "König", "key": "Schlüssel", "garden": "Garten"}
@@ -41,9 +41,7 @@ def test_the_lexicon_lists_a_words_translation_first(toy_corpus):
 @pytest.mark.parametrize("sampling", [0, 0.3])
 def test_every_variation_keeps_the_links_on_their_words(data, sampling):
     tokenizer, seen = data.prepared.tokenizer, set()
-    pairs = Augmenter(tokenizer, 1, sampling, True)(
-        data.links.pairs(np.arange(600)), np.random.default_rng(0)
-    )
+    pairs = Augmenter(tokenizer, 1, sampling)(data.links.pairs(np.arange(600)), np.random.default_rng(0))
     for pair, mask in zip(pairs, link_mask(pairs), strict=True):
         source, target = texts(data, pair.source, pair.target)
         assert mask[len(pair.target) - 1].nonzero()[0].tolist() == [len(pair.source) - 1]
@@ -53,20 +51,17 @@ def test_every_variation_keeps_the_links_on_their_words(data, sampling):
                     tokenizer.special[piece]
                 ]
                 seen.add("placeholder")
-        if BEFORE_TRANSLATION in source:
-            assert source.split(BEFORE_TRANSLATION)[1].split(AFTER_TRANSLATION)[0].strip()[:3] in target
-            seen.add("term")
-        elif not source.endswith("."):
+        if not source.endswith("."):
             assert not target.endswith(".")
             seen.add("fragment" if len(source.split()) < 3 else "no full stop")
-    assert len(seen) == 4
+    assert len(seen) == 3
 
 
 def test_a_link_that_reaches_past_a_fragment_ends_with_it(data):
     pairs = [pair._replace(links=pair.links.copy()) for pair in data.links.pairs(np.arange(200))]
     for pair in pairs:  # words with no partner are linked from their place to the source's end
         pair.links[(pair.links[:, 2] == 0) & (pair.links[:, 1] > 0), 1] = len(pair.source)
-    for pair in Augmenter(data.prepared.tokenizer, 1, 0.3, True)(pairs, np.random.default_rng(0)):
+    for pair in Augmenter(data.prepared.tokenizer, 1, 0.3)(pairs, np.random.default_rng(0)):
         assert pair.links[:, :2].max() <= len(pair.source)
 
 

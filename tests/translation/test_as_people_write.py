@@ -55,6 +55,14 @@ def test_a_name_or_a_code_takes_the_place_of_a_word(taught, word):
     assert (result.text.split(" ", 1)[1], result.warnings) == (f"{word} hat den Schlüssel gefunden.", [])
 
 
+def test_a_quantity_gets_the_marks_of_the_target_language(taught, taught_model, tmp_path):
+    assert "1.500,5" in taught.translate("The 1,500.5 has found the key.").text.split()
+    memory = tmp_path / "memory.tsv"
+    memory.write_text("The 1,500 sees 2,500 keys.\tGut 1500 sehen 2 500 Schlüssel.\n", encoding="utf-8")
+    remembering = nmt.Translator.load(taught_model, memory=memory, threads=1)
+    assert remembering.translate("The 1,500 sees 7,250 keys.").text == "Gut 1500 sehen 7.250 Schlüssel."
+
+
 def test_an_entity_is_a_letter_of_its_word(taught):
     assert taught.translate("The Z&uuml;rich has found the key.").text.split()[1] == "Z&uuml;rich"
     assert taught.translate("THE M&#65;N SEES A RED BALL.").text == "DER M&#65;NN SIEHT EINEN ROTEN B&#65;LL."
