@@ -168,7 +168,7 @@ def _texts(pair: Pair) -> tuple[str, str]:
 
 
 def _has_word_model(model: StoredModel) -> bool:
-    return model.settings.alignment.hmm and (model.folder / HMM_FILE).is_file()
+    return bool(model.settings.alignment.hmm) and (model.folder / HMM_FILE).is_file()
 
 
 class _Builder:

@@ -72,6 +72,13 @@ def test_sentences_that_the_translator_swapped_are_matched_up(translator, memory
     assert (result.text, result.confidence) == ("Der Mann sieht einen roten Ball!", 1)
 
 
+def test_they_are_also_matched_up_in_a_model_s_second_direction(directions_model, memory):
+    translator = nmt.Translator.load(directions_model, source_lang="de", target_lang="en")
+    path = memory((SWAPPED[0], SWAPPED[1].replace("!", ".")))
+    result = translator.translate("Der Mann sieht einen roten Ball.", memory=path)
+    assert (result.text, result.confidence) == (BALL, 1)
+
+
 def test_without_a_word_model_the_memory_itself_must_bear_out_a_cut(toy_model, memory):
     translator = nmt.Translator.load(toy_model)
     assert not (toy_model / "alignment.safetensors").exists()
