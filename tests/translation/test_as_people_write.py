@@ -48,7 +48,11 @@ def test_what_needs_no_training_works_in_both_formats(either, source, expected):
 
 
 @pytest.mark.parametrize(
-    "word", ["Kevin", "BBC", "iPhone", "XK-42", "12B", "5kg", "3 km", "notes.txt", "{name}", "read_line()"]
+    "word",
+    [
+        *("Kevin", "BBC", "iPhone", "XK-42", "12B", "5kg", "3 km", "notes.txt", "{name}", "read_line()"),
+        *("6842e3c", "4a", "src/main", ":name", "%name%", "%<n>d", "__x__", "$$5", "______"),
+    ],
 )
 def test_a_name_or_a_code_takes_the_place_of_a_word(taught, word):
     result = taught.translate(f"The {word} has found the key.")
