@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import shutil
 from collections import namedtuple
@@ -63,15 +64,32 @@ def toy_corpus(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def toy_model(tmp_path_factory):
-    """The folder of a model that has learnt most of the demo's grammar. It is of format 1."""
+    """The folder of a model of format 2 that has mastered the demo's grammar. Its corpus is gone."""
     return shutil.copytree(
         Path(__file__).parent / "fixtures" / "toy-model", tmp_path_factory.mktemp("toy") / "model"
     )
 
 
 @pytest.fixture(scope="session")
+def attention_only_model(toy_model, tmp_path_factory):
+    """The same without its word model, as `alignment.hmm=false` leaves a folder."""
+    folder = shutil.copytree(toy_model, tmp_path_factory.mktemp("attention") / "model")
+    config = json.loads((folder / "config.json").read_bytes())
+    config["settings"]["alignment"]["hmm"] = False
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "alignment.safetensors").unlink()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def older_toy_model():
+    """The same in format 1, whose released fixture knows too few sentences. Do not change the folder."""
+    return Path(__file__).parent / "fixtures" / "older-toy-model"
+
+
+@pytest.fixture(scope="session")
 def taught_model():
-    """The same in format 2, which was taught placeholders, terms and case. Do not change the folder."""
+    """The released fixture of format 2: smaller, but with its corpus and checkpoint. Do not change it."""
     return Path(__file__).parent / "fixtures" / "format-2"
 
 

@@ -5,12 +5,9 @@ import pytest
 
 from nmt.alignment import aligner as aligner_module
 from nmt.alignment.aligner import Aligner
-from nmt.alignment.word_model.hmm_file import HMM_FILE, WordModel, save_word_file
-from nmt.alignment.word_model.hmm_training import train_hmm
 from nmt.backends.decoding import Decoding
 from nmt.base.errors import NmtError
 from nmt.corpora.toy_grammar import generate_pairs
-from nmt.settings.definition import AlignmentSettings
 from nmt.store.folder import load_model
 
 PAIR = "We know that a girl has found the key.", "Wir wissen, dass ein Mädchen den Schlüssel gefunden hat."
@@ -18,25 +15,22 @@ NOUNS = {("girl", "Mädchen"), ("key", "Schlüssel")}
 
 
 @pytest.fixture(scope="module")
-def aligner(toy_model):
-    return Aligner.load(toy_model, device="cpu", threads=2)
+def aligner(attention_only_model):
+    return Aligner.load(attention_only_model, device="cpu", threads=2)
 
 
 def linked_words(alignment):
     return {(alignment.source_words[s], alignment.target_words[t]) for s, t in alignment.word_pairs}
 
 
-def test_a_default_model_gives_links(aligner):
+def test_the_attention_alone_gives_links(aligner):
     alignment = aligner.align(*PAIR)
     assert linked_words(alignment) >= NOUNS
     assert all(0.5 < link.confidence <= 1 + 1e-9 for link in alignment.links)
 
 
-def test_a_model_with_an_hmm_links_every_word(toy_model, tmp_path):
-    model = load_model(toy_model)
-    settings = model.settings.model_copy(update={"alignment": AlignmentSettings(hmm=True)})
-    save_word_file(WordModel(train_hmm(generate_pairs(1000, seed=0))), tmp_path / HMM_FILE)
-    aligner = Aligner(Decoding(dataclasses.replace(model, folder=tmp_path, settings=settings)))
+def test_a_model_with_an_hmm_links_every_word(toy_model):
+    aligner = Aligner.load(toy_model)
     verbs = {("know", "wissen"), ("has", "hat"), ("found", "gefunden")}
     assert linked_words(aligner.align(*PAIR)) >= NOUNS | verbs | {("a", "ein"), ("the", "den")}
 
@@ -83,9 +77,9 @@ def test_a_reverse_model_must_translate_the_other_way(toy_model):
         Aligner.load(toy_model, reverse=toy_model)
 
 
-def test_a_reverse_model_reads_the_pair_turned_round(toy_model):
+def test_a_reverse_model_reads_the_pair_turned_round(attention_only_model):
     """The toy model stands in as the reverse of itself, so swapping the sides must swap the links."""
-    model = load_model(toy_model)
+    model = load_model(attention_only_model)
     data = model.settings.data.model_copy(update={"source_lang": "de", "target_lang": "en"})
     reverse = dataclasses.replace(model, settings=model.settings.model_copy(update={"data": data}))
     aligner = Aligner(Decoding(model), Decoding(reverse))

@@ -140,8 +140,10 @@ def test_format_2_of_a_word_model_aligns_as_it_did(command):
         ("-s en", "go together"),
     ],
 )
-def test_a_refusal_changes_no_file(command, toy_model, bars, tmp_path, monkeypatch, arguments, cause):
-    shutil.copytree(toy_model, tmp_path / "model")
+def test_a_refusal_changes_no_file(
+    command, attention_only_model, bars, tmp_path, monkeypatch, arguments, cause
+):
+    shutil.copytree(attention_only_model, tmp_path / "model")
     shutil.copytree(WORDS, tmp_path / "words")
     monkeypatch.chdir(tmp_path)
 

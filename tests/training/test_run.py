@@ -151,17 +151,17 @@ def test_time_that_is_already_spent_ends_the_run(toy_corpus, tmp_path):
     assert load_model(tmp_path).validation.step == 1
 
 
-def test_fine_tuning_takes_the_weights_tokenizer_and_direction(toy_model, tmp_path):
+def test_fine_tuning_takes_the_weights_tokenizer_and_direction(older_toy_model, tmp_path):
     corpus = write_corpus(tmp_path / "more", toy_pairs(60, seed=11))
     overrides = {"data.train": corpus, "training.steps": 2}
-    nmt.train(nmt.load_settings(None, overrides), tmp_path / "tuned", init_from=toy_model)
-    parent, tuned = load_model(toy_model), load_model(tmp_path / "tuned")
+    nmt.train(nmt.load_settings(None, overrides), tmp_path / "tuned", init_from=older_toy_model)
+    parent, tuned = load_model(older_toy_model), load_model(tmp_path / "tuned")
     assert (tuned.source_lang, tuned.tokenizer.model) == ("en", parent.tokenizer.model)
     assert 0 < abs(tuned.weights["embeddings.0"] - parent.weights["embeddings.0"]).max() < 0.01
     assert tuned.corpus.unwritten_pieces == []  # the parent may write any piece, whatever the new corpus has
     with pytest.raises(nmt.NmtError, match="source_lang is en-GB, but was en"):
         renamed = nmt.load_settings(None, overrides | {"data.source_lang": "en-GB"})
-        nmt.train(renamed, tmp_path / "other", init_from=toy_model)
+        nmt.train(renamed, tmp_path / "other", init_from=older_toy_model)
 
 
 @pytest.mark.parametrize("kernels", [True, False])

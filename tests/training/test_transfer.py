@@ -23,7 +23,7 @@ def test_shared_pieces_keep_their_rows_and_new_ones_start_from_their_parts(taugh
     assert table[ours("ж")].any() and not np.allclose(table[ours("ж")], table[ours("▁жж")])
 
 
-@pytest.mark.parametrize("parent", ["toy_model", "taught_model"])
+@pytest.mark.parametrize("parent", ["older_toy_model", "taught_model"])
 def test_a_model_of_other_languages_gives_a_head_start(parent, request, tmp_path, capsys):
     parent = request.getfixturevalue(parent)
     (tmp_path / "gsw.tsv").write_text("".join(f"{source}\t{target}\n" for source, target in PAIRS))

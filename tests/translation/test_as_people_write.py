@@ -16,7 +16,7 @@ def taught(taught_model):
     return nmt.Translator.load(taught_model, threads=1)
 
 
-@pytest.fixture(scope="module", params=["toy_model", "taught_model"])
+@pytest.fixture(scope="module", params=["older_toy_model", "taught_model"])
 def either(request):
     return nmt.Translator.load(request.getfixturevalue(request.param), threads=1)
 

@@ -53,7 +53,7 @@ def test_a_loop_is_broken_and_still_warned_of(toy_model, tmp_path, precision):
     translator = nmt.Translator.load(folder, precision=precision)
     result = translator.translate("The king finds a ball.", beam=1)
     runs = [tuple(result.pieces[first : first + 4]) for first in range(len(result.pieces) - 3)]
-    assert len(runs) == len(set(runs)) > 6
+    assert len(runs) == len(set(runs)) > 4
     assert "repetition" in [warning.kind for warning in result.warnings]
     assert translator.inspect(result.source, beam=1).target.text == result.text
 

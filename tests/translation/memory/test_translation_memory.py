@@ -79,9 +79,8 @@ def test_they_are_also_matched_up_in_a_model_s_second_direction(directions_model
     assert (result.text, result.confidence) == (BALL, 1)
 
 
-def test_without_a_word_model_the_memory_itself_must_bear_out_a_cut(toy_model, memory):
-    translator = nmt.Translator.load(toy_model)
-    assert not (toy_model / "alignment.safetensors").exists()
+def test_without_a_word_model_the_memory_itself_must_bear_out_a_cut(attention_only_model, memory):
+    translator = nmt.Translator.load(attention_only_model)
     alone = translator.remembering(memory(SWAPPED))
     assert alone.translate(BALL).match is None and alone.translate(SWAPPED[0]).text == SWAPPED[1]
     among_others = memory(SWAPPED, *toy_pairs(100))
