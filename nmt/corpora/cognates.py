@@ -3,19 +3,25 @@
 Two words that translate the same word of a third language, and look alike, show how the spelling changes.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
 import regex
 from rapidfuzz.distance import Levenshtein
 
-# Rewriting the words of a close language as those of another, from examples such as *hora* and *góra*.
-#
-# Close languages differ by regular changes of sound. So each letter is rewritten as it was in the examples
-# that share the most letters around it, and a result that is a known word is preferred.
+from nmt.alignment.word_model.hmm_training import train_hmm
+from nmt.alignment.word_model.vocabulary import fold
+
+WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+MOST_PAIRS, MOST_WORDS = 10_000, 40  # that the word model learns from, and in each of their sides
+PARTNERS = 3
+ALIKE = 0.5  # the share of its letters that a cognate keeps
+FEWEST_COGNATES = 0.3  # of the sure partners; unrelated languages share only names and loans
+SURE = 2  # links between a word and its partner
+REGULAR = 0.3  # of a word's links
 
 CONTEXTS = (0, 0), (0, 1), (1, 1), (1, 2), (2, 2)  # letters before and after, each within the next
 MARGIN = "  "
@@ -23,10 +29,77 @@ UNLIKELY = 0.01  # a letter's rewritings below this probability are not tried
 BEAM = 12
 UNKNOWN_WORD = 0.03  # sightings that a word is taken to have, if it has none
 
+Pairs = list[tuple[str, str]]  # the shared language first
 Choices = dict[str, float]
 
 
+class Partner(NamedTuple):
+    word: str
+    share: float  # of this word's links
+    is_sure: bool
+
+
+def words_of(text: str) -> list[str]:
+    return WORD.findall(text.lower())
+
+
+def matched_words(related: Pairs, own: Pairs, known: Mapping[str, int]) -> dict[str, str]:
+    """`known` counts the small language's words. The result is empty if the languages are not close."""
+    of_related, of_own = _partners(related), _partners(own)
+    shared = [(theirs, of_own[word]) for word, theirs in of_related.items() if word in of_own]
+    sure = [(theirs, ours) for theirs, ours in shared if theirs[0].is_sure and ours[0].is_sure]
+    if sum(_most_alike(*both)[0] >= ALIKE for both in sure) <= FEWEST_COGNATES * len(sure):
+        return {}
+
+    alike = sorted(_most_alike(*both) for both in shared)
+    respell = Respeller({their: our for likeness, their, our in alike if likeness >= ALIKE}.items(), known)
+    counts = Counter(word for _, text in related for word in words_of(text))
+    scale = sum(known.values()) / counts.total()
+    matches = {word: respell(word, scale * count) for word, count in counts.items()}
+
+    # Common words are often no cognates. Their partners decide, unless those bear the respelling out.
+    borne_out = {
+        their.word
+        for theirs, ours in shared
+        for their in theirs
+        if their.share >= REGULAR and matches[their.word] in (our.word for our in ours)
+    }
+    return matches | {
+        theirs[0].word: ours[0].word for theirs, ours in sure if theirs[0].word not in borne_out
+    }
+
+
+def _most_alike(theirs: list[Partner], ours: list[Partner]) -> tuple[float, str, str]:
+    return max(
+        (Levenshtein.normalized_similarity(a.word, b.word), a.word, b.word) for a in theirs for b in ours
+    )
+
+
+def _partners(pairs: Pairs) -> dict[str, list[Partner]]:
+    """For each word of the shared language, its likeliest translations by the word model."""
+    sample = [
+        [words_of(text)[:MOST_WORDS] for text in pair]
+        for pair in pairs[:: math.ceil(len(pairs) / MOST_PAIRS)]
+    ]
+    lexicon = train_hmm([(".", "."), *((" ".join(a), " ".join(b)) for a, b in sample)], rounds=1).lexicon
+    shared, others = lexicon.source.vocabulary.words, lexicon.target.vocabulary.words
+    spellings = {fold(word): word for word in Counter(word for _, words in sample for word in words)}
+    partners = defaultdict[str, list[Partner]](list)
+    rows = zip(*(column.tolist() for column in lexicon.translations(0.1, 0.5)), strict=True)
+    for word, other, probability, share, links in rows:
+        if others[other] in spellings and len(partners[shared[word]]) < PARTNERS:
+            is_sure = links >= SURE and min(probability, share) >= REGULAR
+            partners[shared[word]].append(Partner(spellings[others[other]], share, is_sure))
+    return partners
+
+
 class Respeller:
+    """Rewrites the words of a close language as those of another, from examples such as *hora* and *góra*.
+
+    Close languages differ by regular changes of sound. So each letter is rewritten as it was in the examples
+    that share the most letters around it, and a result that is a known word is preferred.
+    """
+
     def __init__(self, examples: Iterable[tuple[str, str]], known: Mapping[str, int]) -> None:
         """`known` counts the words of the language to write."""
         self.known = known
@@ -87,84 +160,3 @@ def _by_letter(word: str, respelt: str) -> list[str]:
             place = max(edit.src_start - 1, 0) if edit.tag == "insert" else edit.src_start + offset
             parts[place] += letter
     return parts
-
-
-WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
-MOST_PAIRS, MOST_WORDS = 40_000, 40  # that are searched for partners, and in each of their sides
-PARTNERS = 3
-ALIKE = 0.5  # the share of its letters that a cognate keeps
-FEWEST_COGNATES = 0.3  # of the sure partners; unrelated languages share only names and loans
-SURE = 3  # pairs that must hold both a word and its partner
-REGULAR = 0.3  # of the pairs that hold a word
-
-Pairs = list[tuple[str, str]]  # the shared language first
-
-
-class Partner(NamedTuple):
-    word: str
-    share: float  # of the pairs that hold this word, those that hold the other too
-    is_sure: bool
-
-
-def words_of(text: str) -> list[str]:
-    return WORD.findall(text.lower())
-
-
-def matched_words(related: Pairs, own: Pairs, known: Mapping[str, int]) -> dict[str, str]:
-    """`known` counts the small language's words. The result is empty if the languages are not close."""
-    of_related, of_own = _partners(related), _partners(own)
-    shared = [(theirs, of_own[word]) for word, theirs in of_related.items() if word in of_own]
-    sure = [(theirs, ours) for theirs, ours in shared if theirs[0].is_sure and ours[0].is_sure]
-    if sum(_most_alike(*both)[0] >= ALIKE for both in sure) <= FEWEST_COGNATES * len(sure):
-        return {}
-
-    alike = sorted(_most_alike(*both) for both in shared)
-    respell = Respeller({their: our for likeness, their, our in alike if likeness >= ALIKE}.items(), known)
-    counts = Counter(word for _, text in related for word in words_of(text))
-    scale = sum(known.values()) / counts.total()
-    matches = {word: respell(word, scale * count) for word, count in counts.items()}
-
-    # Common words are often no cognates. Their partners decide, unless those bear the respelling out.
-    borne_out = {
-        their.word
-        for theirs, ours in shared
-        for their in theirs
-        if their.share >= REGULAR and matches[their.word] in (our.word for our in ours)
-    }
-    return matches | {
-        theirs[0].word: ours[0].word for theirs, ours in sure if theirs[0].word not in borne_out
-    }
-
-
-def _most_alike(theirs: list[Partner], ours: list[Partner]) -> tuple[float, str, str]:
-    return max(
-        (Levenshtein.normalized_similarity(a.word, b.word), a.word, b.word) for a in theirs for b in ours
-    )
-
-
-def _partners(pairs: Pairs) -> dict[str, list[Partner]]:
-    """For each word of the shared language, those most often in the same pairs, by Dice's coefficient."""
-    numbers: dict[str, int] = {}
-
-    def numbered(text: str) -> np.ndarray:
-        words = dict.fromkeys(words_of(text)[:MOST_WORDS])
-        return np.array([numbers.setdefault(word, len(numbers)) for word in words], np.int64)
-
-    sample = [(numbered(shared), numbered(other)) for shared, other in pairs[:: len(pairs) // MOST_PAIRS + 1]]
-    names, size = list(numbers), len(numbers)
-    cells = np.concatenate([np.add.outer(size * shared, other).ravel() for shared, other in sample])
-    cells, together = np.unique(cells, return_counts=True)
-    shared, other = np.divmod(cells[together > 1], size)
-    together = together[together > 1]
-    in_shared, in_other = (np.bincount(np.concatenate(side)) for side in zip(*sample, strict=True))
-    order = np.argsort(-together / (in_shared[shared] + in_other[other]), kind="stable")
-
-    partners: dict[str, list[Partner]] = {}
-    taken = set[int]()
-    for word, partner, count in zip(*(one[order].tolist() for one in (shared, other, together)), strict=True):
-        if len(found := partners.setdefault(names[word], [])) < PARTNERS:
-            is_mutual_best = not found and partner not in taken
-            share = count / in_other[partner]
-            found.append(Partner(names[partner], share, is_mutual_best and count >= SURE))
-        taken.add(partner)
-    return partners
