@@ -21,6 +21,7 @@ MARK_STAND_IN = "\x1f"
 RESERVED_PIECES = 4 + 256  # the special pieces, and one for each byte
 SPECIAL_PIECES = [space + character for character in SPECIAL for space in ("", SPACE_MARK)]
 REMEMBERED_WORDS, LONGEST_WORD = 20_000, 30  # whose pieces are kept, and their most characters
+MOST_ACCENTS = 1000  # on one letter
 TAIL = 32  # characters; Unicode's stream-safe text has at most 30 accents on a letter
 LONGEST_SAMPLE = 1000  # characters; SentencePiece skips longer lines without a word
 
@@ -28,8 +29,18 @@ LONGEST_SAMPLE = 1000  # characters; SentencePiece skips longer lines without a 
 def normalize(text: str) -> str:
     """The one form in which a model sees text: accents composed, and single spaces, only between words."""
     if text.isprintable() and "  " not in text:  # nearly all text, and several times faster
-        return unicodedata.normalize("NFC", text.strip(" "))
-    return unicodedata.normalize("NFC", GAP.sub(" ", text).strip(" "))
+        return _composed(text.strip(" "))
+    return _composed(GAP.sub(" ", text).strip(" "))
+
+
+def _composed(text: str) -> str:
+    """Ordering a run of accents takes the square of its length, so a joiner breaks a long one (UAX 15)."""
+    if len(text) > MOST_ACCENTS and not text.isascii():
+        import regex
+
+        runs = regex.compile(rf"\P{{ccc=0}}{{1,{MOST_ACCENTS}}}(\P{{ccc=0}})?")
+        text = runs.sub(lambda run: f"{run[0][:-1]}\u034f{run[1]}" if run[1] else run[0], text)
+    return unicodedata.normalize("NFC", text)
 
 
 def raw_spans(text: str) -> list[tuple[int, int]]:
@@ -41,7 +52,7 @@ def raw_spans(text: str) -> list[tuple[int, int]]:
         if spans:
             spans.append((spans[-1][1], word.start()))
         for cluster in regex.finditer(r"\X", text, pos=word.start(), endpos=word.end()):
-            composed = unicodedata.normalize("NFC", cluster[0])
+            composed = _composed(cluster[0])
             if composed == cluster[0]:
                 spans += [(place, place + 1) for place in range(*cluster.span())]
             else:

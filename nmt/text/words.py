@@ -37,6 +37,7 @@ _WORD = rf"""
     | \p{{Hiragana}}[\p{{Hiragana}}ー\p{{M}}]*           # an ending or a particle
     | {_LETTERS}(?:(?:{_INNER_PUNCTUATION}){_LETTERS})*  # dog, don't, T-Shirt, 3.5
     | \.{{2,}}
+    | \p{{Regional_Indicator}}{{2}}\p{{M}}*              # a flag, which \X finds in quadratic time
     | (?![\s\p{{Cf}}])\X                                 # a Han character, a punctuation mark, an emoji
 """
 

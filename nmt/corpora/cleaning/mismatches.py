@@ -17,6 +17,7 @@ FEWEST_PAIRS, MOST_LEARNT = 100, 100_000
 MOST_FOLDS, FOLD_PAIRS = 8, 40_000  # a small corpus can afford more models, which each miss less of it
 HMM_ROUNDS, FITS, NEWTON_STEPS = 3, 3, 12
 DECOYS = 20_000
+MOST_CHARACTERS = 5000  # of a side; they hold all the words that the word model weighs
 LEAST_DOUBT = 0.4  # a pair goes if it is at least this probably misaligned
 MOST_MISALIGNED = 0.7  # of a corpus; past that, the word model has more likely learnt nothing
 
@@ -37,6 +38,7 @@ def _measures(pairs: list[tuple[str, str]], threads: int) -> tuple[np.ndarray, n
     folds = random.permutation(len(pairs)) % count
     log_lengths = np.log([[len(source), len(target)] for source, target in pairs])
     usual_ratio = np.median(np.diff(log_lengths))
+    pairs = [(source[:MOST_CHARACTERS], target[:MOST_CHARACTERS]) for source, target in pairs]
     real, decoys = np.empty((3, len(pairs))), []
     for fold in range(count):
         others, rows = (pairs[row] for row in np.flatnonzero(folds != fold)), np.flatnonzero(folds == fold)

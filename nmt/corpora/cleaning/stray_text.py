@@ -1,4 +1,4 @@
-"""Pairs whose target only repeats the source, and should not.
+"""Pairs whose target only repeats the source, and lines in another script than the rest of their side.
 
 Names and code are rightly the same on both sides. The other pairs show which words this corpus leaves alone.
 """
@@ -19,6 +19,11 @@ from nmt.text.words import TOKEN
 
 WORD = re.compile(TOKEN)
 SURPRISE = 9.0  # nats; a copy is untranslated if keeping all of its words is less probable than this
+MOST_CHARACTERS = 2000  # of a line that are searched, since that can take the square of its length
+USUAL_SHARE = 0.25  # of a side's lines; Serbian, for one, is written in two scripts
+LEAST_USUAL = 0.1  # of a line's letters
+FEWEST_LETTERS = 4
+WRITTEN_WITH_HAN = {"HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC"}
 
 
 def untranslated_pairs(sources: Sequence[str], targets: Sequence[str]) -> NDArray[np.bool_]:
@@ -28,7 +33,7 @@ def untranslated_pairs(sources: Sequence[str], targets: Sequence[str]) -> NDArra
     for row, pair in enumerate(zip(sources, targets, strict=True)):
         source, target = map(_words, pair)
         if source == target:
-            copies[row] = _words(_without_code(pair[0]))
+            copies[row] = _words(_without_code(pair[0][:MOST_CHARACTERS]))
         else:
             seen.update(source | target)
             kept.update(source & target)
@@ -51,14 +56,6 @@ def _without_code(text: str) -> str:
     return text
 
 
-# Lines in another script than the rest of their side.
-
-USUAL_SHARE = 0.25  # of a side's lines; Serbian, for one, is written in two scripts
-LEAST_USUAL = 0.1  # of a line's letters
-FEWEST_LETTERS = 4
-WRITTEN_WITH_HAN = {"HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC"}
-
-
 def in_stray_script(lines: Sequence[str], others: Sequence[str]) -> NDArray[np.bool_]:
     """The words that a line shares with its other side are names or code, and do not count."""
     scripts = [_scripts_of(line, other) for line, other in zip(lines, others, strict=True)]
@@ -73,7 +70,7 @@ def in_stray_script(lines: Sequence[str], others: Sequence[str]) -> NDArray[np.b
 
 
 def _scripts_of(line: str, other: str) -> Counter[str]:
-    line, other = (unicodedata.normalize("NFKC", text).casefold() for text in (line, other))
+    line, other = (unicodedata.normalize("NFKC", text[:MOST_CHARACTERS]).casefold() for text in (line, other))
     own = "".join(word for word in WORD.findall(line) if word not in other)
     return Counter(map(_script, filter(str.isalpha, own)))
 

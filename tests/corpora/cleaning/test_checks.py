@@ -4,8 +4,10 @@ import pytest
 
 import nmt
 from nmt.corpora.cleaning.checks import GivenCorpus, placed_pairs, warn_of_faults
+from nmt.corpora.cleaning.stray_text import in_stray_script
 from nmt.corpora.corpus_cache import cached_texts
 from nmt.corpora.readers.corpus import Corpus
+from nmt.text.tokenizer import normalize, raw_spans
 from tests.toy import tiny_settings, toy_pairs, write_corpus
 
 PAIRS = toy_pairs(400)
@@ -88,7 +90,7 @@ def test_real_corpora_get_no_warning(shared_data, caplog, name, source, target):
 
 def test_training_checks_its_validation_corpus_too(toy_corpus, tmp_path, caplog):
     valid = write_corpus(tmp_path / "valid", TURNED)
-    nmt.TranslationData(tiny_settings(toy_corpus, {"data.valid": valid})).check_corpora()
+    nmt.TranslationData(tiny_settings(toy_corpus, {"data.valid": valid}))
     assert caplog.text.count("WARNING") == 1 and f"The sides of {valid} seem swapped" in caplog.text
 
 
@@ -114,3 +116,15 @@ def test_a_place_is_a_line_of_the_users_file(tmp_path, name, text, lines):
     (tmp_path / name).write_text(text, "utf-8")
     places = [str(pair.place) for pair in placed_pairs(Corpus(str(tmp_path)), ("en", "de"))]
     assert places == [f"line {line} of {name}" for line in lines]
+
+
+def test_a_huge_line_is_judged_by_its_start():
+    """Looking each of its words up in the other side would take minutes."""
+    line = "Король " * 300 + "König " * 100_000
+    assert in_stray_script([*TARGETS, line], [*SOURCES, "king " * 100_000]).nonzero()[0].tolist() == [400]
+
+
+def test_an_endless_run_of_accents_is_broken_up():
+    text = "a" + "\u0301\u0316" * 2000
+    assert max(map(len, normalize(text).split("\u034f"))) <= 1001
+    assert len(raw_spans(text)) == len(normalize(text))
