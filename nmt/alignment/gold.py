@@ -1,4 +1,4 @@
-"""Reading reference links: one line a pair, `3-4` for a sure link and `3p4` or `3?4` for a possible one."""
+"""Scoring against reference links: a line for each pair, where `3-4` is sure and `3p4` or `3?4` possible."""
 
 import re
 from collections.abc import Set
@@ -63,12 +63,9 @@ class GoldFile:
         return GoldLinks(frozenset(sure), frozenset(possible))
 
 
-# Precision, recall and the alignment error rate (Och and Ney 2000).
-
-
 @dataclass
 class AlignmentScore:
-    """Counts over a whole corpus. The measures are percentages."""
+    """Precision, recall and the error rate (Och and Ney 2000) of a whole corpus, as percentages."""
 
     pairs: int = 0
     predicted: int = 0

@@ -3,6 +3,9 @@
 Attention is chosen before the piece is known. Bayes' rule brings that piece in:
 
     p(j | y_t)  is proportional to  a_tj * p(y_t | the context is h_j alone)
+
+That becomes a factor for the word HMM's emissions. The HMM knows rare words and word order. The network
+knows the context, which tells apart two occurrences of one word.
 """
 
 from collections.abc import Sequence
@@ -21,9 +24,11 @@ from nmt.text.words import pool_weights, word_shares
 CANDIDATES = 4  # source pieces tried for each target piece; each costs a decoder step
 CANDIDATES_WITH_HMM = 3  # beside an HMM, the fourth gains nothing
 MIN_WEIGHT = 0.02  # a source piece with less attention is not tried
+FLOOR = 0.03  # added to the network's posterior, so that it can doubt a link but not forbid it
+NULL_EVIDENCE = 0.2  # stands for the posterior of the null, which the network lacks
 
 
-class Evidence(NamedTuple):
+class PiecePosterior(NamedTuple):
     source: Pieces
     target: Pieces
     weights: Floats  # [T, S], each row sums to 1
@@ -37,13 +42,13 @@ class NetworkReader:
         self._decoding, self._tokenizer = decoding, decoding.model.tokenizer
         self._candidates = CANDIDATES_WITH_HMM if decoding.model.settings.alignment.hmm else CANDIDATES
 
-    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Evidence | None]:
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[PiecePosterior | None]:
         """None for a pair with too many pieces."""
         sources, targets = ([self._tokenizer.pieces_of(pair[side]) for pair in pairs] for side in (0, 1))
         work = partial(posteriors, self._decoding.linking, candidates=self._candidates)
         found = self._decoding.over_pairs(work, [one.ids for one in sources], [one.ids for one in targets])
         return [
-            None if weights is None else Evidence(source, target, weights)
+            None if weights is None else PiecePosterior(source, target, weights)
             for source, target, weights in zip(sources, targets, found, strict=True)
         ]
 
@@ -80,23 +85,14 @@ def _reweighed(model: NetworkStepper, forced: ForcedStep, candidates: int) -> Fl
     return posterior
 
 
-# The network's evidence as factors for the word HMM's emissions.
-#
-# The HMM knows rare words and word order. The network knows the context, which tells apart two
-# occurrences of one word. S and T count the HMM's units.
-
-FLOOR = 0.03  # added to the network's posterior, so that it can doubt a link but not forbid it
-NULL_EVIDENCE = 0.2  # stands for the posterior of the null, which the network lacks
-
-
 def network_factors(
-    forward: Sequence[Evidence | None],
-    backward: Sequence[Evidence | None] | None,  # from a network that translates the other way
+    forward: Sequence[PiecePosterior | None],
+    backward: Sequence[PiecePosterior | None] | None,  # from a network that translates the other way
     number: int,
     source_units: Indices,  # [S, 2]
     target_units: Indices,  # [T, 2]
 ) -> Floats:
-    """[S, T] for the pair of that number, on a scale where the null has 1."""
+    """[S, T] units of the pair of that number, on a scale where the null has 1."""
     if (one_way := forward[number]) is None:
         return np.ones((len(source_units), len(target_units)), np.float32)
     evidence = _between_units(one_way, source_units, target_units).T
@@ -105,7 +101,7 @@ def network_factors(
     return (evidence + FLOOR) / NULL_EVIDENCE
 
 
-def _between_units(evidence: Evidence, source_units: Indices, target_units: Indices) -> Floats:
+def _between_units(evidence: PiecePosterior, source_units: Indices, target_units: Indices) -> Floats:
     """[T, S]"""
     target_shares = word_shares(evidence.target.spans, target_units.tolist())
     source_shares = word_shares(evidence.source.spans, source_units.tolist())

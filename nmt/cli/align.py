@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -104,28 +105,35 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 def _check_outputs(args: argparse.Namespace) -> None:
     """Before the learning, which a refusal afterwards would waste."""
-    from nmt.alignment.word_model.hmm_file import check_folder
-    from nmt.store.folder import WORDS_FILE
+    from nmt.store.folder import CONFIG, WORDS_FILE
 
     if args.lexicon and args.lexicon.is_dir():
         raise NmtError(f"{args.lexicon} is a folder. Give --lexicon a file's name.")
-    if args.out:
-        check_folder(args.out)
-        if args.lexicon and args.lexicon.resolve() in (args.out.resolve(), (args.out / WORDS_FILE).resolve()):
-            raise NmtError(
-                f"--out and --lexicon would both write {args.lexicon}. Give --lexicon another name."
-            )
+    if not (folder := args.out):
+        return
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise NmtError(f"{nearest} is a file, and a folder is needed. Give --out another name.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise NmtError(f"Cannot write in {nearest}. Give --out another folder.")
+    if (folder / CONFIG).exists():
+        raise NmtError(
+            f"{folder} holds a {CONFIG}, as another model's folder does. Give --out a folder of its own."
+        )
+    if args.lexicon and args.lexicon.resolve() in (folder.resolve(), (folder / WORDS_FILE).resolve()):
+        raise NmtError(f"--out and --lexicon would both write {args.lexicon}. Give --lexicon another name.")
 
 
 def _learn(args: argparse.Namespace, pairs: list[tuple[str, str]], languages: Languages) -> "Aligner":
     from nmt.alignment.aligner import Aligner
-    from nmt.alignment.word_model.hmm_file import WordModel, save_word_model
+    from nmt.alignment.word_model.hmm_file import WordModel, save_word_file
     from nmt.alignment.word_model.hmm_training import train_hmm
     from nmt.base.hardware import choose_threads
+    from nmt.store.folder import WORDS_FILE
 
     model = WordModel(train_hmm(pairs, threads=choose_threads(args.threads)), *languages)
     if args.out:
-        save_word_model(model, args.out)
+        save_word_file(model, args.out / WORDS_FILE)
         say(f"Wrote {args.out}")
     return Aligner(model, threads=args.threads)
 

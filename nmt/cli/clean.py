@@ -6,16 +6,14 @@ from pathlib import Path
 
 from nmt.base.errors import NmtError
 from nmt.base.messages import report_skipped, say
-from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.cli.corpus_options import add_corpus_options, add_language_options, corpus_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "corpus", metavar="CORPUS", help="a prefix, a bilingual file or a folder of them, or hf:NAME:SPLIT"
     )
-    where = "(default: from the endings of a prefix's two files)"
-    parser.add_argument("-s", "--source-lang", metavar="CODE", help=f"the source language {where}")
-    parser.add_argument("-t", "--target-lang", metavar="CODE", help=f"the target language {where}")
+    add_language_options(parser, "from the endings of a prefix's two files")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
     parser.add_argument("--threads", type=int, metavar="N", help="default: one for each core")
     add_corpus_options(parser)

@@ -13,6 +13,14 @@ if TYPE_CHECKING:
     from nmt.corpora.readers.corpus import Corpus
     from nmt.corpora.readers.request import Pair
 
+Languages = tuple[str | None, str | None]
+
+
+class GivenPairs(NamedTuple):
+    pairs: Iterator["Pair"]
+    languages: Languages
+    files: list[Path]
+
 
 def add_corpus_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -46,19 +54,10 @@ def _two_columns(text: str) -> tuple[str, str]:
     return names[0], names[1]
 
 
-# The languages of `--pairs`, for the commands whose model may not know them.
-
-Languages = tuple[str | None, str | None]
-
-
-class GivenPairs(NamedTuple):
-    pairs: Iterator["Pair"]
-    languages: Languages
-    files: list[Path]
-
-
-def add_language_options(parser: argparse.ArgumentParser) -> None:
-    where = "(default: the model's; source ||| target needs none)"
+def add_language_options(
+    parser: argparse.ArgumentParser, default: str = "the model's; source ||| target needs none"
+) -> None:
+    where = f"(default: {default})"
     parser.add_argument("-s", "--source-lang", metavar="CODE", help=f"the source language {where}")
     parser.add_argument("-t", "--target-lang", metavar="CODE", help=f"the target language {where}")
 

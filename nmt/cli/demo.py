@@ -2,13 +2,11 @@
 
 import argparse
 import shlex
-from collections.abc import Sequence
 from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt.base.errors import NmtError
-from nmt.base.files import replacing
 from nmt.cli.start_up import quick_start
 
 if TYPE_CHECKING:
@@ -103,6 +101,7 @@ def _free_folder(wanted: Path | None) -> Path:
 
 def _write_corpus(folder: Path) -> list["Pair"]:
     """Write the three parts, no two of which share a source, and return the test pairs."""
+    from nmt.corpora.splitting import written_together
     from nmt.corpora.toy_grammar import generate_pairs
 
     generated = generate_pairs(sum(PAIRS.values()) + len(EXAMPLES), seed=1)
@@ -110,14 +109,10 @@ def _write_corpus(folder: Path) -> list["Pair"]:
     parts = {}
     for name, size in PAIRS.items():
         parts[name], remaining = remaining[:size], remaining[size:]
-        _write_lines(folder / f"{name}.en", [pair.source for pair in parts[name]])
-        _write_lines(folder / f"{name}.de", [pair.target for pair in parts[name]])
+        with written_together([folder / f"{name}.en", folder / f"{name}.de"]) as files:
+            for file, lines in zip(files, zip(*parts[name], strict=True), strict=True):
+                print(*lines, sep="\n", file=file)
     return parts["test"]
-
-
-def _write_lines(path: Path, lines: Sequence[str]) -> None:
-    with replacing(path) as partial:
-        partial.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
 
 
 def _show_examples(translator: "Translator", out: Path) -> None:

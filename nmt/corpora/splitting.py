@@ -4,8 +4,8 @@ import hashlib
 import tempfile
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -42,7 +42,7 @@ def split_corpus(
 ) -> Split:
     """Write `train`, `valid` and `test` prefixes in `out`. A size below 1 is a share of the pairs."""
     paths = {part: new_sides(out / part, source_lang, target_lang) for part in PARTS}
-    skipped: Counter[str] = Counter()
+    skipped, written = Counter[str](), Counter[str]()
     files: list[Path] = []  # of a folder, up to the one that is being read
 
     def group_of(source: str) -> int:
@@ -58,7 +58,14 @@ def split_corpus(
             sizes = {"test": _count(test_size, len(keys)), "valid": _count(valid_size, len(keys))}
             held_out = _hold_out(keys, sizes, corpus, "files" if by_file else "sources")
             spool.seek(0)
-            written = _write(spool, (held_out.get(key, "train") for key in keys), paths, sizes)
+            parts = [part for part in PARTS if sizes.get(part) != 0]
+            with written_together([path for part in parts for path in paths[part]]) as sides:
+                for line, key in zip(spool, keys, strict=True):
+                    first = 2 * parts.index(part := held_out.get(key, "train"))
+                    source, _, target = line.partition("\t")
+                    sides[first].write(source + "\n")
+                    sides[first + 1].write(target)
+                    written[part] += 1
     except OSError as error:
         raise NmtError(
             f"Cannot write a temporary file: {error.strerror}. Set TMPDIR to a folder with free space."
@@ -83,6 +90,17 @@ def new_sides(prefix: Path, source_lang: str, target_lang: str) -> list[Path]:
         if path.exists():
             raise NmtError(f"{path} already exists. Give another --out, or remove the old files.")
     return sides
+
+
+@contextmanager
+def written_together(paths: Sequence[Path]) -> Iterator[list[IO[str]]]:
+    """Every file is closed before any takes its name, so a full disk leaves no half of a corpus."""
+    with ExitStack() as stack:
+        partial = [stack.enter_context(replacing(path)) for path in paths]
+        yield [
+            stack.enter_context(path.open("w", encoding="utf-8", errors="replace", newline="\n"))
+            for path in partial
+        ]
 
 
 def _key(text: str, seed: int) -> int:
@@ -132,26 +150,3 @@ def _hold_out(keys: "array[int]", sizes: dict[str, int], corpus: Corpus, noun: s
             "Lower --valid-size or --test-size."
         )
     return held_out
-
-
-def _write(
-    lines: Iterable[str], parts: Iterable[str], paths: dict[str, list[Path]], sizes: dict[str, int]
-) -> Counter[str]:
-    written: Counter[str] = Counter()
-    with ExitStack() as stack:
-        # Every file is closed before any takes its name, so a full disk leaves no half of a corpus.
-        partial = {
-            part: [stack.enter_context(replacing(path)) for path in sides]
-            for part, sides in paths.items()
-            if sizes.get(part) != 0
-        }
-        files = {
-            part: [stack.enter_context(path.open("w", encoding="utf-8", newline="\n")) for path in sides]
-            for part, sides in partial.items()
-        }
-        for line, part in zip(lines, parts, strict=True):
-            source, _, target = line.partition("\t")
-            files[part][0].write(source + "\n")
-            files[part][1].write(target)
-            written[part] += 1
-    return written

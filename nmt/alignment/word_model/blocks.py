@@ -1,7 +1,8 @@
 """Many sentence pairs in a few flat arrays, so that one call of a compiled loop does a lot of work.
 
 A *cell* is one source unit with one target unit of the same pair. An array of [cells] holds each pair's
-[S, T] matrix, one after another.
+[S, T] matrix, one after another. A *token* is what stands between two plain spaces, and may be empty. Its
+*parts* are its words or its units.
 """
 
 from array import array
@@ -91,11 +92,6 @@ def runs(firsts: Indices, lengths: Indices) -> Indices:
     return np.repeat(firsts - starts[:-1], lengths) + np.arange(starts[-1])
 
 
-# Cutting many texts at once. Each distinct token is cut only once, and NumPy repeats the result.
-#
-# A *token* is what stands between two plain spaces, and may be empty. Its *parts* are its words or its units.
-
-
 class Spans(NamedTuple):
     """Text `n` has the parts `places[starts[n] : starts[n + 1]]`."""
 
@@ -125,8 +121,8 @@ def number_tokens(texts: Sequence[str], numbers: Numbering) -> Sentences:
     return Sentences(ids, starts_of(np.array([text.count(" ") + 1 for text in texts])))
 
 
-class Cutter:
-    """Cuts the distinct tokens, in the order of their numbers, and numbers the distinct parts."""
+class TokenCutter:
+    """Cuts each distinct token once, in the order of their numbers, and numbers the distinct parts."""
 
     def __init__(self, tokens: Iterable[str], spans_of: Callable[[str], list[Span]]) -> None:
         self.parts = Numbering()

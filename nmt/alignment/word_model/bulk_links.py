@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from nmt.alignment.word_model.blocks import (
     Block,
-    Cutter,
     Numbering,
     Sentences,
     Spans,
+    TokenCutter,
     block_of,
     in_blocks,
     number_tokens,
@@ -72,17 +72,17 @@ class LinkedPairs:
         return BulkLinks(source, target, mean[cells].clip(max=1), starts)
 
 
-class _Layout(NamedTuple):
+class _Places(NamedTuple):
     units: Spans
     words: Spans
     first_units: Indices  # for each word, the first unit that it overlaps
     end_units: Indices  # and the one after the last
 
 
-class _Side(NamedTuple):
+class _CutSide(NamedTuple):
     units: Sentences
     names: Numbering  # of the distinct units
-    layout: _Layout
+    layout: _Places
 
 
 def link_pairs(
@@ -133,13 +133,13 @@ def link_pairs(
     return LinkedPairs(source.layout.words, target.layout.words, cells, filled & too_long, by_word)
 
 
-def _cut(texts: Sequence[str], compounds: dict[str, int], tokenized: bool) -> _Side:
+def _cut(texts: Sequence[str], compounds: dict[str, int], tokenized: bool) -> _CutSide:
     numbers = Numbering()
     tokens = number_tokens(texts, numbers)
-    cutter = Cutter(numbers, partial(unit_spans, compounds=compounds))
+    cutter = TokenCutter(numbers, partial(unit_spans, compounds=compounds))
     words = units = cutter.spans(tokens)
     if compounds or tokenized:
-        words = Cutter(numbers, partial(word_spans, tokenized=tokenized)).spans(tokens)
+        words = TokenCutter(numbers, partial(word_spans, tokenized=tokenized)).spans(tokens)
     # Each text gets a stretch of its own on one line, so that one search serves them all.
     offsets = starts_of(np.array([len(text) for text in texts]))[:-1]
     unit_places, word_places = (
@@ -147,7 +147,7 @@ def _cut(texts: Sequence[str], compounds: dict[str, int], tokenized: bool) -> _S
     )
     firsts = np.searchsorted(unit_places[:, 1], word_places[:, 0], side="right")
     ends = np.searchsorted(unit_places[:, 0], word_places[:, 1])
-    return _Side(cutter.ids(tokens), cutter.parts, _Layout(units, words, firsts, ends))
+    return _CutSide(cutter.ids(tokens), cutter.parts, _Places(units, words, firsts, ends))
 
 
 def _plain_walks(block: Block, emissions: Floats) -> BothWays:
@@ -163,7 +163,7 @@ def _plain_walks(block: Block, emissions: Floats) -> BothWays:
 
 @kernel
 def _pool(
-    by_unit: BothWays, numbers: Indices, source: _Layout, target: _Layout, cell: int, by_word: BothWays
+    by_unit: BothWays, numbers: Indices, source: _Places, target: _Places, cell: int, by_word: BothWays
 ) -> None:
     """Each word of a compound has all its links. Of a written word's units, the long ones count most."""
     first = 0

@@ -17,11 +17,6 @@ from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.backends.cpu.kernels.vectors import LANES, filled, lane_sum, load, store
 from nmt.base.arrays import Floats
 
-# Which jumps are likely. Each frequent word has weights of its own, and the other words share theirs.
-#
-# Both ends of a jump have a say: the read word that it leaves, and the word that it writes.
-# An article, for one, is seldom written from the same word as the word before it.
-
 REACH = 8  # jumps of this many words or more, in one direction, share one weight
 JUMPS = 2 * REACH + 1  # from -REACH to REACH
 FREQUENT_WORDS = 1000  # the rows before these two
@@ -29,9 +24,15 @@ OTHER_WORDS = FREQUENT_WORDS
 START = FREQUENT_WORDS + 1
 ROWS = FREQUENT_WORDS + 2
 POOLED_PRIOR = 50.0  # the jumps of all words together have the say of this many of one word's
+NEGLIGIBLE = 1e-3  # an origin less probable than this is left out of the jump counts
 
 
 class Jumps(NamedTuple):
+    """Each frequent word has weights of its own, and the other words share theirs.
+
+    Both ends of a jump have a say: an article is seldom written from the same word as the word before it.
+    """
+
     departures: Floats  # [ROWS, JUMPS]: the jumps that each origin favours
     arrivals: Floats  # [ROWS, JUMPS]: a factor for the jumps that each written word favours
 
@@ -62,10 +63,7 @@ def _smooth(counts: Floats) -> Floats:
     return (counts + POOLED_PRIOR * pooled / pooled.sum()).astype(np.float32)
 
 
-NEGLIGIBLE = 1e-3  # an origin less probable than this is left out of the jump counts
-
-
-class _Scratch(NamedTuple):
+class _WalkArrays(NamedTuple):
     """Room for the longest pair. Rows are padded, so that a vector may reach past a sentence's end."""
 
     transitions: Floats  # [R + 1 origins, R + 1 destinations], each row summing to 1
@@ -91,7 +89,7 @@ def walk(
     """[cells]: the probability of each link, from the sum over every walk. All the inputs are positive."""
     rows, columns = int(written.lengths.max()) + 1, int(read.lengths.max()) + 1 + LANES
     shapes = [(columns, columns), (rows, 2 * columns), *[(rows, columns)] * 3, rows, columns, columns]
-    scratch = _Scratch(*(np.zeros(shape, np.float32) for shape in shapes))
+    scratch = _WalkArrays(*(np.zeros(shape, np.float32) for shape in shapes))
     links = np.empty_like(emissions)
     chances = np.empty_like(null) if chances is None else chances
     _walk_all(jumps, emissions, null, read, written, writes_target, counts, scratch, links, chances)
@@ -107,7 +105,7 @@ def _walk_all(
     written: Sentences,
     writes_target: bool,
     counts: JumpCounts,
-    scratch: _Scratch,
+    scratch: _WalkArrays,
     links: Floats,
     chances: Floats,
 ) -> None:
@@ -136,7 +134,7 @@ def _jump(origin: int, destination: int) -> int:
 
 
 @inlined
-def _weigh_jumps(jumps: Jumps, reads: Ids, writes: Ids, scratch: _Scratch) -> None:
+def _weigh_jumps(jumps: Jumps, reads: Ids, writes: Ids, scratch: _WalkArrays) -> None:
     size = len(reads) + 1
     for origin in range(size):
         weights = jumps.departures[reads[origin - 1] if origin else START]
@@ -159,7 +157,7 @@ def _weigh_jumps(jumps: Jumps, reads: Ids, writes: Ids, scratch: _Scratch) -> No
 
 
 @inlined
-def _forward(null: Floats, size: int, scratch: _Scratch) -> None:
+def _forward(null: Floats, size: int, scratch: _WalkArrays) -> None:
     """Each step is scaled to sum to 1, or a long sentence would underflow."""
     for origin in range(size + 1):
         scratch.standing[0, origin] = origin == 0
@@ -184,7 +182,7 @@ def _forward(null: Floats, size: int, scratch: _Scratch) -> None:
 
 
 @inlined
-def _backward(null: Floats, reads: Ids, writes: Ids, counts: JumpCounts, scratch: _Scratch) -> None:
+def _backward(null: Floats, reads: Ids, writes: Ids, counts: JumpCounts, scratch: _WalkArrays) -> None:
     size, rest, landing = len(reads), scratch.rest, scratch.landing
     counting = len(counts.departures) > 0
     total = np.float32(0)

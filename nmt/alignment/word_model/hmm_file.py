@@ -16,7 +16,7 @@ from nmt.alignment.word_model.lexicon import Lexicon
 from nmt.alignment.word_model.pair_table import PairCounts
 from nmt.alignment.word_model.vocabulary import Vocabulary
 from nmt.base.errors import UPGRADE, NmtError
-from nmt.store.folder import CONFIG, WORDS_FILE
+from nmt.store.folder import WORDS_FILE
 from nmt.store.tensor_file import load_arrays, save_arrays
 
 HMM_FILE = "alignment.safetensors"  # beside a network; alone, it is WORDS_FILE
@@ -38,25 +38,8 @@ def load_hmm(folder: Path) -> WordHmm:
     return load_word_file(folder / HMM_FILE).hmm
 
 
-def save_word_model(model: WordModel, folder: Path) -> None:
-    save_word_file(model, folder / WORDS_FILE)
-
-
 def load_word_model(folder: str | os.PathLike[str]) -> WordModel:
     return load_word_file(Path(folder) / WORDS_FILE)
-
-
-def check_folder(folder: Path) -> None:
-    """Refuse a bad place for a word model. Being one file, it can replace only an earlier word model."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
-    if not nearest.is_dir():
-        raise NmtError(f"{nearest} is a file, and a folder is needed. Give --out another name.")
-    if not os.access(nearest, os.W_OK | os.X_OK):
-        raise NmtError(f"Cannot write in {nearest}. Give --out another folder.")
-    if (folder / CONFIG).exists():
-        raise NmtError(
-            f"{folder} holds a {CONFIG}, as another model's folder does. Give --out a folder of its own."
-        )
 
 
 def save_word_file(model: WordModel, path: Path) -> None:

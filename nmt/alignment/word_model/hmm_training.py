@@ -1,4 +1,8 @@
-"""Training the word HMM by expectation-maximisation, with no gold links."""
+"""Training the word HMM by expectation-maximisation, with no gold links.
+
+The two directions learn to agree (Liang, Taskar and Klein 2006): a link is counted by the product of
+its probabilities in both. That stops a rare word from collecting every word that has no translation.
+"""
 
 import time
 from collections.abc import Callable, Iterable
@@ -12,7 +16,7 @@ from nmt.alignment.word_model.forward_backward import JUMPS, ROWS, JumpCounts, e
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.lexicon import BothWays, Lexicon, OwnLinks
 from nmt.alignment.word_model.pair_table import PairCounts, PairTable
-from nmt.alignment.word_model.training_text import Allowance, TrainingText, read_text
+from nmt.alignment.word_model.training_text import TimeBudget, TrainingBlocks, read_text
 from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.base.arrays import Floats
 from nmt.base.messages import progress
@@ -27,6 +31,7 @@ TIME_SHARES = 1, 1, 2, 2, 3
 COUNTING_SHARE = 0.85  # of a round's time; the rest makes a model of the counts
 SMALLEST_SHARE = 1e-4  # of the links of one of its words, which a pair needs to be kept
 NEIGHBOUR_SHARE = 0.15  # of a link, for one that only lies beside an agreed link
+TRACE = 0.1  # of the amount that each cell would have if nothing were known
 
 
 class _Counts(NamedTuple):
@@ -54,7 +59,7 @@ def train_hmm(
         started = time.monotonic()
         train_hmm([("a", "b")], rounds=1)
         seconds = max(seconds - (time.monotonic() - started), seconds / 2)
-    allowance = Allowance(seconds)
+    allowance = TimeBudget(seconds)
     learner = _Learner(read_text(pairs, max_pairs, seed, allowance), threads)
     everything, all_rounds = len(learner.text.blocks), ORDERLESS_ROUNDS + rounds
     sizes = [min(everything, EARLY_BLOCKS) if n < EARLY_ROUNDS else everything for n in range(all_rounds)]
@@ -76,7 +81,7 @@ def train_hmm(
 
 
 class _Learner:
-    def __init__(self, text: TrainingText, threads: int) -> None:
+    def __init__(self, text: TrainingBlocks, threads: int) -> None:
         self.text, self._workers = text, Workers(threads)
         self.hmm = WordHmm(
             Lexicon(text.source, text.target, PairTable().counts()), plain_jumps(), plain_jumps()
@@ -122,14 +127,6 @@ def _pruned(counts: PairCounts) -> PairCounts:
     """Without the pairs that matter to neither of their words."""
     source, target = (np.bincount(ids, counts.amounts)[ids] for ids in (counts.first, counts.second))
     return counts.where(counts.amounts >= SMALLEST_SHARE * np.minimum(source, target))
-
-
-# How much each link counts in training.
-#
-# The two directions learn to agree (Liang, Taskar and Klein 2006): a link is counted by the product of
-# its probabilities in both. That stops a rare word from collecting every word that has no translation.
-
-TRACE = 0.1  # of the amount that each cell would have if nothing were known
 
 
 def agreed_links(block: Block, links: BothWays, neighbour_share: float) -> tuple[PairCounts, OwnLinks]:

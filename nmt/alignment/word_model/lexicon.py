@@ -17,12 +17,11 @@ from nmt.backends.cpu.kernels.compiler import kernel
 from nmt.base.arrays import Floats
 from nmt.documents.overwriting import Output
 
-PRIOR = (
-    10.0  # each level gives the next shorter stem the say of this many links, and the last gives it to chance
-)
+PRIOR = 10.0  # links: the say that each level gives the next shorter stem, and the last gives to chance
 SPELLING_LINKS = np.float32(3)  # credited to two words that are spelt the same
 NULL_SHARE = 0.2
 UNLINKED_PRIOR = 0.1
+COLUMNS = "source", "target", "probability", "reverse_probability", "count"
 
 
 class Words(NamedTuple):
@@ -65,7 +64,7 @@ class Translations(NamedTuple):
     counts: Floats  # the expected number of links
 
 
-class Side:
+class LexiconSide:
     """One language's words, with what the counts say of each."""
 
     def __init__(self, vocabulary: Vocabulary, linked: Ids, amounts: Floats):
@@ -101,8 +100,8 @@ class Lexicon:
     def __init__(self, source: Vocabulary, target: Vocabulary, counts: PairCounts) -> None:
         """`counts` holds the expected number of links for pairs of a source id and a target id."""
         self.counts = counts
-        self.source = Side(source, counts.first, counts.amounts)
-        self.target = Side(target, counts.second, counts.amounts)
+        self.source = LexiconSide(source, counts.first, counts.amounts)
+        self.target = LexiconSide(target, counts.second, counts.amounts)
         # Room to spare makes look-ups that miss quicker, but a large table cannot afford much.
         room = len(counts.amounts) + min(len(counts.amounts), 250_000)
         self._tables = [PairTable(room) for _ in range(LEVELS)]
@@ -188,13 +187,8 @@ def _mix(
         out.forward[cell], out.backward[cell] = forward, backward
 
 
-# Each word's likely translations, as a table for people to read.
-
-COLUMNS = "source", "target", "probability", "reverse_probability", "count"
-
-
 def save_lexicon(lexicon: Lexicon, path: Path, overwrite: bool = False) -> None:
-    """Tab-separated, with the most frequent source word first."""
+    """A table of each word's likely translations, with the most frequent source word first."""
     sources, targets = lexicon.source.vocabulary.words, lexicon.target.vocabulary.words
     rows = zip(*(column.tolist() for column in lexicon.translations()), strict=True)
     with (

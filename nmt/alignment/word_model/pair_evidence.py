@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from nmt.alignment.word_model.blocks import (
-    Cutter,
     Numbering,
     Sentences,
+    TokenCutter,
     block_of,
     in_blocks,
     number_tokens,
@@ -16,7 +16,7 @@ from nmt.alignment.word_model.blocks import (
     starts_of,
 )
 from nmt.alignment.word_model.hmm import WordHmm
-from nmt.alignment.word_model.lexicon import Side
+from nmt.alignment.word_model.lexicon import LexiconSide
 from nmt.alignment.word_model.training_text import MAX_WORDS
 from nmt.alignment.word_model.units import unit_spans
 from nmt.base.arrays import Floats, Indices
@@ -28,10 +28,10 @@ CHANCE = 0.2  # about this much of the lexicon's probability is spread over all 
 class CutTexts:
     """One language's texts, each up to its first MAX_WORDS units."""
 
-    def __init__(self, texts: Sequence[str], side: Side) -> None:
+    def __init__(self, texts: Sequence[str], side: LexiconSide) -> None:
         numbers, vocabulary = Numbering(), side.vocabulary
         tokens = number_tokens(texts, numbers)
-        cutter = Cutter(numbers, partial(unit_spans, compounds=vocabulary.compounds))
+        cutter = TokenCutter(numbers, partial(unit_spans, compounds=vocabulary.compounds))
         units = cutter.ids(tokens)
         self.lengths = units.lengths.clip(max=MAX_WORDS)
         self.units = Sentences(units.ids[runs(units.starts[:-1], self.lengths)], starts_of(self.lengths))

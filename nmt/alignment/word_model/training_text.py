@@ -11,9 +11,9 @@ import numpy as np
 
 from nmt.alignment.word_model.blocks import (
     Block,
-    Cutter,
     Numbering,
     Sentences,
+    TokenCutter,
     block_of,
     frequencies_in,
     in_blocks,
@@ -23,12 +23,15 @@ from nmt.alignment.word_model.units import find_compounds, unit_spans
 from nmt.alignment.word_model.vocabulary import Vocabulary, fold
 from nmt.base.errors import NmtError
 
-# Sharing out a number of seconds among steps that can each stop early.
+MAX_WORDS = 200  # a pair costs the cube of its length
+CHUNK = 2048  # pairs that are cut at once
 
 Item = TypeVar("Item")
 
 
-class Allowance:
+class TimeBudget:
+    """Shares out a number of seconds among steps that can each stop early."""
+
     def __init__(self, seconds: float | None) -> None:
         """With None, there is no end to it."""
         self._end = math.inf if seconds is None else time.monotonic() + seconds
@@ -46,19 +49,15 @@ class Allowance:
                 return
 
 
-MAX_WORDS = 200  # a pair costs the cube of its length
-CHUNK = 2048  # pairs that are cut at once
-
-
-class TrainingText(NamedTuple):
+class TrainingBlocks(NamedTuple):
     source: Vocabulary
     target: Vocabulary
     blocks: list[Block]
 
 
 def read_text(
-    pairs: Iterable[tuple[str, str]], max_pairs: int | None, seed: int, allowance: Allowance
-) -> TrainingText:
+    pairs: Iterable[tuple[str, str]], max_pairs: int | None, seed: int, allowance: TimeBudget
+) -> TrainingBlocks:
     """Each stage stops when its share of the time is spent, and the next takes what it got through."""
     sample = _sample(allowance.within(pairs, 0.2, at_least=CHUNK), max_pairs, seed)
     chunks = (sample[first : first + CHUNK] for first in range(0, len(sample), CHUNK))
@@ -84,7 +83,7 @@ def read_text(
         )
     source_words = _vocabulary([block.source for block in blocks], source_cutter, source_compounds)
     target_words = _vocabulary([block.target for block in blocks], target_cutter, target_compounds)
-    return TrainingText(source_words, target_words, blocks)
+    return TrainingBlocks(source_words, target_words, blocks)
 
 
 class NoUsablePairs(NmtError):
@@ -103,12 +102,14 @@ def _sample(pairs: Iterable[tuple[str, str]], size: int | None, seed: int) -> li
     return [kept[place] for place in np.random.default_rng(generator.getrandbits(64)).permutation(len(kept))]
 
 
-def _cutter(texts: list[Sentences], tokens: Numbering, allowance: Allowance) -> tuple[Cutter, dict[str, int]]:
+def _cutter(
+    texts: list[Sentences], tokens: Numbering, allowance: TimeBudget
+) -> tuple[TokenCutter, dict[str, int]]:
     """For one language, with the compounds that it cuts out."""
     counts = zip(tokens, frequencies_in(texts, len(tokens)).tolist(), strict=True)
     compounds = find_compounds(allowance.within(counts, 0.06))
     in_first_chunk = int(texts[0].ids.max()) + 1 if texts else 0
-    return Cutter(
+    return TokenCutter(
         allowance.within(tokens, 0.1, in_first_chunk), partial(unit_spans, compounds=compounds)
     ), compounds
 
@@ -119,7 +120,7 @@ def _blocks(source: Sentences, target: Sentences) -> list[Block]:
     return [block_of(source.take(run), target.take(run)) for run in in_blocks(usable, cells[usable])]
 
 
-def _vocabulary(texts: list[Sentences], cutter: Cutter, compounds: dict[str, int]) -> Vocabulary:
+def _vocabulary(texts: list[Sentences], cutter: TokenCutter, compounds: dict[str, int]) -> Vocabulary:
     """Also numbers the words of the texts again, in place: folded, and by falling frequency."""
     folded = Numbering()
     folded_ids = np.array([folded[fold(part)] for part in cutter.parts])

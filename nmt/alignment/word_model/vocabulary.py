@@ -1,6 +1,8 @@
 """One language's words, and the stems that they share with others.
 
-A word is counted at three *levels*: as itself, by its first five letters and by its first three.
+A word is counted at three *levels*: as itself, by its first five letters and by its first three. Its
+*signature* has one bit set for each two letters that follow each other in it. Signatures that are alike give
+away names, numbers and loanwords in any pair of languages.
 """
 
 import copy
@@ -19,6 +21,10 @@ from nmt.base.arrays import Indices
 
 STEM_LENGTHS = 5, 3
 LEVELS = 1 + len(STEM_LENGTHS)
+PARTS = 8  # of 64 bits; with fewer, unlike words share too many by chance
+CHANCE = np.float32(0.2)  # the overlap that says nothing
+
+Signatures = NDArray[np.uint64]  # [words, PARTS]
 
 
 def fold(word: str) -> str:
@@ -55,16 +61,6 @@ class Vocabulary:
 def _forms(words: Sequence[str]) -> list[Sequence[str]]:
     letters = [letters_of(word) for word in words]
     return [words, *([word[:length] for word in letters] for length in STEM_LENGTHS)]
-
-
-# How alike two words are spelt, which gives away names, numbers and loanwords in any pair of languages.
-#
-# A word's *signature* has one bit set for each two letters that follow each other in it.
-
-Signatures = NDArray[np.uint64]  # [words, PARTS]
-
-PARTS = 8  # of 64 bits; with fewer, unlike words share too many by chance
-CHANCE = np.float32(0.2)  # the overlap that says nothing
 
 
 def letters_of(word: str) -> str:

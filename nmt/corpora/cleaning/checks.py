@@ -19,10 +19,13 @@ from nmt.text.language_identifier import LanguageIdentifier
 from nmt.text.languages import language_name, primary_language
 from nmt.text.tokenizer import normalize
 
-# A corpus as the checks take it, with the place of each pair in the user's files.
+FEWEST_PAIRS = 20
+SOME_SWAPPED, SOME_UNTRANSLATED = 0.01, 0.05  # shares of a corpus
+FEWEST_FAULTY = 10  # pairs
+MOST_SHIFTS = 3  # that are named
 
 
-class Place(NamedTuple):
+class LinePlace(NamedTuple):
     file: Path | None  # within a folder
     line: int  # or the row, where there are no lines
 
@@ -33,7 +36,7 @@ class Place(NamedTuple):
 class PlacedPair(NamedTuple):
     source: str
     target: str
-    place: Place
+    place: LinePlace
 
     @property
     def is_whole(self) -> bool:
@@ -42,12 +45,14 @@ class PlacedPair(NamedTuple):
 
 @dataclass
 class GivenCorpus:
+    """A corpus as the checks take it, with the place of each pair in the user's files."""
+
     corpus: Corpus
     languages: tuple[str, str]
     texts: Texts
 
     @cached_property
-    def places(self) -> list[Place]:
+    def places(self) -> list[LinePlace]:
         """For each row of `texts`. The cache does not hold them, so only a warning reads the files again."""
         return [pair.place for pair in placed_pairs(self.corpus, self.languages) if pair.is_whole]
 
@@ -70,13 +75,7 @@ def placed_pairs(
 
     for pair in read_pairs(corpus, *languages, skipped, on_file=on_file, on_line=on_line):
         line += 1
-        yield PlacedPair(normalize(pair.source), normalize(pair.target), Place(file, line))
-
-
-FEWEST_PAIRS = 20
-SOME_SWAPPED, SOME_UNTRANSLATED = 0.01, 0.05  # shares of a corpus
-FEWEST_FAULTY = 10  # pairs
-MOST_SHIFTS = 3  # that are named
+        yield PlacedPair(normalize(pair.source), normalize(pair.target), LinePlace(file, line))
 
 
 def warn_of_faults(corpora: Sequence[GivenCorpus]) -> None:

@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from nmt.base.errors import NmtError
-from nmt.base.files import replacing
 from nmt.corpora.cleaning.checks import (
     GivenCorpus,
     PlacedPair,
@@ -23,7 +21,7 @@ from nmt.corpora.cleaning.stray_text import FEWEST_LETTERS, in_stray_script, unt
 from nmt.corpora.cleaning.swaps import swapped_pairs
 from nmt.corpora.corpus_cache import SIDES, Texts
 from nmt.corpora.readers.corpus import Corpus
-from nmt.corpora.splitting import new_sides
+from nmt.corpora.splitting import new_sides, written_together
 from nmt.text.languages import primary_language
 
 KEPT = "train"
@@ -98,13 +96,7 @@ def _wordless(sources: Sequence[str], targets: Sequence[str]) -> np.ndarray:
 
 def _write(pairs: list[PlacedPair], reasons: list[str], paths: list[Path]) -> None:
     in_folder = pairs[0].place.file is not None
-    with ExitStack() as stack:
-        # Every file is closed before any takes its name, so a full disk leaves no half of a corpus.
-        partial = [stack.enter_context(replacing(path)) for path in paths]
-        sources, targets, dropped = (
-            stack.enter_context(path.open("w", encoding="utf-8", errors="replace", newline="\n"))
-            for path in partial
-        )
+    with written_together(paths) as (sources, targets, dropped):
         print(*["file"] * in_folder, "line", "reason", "source", "target", sep="\t", file=dropped)
         for (source, target, (file, line)), reason in zip(pairs, reasons, strict=True):
             if reason:

@@ -32,7 +32,7 @@ class Shift(NamedTuple):
     offset: int  # the source of row `n` is translated by the target of row `n + offset`
 
 
-class _Side(NamedTuple):
+class _Stems(NamedTuple):
     stems: Indices  # hashes, of all its lines
     lines: Indices  # for each stem
     log_lengths: Floats
@@ -41,7 +41,7 @@ class _Side(NamedTuple):
 def find_shifts(texts: Texts) -> list[Shift]:
     if len(texts) < FEWEST_PAIRS:
         return []
-    judge = _Judge(texts)
+    judge = _LineMatcher(texts)
     totals, begun = np.where(OFFSETS == 0, 0, -CHANGE_COST), np.zeros(len(OFFSETS), np.int64)
     best = np.empty((len(texts), 2), np.int64)
     for first in range(0, len(texts), BLOCK_PAIRS):
@@ -57,7 +57,7 @@ def find_shifts(texts: Texts) -> list[Shift]:
     return shifts[::-1]
 
 
-class _Judge:
+class _LineMatcher:
     """It learns from runs of lines all over the corpus, and favours no offset."""
 
     def __init__(self, texts: Texts) -> None:
@@ -69,11 +69,11 @@ class _Judge:
         likeness = self._likeness(sample)
         self.weights = 1 / (likeness.std(axis=2).mean(axis=1) + 1e-3) * np.array([1, 0.5], np.float32)
 
-    def agreement(self, sides: list[_Side]) -> Floats:
+    def agreement(self, sides: list[_Stems]) -> Floats:
         """[lines, OFFSETS]"""
         return np.tensordot(self.weights, self._likeness(sides), 1)
 
-    def _likeness(self, sides: list[_Side]) -> Floats:
+    def _likeness(self, sides: list[_Stems]) -> Floats:
         """[2, lines, OFFSETS], by words and by length. A row stands for the earlier of the two lines."""
         source, target = sides
         source_bits, target_bits = (
@@ -92,8 +92,11 @@ class _Judge:
         return likeness
 
 
-def _lexicon(source: _Side, target: _Side) -> tuple[Indices, Indices]:
-    """Frequent source stems, each with the target stem that is most often near it."""
+def _lexicon(source: _Stems, target: _Stems) -> tuple[Indices, Indices]:
+    """Frequent source stems, each with the target stem that is most often near it.
+
+    The word model cannot give these: it learns from lines that belong together, and here none may.
+    """
     sources, targets = (
         np.argsort(-np.bincount(side.stems, minlength=STEM_HASHES), kind="stable")[:count]
         for side, count in ((source, ENTRIES), (target, 2 * ENTRIES))
@@ -107,7 +110,7 @@ def _lexicon(source: _Side, target: _Side) -> tuple[Indices, Indices]:
     return sources, targets[(together / np.sqrt(there.sum(axis=0) + 5)).argmax(axis=1)]
 
 
-def _holds(side: _Side, stems: Indices) -> NDArray[np.bool_]:
+def _holds(side: _Stems, stems: Indices) -> NDArray[np.bool_]:
     """[lines, stems]"""
     distinct, columns = np.unique(stems, return_inverse=True)
     column_of = np.full(STEM_HASHES, len(distinct))
@@ -117,7 +120,7 @@ def _holds(side: _Side, stems: Indices) -> NDArray[np.bool_]:
     return holds.take(columns, axis=1)
 
 
-def _sides(texts: Texts, first: int, count: int) -> list[_Side]:
+def _sides(texts: Texts, first: int, count: int) -> list[_Stems]:
     sides = []
     for side in SIDES:
         text = "\n".join(texts.table[side].slice(first, count).to_numpy()).lower() + "\n"
@@ -125,7 +128,7 @@ def _sides(texts: Texts, first: int, count: int) -> list[_Side]:
         stems, lines = np.empty((2, len(codes)), np.int64)
         found = _hash_stems(codes, _stands_alone(), stems, lines)
         lengths = np.diff(np.flatnonzero(codes == ord("\n")), prepend=-1)
-        sides.append(_Side(stems[:found], lines[:found], np.log(lengths, dtype=np.float32)))
+        sides.append(_Stems(stems[:found], lines[:found], np.log(lengths, dtype=np.float32)))
     return sides
 
 

@@ -48,7 +48,7 @@ class Corpus:
     encoding: Encodings = None
 
 
-class Files(NamedTuple):
+class _CorpusFiles(NamedTuple):
     paths: list[Path]  # one with both sides, the source's and the target's, or the bilingual ones of a folder
     folder: Path | None = None
     others: int = 0  # the folder's files of other kinds
@@ -125,22 +125,22 @@ def _open(location: str, request: Request) -> Iterator[Pair]:
     return _reader_for(files.paths[0])(files.paths[0], request)
 
 
-def _files(location: str, request: Request) -> Files:
+def _files(location: str, request: Request) -> _CorpusFiles:
     try:
         path = Path(location).expanduser()
         if path == STANDARD_INPUT or (path.exists() and not path.is_dir()):
-            return Files([path])
+            return _CorpusFiles([path])
         # Beside train.en and train.de, `train` is their prefix and `train/` is the folder.
         if path.is_dir() and (location.endswith("/") or not has_sides(path, request)):
             found = visible_files(path)
             if bilingual := [file for file in found if format_suffix(file) in BILINGUAL]:
-                return Files(bilingual, path, len(found) - len(bilingual))
-        return Files(find_sides(path, request))
+                return _CorpusFiles(bilingual, path, len(found) - len(bilingual))
+        return _CorpusFiles(find_sides(path, request))
     except (OSError, RuntimeError) as error:  # no permission, too long a name, an unknown ~user
         raise NmtError(f"Cannot read {location}: {error}. Check the path.") from error
 
 
-def _read_folder(files: Files, folder: Path, request: Request) -> Iterator[Pair]:
+def _read_folder(files: _CorpusFiles, folder: Path, request: Request) -> Iterator[Pair]:
     from nmt.corpora.readers.bilingual import foreign_catalogues
 
     if files.others:

@@ -134,11 +134,12 @@ def _unnamed_columns(first: Row, body: list[Row], delimiter: str, where: str, re
     codes = [cell for cell in first.cells if _is_written_as_code(cell)]
     if codes or names_another_language(first.cells, request):
         refuse_lone_language(first.cells, request, where)
+    unnamed = ask_for_columns(where, f"no column is named {' or '.join(request.languages)}", first.cells)
     if len(codes) > 1:
-        raise OtherLanguages(str(ask_for_columns(where, _neither_language(request), first.cells)))
+        raise OtherLanguages(str(unnamed))
     used = sorted({index for row in [first, *body] for index, cell in enumerate(row.cells) if cell.strip()})
     if delimiter != "\t" and _filled(first) > 2:
-        raise ask_for_columns(where, _neither_language(request), first.cells)
+        raise unnamed
     if by_role := role_columns(first.cells):
         return by_role
     if len(used) < 2:
@@ -148,10 +149,6 @@ def _unnamed_columns(first: Row, body: list[Row], delimiter: str, where: str, re
         if all("".join(row.cells[index : index + 1]).strip().isdecimal() for row in body[1:]):
             raise ask_for_columns(where, f"column {index + 1} holds only numbers", first.cells)
     return Columns(used[0], used[1])
-
-
-def _neither_language(request: Request) -> str:
-    return f"no column is named {request.source_lang} or {request.target_lang}"
 
 
 def _is_written_as_code(cell: str) -> bool:

@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from nmt.alignment.word_model.blocks import Cutter, Numbering, number_tokens
+from nmt.alignment.word_model.blocks import Numbering, TokenCutter, number_tokens
 from nmt.text.words import word_spans
 
 TEXTS = [
@@ -20,7 +20,7 @@ TEXTS = [
 def test_cutting_in_bulk_equals_cutting_each_text(tokenized):
     numbers = Numbering()
     tokens, expected = number_tokens(TEXTS, numbers), [word_spans(text, tokenized) for text in TEXTS]
-    cutter = Cutter(numbers, partial(word_spans, tokenized=tokenized))
+    cutter = TokenCutter(numbers, partial(word_spans, tokenized=tokenized))
     assert list(cutter.spans(tokens).as_lists()) == expected
     parts = [text[start:end] for text, spans in zip(TEXTS, expected, strict=True) for start, end in spans]
     assert [list(cutter.parts)[number] for number in cutter.ids(tokens).ids] == parts
