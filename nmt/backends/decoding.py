@@ -119,7 +119,7 @@ class Decoding:
             options = replace(options, length_penalty=self.model.settings.search.length_penalty)
 
         def finished(one: Hypothesis, number: int) -> Hypothesis:
-            total = one.score * len(one.pieces) ** (options.length_penalty or 0)
+            total = one.score * len(one.pieces) ** options.penalty
             if steering.guides:
                 total -= steering.guides[number].gain(one.pieces, one.attention)
             return Hypothesis(one.pieces, one.score, one.attention[:, : len(sources[number])], False, total)

@@ -1,4 +1,4 @@
-"""Beam search, in its plain form: the definition that the compiled search is tested against.
+"""Beam search, in its plain form: the definition that the compiled ones are tested against.
 
 Each sentence has room for K hypotheses. At each step, every live one is extended by its likeliest pieces,
 and the best extensions take the room. One that ends keeps its room, so the beam narrows, and a sentence is
@@ -25,6 +25,12 @@ class Hypothesis(NamedTuple):
     log_probability: float = 0.0  # of all its pieces, without what a guide added. `Decoding` fills these in.
 
 
+class _Ending(NamedTuple):
+    score: float
+    pieces: list[int]
+    rows: Indices
+
+
 def beam_search(
     model: Stepper, inputs: np.ndarray, limits: Sequence[int], options: SearchOptions, margin: float = np.inf
 ) -> list[list[Hypothesis]]:
@@ -32,35 +38,35 @@ def beam_search(
 
     One that falls `margin` nats behind another is given up, which saves work and seldom changes the best.
     """
-    count, longest = len(limits), np.array(limits)
-    penalty = 1.0 if options.length_penalty is None else options.length_penalty
-    results: list[list[Hypothesis]] = [[] for _ in limits]
+    count, longest, penalty = len(limits), np.array(limits), options.penalty
+    ended: list[list[_Ending]] = [[] for _ in limits]  # best first
     room, to_beat = np.full(count, options.beam), np.full(count, -np.inf)  # [B]
     attentions: list[Floats] = []  # [R, S] at each step
 
     # A row for each live hypothesis, as in the model's state. Those of a sentence are neighbours.
     state, sentences, totals = model.start(inputs), np.arange(count), np.zeros(count, np.float32)
     pieces = np.full((count, 1), START)
-    ancestors = np.empty((count, 0), np.int64)  # its row at each earlier step
+    ancestors = np.empty((count, 0), np.int64)  # its row at each step, counted through all `attentions`
 
     for length in range(1, max(limits) + 1):
         state, distribution, attention, _ = model.step(state, pieces[:, -1])
-        attentions.append(attention)
         following = _allowed_pieces(distribution, options.beam, length, longest[sentences] == length)
         extended = totals[:, None] + following.scores  # [R, k]
         parents, choices = _best_of_each_sentence(extended, sentences, room, margin)
         sentences, totals = sentences[parents], extended[parents, choices]
         pieces = np.column_stack([pieces[parents], following.pieces[parents, choices]])
-        ancestors = np.column_stack([ancestors[parents], parents])
+        ancestors = np.column_stack([ancestors[parents], sum(map(len, attentions)) + parents])
+        attentions.append(attention)
 
         has_ended, scores = pieces[:, -1] == END, totals / length**penalty
         room -= np.bincount(sentences[has_ended], minlength=count)
         for row in np.flatnonzero(has_ended & (scores > to_beat[sentences])).tolist():
-            looks = [step[own] for step, own in zip(attentions, ancestors[row].tolist(), strict=True)]
-            found = Hypothesis(pieces[row, 1:].tolist(), scores.item(row), np.array(looks))
-            insort(best := results[sentences[row]], found, key=lambda one: -one.score)
-            if len(best) >= options.n_best:
-                to_beat[sentences[row]] = best[options.n_best - 1].score
+            sentence = sentences.item(row)
+            ending = _Ending(scores.item(row), pieces[row, 1:].tolist(), ancestors[row].copy())
+            insort(ended[sentence], ending, key=lambda one: -one.score)
+            del ended[sentence][options.n_best :]
+            if len(ended[sentence]) == options.n_best:
+                to_beat[sentence] = ended[sentence][-1].score
 
         # A total only falls, so a hypothesis can at best keep it up to the length limit.
         # The margin counts from one that has ended as if that went on at its own score.
@@ -70,7 +76,9 @@ def beam_search(
             break
         state = model.reorder(state, parents[live])
         sentences, totals, pieces, ancestors = sentences[live], totals[live], pieces[live], ancestors[live]
-    return [best[: options.n_best] for best in results]
+
+    looks = np.concatenate(attentions)
+    return [[Hypothesis(pieces, score, looks[rows]) for score, pieces, rows in own] for own in ended]
 
 
 def _allowed_pieces(distribution: Distribution, k: int, length: int, must_end: np.ndarray) -> Candidates:

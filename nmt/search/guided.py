@@ -28,7 +28,7 @@ class Guide(NamedTuple):
 
     def gain(self, pieces: Sequence[int], attention: Floats) -> float:
         """What it added to the total of a hypothesis that wrote `pieces` with this attention, [T, S]."""
-        latest = sliding_window_view([NO_PIECE] * (LONGEST_RUN - 1) + [START, *pieces[:-1]], LONGEST_RUN)
+        latest = sliding_window_view([START] * LONGEST_RUN + [*pieces[:-1]], LONGEST_RUN)
         targets = _table_of([self]).repeat(len(pieces), axis=0)
         trust = attention[:, : self.trust.shape[1]] @ self.trust.T
         return float(_gains(targets, latest[:, ::-1], trust, np.array(pieces)[:, None]).sum())
@@ -48,7 +48,7 @@ class GuidedStepper:
         self.trust = np.zeros((*self.targets.shape[:2], inputs.shape[1]), np.float32)  # [B, K, S]
         for sentence, (_, trust) in enumerate(self.guides):
             self.trust[sentence, : trust.shape[0], : trust.shape[1]] = trust
-        nothing = np.full((len(inputs), LONGEST_RUN), NO_PIECE)
+        nothing = np.full((len(inputs), LONGEST_RUN), START)
         return GuidedState(self.model.start(inputs), np.arange(len(inputs)), nothing)
 
     def step(self, state: GuidedState, previous: Indices) -> Step:
@@ -63,9 +63,9 @@ class GuidedStepper:
 
 
 def _table_of(guides: Sequence[Guide]) -> Indices:
-    """[B, K, M], each translation after START."""
+    """[B, K, M], each translation between START and at least one NO_PIECE."""
     longest = max(len(target) for guide in guides for target in guide.targets)
-    table = np.full((len(guides), max(len(guide.targets) for guide in guides), 1 + longest), NO_PIECE)
+    table = np.full((len(guides), max(len(guide.targets) for guide in guides), longest + 2), NO_PIECE)
     for sentence, guide in enumerate(guides):
         for index, target in enumerate(guide.targets):
             table[sentence, index, : 1 + len(target)] = START, *target
@@ -75,12 +75,13 @@ def _table_of(guides: Sequence[Guide]) -> Indices:
 def _gains(targets: Indices, latest: Indices, trust: Floats, pieces: Indices) -> Floats:
     """[R, k]. Each piece pays what it lacks of the highest gain, since a search needs totals that fall."""
     # The places where a translation has the row's latest piece, and the length of the run that ends there.
-    rows, matches, places = np.nonzero(targets[..., :-1] == latest[:, :1, None])
-    back = np.maximum(places[:, None] - np.arange(LONGEST_RUN), 0)
-    agrees = targets[rows[:, None], matches[:, None], back] == latest[rows]
-    offers = trust[rows, matches] * agrees.cumprod(axis=1).sum(axis=1, dtype=np.float32)
+    flat, places = targets.ravel(), np.flatnonzero(targets == latest[:, :1, None])
+    matches = places // targets.shape[2]  # among the R * K
+    rows = matches // targets.shape[1]
+    runs = (flat[places[:, None] - np.arange(LONGEST_RUN)] == latest[rows]).cumprod(axis=1).sum(axis=1)
+    offers = trust.take(matches) * runs.astype(np.float32)
 
-    taken, columns = np.nonzero(pieces[rows] == targets[rows, matches, places + 1, None])
     gains = np.zeros(pieces.shape, np.float32)
-    np.maximum.at(gains, (rows[taken], columns), offers[taken])
+    taken, columns = (pieces[rows] == flat[places + 1, None]).nonzero()
+    np.maximum.at(gains.ravel(), rows[taken] * pieces.shape[1] + columns, offers[taken])
     return gains - LONGEST_RUN * trust.max(axis=1, keepdims=True)

@@ -20,3 +20,8 @@ class SearchOptions:
             raise NmtError(f"Give --n-best from 1 to the beam's {self.beam}, or widen --beam.")
         if not 0 <= (self.length_penalty or 0) <= 5:
             raise NmtError(f"The length penalty cannot be {self.length_penalty}. Give one from 0 to 5.")
+
+    @property
+    def penalty(self) -> float:
+        """The power of its length by which a hypothesis's log-probability is divided."""
+        return 1.0 if self.length_penalty is None else float(self.length_penalty)

@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from nmt.backends.cpu.compiled_beam import compiled_beam_search
 from nmt.backends.cpu.frozen_output import FEW
 from nmt.backends.cpu.frozen_stepper import FrozenStepper
 from nmt.backends.cpu.quick_search import QuickSearch
-from nmt.search.beam import Hypothesis, beam_search
+from nmt.search.beam import Hypothesis
 from nmt.search.constraints import Steering
 from nmt.search.ensemble import ensemble_of
 from nmt.search.search_options import SearchOptions
@@ -41,7 +42,8 @@ class CpuBackend:
             margin = math.inf
         if self._is_quick(options, steering):
             return self._quick_search(inputs, limits, options, margin)
-        return beam_search(steering.applied_to(ensemble_of(self._searching)), inputs, limits, options, margin)
+        model = steering.applied_to(ensemble_of(self._searching))
+        return compiled_beam_search(model, inputs, limits, options, margin)
 
     @cached_property
     def scoring(self) -> Stepper:

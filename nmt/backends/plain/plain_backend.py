@@ -1,4 +1,4 @@
-"""The backend that runs `nmt.model` as it is written, in float32, with the plain beam search."""
+"""The backend that runs `nmt.model` as it is written, in float32, on any device."""
 
 from collections.abc import Sequence
 
@@ -21,8 +21,12 @@ USUAL_PIECES = 24  # of a source
 
 class PlainBackend:
     def __init__(self, models: Sequence[StoredModel], device: str) -> None:
-        self.rows = CPU_ROWS if device == "cpu" else gpu_rows(models, gpu_bytes(device))
-        self.torch_threads = 1 if device == "cpu" else 0
+        self.rows, self.torch_threads, self._search = CPU_ROWS, 1, beam_search
+        if device != "cpu":  # it steps thousands of rows in the time that NumPy takes to sort them
+            from nmt.backends.cpu.compiled_beam import compiled_beam_search
+
+            self.rows, self.torch_threads = gpu_rows(models, gpu_bytes(device)), 0
+            self._search = compiled_beam_search
         networks, banned = [plain_network(one, device) for one in models], models[0].tokenizer.unwritable
         self._searching = ensemble_of([PlainStepper(one, banned) for one in networks], mean_on_device)
         self.scoring = ensemble_of([PlainStepper(one) for one in networks], mean_on_device)
@@ -34,7 +38,7 @@ class PlainBackend:
     def search(
         self, inputs: np.ndarray, limits: Sequence[int], options: SearchOptions, steering: Steering
     ) -> list[list[Hypothesis]]:
-        return beam_search(steering.applied_to(self._searching), inputs, limits, options)
+        return self._search(steering.applied_to(self._searching), inputs, limits, options)
 
 
 def gpu_rows(models: Sequence[StoredModel], memory_bytes: int) -> int:
