@@ -30,7 +30,7 @@ PROTECTED = [
     *("%s", "%(count)d", "%@", "%1$@", "{0}", "{name}", "${x}", "`a.b()`", ":class:`int`", "``x + 1``"),
     *("https://example.com/a?b=1", "kim@example.org", "Москва", "東京"),
 ]
-NUMBERS = ["17", "250", "1,200", "3.5"]
+NUMBERS = ["17", "250", "48", "365"]  # no separators, since the target language has its own
 # Apart from the product's own patterns, so that a fault in those shows.
 # Of a link with a label, only the target must stay.
 IN_STRINGS = re.compile(

@@ -79,6 +79,14 @@ def test_bahdanaus_decoder_with_lstms(gpu, corpus, tmp_path):
     assert torch.load(tmp_path / "run/checkpoints/last.ckpt")["global_step"] == 2
 
 
+def test_back_translating_in_both_directions(gpu, corpus, tmp_path):
+    train, valid = corpus
+    (tmp_path / "mono.de").write_text("".join(f"{german}\n" for _, german in PAIRS), encoding="utf-8")
+    more = {"data.mono": str(tmp_path / "mono.de"), "data.both_directions": True, "training.steps": 6}
+    nmt.train(tiny_settings(train, valid | ON_GPU | more), tmp_path / "run")
+    assert nmt.Translator.load(tmp_path / "run", source_lang="de", device="cuda").target_lang == "en"
+
+
 def test_fine_tuning_without_the_old_corpus_and_resuming_it(gpu, toy_model, corpus, tmp_path):
     given = {"data.train": corpus[0]} | corpus[1] | ON_GPU
     for steps in 1, 2:
