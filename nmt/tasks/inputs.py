@@ -11,7 +11,7 @@ from nmt.base.encodings import Encodings
 from nmt.base.errors import NmtError
 from nmt.corpora.readers.columns import find_column
 from nmt.corpora.readers.delimited import Row, read_table, split_header
-from nmt.corpora.readers.folder import visible_files
+from nmt.corpora.readers.file_tree import visible_files
 
 if TYPE_CHECKING:
     import datasets

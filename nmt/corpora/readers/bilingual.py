@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.messages import warn
-from nmt.corpora.readers.folder import declared_languages
+from nmt.corpora.readers.file_tree import declared_languages
 from nmt.corpora.readers.request import Pair, Request, in_context
 from nmt.documents.po_parser import Catalogue, Entry, language_of_folder, plural_rule
 from nmt.documents.xliff_codes import Originals, plain_text, spelt

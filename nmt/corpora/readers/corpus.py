@@ -12,7 +12,7 @@ from typing import NamedTuple
 from nmt.base.encodings import STANDARD_INPUT, Encodings, encoding_of
 from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.messages import warn
-from nmt.corpora.readers.folder import declared_languages, named_for_others, visible_files
+from nmt.corpora.readers.file_tree import declared_languages, named_for_others, visible_files
 from nmt.corpora.readers.prefix import find_sides, has_sides, read_sides
 from nmt.corpora.readers.request import Pair, Request
 from nmt.text.languages import primary_language
@@ -108,7 +108,7 @@ def corpus_files(corpus: Corpus, source_lang: str, target_lang: str) -> list[Pat
     """Every local file that `read_pairs` may read."""
     if corpus.location.startswith(HUB_PREFIX):
         name = os.path.expanduser(corpus.location.split(":")[1])  # noqa: PTH111
-        return visible_files(Path(name)) if name else []
+        return visible_files(Path(name)) if name and Path(name).is_dir() else []
     return _files(corpus.location, Request(source_lang, target_lang)).paths
 
 
