@@ -5,7 +5,7 @@ the model can tell them from real ones (Caswell, Chelba and Grangier 2019).
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -18,15 +18,16 @@ from nmt.base.arrays import padded
 from nmt.base.errors import NmtError
 from nmt.base.pieces import PAD, SYNTHETIC_END
 from nmt.corpora.corpus_cache import SIDES, Texts
+from nmt.corpora.mixture import Component
 from nmt.corpora.monolingual import has_letters_of, in_source_language, monolingual_texts
 from nmt.corpora.prepare import cut, learnt_conventions, tokenized
-from nmt.corpora.prepared import PreparedData, Subset
+from nmt.corpora.prepared import Prepared, PreparedData, Subset
 from nmt.search.search_options import SearchOptions
 from nmt.settings.definition import Settings
-from nmt.store.directions import by_direction
-from nmt.store.folder import Weights
+from nmt.store.directions import by_direction, in_direction
 from nmt.text.reader import Reader
-from nmt.training.epochs import Batch
+from nmt.training.epochs import Batch, Epochs
+from nmt.training.translation_module import TranslationModule
 
 REFRESH_STEPS = 100
 NEW_SHARE = 0.4  # a running average translates better than the weights of a step at a high rate
@@ -62,25 +63,36 @@ def monolingual_lines(prepared: PreparedData, settings: Settings, threads: int) 
     return tokenized(part, prepared.tokenizer, data.max_length, threads, "monolingual line")
 
 
+class MonolingualBatch(Batch):
+    """Its `source` is in the target language too, and waits to be back-translated."""
+
+
+class MonolingualEpochs(Epochs):
+    def __init__(self, data: PreparedData, lines: Subset, settings: Settings, *shares: int) -> None:
+        mixture = [Component(data.directions[0], lines.given, weight=1)]
+        super().__init__(Prepared(lines, data.valid, mixture, data.tokenizer), settings, *shares)
+        self.variations.pop("source", None)
+
+    def batches(self, first_step: int = 0) -> Iterator[Batch]:
+        return map(MonolingualBatch._make, super().batches(first_step))
+
+
 class BackTranslator:
-    def __init__(self, reverse_with: Callable[[Weights], Decoding]) -> None:
-        self._reverse_with = reverse_with
+    def __init__(self) -> None:
         self._period, self._weights = -1, dict[str, Tensor]()
         self._decoding: Decoding | None = None
 
-    def completed(self, batch: Batch, network: nn.Module, step: int) -> Batch:
-        if self._period != step // REFRESH_STEPS:
-            self._refresh(network)
-            self._period, self._decoding = step // REFRESH_STEPS, None
-        lines = [row[row != PAD].tolist() for row in batch.source.cpu().numpy()]
-        with torch.autocast(batch.source.device.type, enabled=False):
-            if not self._decoding:
-                self._decoding = self._reverse_with(
-                    {name: one.numpy() for name, one in self._weights.items()}
-                )
-            found = self._decoding.search(lines, SearchOptions(beam=1))
+    def completed(self, batch: MonolingualBatch, module: TranslationModule) -> Batch:
+        if self._period != (period := module.budget.step // REFRESH_STEPS):
+            self._refresh(module.network)
+            self._period, self._decoding = period, None
+        if not self._decoding:
+            model = module.as_model({name: one.numpy() for name, one in self._weights.items()})
+            self._decoding = module.decoding(in_direction(model, model.directions[0].reverse))
+        lines = [row[row != PAD].tolist() for row in batch.source.numpy()]
+        found = self._decoding.search(lines, SearchOptions(beam=1))
         sources = padded([[*best.pieces[:-1], SYNTHETIC_END] for [best] in found])
-        return batch._replace(source=torch.as_tensor(sources, device=batch.source.device))
+        return Batch(torch.from_numpy(sources), batch.target, batch.mean_pieces)
 
     def _refresh(self, network: nn.Module) -> None:
         for name, weights in network.state_dict().items():
@@ -93,7 +105,5 @@ class BackTranslator:
         return {"period": self._period, "weights": self._weights}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._period, self._weights = (
-            state["period"],
-            {name: one.cpu() for name, one in state["weights"].items()},
-        )
+        self._period = state["period"]
+        self._weights = {name: one.cpu() for name, one in state["weights"].items()}

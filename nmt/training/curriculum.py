@@ -10,8 +10,8 @@ from itertools import count, islice
 from typing import Literal
 
 from nmt.corpora.mixture import Component
-from nmt.corpora.prepared import Prepared
 from nmt.settings.definition import Settings
+from nmt.training.back_translation import MonolingualEpochs
 from nmt.training.epochs import Batch, Epochs
 from nmt.training.translation_epochs import TranslationEpochs
 
@@ -43,10 +43,7 @@ class Curriculum(Epochs):
         if settings.data.related:
             self.streams["own"] = whole.only(lambda one: is_wanted(one) and one.kind != "related")
         if data.mono:
-            alone = [Component(data.directions[0], data.mono.given, 1)]
-            lines = Epochs(Prepared(data.mono, data.valid, alone, data.tokenizer), settings, *shares)
-            lines.variations.pop("source", None)
-            self.streams["mono"] = lines
+            self.streams["mono"] = lines = MonolingualEpochs(data, data.mono, settings, *shares)
             self.limits["mono"] = lines.steps_per_epoch / (lines.steps_per_epoch + self.steps_per_epoch)
             self.steps_for_all_text += min(lines.steps_per_epoch, 2 * self.steps_per_epoch)
             if not settings.data.both_directions:
@@ -56,8 +53,7 @@ class Curriculum(Epochs):
         done = Counter(map(self.stream_at, range(first_step)))
         streams = {name: epochs.batches(done[name]) for name, epochs in self.streams.items()}
         for name in map(self.stream_at, count(first_step)):
-            for batch in islice(streams[name], len(self.mine)):
-                yield batch._replace(is_monolingual=name == "mono")
+            yield from islice(streams[name], len(self.mine))
 
     def stream_at(self, step: int) -> Stream:
         progress, place = self.progress_at(step), step * GOLDEN_RATIO % 1

@@ -28,7 +28,6 @@ class Batch(NamedTuple):
     target: Tensor  # [B, T]; a class is [B, 1]
     mean_pieces: float  # target pieces, averaged over all the batches of this update in all processes
     links: Tensor | None = None  # [B, T, S], where each target piece should attend
-    is_monolingual: bool = False  # `source` is the target language too, and waits to be back-translated
 
 
 class Epochs:

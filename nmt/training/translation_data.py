@@ -5,6 +5,7 @@ import logging
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
 from nmt.base.errors import NmtError
@@ -30,16 +31,16 @@ from nmt.settings.defaults import resolve_settings
 from nmt.settings.definition import DataSettings, Settings
 from nmt.store.directions import by_direction
 from nmt.text.tokenizer import Tokenizer
-from nmt.training.back_translation import monolingual_lines
+from nmt.training.back_translation import BackTranslator, MonolingualBatch, monolingual_lines
 from nmt.training.curriculum import Curriculum
 from nmt.training.data_module import WritingData, require_flags
 from nmt.training.epochs import Epochs
 from nmt.training.fine_tuning import records_of
-from nmt.training.module import TaskModule
 from nmt.training.start import NEW, Start
 from nmt.training.summary import summarize
 from nmt.training.transfer import transferred
 from nmt.training.translation_epochs import TranslationEpochs
+from nmt.training.translation_module import TranslationModule
 
 
 class TranslationData(WritingData):
@@ -79,6 +80,7 @@ class TranslationData(WritingData):
         self.corpora = records_of(
             [*data.train, *(data.rehearsal or ()), data.valid, data.earlier_valid], data
         )
+        self._back_translator = BackTranslator()
         say(summarize(prepared))
         _warn_of_faults(data)
 
@@ -111,12 +113,26 @@ class TranslationData(WritingData):
         whole = TranslationEpochs(self.prepared, self.settings, self.end_marks, self.links, *self.shares)
         if not (self.settings.data.mono or self.settings.data.related):
             return whole
-        return Curriculum(whole, self.settings, self._progress_at, *self.shares)
+        return Curriculum(
+            whole, self.settings, lambda step: self._module.budget.progress_at(step), *self.shares
+        )
 
-    def _progress_at(self, step: int) -> float:
+    @property
+    def _module(self) -> TranslationModule:
         module = self.trainer and self.trainer.lightning_module
-        assert isinstance(module, TaskModule)
-        return module.budget.progress_at(step)
+        assert isinstance(module, TranslationModule)
+        return module
+
+    def on_before_batch_transfer(self, batch: Any, dataloader_idx: int) -> Any:
+        """Lightning draws batches ahead, but calls this just before their step."""
+        is_monolingual = isinstance(batch, MonolingualBatch)
+        return self._back_translator.completed(batch, self._module) if is_monolingual else batch
+
+    def state_dict(self) -> dict[str, Any]:
+        return self._back_translator.state_dict() if self.prepared.mono else {}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self._back_translator.load_state_dict(state_dict)
 
     def save_beside_model(self, folder: Path) -> None:
         path = folder / HMM_FILE

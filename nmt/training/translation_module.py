@@ -1,15 +1,14 @@
 """The loss and the validation of a network that writes text, from a sentence or from an image."""
 
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from torch import Tensor
 
 from nmt.backends.decoding import Decoding
 from nmt.backends.plain.loading import weights_of
-from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
 from nmt.base.pieces import END
 from nmt.base.results import Inspection
@@ -17,10 +16,8 @@ from nmt.corpora.prepared import Rows
 from nmt.model.network import Network, network_for
 from nmt.model.penalties import NO_PENALTIES, Penalties
 from nmt.search.search_options import SearchOptions
-from nmt.store.directions import in_direction
 from nmt.store.folder import StoredModel, Weights
 from nmt.text.options import TextOptions
-from nmt.training.back_translation import BackTranslator
 from nmt.training.data_module import WritingData
 from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
@@ -42,16 +39,10 @@ class TranslationModule(TaskModule):
     data: WritingData
     network: Network
 
-    @cached_property
-    def _back_translator(self) -> BackTranslator:
-        return BackTranslator(partial(self._decoding, direction=self.data.settings.data.direction.reverse))
-
     def new_network(self) -> Network:
         return network_for(self.data.settings, len(self.data.prepared.tokenizer))
 
     def training_loss(self, batch: Batch) -> Tensor:
-        if batch.is_monolingual:
-            batch = self._back_translator.completed(batch, self.network, self.budget.step)
         consistency = self.options.consistency if self.dropout_share == 1 else 0.0
         guidance = self.data.settings.alignment.guidance or 0.0
         penalties = Penalties(
@@ -96,9 +87,9 @@ class TranslationModule(TaskModule):
         if prepared.tokenizer.conventions:  # the same way as `nmt translate` takes
             lines = prepared.valid.given.select(rows).side("source")
             text = TextOptions(self.data.settings.data.split)
-            texts = [best.text for [best] in Pipeline(self._decoding()).translate(lines, text, search)]
+            texts = [best.text for [best] in Pipeline(self.decoding()).translate(lines, text, search)]
         else:
-            found = self._decoding().search(prepared.valid.encoded.pieces("source", rows), search)
+            found = self.decoding().search(prepared.valid.encoded.pieces("source", rows), search)
             texts = [prepared.tokenizer.decode(best.pieces) for [best] in found]
         return loss, dict(zip(rows.tolist(), texts, strict=True))
 
@@ -106,30 +97,20 @@ class TranslationModule(TaskModule):
         valid = self.data.prepared.valid
         if "source" not in valid.texts.text_sides or not self.data.settings.has_attention:
             return []
-        translator, found = Translator(self._decoding()), []
+        translator, found = Translator(self.decoding()), []
         for source, target in valid.given.select(valid.given_rows[:EXAMPLES]).pairs():
             with suppress(NmtError):  # too long to draw
                 found.append(translator.inspect(source, target))
         return found
 
-    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        super().on_save_checkpoint(checkpoint)
-        if self.data.prepared.mono:
-            checkpoint["nmt"]["back_translator"] = self._back_translator.state_dict()
-
-    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        super().on_load_checkpoint(checkpoint)
-        if state := checkpoint["nmt"].get("back_translator"):
-            self._back_translator.load_state_dict(state)
-
-    def _decoding(self, weights: Weights | None = None, direction: Direction | None = None) -> Decoding:
-        """The given weights or the present ones, as `nmt translate` would run them."""
-        data = self.data
-        alone = data.settings.alignment.model_copy(update={"hmm": False})  # there may be no folder yet
+    def as_model(self, weights: Weights) -> StoredModel:
+        """It has no word model, because there may be no folder yet."""
+        data, alone = self.data, self.data.settings.alignment.model_copy(update={"hmm": False})
         settings = data.settings.model_copy(update={"alignment": alone})
-        model = StoredModel(
-            Path(), settings, data.facts, data.prepared.tokenizer, weights or weights_of(self.network), None
-        )
-        model = in_direction(model, direction) if direction else model
+        return StoredModel(Path(), settings, data.facts, data.prepared.tokenizer, weights, None)
+
+    def decoding(self, model: StoredModel | None = None) -> Decoding:
+        """The given model or the present weights, as `nmt translate` would run them."""
+        model = model or self.as_model(weights_of(self.network))
         is_tuned = self._tuned_loss and self._tuned_loss.is_tuned
         return Decoding(model, self.device.type, self.threads, "auto" if is_tuned else "float32")

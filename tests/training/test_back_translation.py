@@ -9,6 +9,7 @@ import pytest
 import nmt
 from nmt.base.errors import NmtError
 from nmt.base.pieces import PAD, SYNTHETIC_END
+from nmt.training.back_translation import MonolingualBatch
 from nmt.training.budget import Budget
 from nmt.training.translation_data import TranslationData
 from nmt.training.translation_module import TranslationModule
@@ -65,8 +66,8 @@ def test_any_step_can_be_the_first(toy_corpus, mono):
     epochs = TranslationData(tiny_settings(toy_corpus, mono)).epochs
     epochs.progress_at = lambda step: step / 16
     whole = list(islice(epochs.batches(), 16))
-    assert [batch.is_monolingual for batch in whole[:3]] == [False] * 3
-    assert 2 <= sum(batch.is_monolingual for batch in whole) <= 6
+    assert [isinstance(batch, MonolingualBatch) for batch in whole[:3]] == [False] * 3
+    assert 2 <= sum(isinstance(batch, MonolingualBatch) for batch in whole) <= 6
     assert all(next(epochs.batches(step)).target.equal(batch.target) for step, batch in enumerate(whole))
 
 
