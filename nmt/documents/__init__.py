@@ -4,8 +4,8 @@
     document.py        what a format is given, and what it offers
     passage.py         text with inline codes, on its way to a translator and back
     message.py         a passage that a program fills in: a catalogue's entry or a JSON value
-    merging.py         a source's entries, brought into a catalogue that people have worked on
-    notes.py           what a catalogue says of a translation that nmt wrote
+    catalogues.py      merging a source into a catalogue, and the notes by which nmt knows its own entries
+    overwriting.py     whether an output may replace the file that is there
 
 docs/files.md has the rules.
 """

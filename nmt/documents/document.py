@@ -11,13 +11,14 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from nmt.base.encodings import Encodings, encoding_of, marked_encoding
+from nmt.base.encodings import Encodings, encoding_of, marked_encoding, own_encoding
 from nmt.base.errors import NmtError
 from nmt.base.lines import decode_blocks
 from nmt.base.translation import Match
-from nmt.documents.passage import PRIVATE, Passage
+from nmt.documents.passage import Passage, PlainPassage
 
 MAX_FILE_SIZE = 100_000_000  # bytes
+MAX_DEPTH = 100  # of nesting, in XML and JSON
 LINE_END = re.compile(r"\r\n?|\n")
 _SPAN = itemgetter(0, 1)
 
@@ -104,8 +105,12 @@ class Original:
                 f"{self.path} is larger than the limit of {MAX_FILE_SIZE // 10**6} MB. Split it into parts."
             )
 
-    def at_destination(self, data: bytes) -> "Original":
-        return replace(self, path=self.destination or self.path, data=data, existing=b"")
+    def at_destination(self) -> "Original":
+        """The existing catalogue. If it is in UTF-8, a general --encoding was not meant for it."""
+        path, data = self.destination or self.path, self.existing
+        is_utf_8 = b"\0" not in data and data.decode(errors="ignore").encode() == data
+        encodings = own_encoding(path, self.encodings) if is_utf_8 else self.encodings
+        return replace(self, path=path, data=data, encodings=encodings, existing=b"")
 
 
 class Document(ABC):
@@ -122,13 +127,16 @@ class Document(ABC):
 
     def may_replace(self, is_untouched: bool) -> bool:
         """An unconfirmed translation, which may be a person's draft or correction."""
-        if not self.original.retranslate or is_untouched or self.original.overwrite:
-            return self.original.retranslate
+        if not self.original.retranslate:
+            return False
+        if is_untouched or self.original.overwrite:
+            return True
         warning = (
             f"{self.original.path}: unconfirmed translations that a person may have written were kept. "
             "With --overwrite, they are translated again too."
         )
-        self.warnings += [warning] * (warning not in self.warnings)
+        if warning not in self.warnings:
+            self.warnings.append(warning)
         return False
 
     @abstractmethod
@@ -144,7 +152,7 @@ class TextDocument(Document):
         path, marked = original.path, marked_encoding(original.data)
         self.encoding = marked or encoding_of(path, original.encodings) or declared_encoding or "UTF-8"
         self._byte_order_mark = "\ufeff" if marked else ""
-        self.text = "".join(decode_blocks(iter([original.data]), path, self.encoding))
+        self.text = self._text_as_read = "".join(decode_blocks(iter([original.data]), path, self.encoding))
         self.splicer = Splicer(self.text)
 
     def address(self, offset: int) -> str:
@@ -152,9 +160,9 @@ class TextDocument(Document):
 
     def encoded(self, errors: str = "strict") -> bytes:
         """`errors` is how the format spells a character that the encoding lacks, if it can."""
-        if not self.splicer.has_edits:
+        if (text := self.splicer.result()) == self._text_as_read:
             return self.original.data
-        text = self._byte_order_mark + self.splicer.result()
+        text = self._byte_order_mark + text
         try:
             return text.encode(self.encoding, errors)
         except UnicodeEncodeError:
@@ -179,18 +187,13 @@ def ascii_based(encoding: bytes) -> str | None:
         return None
 
 
-class _Line(Passage):
-    unprotect = ()
-    _kept_from_model = re.compile(f"({PRIVATE}++)")
-
-
 class LinesDocument(TextDocument):
     """Plain text, in which each line is a unit."""
 
     def __init__(self, original: Original) -> None:
         super().__init__(original)
         self._lines = list(re.finditer(r"\S[^\n]*", self.text))
-        self.passages = [_Line([line[0]], self.address(line.start())) for line in self._lines]
+        self.passages = [PlainPassage([line[0]], self.address(line.start())) for line in self._lines]
 
     def to_bytes(self) -> bytes:
         for line, passage in zip(self._lines, self.passages, strict=True):

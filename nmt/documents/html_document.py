@@ -11,6 +11,7 @@ from typing import NamedTuple
 from babel import Locale, UnknownLocaleError
 
 from nmt.base.errors import NmtError
+from nmt.base.pieces import Span
 from nmt.documents import html_syntax
 from nmt.documents.document import Original, Splicer, TextDocument, ascii_based
 from nmt.documents.html_syntax import (
@@ -22,14 +23,7 @@ from nmt.documents.html_syntax import (
     decoded,
     with_attributes,
 )
-from nmt.documents.passage import (
-    INSIDE_WORD,
-    LETTER,
-    LINE_BREAK,
-    Code,
-    Passage,
-    Piece,
-)
+from nmt.documents.passage import INSIDE_WORD, LETTER, LINE_BREAK, TRANSLATABLE, Code, Passage, Piece
 from nmt.documents.superscripts import with_superscripts_attached
 from nmt.text.languages import shortest_code
 from nmt.text.markup import ENTITY, INLINE
@@ -51,12 +45,6 @@ class _Seen(NamedTuple):
     depth: int  # of open elements, after the token
 
 
-class _Run(NamedTuple):
-    start: int
-    end: int
-    passage: Passage
-
-
 class HtmlFragment:
     """`address` names the place of an offset, and `around` carries the open elements on to the next piece."""
 
@@ -66,7 +54,7 @@ class HtmlFragment:
         self.kept = 0  # elements with text that is not to be translated
         self.language_tags: list[Token] = []  # <html>, and any other that names the source's language
         self._attributes: dict[Token, dict[str, Passage]] = {}
-        self._runs: list[_Run] = []
+        self._runs: dict[Passage, Span] = {}
         run: list[_Seen] = []
         guests: list[str] = []  # the open elements that are inline only here
         for token in html_syntax.tokens_of(splicer.text):
@@ -85,18 +73,16 @@ class HtmlFragment:
     def splice(self) -> None:
         """Put in the translations: first those of attributes, since their tags may then move."""
         for tag, passages in self._attributes.items():
-            if values := {
-                name: one.written(self._escaped) for name, one in passages.items() if one.is_changed
-            }:
+            values = {name: one.written(self._escaped) for name, one in passages.items() if one.is_changed}
+            if values:
                 self.set_attributes(tag, values)
-        for start, end, passage in self._runs:
+        for passage, (start, end) in self._runs.items():
             if passage.is_changed:
                 self.splicer.replace(start, end, "".join(self._written(passage.pieces(), start, end)))
 
     def set_attributes(self, tag: Token, values: dict[str, str]) -> None:
-        self.splicer.replace(
-            tag.start, tag.end, with_attributes(self.splicer.between(tag.start, tag.end), values)
-        )
+        markup = with_attributes(self.splicer.between(tag.start, tag.end), values)
+        self.splicer.replace(tag.start, tag.end, markup)
 
     def _follow(self, token: Token, around: OpenElements) -> Element:
         """The element that the token is part of."""
@@ -120,10 +106,8 @@ class HtmlFragment:
         if tag.name == "html" or "lang" in attributes:
             self.language_tags.append(tag)
         names = [] if tag.name in ("link", "style") else list(SHOWN_ATTRIBUTES)  # their title is a name
-        if (
-            tag.name == "meta"
-            and attributes.get("name", attributes.get("property", "")).lower() in DESCRIPTIONS
-        ):
+        subject = attributes.get("name", attributes.get("property", "")).lower()
+        if tag.name == "meta" and subject in DESCRIPTIONS:
             names.append("content")
         # The value of a button that has a name is sent to the server.
         if attributes.get("type", "").lower() in ("submit", "reset", "button") and "name" not in attributes:
@@ -131,12 +115,12 @@ class HtmlFragment:
         for name in names:
             if (value := attributes.get(name)) and not re.search(r"\{[{%]|<[?%]", value):
                 passage = Passage([decoded(value)], self.address(tag.start))
-                if passage.has_words:
+                if passage.has_text:
                     self._attributes.setdefault(tag, {})[name] = passage
                     self.passages.append(passage)
 
     def _add_run(self, run: list[_Seen]) -> None:
-        if not any(one.token.kind == "text" and LETTER.search(one.token.text) for one in run):
+        if not any(one.token.kind == "text" and TRANSLATABLE.search(one.token.text) for one in run):
             return
         pieces: list[Piece] = []
         for is_translated, group in groupby(run, lambda one: one.is_translated):
@@ -145,9 +129,9 @@ class HtmlFragment:
         first = next(one.token for one in run if one.token.text.strip(SPACE))
         address = self.address(first.end - len(first.text.lstrip(SPACE)))
         pieces = with_superscripts_attached(_with_labels_apart(_with_links_apart(pieces)))
-        if (passage := Passage(pieces, address)).has_words:
+        if (passage := Passage(pieces, address)).has_text:
             self.passages.append(passage)
-            self._runs.append(_Run(run[0].token.start, run[-1].token.end, passage))
+            self._runs[passage] = run[0].token.start, run[-1].token.end
 
     def _copied(self, group: list[_Seen]) -> Code:
         """Only a whole element can move with the words."""
@@ -232,7 +216,7 @@ def _with_labels_apart(pieces: list[Piece]) -> Iterator[Piece]:
         yield piece
 
 
-def _span(code: Code) -> tuple[int, int]:
+def _span(code: Code) -> Span:
     assert code.start is not None
     return code.start, code.start + len(code.markup)
 
@@ -246,11 +230,8 @@ class HtmlDocument(TextDocument):
         self._page = HtmlFragment(self.splicer, OpenElements(original.source_lang), self.address)
         self.passages, self.kept = self._page.passages, self._page.kept
         # A browser would have to guess the encoding of a page that declares none, and so far needed none.
-        if (
-            not declared
-            and original.data.isascii()
-            and re.search(rb"(?i)<(?:html|!doctype)\b", original.data)
-        ):
+        is_page = re.search(rb"(?i)<(?:html|!doctype)\b", original.data)
+        if is_page and not declared and original.data.isascii():
             self.encoding = "ascii"
 
     def to_bytes(self) -> bytes:

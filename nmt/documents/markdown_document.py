@@ -22,7 +22,7 @@ from nmt.documents.markdown_inline import (
     spellings,
     tidied,
 )
-from nmt.documents.passage import LETTER, Code, Passage, Piece, flattened, joined
+from nmt.documents.passage import TRANSLATABLE, Code, Passage, Piece, flattened, joined
 from nmt.documents.superscripts import with_superscripts_attached
 
 # YAML or TOML between two fences. Dashes are also a rule, so YAML must begin with a key.
@@ -63,9 +63,8 @@ class MarkdownDocument(TextDocument):
         self._blocks: list[_TextBlock | _HtmlBlock] = []
         body = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text, count=1)
         depth = 0
-        for before, token in pairwise(
-            [Token("", "", 0), *markdown_parser().parse(body, {"references": self._references})]
-        ):
+        tokens = markdown_parser().parse(body, {"references": self._references})
+        for before, token in pairwise([Token("", "", 0), *tokens]):
             depth += token.nesting * (token.tag in ("li", "blockquote"))
             if token.map and depth > MAX_NESTING:
                 raise NmtError(
@@ -74,11 +73,7 @@ class MarkdownDocument(TextDocument):
                 )
             if token.type == "html_block":
                 self._add_html(token)
-            elif (
-                token.type == "inline"
-                and LETTER.search(token.content)
-                and self._around.path[-1].is_translated
-            ):
+            elif token.type == "inline" and self._around.path[-1].is_translated:
                 self._add_text(token, _shape_of(before))
 
     def to_bytes(self) -> bytes:
@@ -92,19 +87,17 @@ class MarkdownDocument(TextDocument):
     def _add_html(self, token: Token) -> None:
         start, end = self._span_of(token, PARAGRAPH)
         fragment = self._fragment(token.content.strip(" \t\n"), start, self._around)
-        self._blocks.append(
-            _HtmlBlock(start, end, len(token.content) - len(token.content.lstrip(" ")), fragment)
-        )
+        indentation = len(token.content) - len(token.content.lstrip(" "))
+        self._blocks.append(_HtmlBlock(start, end, indentation, fragment))
 
     def _add_text(self, token: Token, shape: str) -> None:
-        (start, end), language, children = (
-            self._span_of(token, shape),
-            self.original.source_lang,
-            token.children or [],
-        )
+        if not TRANSLATABLE.search(token.content):
+            return
+        start, end = self._span_of(token, shape)
+        language, children = self.original.source_lang, token.children or []
         pieces = inline_pieces(children, self.address(start), language)
         passage = Passage(with_superscripts_attached(pieces), self.address(start))
-        if passage.has_words:
+        if passage.has_text:
             self.passages.append(passage)
         tags = {
             code: self._fragment(code.markup, start, OpenElements(language))
@@ -124,7 +117,7 @@ class MarkdownDocument(TextDocument):
         first, starts = token.map[0], self.splicer.line_starts
         if shape in (HEADING, CELL):
             content = token.content.replace("|", "\\|") if shape == CELL else token.content
-            # No marker has a letter, so only an earlier cell could be taken for this one.
+            # No marker has such text, so only an earlier cell could be taken for this one.
             done = self._blocks[-1].end - starts[first] if self._blocks else 0
             start = starts[first] + self._lines[first].index(content, max(0, done))
             return start, start + len(content)

@@ -106,9 +106,8 @@ def inline_pieces(tokens: Sequence[Token], address: str, source_lang: str) -> li
 
 def _copied(pieces: list[Piece], kind: Kind) -> Code:
     content = list(flattened(pieces))
-    return Code(
-        kind, "".join(one if isinstance(one, str) else one.markup for one in content), content=content
-    )
+    markup = "".join(one if isinstance(one, str) else one.markup for one in content)
+    return Code(kind, markup, content=content)
 
 
 def _pieces(tokens: Sequence[Token], address: str, source_lang: str) -> Iterator[Piece]:
@@ -216,14 +215,10 @@ def _escaped(text: str, at_line_start: bool, escapes: Mapping[int, str]) -> str:
 def _set_off(pieces: list[Piece], parts: list[str]) -> str:
     """A letter that touches emphasis from outside becomes an entity, which counts as punctuation."""
     parts = list(parts)
-    for index, piece in enumerate(pieces):
-        if _is_emphasis(piece, Kind.OPENING) and index and isinstance(pieces[index - 1], str):
-            parts[index - 1] = re.sub(r"[^\W_]\Z", _entity, parts[index - 1])
-        if (
-            _is_emphasis(piece, Kind.CLOSING)
-            and index + 1 < len(parts)
-            and isinstance(pieces[index + 1], str)
-        ):
+    for index, (piece, following) in enumerate(pairwise(pieces)):
+        if isinstance(piece, str) and _is_emphasis(following, Kind.OPENING):
+            parts[index] = re.sub(r"[^\W_]\Z", _entity, parts[index])
+        if _is_emphasis(piece, Kind.CLOSING) and isinstance(following, str):
             parts[index + 1] = re.sub(r"\A[^\W_]", _entity, parts[index + 1])
     return "".join(parts)
 

@@ -9,13 +9,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from nmt.base.translation import Match
-from nmt.documents.notes import notes_on
+from nmt.documents.catalogues import notes_on
 from nmt.documents.passage import (
     LINE_BREAK,
     PRIVATE,
     Code,
     Passage,
     Piece,
+    PlainPassage,
     check_tag_count,
     flattened,
     hidden,
@@ -43,10 +44,7 @@ WRAPPED = re.compile(r"(\n(?<=[^\n]{39}(?:[^\W\d]|[ ,])\n)(?=[^\W\d_A-Z]))")
 MAX_CHOICE_DEPTH = 20
 
 
-class Message(Passage):
-    unprotect = ()
-    _kept_from_model = re.compile(f"({PRIVATE}++)")
-
+class Message(PlainPassage):
     def reuse(self, translation: Iterable[Piece], match: Match) -> None:
         """Take a person's translation of the whole, with the source's white space around it."""
         self.translation = joined([self._before, *translation, self._after])

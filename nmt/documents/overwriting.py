@@ -32,9 +32,9 @@ class Output:
 
         With `may_fill_in`, a person's file is not refused. The caller then keeps all that it holds.
         """
-        self.path = path
+        self.path, self._place = path, Path(os.path.realpath(path))  # a link is written through
         is_stream = is_standard_output(path) or bool(DESCRIPTOR.fullmatch(str(path)))
-        self._is_guarded = not is_stream and (gets_document or is_document(path))
+        self._is_guarded = not is_stream and (gets_document or is_document(path) or is_document(self._place))
         self._found = self._digest(path) if self._is_guarded else None
         self.holds_work = not overwrite and not _is_free(self._found)
         # Whether a later run may replace what is written now. Not if people's work goes into it.
@@ -73,7 +73,7 @@ class Output:
                 content.stat().st_size <= LONGEST_BLANK and not content.read_bytes().strip()
             ):
                 return None
-            place = os.fsencode(self.path.resolve()) + b"\0"
+            place = os.fsencode(self._place) + b"\0"
             with content.open("rb") as file:
                 return hashlib.file_digest(file, lambda: hashlib.sha256(place)).hexdigest()
         except OSError as error:

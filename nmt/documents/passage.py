@@ -21,6 +21,8 @@ TOKEN_IN_WARNING = re.compile(r"(?:</?|\()\\U(0010[0-9a-f]{4})[>)]")  # as `repr
 TOKEN_SHAPES = {Kind.OPENING: "<{}>", Kind.CLOSING: "</{}>", Kind.POINT: "<{}>"}  # joined as tags are
 UNPRINTABLE = re.compile(rf"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]|{PRIVATE}")
 LETTER = re.compile(r"[^\W\d_]")
+# A number such as 1,500 is worth translating too, since languages write it differently.
+TRANSLATABLE = re.compile(rf"{LETTER.pattern}|\d[.,'’ \xa0\u202f]\d")
 LINE_BREAK = "br"  # the name of a break that a sentence may run across
 INSIDE_WORD = "wbr"  # the name of a point that does not part two words
 
@@ -74,6 +76,7 @@ class Passage:
 
     unprotect: tuple[str, ...] = ("tags",)
     _kept_from_model = re.compile(f"({ANY_TAG}|{ENTITY}|{PRIVATE}++)")
+    _translatable = TRANSLATABLE
 
     def __init__(self, pieces: Iterable[Piece], address: str, context: str = "") -> None:
         self.address, self.context = address, context
@@ -96,8 +99,8 @@ class Passage:
         return [self, *(member for passage in inner for member in passage.family())]
 
     @property
-    def has_words(self) -> bool:
-        return any(LETTER.search(member.unit.text) for member in self.family())
+    def has_text(self) -> bool:
+        return any(self._translatable.search(member.unit.text) for member in self.family())
 
     @property
     def is_changed(self) -> bool:
@@ -200,6 +203,14 @@ class Passage:
         after = self.source[self.source.index(code) :] if code.kind is Kind.OPENING else []
         words = next((piece for piece in after if isinstance(piece, str)), "")
         return "".join(re.sub(r"(?<=^.{30}).+", "…", " ".join(part.split())) for part in (code.markup, words))
+
+
+class PlainPassage(Passage):
+    """Text in which the translator finds any tags itself, as it does in a line."""
+
+    unprotect = ()
+    _kept_from_model = re.compile(f"({PRIVATE}++)")
+    _translatable = LETTER  # a program may read a bare number
 
 
 def _with_empty_pairs_whole(pieces: list[Piece]) -> list[Piece]:

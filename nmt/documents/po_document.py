@@ -1,14 +1,14 @@
 """A gettext catalogue or template: a fuzzy translation for each entry that has none."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from nmt.base.encodings import marked_encoding
-from nmt.base.errors import OtherLanguages
+from nmt.base.errors import NmtError, OtherLanguages
 from nmt.documents import po_writing
-from nmt.documents.document import Document, FindIdentical, Original, Splicer
-from nmt.documents.merging import merge_po
-from nmt.documents.notes import AUTHOR, checksum, checksum_note, notes_of
+from nmt.documents.catalogues import AUTHOR, Merge, Pairing, checksum, checksum_note, notes_of
+from nmt.documents.document import LINE_END, Document, FindIdentical, Original, Splicer
 from nmt.documents.po_parser import OWN_NOTE, Catalogue, Entry, language_of_folder, plural_rule
 from nmt.documents.po_string import PoString, marks_in
 from nmt.text.languages import is_language_code, language_called, suits
@@ -16,6 +16,11 @@ from nmt.text.placeholders import placeholders_in
 
 # A translator answers these with a name or an address.
 CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}
+OBSOLETE_ENTRY = re.compile(
+    r'^(?:#~\|.*\n){0,200}+(?:#~ *msgctxt\b.*\n(?:#~ *".*\n)*+)?#~ *msgid\b.*\n'
+    r'(?:#~ *(?:"|msgid_plural|msgstr).*\n?)++',
+    re.MULTILINE,
+)
 
 
 class _Task(NamedTuple):
@@ -25,24 +30,21 @@ class _Task(NamedTuple):
 
 class PoDocument(Document):
     def __init__(self, original: Original) -> None:
-        catalogue = Catalogue(original.path, original.encodings, original.data)
-        self._is_template = _is_template(catalogue, original)
-        warnings, self._text_as_read = [], catalogue.text
-        if original.existing.strip():
-            source, original = catalogue, original.at_destination(original.existing)
+        catalogue = source = Catalogue(original.path, original.encodings, original.data)
+        self._is_template = _is_template(source, original)
+        if original.existing:
+            original = original.at_destination()
             catalogue = Catalogue(original.path, original.encodings, original.data)
             self._is_template = _is_template(catalogue, original, is_output=True)
-            self._text_as_read = catalogue.text
-            warnings = merge_po(source, catalogue)
         super().__init__(original)
-        self.warnings += warnings
+        self._text_as_read = catalogue.text
+        if catalogue is not source:
+            self.warnings += _merge(source, catalogue)
         self._catalogue, self._splicer = catalogue, Splicer(catalogue.text)
         entries = list(catalogue.entries())
         self._header = next((entry for entry in entries if entry.is_header), None)
         entries = [entry for entry in entries if not entry.is_header]
-        self._fields = (
-            po_writing.new_fields(self._catalogue, original.target_lang) if self._is_template else {}
-        )
+        self._fields = po_writing.new_fields(catalogue, original.target_lang) if self._is_template else {}
         self._find_plural_rule([entry for entry in entries if "msgid_plural" in entry.parts])
         self._key_marks = marks_in(entry.parts["msgid"].text for entry in entries)
         self._tasks: list[_Task] = []
@@ -81,13 +83,11 @@ class PoDocument(Document):
         """The charset stays if the header names it, and it can hold the translation."""
         if marked_encoding(self.original.data) not in (None, "utf-8"):
             return False
-        charset = re.search(r"charset=\s*([\w.:-]+)", self._catalogue.header("Content-Type"), re.IGNORECASE)
-        if not charset:
+        if not (charset := self._catalogue.charset()):
             return bool(self._fields) or not text.isascii()
         try:
-            return text.encode(charset[1], "surrogateescape") != text.encode(
-                self._catalogue.encoding, "surrogateescape"
-            )
+            as_read = text.encode(self._catalogue.encoding, "surrogateescape")
+            return text.encode(charset, "surrogateescape") != as_read
         except (LookupError, ValueError):
             return True
 
@@ -95,12 +95,9 @@ class PoDocument(Document):
         """The header's, or else the language's, unless the catalogue's own plurals show that it has two."""
         rule = plural_rule(self._fields.get("Plural-Forms") or self._catalogue.header("Plural-Forms"))
         if not rule:
-            counts = {len(entry.translations) for entry in plurals if any(entry.translations)}
-            field = (
-                po_writing.TWO_FORMS
-                if counts == {2}
-                else po_writing.plural_forms_of(self.original.target_lang)
-            )
+            field = po_writing.plural_forms_of(self.original.target_lang)
+            if {len(entry.translations) for entry in plurals if any(entry.translations)} == {2}:
+                field = po_writing.TWO_FORMS
             rule = plural_rule(field)
             self._fields |= {"Plural-Forms": field} if plurals else {}
         assert rule
@@ -183,6 +180,48 @@ class PoDocument(Document):
         surplus = list(old)[self._form_count :]
         if surplus and all(not old[key].text or key in entry.untouched() for key in surplus):
             self._splicer.replace([*old.values()][self._form_count - 1].end, end, "")
+
+
+def _merge(source: Catalogue, existing: Catalogue) -> list[str]:
+    """Change the text of `existing`, and return any warning."""
+    wanted = {entry.key: entry for entry in source.entries() if not entry.is_header}
+    _revive(existing, set(wanted) - {entry.key for entry in existing.entries()})
+    present = {entry.key: entry for entry in existing.entries()}
+    pairing, merge = Pairing(wanted, present), Merge(source.path, existing.path)
+    splicer, header = Splicer(existing.text), present.get((None, ""))
+
+    def copy(entry: Entry, *more_comments: str) -> str:
+        lines = [*more_comments, *(one.text for one in entry.comments), source.text[slice(*entry.span)]]
+        return LINE_END.sub(splicer.newline, "\n".join(lines))
+
+    gap = 2 * splicer.newline
+    for previous, entries in pairing.missing.items():
+        if previous := previous or header:
+            splicer.insert(previous.span[1], gap + gap.join(map(copy, entries)))
+        else:
+            splicer.insert(int(existing.text.startswith("\ufeff")), gap.join(map(copy, entries)) + gap)
+    for new, old in pairing.pairs:
+        if merge.takes_source(repr(new.parts["msgid"].text[:40]), new.wording(), old.wording()):
+            known = {one.text for one in new.comments}
+            remarks = [one.text for one in old.remarks if not (one.text in known or OWN_NOTE.match(one.text))]
+            for comment in old.comments:
+                splicer.remove_line(comment.start)
+            splicer.replace(*old.span, copy(new, *remarks))
+    existing.text = splicer.result()
+    return list(merge.warnings())
+
+
+def _revive(catalogue: Catalogue, keys: set[tuple[str | None, str]]) -> None:
+    """A message that has come back gets its old translation, as with msgmerge. Both may not be there."""
+
+    def revived(obsolete: re.Match[str]) -> str:
+        text = re.sub(r"(?m)^#~ *", "", re.sub(r"(?m)^#~\|", "#|", obsolete[0]))
+        with suppress(NmtError):  # then it is only a comment
+            if any(entry.key in keys for entry in catalogue.entries(text)):
+                return text
+        return obsolete[0]
+
+    catalogue.text = OBSOLETE_ENTRY.sub(revived, catalogue.text)
 
 
 def _is_template(catalogue: Catalogue, original: Original, is_output: bool = False) -> bool:

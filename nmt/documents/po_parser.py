@@ -11,7 +11,7 @@ from typing import NamedTuple
 from nmt.base.encodings import Encodings, WrongEncoding, encoding_advice, encoding_of, marked_encoding
 from nmt.base.errors import NmtError
 from nmt.base.lines import MAX_LINE_LENGTH, read_blocks, refuse_carriage_returns
-from nmt.documents.notes import AUTHOR, checksum, checksums_in
+from nmt.documents.catalogues import AUTHOR, Wording, checksum, checksums_in
 
 # A backslash at the end of a line joins the next line to it, anywhere.
 SPACE = r"(?:[\s\ufeff]|\\\r?\n)*+"
@@ -46,7 +46,7 @@ class Part(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     comments: list[Part]
     parts: dict[str, Part]  # by keyword, in the file's order: msgid, msgstr[0] and so on
@@ -96,10 +96,10 @@ class Entry:
         found = {key: checksum(key, part.text) for key, part in self.parts.items() if noted}
         return {key: one for key, one in found.items() if one in noted and "fuzzy" in self.flags}
 
-    @property
-    def is_persons(self) -> bool:
-        """Whether it has any translation but those."""
-        return sum(map(bool, self.translations)) > len(self.untouched())
+    def wording(self) -> Wording:
+        """Any other translation is a person's, and so is a string that cannot be read."""
+        is_persons = bool(self.unopened) or sum(map(bool, self.translations)) > len(self.untouched())
+        return Wording(self.plural, self.translations, is_persons)
 
 
 class Catalogue:
@@ -156,6 +156,10 @@ class Catalogue:
         match = re.search(rf"^[ \t]*{field}[ \t]*:(.*)", self._header, re.MULTILINE | re.IGNORECASE)
         return match[1].strip() if match else ""
 
+    def charset(self) -> str:
+        found = re.search(r"charset=\s*([\w.:-]+)", self.header("Content-Type"), re.IGNORECASE)
+        return found[1] if found else ""
+
     def language(self) -> str | None:
         """The header's, or that of the file's folder."""
         declared = self.header("Language") or language_of_folder(self.path)
@@ -171,9 +175,9 @@ class Catalogue:
         """The header is found before the encoding is known, since the syntax is ASCII in every charset."""
         self.encoding, self.text = "latin-1", data.decode("latin-1")
         with suppress(NmtError, LookupError, ValueError):  # a template has the word CHARSET there
-            charset = re.search(r"charset=\s*([\w.:-]+)", self.header("Content-Type"), re.IGNORECASE)
-            if charset and "ascii" not in charset[1].lower() and b"msgid".decode(charset[1]) == "msgid":
-                return charset[1]
+            charset = self.charset()
+            if "ascii" not in charset.lower() and b"msgid".decode(charset) == "msgid":
+                return charset
         return "UTF-8"
 
     def _value(self, strings: str, start: int) -> str:

@@ -72,9 +72,8 @@ class PoString:
         self._source, self._key = source, _access_key(source, key_marks)
         self._directive = directives(dialects)
         # In a format string, the character that begins a directive is doubled where it begins none.
-        self._mark = "%" * bool(PRINTF_DIALECTS.keys() & dialects) or "~" * bool(
-            {"scheme", "lisp"} & {*dialects}
-        )
+        is_lisp = "scheme" in dialects or "lisp" in dialects
+        self._mark = "%" if PRINTF_DIALECTS.keys() & dialects else "~" if is_lisp else ""
         text = source.replace(self._key.mark, "") if self._key else source
         # With a number, each directive is known again wherever the translation puts it.
         self._given = self._numbered(text) if NUMBERED.intersection(dialects) else text
@@ -136,11 +135,8 @@ class PoString:
 
         def doubled(found: re.Match[str]) -> str:
             allowed[found[0]] -= 1
-            return (
-                found[0]
-                if allowed[found[0]] >= 0 or found[0] == 2 * mark
-                else found[0].replace(mark, 2 * mark)
-            )
+            is_stray = allowed[found[0]] < 0 and found[0] != 2 * mark
+            return found[0].replace(mark, 2 * mark) if is_stray else found[0]
 
         return pattern.sub(doubled, text)
 

@@ -5,9 +5,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from nmt.base.errors import NmtError
+from nmt.base.pieces import Span
 from nmt.documents.document import LINE_END, Original, TextDocument, display_width
 from nmt.documents.html_syntax import decoded
 from nmt.documents.passage import LETTER, Code, Passage, Piece, with_codes
@@ -30,24 +30,18 @@ _WIDE_LETTER = "[\u3041-\u30fa\u3400-\u9fff]"
 BREAK_HERE = re.compile(rf"(?<= )(?![ \-‐–—!?:;»])|(?<={_WIDE_LETTER}|[、。，！？])(?={_WIDE_LETTER})")
 
 
-class _Cue(NamedTuple):
-    start: int
-    end: int
-    passage: Passage
-
-
 class SrtDocument(TextDocument):
     def __init__(self, original: Original) -> None:
         super().__init__(original)
-        self._cues: list[_Cue] = []
+        self._cues: dict[Passage, Span] = {}
         for lines in self._texts():
             passage = Passage(self._pieces([line[1] for line in lines]), self.address(lines[0].start()))
-            if passage.has_words:
-                self._cues.append(_Cue(lines[0].start(), lines[-1].end(1), passage))
+            if passage.has_text:
+                self._cues[passage] = lines[0].start(), lines[-1].end(1)
                 self.passages.append(passage)
 
     def to_bytes(self) -> bytes:
-        for start, end, passage in self._cues:
+        for passage, (start, end) in self._cues.items():
             if passage.is_changed:
                 old_lines = LINE_END.split(CODES.sub("", self.text[start:end]))
                 times = (one for one in passage.source if isinstance(one, Code) and one.name == TIME)
@@ -156,9 +150,8 @@ def _wrapped(pieces: Iterable[Piece], width: int, escape: Callable[[str], str]) 
             turns.append([_Word()])
         else:
             # A tag that closes stays on the line of the word before it.
-            word = (
-                words[-2] if piece.kind is Kind.CLOSING and words[1:] and not words[-1].written else words[-1]
-            )
+            closes_last = piece.kind is Kind.CLOSING and len(words) > 1 and not words[-1].written
+            word = words[-2] if closes_last else words[-1]
             word.written += piece.markup
             word.columns += 0 if piece.markup.startswith(("<", "{")) else len(piece.markup)
     return "\n".join(line for words in turns for line in _balanced(words, width) if line)
@@ -166,9 +159,8 @@ def _wrapped(pieces: Iterable[Piece], width: int, escape: Callable[[str], str]) 
 
 def _balanced(words: list[_Word], width: int) -> list[str]:
     fewest = len(_filled(words, width))
-    return _filled(
-        words, bisect_left(range(width), True, key=lambda tried: len(_filled(words, tried)) <= fewest)
-    )
+    narrowest = bisect_left(range(width), True, key=lambda tried: len(_filled(words, tried)) <= fewest)
+    return _filled(words, narrowest)
 
 
 def _filled(words: list[_Word], width: int) -> list[str]:

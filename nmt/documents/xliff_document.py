@@ -3,25 +3,28 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
-from nmt.documents.document import FindIdentical, Original, Splicer
+from nmt.base.errors import NmtError
+from nmt.documents.catalogues import Merge, Pairing, Wording, checksum_note, notes_of
+from nmt.documents.document import LINE_END, FindIdentical, Original, Splicer
 from nmt.documents.html_syntax import attributes_of, with_attributes
-from nmt.documents.merging import XliffMerge
 from nmt.documents.message import Message, message_of
-from nmt.documents.notes import checksum_note, notes_of
 from nmt.documents.passage import Code, Piece
 from nmt.documents.xliff_codes import SPELT_CODE, Inline, inline_parts, plain_text, spelt
-from nmt.documents.xliff_file import XliffFile, checksum_of, is_blank, is_closed
-from nmt.documents.xliff_parser import TO_REVIEW, XliffSegment, XliffUnit
+from nmt.documents.xliff_parser import TO_REVIEW, XliffFile, XliffSegment, XliffUnit
 from nmt.text.languages import suits
 from nmt.text.unit import Kind
 
 INDENTED_LINE = re.compile(r"(?<=\S)[ \t]*+\n[ \t]\s*+(?=\S)|\A\s*\n[ \t]++|(?<=\S)[ \t]*+\n[ \t]++\Z")
 # Version 1.2 has one state for all of a unit's segments, so this says that a person translated some.
 PARTLY_OURS = "x-partly-mt-suggestion"
+STRUCTURE = "file", "body", "group", "unit", "trans-unit"
+TEXTS = "source", "seg-source", "target", "seg-defs", "originalData", "segment", "ignorable"
+NAMESPACE = re.compile(r"""\s(xmlns:[\w.-]++)\s*=\s*["']([^"']*+)""")
 
 
 class _Task(NamedTuple):
@@ -34,10 +37,10 @@ class _Task(NamedTuple):
 class XliffDocument(XliffFile):
     def __init__(self, original: Original) -> None:
         warnings = []
-        if original.existing.strip():
-            existing = XliffFile(original.at_destination(original.existing))
-            XliffMerge(XliffFile(original), existing)
-            original, warnings = original.at_destination(existing.to_bytes()), existing.warnings
+        if original.existing:
+            existing = XliffFile(original.at_destination())
+            warnings = _XliffMerge(XliffFile(original), existing).run()
+            original = replace(existing.original, data=existing.to_bytes())
         super().__init__(original)
         self.warnings += warnings
         self._tasks: dict[Element, tuple[XliffUnit, list[_Task]]] = {}
@@ -77,7 +80,7 @@ class XliffDocument(XliffFile):
             source = segment.source
             if source is None or not (len(source) or (source.text or "").strip()):
                 continue
-            if is_closed(unit, segment) or not self._is_wanted(unit, segment):
+            if unit.is_closed(segment) or not self._is_wanted(unit, segment):
                 self.kept += bool(plain_text(source).strip())
                 continue
             pieces = list(self._pieces(unit, source))
@@ -88,7 +91,7 @@ class XliffDocument(XliffFile):
             self.passages += [task.message for task in tasks]
 
     def _is_wanted(self, unit: XliffUnit, segment: XliffSegment) -> bool:
-        if is_blank(unit, segment):
+        if unit.is_blank(segment):
             return True
         is_untouched = bool(self.untouched(unit, segment))
         if not is_untouched and unit.of_target("state-qualifier") == PARTLY_OURS:
@@ -117,7 +120,7 @@ class XliffDocument(XliffFile):
         return all(counts[code] == 1 for code in codes if code.kind in (Kind.OPENING, Kind.CLOSING))
 
     def _notes(self, unit: XliffUnit, tasks: list[_Task]) -> list[str]:
-        written = {task.segment.key: checksum_of(task.segment, self._translation(task)) for task in tasks}
+        written = {task.segment.key: task.segment.checksum(self._translation(task)) for task in tasks}
         checksums = (written.get(one.key) or self.untouched(unit, one) for one in unit.segments())
         return [*notes_of([task.message for task in tasks]), checksum_note(filter(None, checksums))]
 
@@ -196,3 +199,103 @@ class XliffDocument(XliffFile):
         if task.message.is_changed:
             return "".join(map(self.written, task.message.pieces()))
         return self.content(task.source)
+
+
+class _XliffMerge(Merge):
+    """Splices into `existing`. Files and groups nest, so each level is paired by itself."""
+
+    def __init__(self, source: XliffFile, existing: XliffFile) -> None:
+        super().__init__(source.original.path, existing.original.path)
+        self.source, self.existing = source, existing
+        # A unit that has only moved to another group is not new.
+        self._known = {_unit_key(existing, element) for element in existing.by_element}
+
+    def run(self) -> list[str]:
+        source, existing = self.source, self.existing
+        if source.root.get("version", "1")[:1] != existing.root.get("version", "1")[:1]:
+            raise NmtError(f"{existing.original.path} is in another version of XLIFF than its source.")
+        self._merge(source.root, existing.root)
+        used, declared = (dict(NAMESPACE.findall(one.start_tag(one.root))) for one in (source, existing))
+        needed = {name: uri for name, uri in used.items() if name not in declared}
+        if needed and existing.splicer.has_edits and existing.places[existing.root].children:
+            existing.set_attributes(existing.root, needed)
+        return list(self.warnings())
+
+    def _merge(self, new: Element, old: Element) -> None:
+        existing = self.existing
+        wanted, present = _parts(self.source, new), _parts(existing, old)
+        if new.tag == "xliff" and len(wanted) == len(present) == 1:  # tools rename a file as they please
+            present = dict(zip(wanted, present.values(), strict=True))
+        pairing = Pairing(wanted, present)
+        for part, counterpart in pairing.pairs:
+            (self._update if part in self.source.by_element else self._merge)(part, counterpart)
+        for previous, parts in pairing.missing.items():
+            markup = "".join(self._copy(part) for part in parts if self._prune(part, part.tag != "file"))
+            if not markup:
+                continue
+            if previous is not None:
+                existing.splicer.insert(existing.places[previous].end, markup)
+            elif (first := next(iter(present.values()), None)) is not None:
+                existing.splicer.insert(existing.places[first].start - len(existing.margin(first)), markup)
+            else:
+                existing.append(old, markup)
+
+    def _prune(self, part: Element, may_have_moved: bool) -> bool:
+        """Whether it holds a new unit. The others are taken out of the source."""
+        source = self.source
+        if part in source.by_element:
+            is_new = not may_have_moved or _unit_key(source, part) not in self._known
+        else:
+            is_new = sum(self._prune(one, may_have_moved) for one in source.children(part, *STRUCTURE)) > 0
+        if not is_new:
+            source.remove(part)
+        return is_new
+
+    def _update(self, new: Element, old: Element) -> None:
+        source, existing = self.source, self.existing
+        name, parts = f"unit {new.get('id', '')}", existing.children(old, *TEXTS)
+        if self.takes_source(name, _wording(source, new), _wording(existing, old)) and parts:
+            existing.remove_notes(old)
+            for part in parts:
+                existing.remove(part)
+            markup = "".join(map(self._copy, source.children(new, *TEXTS)))
+            existing.splicer.insert(existing.places[parts[0]].end, markup)
+
+    def _copy(self, part: Element) -> str:
+        place = self.source.places[part]
+        markup = self.source.margin(part) + self.source.splicer.between(place.start, place.end)
+        return LINE_END.sub(self.existing.splicer.newline, markup)
+
+
+def _parts(file: XliffFile, parent: Element) -> dict[tuple[str, str, int], Element]:
+    """Those for our languages, each by its kind, its name, and how many of that name stand before it."""
+    parts, seen = {}, Counter[tuple[str, str]]()
+    for part in file.children(parent, *STRUCTURE):
+        if suits(file.original.target_lang, part.get("target-language")):
+            name = part.tag, part.get("id") or part.get("resname") or part.get("original", "")
+            parts[*name, seen[name]] = part
+            seen[name] += 1
+    return parts
+
+
+def _wording(file: XliffFile, element: Element) -> Wording:
+    """Without the spaces that come of indenting or segmenting the unit."""
+    units = file.by_element.get(element, [])
+    pairs = [
+        spelt(source, unit.element.find("target"), unit.originals, with_tags=True)
+        for unit in units
+        if (source := unit.element.find("source")) is not None
+    ]
+    source_text, target_text = ("".join("".join(pair[side] for pair in pairs).split()) for side in (0, 1))
+    is_persons = any(
+        unit.is_closed(segment) or not (unit.is_blank(segment) or file.untouched(unit, segment))
+        for unit in units
+        for segment in unit.segments()
+    )
+    return Wording(source_text, [target_text], is_persons)
+
+
+def _unit_key(file: XliffFile, element: Element) -> tuple[str | None, ...]:
+    inherited = file.by_element[element][0].inherited
+    name = inherited.get("original", "") if len(file.children(file.root, "file")) > 1 else ""
+    return name, element.get("id", ""), _wording(file, element).source

@@ -1,15 +1,22 @@
-"""The units of XLIFF 1.2 (`trans-unit`) and XLIFF 2 (`segment`), and how far each has been translated."""
+"""The units of XLIFF 1.2 (`trans-unit`) and XLIFF 2 (`segment`), how far each is translated, and by whom."""
 
-from collections.abc import Iterable, Iterator
+import html
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from nmt.base.errors import OtherLanguages
+from nmt.documents.catalogues import AUTHOR, checksum, checksums_in
+from nmt.documents.document import Original
 from nmt.documents.xliff_codes import plain_text
-from nmt.documents.xml_units import XmlUnit
+from nmt.documents.xml_document import XmlDocument, XmlUnit
+from nmt.text.languages import suits
 
 TAGS = {"trans-unit", "segment", "originalData", "tag-defs"}
 UNTRANSLATED_STATES = {"new", "needs-translation", "initial"}
 FINISHED_STATES = {"translated", "reviewed", "signed-off", "final"}
+CLOSED_STATES = {"reviewed", "signed-off", "final"}
+LOCKED = {"true", "yes", "locked", "1"}
 SUGGESTIONS = {"fuzzy-match", "mt-suggestion", "tm-suggestion"}
 TO_REVIEW = "nmt:machine-translated-needs-review"  # version 2 has no such state, but allows a `subState`
 # What is wrong with a segment that has this `conf` in Trados Studio's files, or this `status` in memoQ's.
@@ -26,6 +33,10 @@ class XliffSegment(NamedTuple):
     source: Element | None
     target: Element | None
     status: Element | None  # Trados Studio's record of it
+
+    def checksum(self, markup: str) -> str:
+        """An editor that only indents the file again, or spells a character otherwise, changes nothing."""
+        return checksum(self.key, " ".join(html.unescape(markup).split()))
 
 
 class XliffUnit(NamedTuple):
@@ -82,6 +93,20 @@ class XliffUnit(NamedTuple):
         confirmation = None if segment.status is None else segment.status.get("conf")
         return UNCONFIRMED.get(confirmation or self.element.get("status", ""))
 
+    def is_closed(self, segment: XliffSegment) -> bool:
+        holders = (one for one in (self.element, segment.status) if one is not None)
+        is_locked = any(one.get("locked", "").lower() in LOCKED for one in holders)
+        is_approved = self.element.get("approved") == "yes" or self.state in CLOSED_STATES
+        is_refused = segment.source is not None and segment.source.get("translate") == "no"
+        return not self.is_for_translation or is_refused or is_approved or is_locked
+
+    def is_blank(self, segment: XliffSegment) -> bool:
+        source, target = (plain_text(side).strip() for side in (segment.source, segment.target))
+        if not target:  # but codes alone may be the translation of codes alone
+            return bool(source) or segment.target is None or not len(segment.target)
+        # Some tools fill an untranslated unit's target with a copy of its source.
+        return target == source and (self.doubt() or self.doubt_about(segment)) == "untranslated"
+
     def segments(self) -> list[XliffSegment]:
         """The whole unit, unless a version 1.2 tool has marked its sentences, and the target agrees."""
         unit, target = self.element, self.element.find("target")
@@ -110,3 +135,74 @@ def xliff_units(found: Iterable[XmlUnit]) -> Iterator[XliffUnit]:
             }
         else:
             yield XliffUnit(line, element, inherited, originals)
+
+
+class XliffFile(XmlDocument):
+    """Its units for one pair of languages, and nmt's notes on them."""
+
+    def __init__(self, original: Original) -> None:
+        super().__init__(original)
+        # By their `trans-unit` or `unit` element, which in version 2 may hold several.
+        self.by_element: dict[Element, list[XliffUnit]] = {}
+        others = set[str]()
+        for unit in xliff_units(self.units("xliff", TAGS, "Mend the markup there.")):
+            has_our_source = suits(original.source_lang, unit.source_lang)
+            if has_our_source and suits(original.target_lang, unit.target_lang):
+                self.by_element.setdefault(self._element_of(unit), []).append(unit)
+            else:
+                others.add(f"{unit.source_lang or '?'} to {unit.target_lang or '?'}")
+                self.kept += 1
+        if others and not self.by_element:
+            raise OtherLanguages(
+                f"{original.path} translates {', '.join(sorted(others))}, and the model "
+                f"{original.source_lang} to {original.target_lang}. Use another model, or correct the file."
+            )
+
+    @property
+    def root(self) -> Element:
+        return next(iter(self.places))
+
+    def to_bytes(self) -> bytes:
+        return self.encoded("xmlcharrefreplace")
+
+    def untouched(self, unit: XliffUnit, segment: XliffSegment) -> str | None:
+        """The target's checksum, if nmt wrote it and nobody has changed or confirmed it since."""
+        if segment.target is None or not (unit.doubt() or unit.doubt_about(segment)):
+            return None
+        found = segment.checksum(self.content(segment.target))
+        notes = map(self.content, self._own_notes(self._element_of(unit)))
+        return found if found in checksums_in(notes) else None
+
+    def remove_notes(self, element: Element, leads: tuple[str, ...] = ("",)) -> None:
+        for note in self._own_notes(element):
+            if self.content(note).startswith(leads):
+                self.remove(note)
+
+    def write_notes(self, element: Element, notes: Mapping[str, list[str]]) -> None:
+        """They replace an earlier run's. Each list is under the words that its notes begin with."""
+        self.remove_notes(element, tuple(notes))
+        texts = [lead + text for lead, own in notes.items() for text in own]
+        if element.tag == "trans-unit":
+            last = self.children(element, "source", "seg-source", "target")[-1]
+            self.splicer.insert(self.places[last].end, self._note_markup(last, "from", texts))
+            return
+        following = self.children(element, "originalData", "segment", "ignorable")[0]
+        markup, place = self._note_markup(following, "category", texts), self.places[following]
+        if lists := self.children(element, "notes"):
+            self.append(lists[0], markup)
+        else:
+            name, margin = f"{place.prefix}notes", self.margin(following)
+            self.splicer.insert(place.start, f"<{name}>{markup}{margin}</{name}>{margin}")
+
+    def _element_of(self, unit: XliffUnit) -> Element:
+        parent = self.places[unit.element].parent
+        return parent if unit.element.tag == "segment" and parent is not None else unit.element
+
+    def _own_notes(self, element: Element) -> list[Element]:
+        holders = element, *self.children(element, "notes")
+        notes = (note for one in holders for note in self.children(one, "note"))
+        return [note for note in notes if AUTHOR in (note.get("from"), note.get("category"))]
+
+    def _note_markup(self, neighbour: Element, attribute: str, texts: list[str]) -> str:
+        name, margin = f"{self.places[neighbour].prefix}note", self.margin(neighbour)
+        return "".join(f'{margin}<{name} {attribute}="{AUTHOR}">{text}</{name}>' for text in texts)

@@ -35,10 +35,10 @@ class Plan:
             may_fill_in = _keeps_source(source, format_name)
         else:
             may_fill_in = format_name in CATALOGUES and format_of(output) in (format_name, None)
+        # With --retranslate, --overwrite gives up only the translations that are not confirmed.
+        overwrite = self.overwrite and not (self.retranslate and may_fill_in and format_name in BILINGUAL)
         try:
-            claim = Output(
-                output, self.overwrite, gets_document=format_name != LINES, may_fill_in=may_fill_in
-            )
+            claim = Output(output, overwrite, gets_document=format_name != LINES, may_fill_in=may_fill_in)
             self.jobs.append(FileJob(source, claim, format_name, in_place))
         except NmtError as error:
             self.fail(error)

@@ -15,9 +15,9 @@ from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.lines import read_blocks
 from nmt.base.messages import progress, warn
 from nmt.base.results import FileReport
+from nmt.documents.catalogues import notes_on
 from nmt.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original
 from nmt.documents.known_formats import BILINGUAL, read_document
-from nmt.documents.notes import notes_on
 from nmt.documents.passage import Passage
 from nmt.text.unit import Unit
 from nmt.translation.file_jobs import FileJob, Plan

@@ -62,6 +62,20 @@ def test_a_new_message_that_the_catalogue_s_charset_lacks_makes_it_utf_8():
     assert onto(existing, template("a", "я")) == f"{HEADER}{entry}\n{ours('я')}"
 
 
+def test_a_string_that_lacks_a_quote_is_still_a_person_s():
+    existing = HEADER + 'msgid "a"\nmsgstr meins"\n'
+    assert onto(existing, HEADER + 'msgid "a"\nmsgstr "x"\n') == existing
+
+
+def test_the_source_s_encoding_is_not_forced_on_a_catalogue_in_utf_8():
+    existing, source = HEADER + 'msgid "a"\nmsgstr "ä"\n', template("a", "é").encode("latin-1")
+    assert onto(existing, source, encodings="latin-1").decode() == f"{existing}\n{ours('é')}"
+    source = '{"a": "a", "b": "é"}'.encode("latin-1")
+    for encoding in "utf-8", "latin-1":
+        result = onto('{"a": "ä"}'.encode(encoding), source, "de.json", encodings="latin-1")
+        assert result.decode(encoding) == '{"a": "ä","b": "É"}'
+
+
 def xliff(*parts, language="de", namespaces=""):
     return (
         f'<xliff version="1.2"{namespaces}><file source-language="en" target-language="{language}"><body>'

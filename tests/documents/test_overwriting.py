@@ -54,6 +54,19 @@ def test_an_original_is_not_translated_in_place_nor_through_a_link(command, name
         assert status == 2 and "--overwrite" in err and Path(name).read_bytes() == data
 
 
+def test_lines_do_not_replace_a_catalogue_through_a_link():
+    Path("link").symlink_to(write("de.po", CONFIRMED))
+    with pytest.raises(nmt.NmtError, match="link is not replaced"):
+        Output(Path("link"))
+
+
+def test_translating_drafts_again_keeps_what_is_confirmed(translator):
+    source = write("app.pot", f'msgid "Open"\nmsgstr ""\n\nmsgid "{ONE}"\nmsgstr ""\n')
+    output = write("de.po", f'{CONFIRMED}\n#, fuzzy\nmsgid "{ONE}"\nmsgstr "Entwurf"\n')
+    translator.translate_file(source, output, retranslate=True, overwrite=True)
+    assert output.read_text().startswith(CONFIRMED) and output.read_text().endswith(f'"{EINS}"\n')
+
+
 def test_a_folder_s_other_pages_are_still_translated(command, taught_model):
     for name in "en/a.md", "en/b.md", "de/a.md":
         write(name, ONE)

@@ -6,7 +6,7 @@ import pytest
 
 from nmt.base.errors import NmtError
 from nmt.base.translation import Match
-from nmt.documents.notes import notes_on
+from nmt.documents.catalogues import notes_on
 from tests.stand_ins import hostile, identity, read, saying, shouting, translate, units
 
 HEADER = r"""msgid ""

@@ -68,6 +68,15 @@ def test_text_that_looks_like_a_code_stays_text():
     assert translate("a.html", "a", saying("b\0\U00100001\ud800")) == "b"
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.html", "<td>7</td><td>1,500</td>"), ("a.md", "| 7 | 1,500 |\n| - | - |"), ("a.md", "1. # 1,500")],
+)
+def test_a_number_that_stands_alone_is_translated_unless_a_program_reads_it(name, text):
+    assert translate(name, text, saying("1.500")) == text.replace("1,500", "1.500")
+    assert units("a.json", '["1,500"]') == []
+
+
 def test_an_empty_translation_is_not_used():
     problems = []
     assert translate("a.json", '[\n"a"]', saying(" "), problems) == '[\n"a"]'

@@ -13,7 +13,7 @@ from nmt.corpora.readers.request import Pair, Request, in_context
 from nmt.documents.po_parser import Catalogue, Entry, language_of_folder, plural_rule
 from nmt.documents.xliff_codes import Originals, plain_text, spelt
 from nmt.documents.xliff_parser import TAGS, xliff_units
-from nmt.documents.xml_units import read_units
+from nmt.documents.xml_document import read_units
 from nmt.text.languages import best_matches, primary_language, suits
 from nmt.text.placeholders import placeholders_in
 

@@ -1,0 +1,93 @@
+"""What catalogues of every format share: how a source is merged into one, and how nmt knows its own entries.
+
+All that people wrote in a catalogue stays. An entry that it lacks is added, in the source's order. One that
+nobody has worked on follows the source. A format only finds the entries by their keys, and copies them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+from zlib import crc32
+
+from nmt.base.translation import Match
+from nmt.documents.passage import Passage
+
+AUTHOR = "nmt"
+MOST_NAMED = 5  # entries, in one warning
+
+_Key = TypeVar("_Key")
+_Entry = TypeVar("_Entry")
+
+
+class Pairing(Generic[_Entry]):
+    """The entries of a source, matched by key with those of a catalogue."""
+
+    def __init__(self, wanted: Mapping[_Key, _Entry], present: Mapping[_Key, _Entry]) -> None:
+        self.pairs: list[tuple[_Entry, _Entry]] = []  # the source's, and the catalogue's
+        # The entries that the catalogue lacks, under its own that they are to follow. None is the start.
+        self.missing: dict[_Entry | None, list[_Entry]] = defaultdict(list)
+        previous = None
+        for key, entry in wanted.items():
+            if key in present:
+                previous = present[key]
+                self.pairs.append((entry, previous))
+            else:
+                self.missing[previous].append(entry)
+
+
+class Wording(NamedTuple):
+    source: str | None
+    translations: list[str]
+    is_persons: bool
+
+
+class Merge:
+    """Decides between an entry of the source and its counterpart in the catalogue."""
+
+    def __init__(self, source: Path, catalogue: Path) -> None:
+        self._source, self._catalogue = source, catalogue
+        self._disputed: list[str] = []
+
+    def takes_source(self, name: str, new: Wording, old: Wording) -> bool:
+        """Only in the place of nobody's work, and if the source has changed or has a person's translation."""
+        has_changed = new.source != old.source
+        has_rival = new.is_persons and any(new.translations) and new.translations != old.translations
+        if old.is_persons and (has_changed or has_rival):
+            self._disputed.append(name)
+        return not old.is_persons and (has_changed or new.is_persons)
+
+    def warnings(self) -> Iterator[str]:
+        if names := self._disputed:
+            more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+            yield (
+                f"{self._catalogue}: a person's translation was kept where {self._source} has another "
+                f"source or translation. Check {', '.join(names[:MOST_NAMED])}{more}."
+            )
+
+
+def notes_on(confidence: float, match: Match | None) -> list[str]:
+    """For a reviewer. A match's text is left out, since the memory may be another client's."""
+    notes = [f"confidence {confidence:.2f}"]
+    if match:
+        notes.append(f"match {int(round(100 * match.likeness, 2))}%")  # downwards, since 100 says identical
+    return notes
+
+
+def notes_of(passages: list[Passage]) -> list[str]:
+    """Those of the least sure part of an entry, such as one form of a plural."""
+    members = (member for passage in passages for member in passage.family())
+    return min((list(member.notes) for member in members if member.notes), default=[])
+
+
+def checksum(part: str, translation: str) -> str:
+    """By this a later run knows that nobody has changed a form of a plural, or a segment of a unit."""
+    return f"{crc32(f'{part} {translation}'.encode(errors='replace')):08x}"
+
+
+def checksum_note(checksums: Iterable[str]) -> str:
+    return " ".join(["checksum", *sorted(checksums)])
+
+
+def checksums_in(notes: Iterable[str]) -> set[str]:
+    return {one for note in notes for one in note.partition("checksum ")[2].split()}
