@@ -39,10 +39,11 @@ class Beam(NamedTuple):
         count, rows, endings = len(limits), options.beam * sum(limits), (len(limits), options.n_best)
         (sentence, parent, piece, taken), total = np.empty((4, rows), np.int64), np.empty(rows, np.float32)
         sentence[:count], piece[:count], total[:count] = np.arange(count), START, 0
-        history = sentence, parent, piece, total, np.empty((rows, width), np.float32), taken
-        sentences = np.array(limits, np.int64), np.full(count, options.beam)
-        ended = np.full(endings, -np.inf, np.float32), *np.zeros((2, *endings), np.int64)
-        return cls(*history, *sentences, *ended, options.penalty, float(margin))
+        attention, room = np.empty((rows, width), np.float32), np.full(count, options.beam)
+        end_row, end_length = np.zeros((2, *endings), np.int64)
+        history = sentence, parent, piece, total, attention, taken
+        beams = np.array(limits, np.int64), room, np.full(endings, -np.inf, np.float32), end_row, end_length
+        return cls._make([*history, *beams, options.penalty, float(margin)])
 
 
 def compiled_beam_search(

@@ -15,7 +15,7 @@ from nmt.backends.cpu.kernels.vectors import LANES, load, store
 from nmt.base.arrays import Floats, Indices
 
 # A plain number would make the logarithm a float64's, which is slower.
-ONE, FLOOR, GLANCE = np.float32([1, model.FLOOR, model.GLANCE])
+ONE, FLOOR, GLANCE = np.float32(1), np.float32(model.FLOOR), np.float32(model.GLANCE)
 
 
 class Listed(NamedTuple):
