@@ -12,7 +12,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from nmt.base.pieces import Span
-from nmt.text.unit import Kind, Stretch
+from nmt.text.unit import Kind, Stretch, replaced
 
 STEM, ENDING = 4, 3  # letters: the least of a known word in a longer one, and the most that follow it
 COMMONEST, RARER = 200, 20  # a number of words, and a ratio of ranks
@@ -105,7 +105,7 @@ def read_case(text: str, known: KnownWords) -> Casing:
         2, sum(map(str.isalpha, text))
     )
     uniform = upper or (len(words) > 1 and _is_title([word[0] for word in words[opens:]], known))
-    parts, done, shouted, names = [], 0, [], []
+    changes, shouted, names = [], [], []
     for match in words:
         word, start = match[0], match.start()
         if word.islower():
@@ -128,11 +128,10 @@ def read_case(text: str, known: KnownWords) -> Casing:
         form = form or _lower(word)
         if is_capitals and not upper and form != word:
             shouted.append(match.span())
-        parts += [text[done:start], form]
-        done = match.end()
+        changes.append((match.span(), form))
     capitalised = opens and first[0][0].isupper()
     whole_names = _whole_names(words, set(names), uniform) if names else ()
-    return Casing("".join([*parts, text[done:]]), capitalised, upper, tuple(shouted), whole_names)
+    return Casing(replaced(text, changes), capitalised, upper, tuple(shouted), whole_names)
 
 
 def read_case_through_entities(

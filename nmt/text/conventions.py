@@ -24,7 +24,6 @@ class Conventions:
     target: tuple[str, ...]
     copies_names: bool  # whether a name that the model has not seen stays as it is
     copies_emphasis: bool  # whether one word between asterisks does, as in a programmer's manual
-    copies_decimals: bool = False  # whether a 3.5 with no unit does, as where most are versions
     source_marks: Marks = ("", "")
     target_marks: Marks = ("", "")
     others: dict[str, "Conventions"] = field(default_factory=dict)  # by direction, if the model has several
@@ -38,13 +37,12 @@ class Conventions:
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Conventions":
-        """Older models learnt nothing about numbers. Those of a programmer's manual will meet versions."""
+        """Older models learnt nothing about numbers."""
         return cls(
             tuple(fields["source"]),
             tuple(fields["target"]),
             fields["copies_names"],
             fields["copies_emphasis"],
-            fields.get("copies_decimals", fields["copies_emphasis"]),
             tuple(fields.get("source_marks", ("", ""))),
             tuple(fields.get("target_marks", ("", ""))),
             {name: cls.from_fields(own) for name, own in fields.get("others", {}).items()},

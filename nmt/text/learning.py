@@ -8,7 +8,7 @@ from nmt.text import patterns
 from nmt.text.casing import WORD
 from nmt.text.conventions import Conventions
 from nmt.text.light_markup import EMPHASIS
-from nmt.text.quantities import BARE_DECIMAL, marks_in
+from nmt.text.quantities import marks_in
 
 SENTENCE_BREAK = re.compile(r"[.!?:]\W*?\s")
 DIGIT = re.compile(r"\d")
@@ -61,7 +61,7 @@ class _Forms:
 
 def learn_conventions(pairs: Iterable[tuple[str, str]]) -> Conventions:
     source, target, capitals, codes, stressed = _Forms(), _Forms(), _Copies(), _Copies(), _Copies()
-    decimals, with_numbers = _Copies(), list[tuple[str, str]]()
+    with_numbers = list[tuple[str, str]]()
     for pair in pairs:
         prose, translation = (patterns.CODE.sub("0", side) if "`" in side else side for side in pair)
         words = source.add(prose)
@@ -72,7 +72,6 @@ def learn_conventions(pairs: Iterable[tuple[str, str]]) -> Conventions:
         codes.add({match[0]: None for match in found}, translation)
         if DIGIT.search(prose):
             with_numbers.append((prose, translation))
-            decimals.add((number for _, number in BARE_DECIMAL.findall(prose)), translation)
         if "*" in prose or "_" in prose:
             stressed.add((match[0] for match in EMPHASIS.finditer(prose) if " " not in match[0]), translation)
 
@@ -97,7 +96,6 @@ def learn_conventions(pairs: Iterable[tuple[str, str]]) -> Conventions:
         tuple(target.listed()[:MOST_WORDS]),
         copies_names,
         copies_emphasis=bool(stressed.is_mostly_copied(list(stressed.seen))),
-        copies_decimals=bool(decimals.is_mostly_copied(list(decimals.seen.elements()))),
         source_marks=marks_in([ours for ours, _ in with_numbers]),
         target_marks=marks_in([theirs for _, theirs in with_numbers]),
     )

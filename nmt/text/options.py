@@ -3,9 +3,12 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from nmt.base.errors import NmtError
-from nmt.text.glossary import Glossary
+
+if TYPE_CHECKING:  # --help lists the classes, and need not wait for NumPy
+    from nmt.text.glossary import Glossary
 
 CLASSES = (
     "tags",
@@ -24,7 +27,7 @@ CLASSES = (
 @dataclass(frozen=True)
 class TextOptions:
     split: bool = True  # into sentences
-    glossary: Glossary | None = None
+    glossary: "Glossary | None" = None
     protect: Collection[str] = ()  # regular expressions
     unprotect: Collection[str] = ()  # from CLASSES
     inflect: bool = False  # a glossary's term may take another ending
@@ -34,7 +37,7 @@ class TextOptions:
             value = getattr(self, name)
             object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
         for name in self.unprotect:
-            if name not in (*CLASSES, "spelling"):  # the manual once offered to turn its repair off
+            if name not in CLASSES:
                 raise NmtError(f"There is no class '{name}' to unprotect. Choose from {', '.join(CLASSES)}.")
         for pattern in self.protect:
             try:

@@ -89,7 +89,8 @@ MAY_HAVE_ENDING = re.compile(r"[$€£¥]?\d{1,4}(?:[.,:–-]\d++)?")
 # A bullet, a number, a Markdown heading or quotation, a check box, or a reStructuredText directive.
 LIST_MARKER = re.compile(
     r"\s*+(?:(?:[-*+–—·]|#{1,6}|>++|\(?(?:\d{1,3}(?:\.\d{1,3}){0,5}|[a-z]|[ivx]{2,4})[.)]|\(?[A-Z]\)"
-    r"|\d{1,3}(?:\.\d{1,3}){2,5}|\[[ xX\d]\d?\]|\[\^\w++\]:|\.\. [a-z-]++::)\s++"
+    r"|\d{1,3}(?!(?:\.\d{3})++\s)(?:\.\d{1,3}){2,5}"  # 2.4.1, but not the quantity 1.500.000
+    r"|\[[ xX\d]\d?\]|\[\^\w++\]:|\.\. [a-z-]++::)\s++"
     r"|[•◦‣⁃▪■●○・※①-⑳]\s*+)++"
 )
 

@@ -5,9 +5,9 @@ No pattern here captures a group, so each can be part of another.
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from nmt.base.pieces import Span
+from nmt.text.unit import Change
 
 # Which argument a directive takes: %2$s, Python's %(name)s, Ruby's %<name>s, Pascal's %1:s and Go's %[1]s.
 _ARGUMENT = r"\d++\$|\([^()\0]{0,60}+\)|<(?!PRI)\w++>|\d++:|\[\d++\]"
@@ -101,12 +101,7 @@ def runs_into(placeholder: str, following: str) -> bool:
     return following[:1].isalnum() and alone != together[: len(alone)]
 
 
-class Swap(NamedTuple):
-    span: Span  # in the translation
-    text: str
-
-
-def swaps_for_order(source: str, translation: str) -> list[Swap]:
+def swaps_for_order(source: str, translation: str) -> list[Change]:
     """What gives the source's order to placeholders such as %s and {}. Their places stay as they are."""
     if source.count("%") < 2 and source.count("{") < 2:
         return []
@@ -119,17 +114,9 @@ def swaps_for_order(source: str, translation: str) -> list[Swap]:
         written = [translation[start:end] for start, end in spans]
         if sorted(wanted) == sorted(written):
             swaps += [
-                Swap(span, new) for span, old, new in zip(spans, written, wanted, strict=True) if old != new
+                (span, new) for span, old, new in zip(spans, written, wanted, strict=True) if old != new
             ]
     return sorted(swaps)
-
-
-def swapped(translation: str, swaps: list[Swap]) -> str:
-    parts, done = [], 0
-    for (start, end), text in swaps:
-        parts += [translation[done:start], text]
-        done = end
-    return "".join([*parts, translation[done:]])
 
 
 def _filled_in_order(text: str) -> list[Span]:

@@ -158,9 +158,8 @@ def _codes(text: str, known: KnownWords) -> Iterator[Stretch]:
 
 def _numbers(text: str, reader: Reader) -> Iterator[Stretch]:
     """Each with its unit or its last letters, unless the model has learnt to translate those."""
-    numbers = list(patterns.NUMBER.finditer(with_joined_groups(text, reader)))
-    for number, quantity in zip(numbers, rewritten(numbers, reader), strict=True):
-        end = number.end()
+    for number in patterns.NUMBER.finditer(with_joined_groups(text, reader)):
+        end, quantity = number.end(), rewritten(number, reader)
         if unit := patterns.UNIT.match(text, end):
             end = unit.end() if unit[0][0] == unit[1][0] or not reader.words.usual(unit[1]) else end
         elif letters := patterns.LAST_LETTERS.match(text, end - 1):

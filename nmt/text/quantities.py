@@ -22,10 +22,12 @@ SAMPLES = (
     re.compile(rf"(?<![\d.,])[1-9]\d{{0,2}}([{GROUP_MARKS}])\d00(?!\d)"),
 )
 FEWEST_SAMPLES = 5
-# A decimal point with no unit may be that of a version, a section or an hour. It is taken for a quantity's
-# only after a short word ("is 3.5", but "Python 3.5" and "section 3.5"), and not in 3.11, 10.30 or 2.0.
-BARE_DECIMAL = re.compile(r"(?<=\s)([^\W\d_A-Z]{1,3}) (0\.\d++|\d++\.(?:[1-9]|\d{4,}+))(?![\w%]|\.\d)")
-WORD_AFTER = re.compile(r"(?: \w{1,3} [\d.]++)?[\s-]?([^\W\d_]++|[%€$£°])")  # also of "1.5 to 2.5 miles"
+# With a point and nothing more, a number may be a version, a section or an hour: 3.5, 10.30, 2.7-3.1.
+# Not so with three decimals, which must not stay, since they would be read as thousands.
+BARE_DECIMAL = re.compile(r"(?:\d++(?:\.\d\d?|\.\d{4,}+)?(?:[–-]|$))+")
+BEFORE_UNIT = r"(?: \w{1,3} \d++\.\d++)?[\s-]?"  # in "1.5 to 2.5 miles", both numbers have it
+# CLDR's units that come only whole, and whose names are common words: "Python 3.5 drops support".
+NO_MEASURES = re.compile(r"\w+-(?:drop|chain|item|part|portion|dot|bit|byte|slug)")
 
 
 def marks_in(texts: Sequence[str]) -> Marks:
@@ -43,24 +45,16 @@ def with_joined_groups(text: str, reader: Reader) -> str:
     return SPACED_DIGITS.sub(lambda number: number[0].replace(" ", "\u00a0"), text)
 
 
-def rewritten(numbers: Sequence[re.Match[str]], reader: Reader) -> list[str]:
-    """The numbers of a line as its translation has them. One that may be no quantity is given as ""."""
-    if not any(mark in number[0] for number in numbers for mark in GROUP_MARKS):
-        return [""] * len(numbers)
+def rewritten(number: re.Match[str], reader: Reader) -> str:
+    """A number as the translation has it. It is "" if it needs no change, or may be no quantity."""
+    if not any(mark in number[0] for mark in GROUP_MARKS):
+        return ""
     ours = _marks(reader.language, reader.conventions.source_marks)
     theirs = _marks(reader.target_language, reader.conventions.target_marks)
     if not ours or not theirs or ours == theirs:
-        return [""] * len(numbers)
-    written = [_respelt(number[0], ours[0], theirs) for number in numbers]
-    bare = {
-        number.start()
-        for number, text in zip(numbers, written, strict=True)
-        if text and not _is_surely_quantity(number, ours[0], reader.language)
-    }
-    # One version makes the others in its line versions too, as in "Python 2.7 and 3.5".
-    likely = {match.start(2) for match in BARE_DECIMAL.finditer(numbers[0].string)}
-    kept = bare if reader.conventions.copies_decimals or bare - likely else ()
-    return ["" if number.start() in kept else text for number, text in zip(numbers, written, strict=True)]
+        return ""
+    text = _respelt(number[0], ours[0], theirs)
+    return text if text and _is_quantity(number, ours[0], reader.language) else ""
 
 
 def spellings(quantity: str) -> list[str]:
@@ -85,15 +79,12 @@ def _respelt(text: str, decimal: str, marks: Marks) -> str:
     return "" if result == text else result
 
 
-def _is_surely_quantity(number: re.Match[str], decimal: str, language: str) -> bool:
-    """Three digits after a point must not stay, since they would be read as thousands."""
-    before, after = number.string[max(0, number.start() - 2) : number.start()], number.end()
-    if re.search(r"\[$|\w\($", before):  # the two numbers of [1,100] or f(1,100)
+def _is_quantity(number: re.Match[str], decimal: str, language: str) -> bool:
+    line, (start, end) = number.string, number.span()
+    if re.search(r"\[$|\w\($", line[max(0, start - 2) : start]):  # the two numbers of [1,100] or f(1,100)
         return False
-    if decimal != "." or not re.fullmatch(r"(?:\d++(?:\.\d\d?|\.\d{4,}+)?(?:[–-]|$))+", number[0]):
-        return True
-    word = WORD_AFTER.match(number.string, after)
-    return bool(word and (re.fullmatch(f"{UNITS}|[%€$£°]", word[1]) or word[1] in _measures(language)))
+    is_bare = decimal == "." and BARE_DECIMAL.fullmatch(number[0])
+    return not is_bare or bool(_unit_after(language).match(line, end))
 
 
 @cache
@@ -106,14 +97,14 @@ def _marks(language: str, learnt: Marks) -> Marks | None:
 
 
 @cache
-def _measures(language: str) -> set[str]:
-    """CLDR's names of units, money and large numbers: seconds, dollars, million."""
-    if not (locale := locale_of(language)):
-        return set()
-    units = (names.get("long", "") for names in locale.unit_display_names.values())
-    money = (get_currency_name(code, n, locale) for code in ("USD", "EUR", "GBP", "CHF") for n in (1, 2))
-    large = (one.pattern for one in locale.compact_decimal_formats["long"]["other"].values())
-    return {
-        *(name.split()[0] for name in units if name and "[" not in name),  # not the old "sun [JP]"
-        *(name.split()[-1] for name in (*money, *large)),
-    }
+def _unit_after(language: str) -> re.Pattern[str]:
+    """A symbol, or CLDR's name of a unit, of money or of a large number: seconds, dollars, million."""
+    names = []
+    if locale := locale_of(language):
+        units = locale.unit_display_names.items()
+        money = (get_currency_name(code, n, locale) for code in ("USD", "EUR", "GBP", "CHF") for n in (1, 2))
+        large = (one.pattern for one in locale.compact_decimal_formats["long"]["other"].values())
+        names += (own["long"] for unit, own in units if own.get("long") and not NO_MEASURES.fullmatch(unit))
+        names += (name.split()[-1] for name in (*money, *large))
+    words = "|".join([UNITS, *map(re.escape, names)])
+    return re.compile(rf"{BEFORE_UNIT}(?:[%€$£°]|(?:{words})\b)")

@@ -14,8 +14,8 @@ from nmt.text.options import TextOptions
 from nmt.text.protected import find_stretches
 from nmt.text.reader import Reader
 from nmt.text.sentences import clause_spans, enclosure, sentence_spans
-from nmt.text.source import Segment, joined, make_segment, stand_ins_for
-from nmt.text.unit import MARKS, SLOTS, Kind, Stretch, Unit, masked, outermost
+from nmt.text.source import Cut, joined, make_segment, stand_ins_for
+from nmt.text.unit import SLOTS, Kind, Stretch, Unit, masked, outermost, replaced
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 INVISIBLE = {"Zs", "Zl", "Zp", "Cc", "Cf"}
@@ -25,29 +25,21 @@ PLAINER = dict.fromkeys([0, 1, 2, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F],
 FILLERS = "\u115f\u1160\u3164\uffa0"  # letters to Unicode, and blank to the eye
 
 
-def find_segments(unit: Unit, reader: Reader, options: TextOptions) -> list[Segment]:
-    """In order. A unit with nothing to translate has none."""
+def cut_unit(unit: Unit, reader: Reader, options: TextOptions) -> Cut:
+    """A unit with no words to translate has no segment."""
     if unit.unprotect:
         options = replace(options, unprotect=(*options.unprotect, *unit.unprotect))
-    segmenter = Segmenter(
-        unit.text, find_stretches(unit.text, reader, options, unit.stretches), reader, options
-    )
-    segments = []
+    line, segments = unit.text, []
+    found = find_stretches(line, reader, options, unit.stretches)
+    segmenter = Segmenter(line, found, reader, options)
     for span, is_cut in segmenter.parts():
         case, stretches = segmenter.read(span)
-        segment = make_segment(
-            unit.text,
-            span,
-            stretches,
-            list(stand_ins_for(unit.text, span, stretches, reader)),
-            case,
-            reader,
-            options.inflect,
-        )
+        stand_ins = list(stand_ins_for(line, span, stretches, reader))
+        segment = make_segment(line, span, stretches, stand_ins, case, reader, options.inflect)
         segment.is_cut = is_cut
         if segment.has_words or any(slot.kind is Kind.TERM for slot in segment.slots):
             segments.append(segment)
-    return segments
+    return Cut(segments, [((one.start, one.end), one.quantity) for one in found if one.quantity])
 
 
 class Segmenter:
@@ -56,6 +48,7 @@ class Segmenter:
         self.starts = [stretch.start for stretch in stretches]
         self.partners = pair_tags(stretches)
         self.readable = SURROGATE.sub("x", line.translate(PLAINER))
+        # With U+0001 for a slot, U+0002 for an entity, NUL for a break, and spaces for a mark.
         self.prose = masked(self.readable, stretches, slot="\1", mark=" ")
 
     def parts(self) -> Iterator[tuple[Span, bool]]:
@@ -102,16 +95,14 @@ class Segmenter:
 
     def _for_splitting(self) -> str:
         """Slots look like words that end no sentence, marks like spaces, and breaks are NUL."""
-        parts, done = [], 0
+        changes = []
         for start, end, kind, value in self.stretches:
             if kind is Kind.READING:
-                parts += [self.prose[done:start], value.rjust(end - start, "x" if value.isalpha() else value)]
-                done = end
+                changes.append(((start, end), value.rjust(end - start, "x" if value.isalpha() else value)))
             elif kind in SLOTS:
                 word = self.readable[start:end] if kind is not Kind.VERBATIM else "X".ljust(end - start, "x")
-                parts += [self.prose[done:start], re.sub(r"\W", "x", word)]
-                done = end
-        return "".join([*parts, self.prose[done:]])
+                changes.append(((start, end), re.sub(r"\W", "x", word)))
+        return replaced(self.prose, changes)
 
     @cached_property
     def _uncuttable(self) -> str:
@@ -136,30 +127,20 @@ class Segmenter:
             if not (opens or closes):
                 break
             start, end = start + opens, end - closes
-        if start >= end:
-            return None
-        first, last = bisect_left(self.starts, start), bisect_left(self.starts, end)
-        partners = [self.partners[index] for index in range(first, last) if index in self.partners]
-        before, after = first, last
-        while before and self._only_marks(self.stretches[before - 1], self._start_of(before, start)):
-            before -= 1
-        while after < len(self.starts) and self._only_marks(self.stretches[after], self._end_of(after, end)):
-            after += 1
-        for partner in partners:
-            if before <= partner < after:
-                start, end = min(start, self.starts[partner]), max(end, self.stretches[partner].end)
+        return self._with_partners(start, end) if start < end else None
+
+    def _with_partners(self, start: int, end: int) -> Span:
+        """Take in the partners of the span's tags, where only spaces and marks lie between."""
+        first, last = start, end
+        while first and self._is_blank(first - 1) and self.prose[first - 1] != "\0":
+            first -= 1
+        while last < len(self.prose) and self._is_blank(last) and self.prose[last] != "\0":
+            last += 1
+        inside = range(bisect_left(self.starts, start), bisect_left(self.starts, end))
+        for partner in (self.stretches[self.partners[index]] for index in inside if index in self.partners):
+            if first <= partner.start < last:
+                start, end = min(start, partner.start), max(end, partner.end)
         return start, end
-
-    def _start_of(self, index: int, latest: int) -> int:
-        return min(latest, self.starts[index]) if index < len(self.starts) else latest
-
-    def _end_of(self, index: int, earliest: int) -> int:
-        return max(earliest, self.stretches[index - 1].end) if index else earliest
-
-    def _only_marks(self, stretch: Stretch, place: int) -> bool:
-        """Whether the stretch is a mark, with nothing to read between it and `place`."""
-        between = range(stretch.end, place) if stretch.end <= place else range(place, stretch.start)
-        return stretch.kind in MARKS and all(map(self._is_blank, between))
 
     def _is_blank(self, place: int) -> bool:
         character = self.prose[place]

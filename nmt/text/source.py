@@ -13,7 +13,7 @@ from nmt.text import words
 from nmt.text.casing import PADDING, Casing, read_case
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
-from nmt.text.unit import SLOTS, Kind, Stretch
+from nmt.text.unit import SLOTS, Change, Kind, Stretch
 
 SPACED_LETTER = re.compile(words.SPACED_LETTER)
 CLUSTER = re.compile(r".[\u0300-\u036f\u1161-\u11ff\u3099\u309a]*", re.DOTALL)  # what NFC may compose
@@ -62,6 +62,13 @@ class Segment:
     def needs_links(self) -> bool:
         """To put its marks or its capitals on the right words."""
         return bool(self.marks or self.shouted)
+
+
+class Cut(NamedTuple):
+    """A unit in segments. What stands between them is copied, but for its quantities."""
+
+    segments: list[Segment]
+    quantities: Sequence[Change] = ()  # all of the unit's, in order
 
 
 def plain_segment(line: str, reader: Reader, options: TextOptions) -> Segment | None:

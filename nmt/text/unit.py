@@ -4,6 +4,10 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from nmt.base.pieces import Span
+
+Change = tuple[Span, str]  # a part of a text, and what replaces it
+
 
 class Kind(Enum):
     # These fill a slot: the model reads a word, and what it writes for that word is replaced.
@@ -36,14 +40,22 @@ class Stretch(NamedTuple):
         return self.value if self.kind is Kind.NUMBER else ""
 
 
+def replaced(text: str, changes: Iterable[Change], span: Span | None = None) -> str:
+    """`changes` are in order, and inside any `span`, which is all that is kept."""
+    parts, (done, last) = [], span or (0, len(text))
+    for (start, end), new in changes:
+        parts += [text[done:start], new]
+        done = end
+    return "".join([*parts, text[done:last]])
+
+
 def masked(line: str, stretches: Iterable[Stretch], slot: str = "\0", mark: str = "\0") -> str:
     """`line` with each character of the sorted `stretches` overwritten, so that no offset changes."""
-    parts, done = [], 0
-    for start, end, kind, _ in stretches:
-        filler = slot if kind in SLOTS else mark if kind in MARKS else "\0" if kind is Kind.BREAK else "\2"
-        parts += [line[done:start], filler * (end - start)]
-        done = end
-    return "".join([*parts, line[done:]])
+
+    def filler(kind: Kind) -> str:
+        return slot if kind in SLOTS else mark if kind in MARKS else "\0" if kind is Kind.BREAK else "\2"
+
+    return replaced(line, [((start, end), filler(kind) * (end - start)) for start, end, kind, _ in stretches])
 
 
 def outermost(stretches: Iterable[Stretch]) -> list[Stretch]:

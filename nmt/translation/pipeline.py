@@ -1,6 +1,6 @@
 """The way of a text: the one path that the commands, the server, validation and Python share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ from nmt.search.beam import Hypothesis
 from nmt.search.search_options import SearchOptions
 from nmt.text.options import TextOptions
 from nmt.text.slots import has_every_slot
-from nmt.text.source import Segment, plain_segment
+from nmt.text.source import Cut, plain_segment
 from nmt.text.unit import Kind, Unit
 from nmt.translation.sentence import Sentence, Source, constraints_of, decode, encode, with_links
 from nmt.translation.translated_unit import TranslatedUnit, join
@@ -22,6 +22,8 @@ from nmt.translation.translated_unit import TranslatedUnit, join
 if TYPE_CHECKING:
     from nmt.alignment.aligner import Aligner
     from nmt.translation.memory.translation_memory import TranslationMemory
+
+Found = dict[int, list[Hypothesis]]  # by the number of the source
 
 UNSEARCHED = Hypothesis([], 0.0, np.zeros((0, 0), np.float32))
 
@@ -45,9 +47,9 @@ class Pipeline:
     def _translate(
         self, units: list[Unit], text: TextOptions, search: SearchOptions, memory: "TranslationMemory | None"
     ) -> list[list[TranslatedUnit]]:
-        """Units, sentences, pieces, hypotheses, and back."""
-        segments = [self._cut(unit, text) for unit in units]
-        by_unit = [[encode(segment, self.model) for segment in own] for own in segments]
+        """Units, sentences, pieces, hypotheses, and back. The sentences of all units share one search."""
+        cuts = [self._cut(unit, text) for unit in units]
+        by_unit = [[encode(segment, self.model) for segment in cut.segments] for cut in cuts]
         if memory:
             by_unit = list(map(memory.recall, units, by_unit))
         sources = list(chain(*by_unit))
@@ -56,48 +58,65 @@ class Pipeline:
             [decode(source, one, self.decoding) for one in own]
             for source, own in zip(sources, hypotheses, strict=True)
         ]
-        remaining = iter(self._with_marks(choices))
+        # Tags and capitals go back along the links between words, so only then are those worked out.
+        finished = iter(self._link_where(choices, lambda sentence: sentence.segment.needs_links))
         return [
-            join(unit.text, list(islice(remaining, len(own))), self.model.target_lang)
-            for unit, own in zip(units, by_unit, strict=True)
+            join(unit.text, list(islice(finished, len(own))), self.model.target_lang, cut.quantities)
+            for unit, cut, own in zip(units, cuts, by_unit, strict=True)
         ]
 
-    def _cut(self, unit: Unit, options: TextOptions) -> list[Segment]:
+    def _cut(self, unit: Unit, options: TextOptions) -> Cut:
         """The sentences of a line, without tags and with stand-ins for protected text."""
         if not unit.stretches and (segment := plain_segment(unit.text, self.model.reader, options)):
-            return [segment]
-        from nmt.text.segments import find_segments  # plain lines need not wait for its patterns
+            return Cut([segment])
+        from nmt.text.segments import cut_unit  # plain lines need not wait for its patterns
 
-        return find_segments(unit, self.model.reader, options)
+        return cut_unit(unit, self.model.reader, options)
 
     def _search(self, sources: list[Source], options: SearchOptions) -> list[list[Hypothesis]]:
-        """Steering is slow, so a model that was taught its stand-ins gets it only where it left one out."""
-        tokenizer, found = self.model.tokenizer, self._remembered(sources)
+        """The hypotheses for each source, best first."""
+        found = self._remembered(sources)
+        waiting = {n: source for n, source in enumerate(sources) if n not in found}
 
-        def run(numbers: list[int], is_steered: bool) -> None:
-            for is_guided in False, True:  # apart, since a search with no guides is quicker
-                if own := [n for n in numbers if bool(sources[n].guide) is is_guided]:
-                    constraints = [constraints_of(sources[n], tokenizer) for n in own if is_steered]
-                    guides = [guide for n in own if (guide := sources[n].guide)]
-                    inputs = [sources[n].ids for n in own]
-                    results = self.decoding.search_past_loops(inputs, options, constraints, guides)
-                    found.update(zip(own, results, strict=True))
+        # Steering towards the slots' texts is slow, and mostly the model writes them by itself.
+        free = {n: source for n, source in waiting.items() if not self._is_steered_at_once(source)}
+        found |= self._beam_search(free, options, is_steered=False)
 
-        def is_taught(n: int) -> bool:
-            is_fixed = (slot.kind is Kind.TERM and not slot.may_inflect for slot in sources[n].segment.slots)
-            return self.model.reader.is_taught and not any(is_fixed)
+        steered = {
+            n: one for n, one in waiting.items() if n not in free or self._lacks_slot(one, found[n][0])
+        }
+        found |= self._beam_search(steered, options, is_steered=True)
+        return [found[n] for n in range(len(sources))]
 
-        def is_complete(n: int) -> bool:
-            return has_every_slot(sources[n].segment, tokenizer.decode(found[n][0].pieces))
+    def _is_steered_at_once(self, source: Source) -> bool:
+        """A model hardly writes a glossary's exact term by itself, or a stand-in that it was never taught."""
+        slots = source.segment.slots
+        if not (slots and self.model.has_attention):
+            return False
+        has_fixed_term = any(slot.kind is Kind.TERM and not slot.may_inflect for slot in slots)
+        return has_fixed_term or not self.model.reader.is_taught
 
-        waiting = [n for n in range(len(sources)) if n not in found]
-        slotted = [n for n in waiting if sources[n].segment.slots and self.model.has_attention]
-        untaught = {n for n in slotted if not is_taught(n)}
-        run([n for n in waiting if n not in untaught], is_steered=False)
-        run([n for n in slotted if n in untaught or not is_complete(n)], is_steered=True)
-        return [found[number] for number in range(len(sources))]
+    def _lacks_slot(self, source: Source, best: Hypothesis) -> bool:
+        """Whether steering, which goes by attention, could bring in a text that the model left out."""
+        if not (source.segment.slots and self.model.has_attention):
+            return False
+        return not has_every_slot(source.segment, self.model.tokenizer.decode(best.pieces))
 
-    def _remembered(self, sources: list[Source]) -> dict[int, list[Hypothesis]]:
+    def _beam_search(self, sources: dict[int, Source], options: SearchOptions, is_steered: bool) -> Found:
+        """Those that a memory guides are searched apart, since a search with no guides is quicker."""
+        found: Found = {}
+        for is_guided in False, True:
+            if group := {n: one for n, one in sources.items() if bool(one.guide) is is_guided}:
+                inputs = [one.ids for one in group.values()]
+                constraints = [
+                    constraints_of(one, self.model.tokenizer) for one in group.values() if is_steered
+                ]
+                guides = [one.guide for one in group.values() if one.guide]
+                results = self.decoding.search_past_loops(inputs, options, constraints, guides)
+                found.update(zip(group, results, strict=True))
+        return found
+
+    def _remembered(self, sources: list[Source]) -> Found:
         """For the sources that need no search. Dictated pieces are read, since attention places the tags."""
         found = {n: [UNSEARCHED] for n, source in enumerate(sources) if source.reused}
         if dictated := {n: source.dictated for n, source in enumerate(sources) if source.dictated}:
@@ -107,23 +126,22 @@ class Pipeline:
                     found[number] = [Hypothesis(pieces, 0.0, reading.attention)]
         return found
 
-    def _with_marks(self, choices: list[list[Sentence]]) -> list[list[Sentence]]:
-        """Tags and capitals go back along the links between words, so only then are those worked out."""
-        marked = {n: own for n, own in enumerate(choices) if own[0].segment.needs_links}
-        linked = iter(self._link(list(chain(*marked.values()))))
-        return [list(islice(linked, len(own))) if n in marked else own for n, own in enumerate(choices)]
-
     def linked(self, translations: Sequence[TranslatedUnit]) -> list[TranslatedUnit]:
         """The same, with the words of all their sentences linked."""
         self.model.require_attention()
-        new = iter(self._link([one for unit in translations for one in unit.sentences if not one.written]))
-        return [
-            unit._replace(sentences=[one if one.written else next(new) for one in unit.sentences])
-            for unit in translations
-        ]
+        sentences = self._link_where([unit.sentences for unit in translations], lambda one: not one.written)
+        return [unit._replace(sentences=own) for unit, own in zip(translations, sentences, strict=True)]
+
+    def _link_where(
+        self, groups: list[list[Sentence]], is_wanted: Callable[[Sentence], bool]
+    ) -> list[list[Sentence]]:
+        if not (wanted := list(filter(is_wanted, chain(*groups)))):
+            return groups
+        linked = iter(self._link(wanted))
+        return [[next(linked) if is_wanted(one) else one for one in own] for own in groups]
 
     def _link(self, sentences: list[Sentence]) -> list[Sentence]:
-        if not (sentences and self.model.has_attention):
+        if not self.model.has_attention:
             return [with_links(one, None, self.model) for one in sentences]
         # A person's text is not yet as the model reads it.
         pairs = [((one.segment.text, one.own_text), one.source.reused) for one in sentences]

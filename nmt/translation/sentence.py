@@ -17,11 +17,11 @@ from nmt.search.guided import Guide
 from nmt.store.folder import StoredModel
 from nmt.text import flags
 from nmt.text.assembly import Assembled, Linked, fill, write
-from nmt.text.placeholders import Swap
 from nmt.text.punctuation import ends_in_full_stop, wanted_ending
 from nmt.text.slots import Filling, fill_placeholders, fill_slots, miscounted_numbers, slot_pieces
 from nmt.text.source import Segment
 from nmt.text.tokenizer import Tokenizer
+from nmt.text.unit import Change
 from nmt.text.words import pool_weights, word_shares, word_spans
 
 HINT = 0.1  # the weight of attention beside a link's confidence
@@ -47,7 +47,7 @@ class Sentence(NamedTuple):
     fillings: Sequence[Filling] = ()
     written: Assembled | None = None  # once the words are linked
     offset: int = 0  # of `text` in the line's translation
-    swaps: Sequence[Swap] = ()  # of placeholders, which `text` has had and `written` has not
+    swaps: Sequence[Change] = ()  # of placeholders, which `text` has had and `written` has not
 
     @property
     def segment(self) -> Segment:

@@ -1,12 +1,14 @@
 """The inverse of cutting: translated sentences are joined into a translated unit."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from nmt.base.links import Link, WordAlignment
 from nmt.base.translation import Flag, Match
-from nmt.text.placeholders import swapped, swaps_for_order
+from nmt.text.placeholders import swaps_for_order
 from nmt.text.punctuation import gap_between
+from nmt.text.unit import Change, replaced
 from nmt.translation.sentence import Sentence
 
 REORDERED = Flag(
@@ -25,14 +27,16 @@ class TranslatedUnit(NamedTuple):
     sentences: list[Sentence]
 
 
-def join(line: str, choices: list[list[Sentence]], language: str) -> list[TranslatedUnit]:
+def join(
+    line: str, choices: list[list[Sentence]], language: str, quantities: Sequence[Change] = ()
+) -> list[TranslatedUnit]:
     """The nth translation of a line is made of the nth of each sentence, and of what stood between."""
     translations = []
     for rank in range(max(map(len, choices), default=1)):
         text, placed, score = "", list[Sentence](), 0.0
         start = end = 0
         for sentence in (own[min(rank, len(own) - 1)] for own in choices):
-            gap = line[end : sentence.segment.span[0]]
+            gap = _copied(line, end, sentence.segment.span[0], quantities)
             text += gap_between(gap, line[start:end], placed[-1].text, language) if placed else gap
             start, end = sentence.segment.span
             placed.append(
@@ -40,9 +44,18 @@ def join(line: str, choices: list[list[Sentence]], language: str) -> list[Transl
             )
             text += placed[-1].text
             score += sentence.hypothesis.score / len(choices)
+        text += _copied(line, end, len(line), quantities)
         warnings = list(dict.fromkeys(flag for sentence in placed for flag in sentence.flags))
-        translations.append(TranslatedUnit(line, text + line[end:], score, warnings, _match(placed), placed))
+        translations.append(TranslatedUnit(line, text, score, warnings, _match(placed), placed))
     return translations
+
+
+def _copied(line: str, start: int, end: int, quantities: Sequence[Change]) -> str:
+    """A part with no words, such as a table's cell, still has its numbers written as the target does."""
+    if not quantities:
+        return line[start:end]
+    first, last = (bisect_left(quantities, place, key=lambda one: one[0][0]) for place in (start, end))
+    return replaced(line, quantities[first:last], (start, end))
 
 
 def _in_order(source: str, sentence: Sentence) -> Sentence:
@@ -50,7 +63,7 @@ def _in_order(source: str, sentence: Sentence) -> Sentence:
     if not (swaps := swaps_for_order(source, sentence.text)):
         return sentence
     flags = [*sentence.flags, REORDERED]
-    return sentence._replace(text=swapped(sentence.text, swaps), flags=flags, swaps=swaps)
+    return sentence._replace(text=replaced(sentence.text, swaps), flags=flags, swaps=swaps)
 
 
 def _match(sentences: Sequence[Sentence]) -> Match | None:

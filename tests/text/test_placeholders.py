@@ -1,6 +1,7 @@
 import pytest
 
-from nmt.text.placeholders import dialects_of, directives, runs_into, swapped, swaps_for_order
+from nmt.text.placeholders import dialects_of, directives, runs_into, swaps_for_order
+from nmt.text.unit import replaced
 
 
 @pytest.mark.parametrize(
@@ -13,7 +14,7 @@ from nmt.text.placeholders import dialects_of, directives, runs_into, swapped, s
     ],
 )
 def test_unnumbered_placeholders_get_the_source_s_order(source, translation, expected):
-    assert swapped(translation, swaps_for_order(source, translation)) == expected
+    assert replaced(translation, swaps_for_order(source, translation)) == expected
 
 
 @pytest.mark.parametrize(

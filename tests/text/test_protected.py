@@ -9,7 +9,7 @@ from nmt.text.glossary import Glossary
 from nmt.text.options import TextOptions
 from nmt.text.protected import find_stretches
 from nmt.text.reader import Alphabet, Reader
-from nmt.text.segments import find_segments
+from nmt.text.segments import cut_unit
 from nmt.text.unit import Kind, Unit
 
 READER = Reader(
@@ -135,14 +135,14 @@ def test_no_character_of_a_code_falls_between_the_patterns(seed):
     for text in map(code, shapes * 50):
         for before, after in ("a dog ", "."), ("a (", "), a"), ("", " dog"), ("見て", "を"):
             line = before + text + after
-            segment, *_ = find_segments(Unit(line), READER, TextOptions())
+            segment, *_ = cut_unit(Unit(line), READER, TextOptions()).segments
             assert [slot.output for slot in segment.slots] == [text]
 
 
 def test_plural_forms_are_parted_at_their_bars_and_ranges():
     line = "{0} a dog|[1,19] a dog |||| ]20,Inf] a {{PLURAL:$2|a|b}} dog"
     assert found(line) == ["{0} ", "|[1,19] ", "|||| ]20,Inf] ", "{{PLURAL:$2|a|b}}"]
-    assert len(find_segments(Unit(line), READER, TextOptions())) == 3
+    assert len(cut_unit(Unit(line), READER, TextOptions()).segments) == 3
 
 
 def test_a_percentage_is_no_placeholder():

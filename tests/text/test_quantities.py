@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from nmt.text.conventions import NO_WORDS, Conventions
@@ -24,7 +22,8 @@ def written(line, direction="en de", conventions=NO_WORDS):
         ("en de", "Add 2.25kg, 12.75% and 1.25 million", "Add 2,25kg, 12,75% and 1,25 million"),
         ("en de", "Between 1.25 and 2.50 seconds", "Between 1,25 and 2,50 seconds"),
         ("en de", "Roughly 3.141, 1,500-2,000 or .5 miles", "Roughly 3,141, 1.500-2.000 or 0,5 miles"),
-        ("en de", "The ratio is 3.5, or 0.25.", "The ratio is 3,5, or 0,25."),
+        ("en de", "Up 3.5% on 0.25 square miles", "Up 3,5% on 0,25 square miles"),
+        ("de en", "1.500.000 Leute", "1,500,000 Leute"),
         ("en de", "Python 3.5 takes 1.5 seconds", "Python 3.5 takes 1,5 seconds"),
         ("en fr", "Wait 1,500 seconds or 12,34,567", "Wait 1\u202f500 seconds or 1\u202f234\u202f567"),
         ("eng_Latn de-CH", "Wait 1,500.5 seconds", "Wait 1’500.5 seconds"),
@@ -40,6 +39,9 @@ def test_a_quantity_is_written_as_the_target_language_does(direction, line, expe
     ("direction", "line"),
     [
         ("en de", "Python 2.7 and 3.5, version 1.5, v1.500, 3.5.1 or section 4.2"),
+        ("en de", "Then upgrade to 3.5"),
+        ("en de", "Install version 3.5 of it, or go to 3.6 in 10 seconds"),
+        ("en de", "Python 3.5 drops 2.7 items"),
         ("en de", "Upgrade to 3.11 at 10.30 on solaris-2.6-sun4u"),
         ("en de", "In 1999, 15000 got 1,2,3 at 12:30 on 17.05.2024"),
         ("en de", "Call f(1,100) for [1,500], `1,500` or {1,500}"),
@@ -56,6 +58,3 @@ def test_the_corpus_beats_cldr():
     pairs = [(f"Es {n},500 o {n}.5% en {n}.2", f"Es {n}'500 oder {n},5% in {n}.2") for n in range(1, 30)]
     learnt = Conventions.from_bytes(learn_conventions(pairs).to_bytes())
     assert written("Son 7,250.5 en 3.5", "es de", learnt) == "Son 7'250,5 en 3.5"
-    assert (
-        written("Son 7,250.5 en 3.5", "es de", replace(learnt, copies_decimals=False)) == "Son 7'250,5 en 3,5"
-    )

@@ -83,9 +83,29 @@ def test_one_word_gives_one_word(taught):
 
 
 def test_an_unseen_word_is_not_taken_for_a_similar_one(taught):
-    result = taught.translate("The man has fiend the kay.", unprotect="spelling")
-    assert result.source_pieces == taught.translate(result.source).source_pieces
+    result = taught.translate("The man has fiend the kay.")
     assert "".join(result.source_pieces).startswith("themanhasfiendthekay")
+
+
+def test_spelling_is_no_class_to_unprotect(taught):
+    with pytest.raises(nmt.NmtError, match="no class 'spelling'"):
+        taught.translate("The man", unprotect="spelling")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("1,500", "1.500"),
+        ("3.5", "3.5"),
+        ("- 1,500.5 kg (2.5%)", "- 1.500,5 kg (2,5%)"),
+        ("| 1,500 | King | 3.5 | $2,000 |", "| 1.500 | König | 3.5 | $2.000 |"),
+        ("<td><b>1,500</b></td><td>King</td>", "<td><b>1.500</b></td><td>König</td>"),
+    ],
+)
+def test_a_quantity_with_no_word_beside_it_is_written_as_the_target_does(taught, line, expected):
+    result = taught.translate(line)
+    assert (result.text, result.warnings) == (expected, [])
+    assert result.alignment.target_words == ["König"] * ("King" in line)
 
 
 def test_a_term_is_inflected_only_where_the_user_allows_it(taught_model):

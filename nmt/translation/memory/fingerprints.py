@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from hashlib import blake2b
 from typing import NamedTuple
 from zlib import crc32
 
 from nmt.base.pieces import Span
 from nmt.text.source import Segment, Slot
-from nmt.text.unit import Kind
+from nmt.text.unit import Kind, replaced
 from nmt.text.words import TOKEN
 
 WORD = re.compile(TOKEN)
@@ -45,15 +45,6 @@ def protected_in(segments: Iterable[Segment]) -> list[tuple[Span, Slot]]:
 def prose_of(line: str, span: Span, segments: Iterable[Segment]) -> str:
     """That part of the line, with the same character for every protected text."""
     return replaced(line, [(place, ANY_SLOT) for place, _ in protected_in(segments)], span)
-
-
-def replaced(text: str, changes: Sequence[tuple[Span, str]], span: Span | None = None) -> str:
-    """`changes` are in order, and inside any `span`, which is all that is kept."""
-    parts, (done, last) = [], span or (0, len(text))
-    for (start, end), new in changes:
-        parts += [text[done:start], new]
-        done = end
-    return "".join([*parts, text[done:last]])
 
 
 def words_of(segment: Segment) -> WordCodes:

@@ -24,11 +24,11 @@ from nmt.store.tensor_file import save_arrays
 from nmt.text.options import TextOptions
 from nmt.text.pairs import SegmentPair, read_pair
 from nmt.text.reader import Reader
-from nmt.text.segments import find_segments
+from nmt.text.segments import cut_unit
 from nmt.text.unit import Unit
 from nmt.translation.memory.fingerprints import key_of, prose_of, words_of
 
-INDEX_VERSION = 5  # raise it when reading a pair, or the arrays, change
+INDEX_VERSION = 6  # raise it when reading a pair, or the arrays, change
 MOST_POSTINGS = 2000  # that one look-up reads, so its time does not grow with the memory
 SEPARATOR = b"\xff"  # which UTF-8 never holds
 
@@ -112,7 +112,7 @@ def _indexed(pairs: Iterable[Pair], model: StoredModel, options: TextOptions) ->
                 builder.add(entry, entry.source, [], is_entry=True)
             (source, target), context = _texts(pair), context_of(pair)
             # As a source is read at work, when no translation says what was really copied.
-            alone, whole = find_segments(Unit(source), model.reader, options), (0, len(source))
+            alone, whole = cut_unit(Unit(source), model.reader, options).segments, (0, len(source))
             if [(ours.span, theirs.span) for ours, theirs in sentences] != [(whole, (0, len(target)))]:
                 builder.add(
                     Remembered(source, target, context), prose_of(source, whole, alone), [], is_entry=True

@@ -16,9 +16,9 @@ from nmt.store.folder import StoredModel
 from nmt.text.conventions import SPECIAL
 from nmt.text.options import TextOptions
 from nmt.text.pairs import read_pair
-from nmt.text.segments import find_segments
+from nmt.text.segments import cut_unit
 from nmt.text.source import Segment
-from nmt.text.unit import Kind, Unit
+from nmt.text.unit import Kind, Unit, replaced
 from nmt.translation.memory.fingerprints import (
     WORD,
     WordCodes,
@@ -26,7 +26,6 @@ from nmt.translation.memory.fingerprints import (
     key_of,
     prose_of,
     protected_in,
-    replaced,
     words_of,
 )
 from nmt.translation.memory.memory_index import MemoryIndex, Remembered
@@ -147,7 +146,7 @@ class TranslationMemory:
     def _exchanged(self, pair: Remembered, new: Sequence[str]) -> str | None:
         """Its target with the `new` protected texts. None if it is not certain where each goes."""
         reader, options = self.model.reader, self.options
-        ours = protected_in(find_segments(Unit(pair.source), reader, options))
+        ours = protected_in(cut_unit(Unit(pair.source), reader, options).segments)
         old = [slot.output for _, slot in ours]
         changes = dict(zip(old, new, strict=False))
         if [changes.get(text) for text in old] != list(new):  # as where one text would become two
