@@ -9,7 +9,7 @@ from nmt.cli.train import settings_from
 
 ROOT = Path(__file__).parents[1]
 every_page = pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+    "page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]), ids=lambda p: p.name
 )
 
 
@@ -33,6 +33,12 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
             assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings], (
                 target
             )
+
+
+@every_page
+def test_every_file_of_the_project_that_is_named_exists(page):
+    named = re.findall(r"\b(?:nmt|tests|benchmarks|configs)/[\w/-]+\.\w+", page.read_text(encoding="utf-8"))
+    assert [name for name in named if not (ROOT / name).exists()] == []
 
 
 def test_the_readme_lists_every_page():
