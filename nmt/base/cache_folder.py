@@ -42,10 +42,17 @@ def writable_cache(name: str) -> Path:
     with writing_to_cache():
         folder.parent.mkdir(0o700, parents=True, exist_ok=True)
         folder.mkdir(0o700, exist_ok=True)
-        for each in map(folder.with_name, CACHES):  # an earlier release left them open
-            if each.is_dir() and each.stat().st_mode & 0o077:
-                each.chmod(0o700)
+        if name != "kernels":  # which hold no text, and serve from a read-only or another user's cache too
+            _make_private(folder)
+    for other in map(folder.with_name, CACHES):  # an earlier release left them open
+        with suppress(OSError):
+            _make_private(other)
     return folder
+
+
+def _make_private(folder: Path) -> None:
+    if folder.stat().st_mode & 0o077:
+        folder.chmod(0o700)
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -56,6 +57,20 @@ def test_only_the_owner_can_read_old_and_new_caches(tmp_path):
     (tmp_path / "memories").chmod(0o755)
     path = cached_file("corpora", "a.bin", write)
     assert not any(one.stat().st_mode & 0o077 for one in (path, path.parent, tmp_path / "memories"))
+
+
+@pytest.mark.parametrize("reason", [errno.EPERM, errno.EROFS], ids=["another user's", "read-only"])
+def test_a_cache_that_cannot_be_closed_gives_its_kernels_and_takes_no_text(tmp_path, monkeypatch, reason):
+    def refuse(*_):
+        raise OSError(reason, os.strerror(reason))
+
+    for name in "kernels", "memories":
+        (tmp_path / name).mkdir()
+        (tmp_path / name).chmod(0o777)
+    monkeypatch.setattr("pathlib.Path.chmod", refuse)
+    assert writable_cache("kernels") == tmp_path / "kernels"
+    with pytest.raises(NmtError, match="NMT_CACHE"):
+        cached_file("memories", "a.bin", lambda _: pytest.fail("written where others can read"))
 
 
 def test_the_least_recently_used_entry_goes_first(tmp_path, monkeypatch):
