@@ -61,12 +61,13 @@ def prepare_texts(
 class TaskData(pl.LightningDataModule):
     """Each task's constructor takes `(settings, start)`, prepares its corpus, and says what it found.
 
-    Every process makes its own. The slow steps are cached, and a cache lets one process write at a time.
+    Every process makes its own, but only the first learns from the corpus. The slow steps are cached.
     """
 
     metrics: tuple[Metric, ...]
     unit: str  # what the targets are counted in
     score_of_guessing = 0.0
+    word_model = b""  # its file's content
 
     def __init__(self, settings: Settings, prepared: Prepared, start: Start) -> None:
         """`settings` have been resolved."""
@@ -77,6 +78,12 @@ class TaskData(pl.LightningDataModule):
         self.facts, self.corpora = CorpusFacts(len(prepared.train)), list[CorpusRecord]()
         self.validation_rows = prepared.valid.given_rows
         self.first_weights = dict(start.weights)  # the rest of the network is drawn at random
+
+    @property
+    def fingerprint(self) -> object:
+        """Equal in two processes that would draw the same batches."""
+        train = self.prepared.train
+        return self.prepared.digests, train.texts.digest, len(train)
 
     def scores(self, rows: Rows, outputs: list[str]) -> dict[str, float]:
         """Each of `metrics`, of the outputs for the given validation rows, which are in order."""

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import pytorch_lightning as pl
 import torch
@@ -70,6 +70,13 @@ class ProcessGroup:
         """For all processes, however long they take to get here."""
         if not self.is_alone:
             distributed.barrier(self._waiting)
+
+    def from_first(self, value: T | None) -> T:
+        """The first process's value, however long it takes to have one."""
+        values: list[Any] = [value]
+        if not self.is_alone:
+            distributed.broadcast_object_list(values, 0, self._waiting)
+        return values[0]
 
     def prepare_on_each_node(self, prepare: Callable[[], T]) -> T:
         """One process fills each node's cache, and then the rest read it. No timeout runs meanwhile."""

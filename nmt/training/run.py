@@ -6,8 +6,11 @@ import signal
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from nmt.base.errors import NmtError
 from nmt.base.messages import say, warn
 from nmt.settings.definition import Settings
 from nmt.store.folder import Validation
@@ -26,7 +29,7 @@ from nmt.training.module import TaskModule
 from nmt.training.out_folder import claimed
 from nmt.training.process_group import ProcessGroup
 from nmt.training.reporter import LEARNING_CURVE
-from nmt.training.start import Start, find_start
+from nmt.training.start import Learnt, Start, find_start
 from nmt.training.supervisor import Supervisor
 from nmt.training.translation_data import TranslationData
 from nmt.training.translation_module import TranslationModule
@@ -66,7 +69,7 @@ def train(
         with ProcessGroup(layout) as group:  # first, because it gives each process its own GPU
             if layout.is_first:
                 stack.enter_context(claimed(folder, resume))
-            data = group.prepare_on_each_node(lambda: data_class(settings, start))
+            data = _prepared(group, partial(data_class, settings), start)
             if checkpoint and layout.is_first:
                 checkpoint.export_if_best(folder)
             if checkpoint and _is_finished(settings, checkpoint):
@@ -91,6 +94,24 @@ def train(
             raise SystemExit(128 + stopped_by)
         if evaluation:
             evaluation.finish(folder)
+
+
+def _prepared(group: ProcessGroup, prepare: Callable[[Start], TaskData], start: Start) -> TaskData:
+    """All processes use what the first one learns, since each node may have a cache of its own."""
+    first = prepare(start) if group.layout.is_first else None
+    learnt = group.from_first(first and Learnt(first.prepared.tokenizer, first.word_model))
+    start = replace(start, tokenizer=learnt.tokenizer, learnt=learnt)
+    data = group.prepare_on_each_node(lambda: first or prepare(start))
+
+    process, step = f"Process {group.layout.rank}", start.checkpoint.step if start.checkpoint else 0
+    if step != group.from_first(step):
+        raise NmtError(f"{process} finds another checkpoint than the first. All nodes must share --out.")
+    if data.fingerprint != group.from_first(data.fingerprint):
+        raise NmtError(
+            f"{process} has other training data than the first. "
+            "Give every node the same corpora and the same nmt, or else one NMT_CACHE."
+        )
+    return data
 
 
 def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:

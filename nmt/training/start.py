@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from nmt.alignment.word_model.hmm_file import HMM_FILE
 from nmt.base.errors import NmtError
@@ -31,9 +32,16 @@ ENCODER = {
 }
 
 
+class Learnt(NamedTuple):
+    """What is learnt from a corpus before the network. Learning it again can give another result."""
+
+    tokenizer: Tokenizer | None
+    word_model: bytes
+
+
 @dataclass(frozen=True)
 class Start:
-    """What a run takes over from its checkpoint, or from another model."""
+    """What a run takes over from its checkpoint or from another model, and a process from the first one."""
 
     tokenizer: Tokenizer | None = None
     weights: Weights = field(default_factory=dict)  # for all of the network, or for a part
@@ -42,6 +50,7 @@ class Start:
     checkpoint: Checkpoint | None = None
     donor: ModelFolder | None = None  # a model of other languages, whose weights are carried over
     holds_weights: bool = False  # near the first ones, so that the model does not forget
+    learnt: Learnt | None = None  # by the run's first process, if this is another
 
 
 NEW = Start()

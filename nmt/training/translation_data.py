@@ -13,6 +13,7 @@ from nmt.base.files import replacing
 from nmt.base.hardware import CORES, choose_device
 from nmt.base.messages import logger, say
 from nmt.corpora.cleaning.checks import GivenCorpus, warn_of_faults
+from nmt.corpora.corpus_cache import cached
 from nmt.corpora.mixture import texts_of
 from nmt.corpora.piece_lexicon import count_lexicon
 from nmt.corpora.piece_links import PieceLinks, word_model_file
@@ -57,8 +58,11 @@ class TranslationData(WritingData):
         text = read_training_text(data)
         conventions, earlier = None, start.tokenizer.conventions if start.tokenizer else None
         known = by_direction(start.facts, data.direction) if start.facts else {}
-        if earlier or not start.tokenizer:
+        if start.learnt:
+            conventions = earlier
+        elif earlier or not start.tokenizer:
             conventions = conventions_of(text, settings.tokenizer, earlier, known)
+        if conventions:
             text = in_sentences(text, conventions, data.split, threads)
         elif len(text.directions) > 1:
             raise NmtError("That tokenizer is too old for several directions. Leave out --tokenizer-from.")
@@ -86,12 +90,11 @@ class TranslationData(WritingData):
 
         # The word model, and its links between pieces.
         self.links: PieceLinks | None = None
-        self._word_model = b""
         if settings.alignment.hmm:
-            path = self._inherited_word_model() or word_model_file(prepared.train, settings, threads)
-            hmm, self._word_model = load_word_file(path).hmm, path.read_bytes()
+            path = self._given_word_model() or word_model_file(prepared.train, settings, threads)
+            hmm, self.word_model = load_word_file(path).hmm, path.read_bytes()
             if settings.alignment.guidance or settings.model.lexicon or settings.training.variation:
-                key = hashlib.sha256(self._word_model + tokenizer.model).digest()
+                key = hashlib.sha256(self.word_model + tokenizer.model).digest()
                 self.links = PieceLinks(prepared.train, tokenizer, hmm, key, threads)
 
         # The weights that are not drawn at random.
@@ -100,8 +103,12 @@ class TranslationData(WritingData):
         if self.links and settings.model.lexicon and not known:
             self.first_weights |= count_lexicon(self.links, prepared.weights, len(tokenizer))
 
-    def _inherited_word_model(self) -> Path | None:
-        """It stays, unless this corpus is larger than its own, and has all its languages."""
+    def _given_word_model(self) -> Path | None:
+        """The first process's. Or an earlier run's, unless this corpus is larger and has its languages."""
+        if self.start.learnt:
+            content = self.start.learnt.word_model
+            key = hashlib.sha256(content).digest()
+            return cached("words.safetensors", key, lambda path: path.write_bytes(content))
         path, earlier = self.start.word_model, self.start.facts
         if not (path and path.exists() and earlier):
             return None
@@ -136,9 +143,9 @@ class TranslationData(WritingData):
 
     def save_beside_model(self, folder: Path) -> None:
         path = folder / HMM_FILE
-        if self._word_model and not (path.is_file() and path.read_bytes() == self._word_model):
+        if self.word_model and not (path.is_file() and path.read_bytes() == self.word_model):
             with replacing(path) as partial:
-                partial.write_bytes(self._word_model)
+                partial.write_bytes(self.word_model)
 
     def scores(self, rows: Rows, outputs: list[str]) -> dict[str, float]:
         references = self.prepared.valid.given.select(rows).side("target")

@@ -13,11 +13,22 @@ import pytest
 import torch
 
 import nmt
+from nmt.alignment.word_model.hmm_file import HMM_FILE
+from nmt.alignment.word_model.hmm_training import train_hmm
 from nmt.backends.plain.loading import plain_network
 from nmt.model.network import Penalties
-from nmt.store.folder import load_model
+from nmt.store.folder import CONVENTIONS, TOKENIZER, load_model
 from nmt.training.translation_epochs import TranslationEpochs
-from tests.toy import NMT, assert_same_run, checkpoint_of, start, tiny_settings, train_arguments
+from tests.toy import (
+    NMT,
+    assert_same_run,
+    checkpoint_of,
+    start,
+    tiny_settings,
+    toy_pairs,
+    train_arguments,
+    write_corpus,
+)
 
 TWO = {"training.devices": 2, "training.threads": 1}
 RUN = {"training.steps": 60, "training.validate_every": 30, "training.checkpoint_every": 5}
@@ -45,6 +56,16 @@ main()
 @pytest.fixture(autouse=True)
 def loopback(monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo" if sys.platform == "linux" else "lo0")
+
+
+@pytest.fixture
+def caches(tmp_path):
+    """One for each of two nodes."""
+    caches = [tmp_path / "first", tmp_path / "second"]
+    for cache in caches:
+        cache.mkdir()
+        (cache / "kernels").symlink_to(Path(os.environ["NMT_CACHE"], "kernels"))
+    return caches
 
 
 def finish(process):
@@ -147,14 +168,14 @@ def test_slurm_tasks_stop_together_when_the_first_cannot_write(toy_corpus, tmp_p
     assert "Cannot write" in first_errors and "Traceback" not in first_errors + second_errors
 
 
-def two_nodes(command, caches=None):
+def two_nodes(command, caches=None, only_second=()):
     """As srun starts them. It does not end one task when another fails."""
     job = {"SLURM_NTASKS": "2", "SLURM_NNODES": "2", "SLURM_LOCALID": "0"}
     job |= {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": free_port()}
     caches = caches or [os.environ["NMT_CACHE"]] * 2
     nodes = [
-        start(command, **job, SLURM_PROCID=rank, SLURM_NODEID=rank, NMT_CACHE=str(cache))
-        for rank, cache in zip("01", caches, strict=True)
+        start([*command, *more], **job, SLURM_PROCID=rank, SLURM_NODEID=rank, NMT_CACHE=str(cache))
+        for rank, cache, more in zip("01", caches, [(), only_second], strict=True)
     ]
     return list(map(finish, nodes))
 
@@ -182,7 +203,7 @@ def test_started_as_pip_does_on_windows_it_stops_when_one_process_has_no_memory(
     assert "Traceback" not in errors
 
 
-def test_a_node_fills_its_own_cache_before_any_timed_collective(toy_corpus, tmp_path):
+def test_a_node_fills_its_own_cache_before_any_timed_collective(toy_corpus, tmp_path, caches):
     program = """
 import os, pathlib, pytorch_lightning as pl
 from nmt.cli.main import main
@@ -199,10 +220,41 @@ def fit(*given, original=pl.Trainer.fit, **named):
 pl.Trainer.fit = fit
 main()
 """
-    caches = [tmp_path / "first", tmp_path / "second"]
-    for cache in caches:
-        cache.mkdir()
-        (cache / "kernels").symlink_to(Path(os.environ["NMT_CACHE"], "kernels"))
     arguments = train_arguments(toy_corpus, tmp_path / "run", {"training.steps": 1})
     first, second = two_nodes([sys.executable, "-c", program, *arguments], caches)
     assert (first[0], second[0]) == (0, 0), first[1] + second[1]
+
+
+def test_a_node_whose_cache_differs_uses_what_the_first_one_learnt(toy_corpus, tmp_path, caches, monkeypatch):
+    program = """
+import os, pathlib, pytorch_lightning as pl
+from nmt.cli.main import main
+
+def fit(trainer, module, original=pl.Trainer.fit, **named):
+    module.save(pathlib.Path(os.environ["NMT_CACHE"], "used"))
+    original(trainer, module, **named)
+
+pl.Trainer.fit = fit
+main()
+"""
+    overrides = {"training.steps": 2}
+    with monkeypatch.context() as patch:  # the second has learnt from another sample, and in fewer rounds
+        patch.setenv("NMT_CACHE", str(caches[1]))
+        patch.setattr("nmt.corpora.prepare._sample", lambda part, _: part.texts.select(part.rows[:40]))
+        patch.setattr("nmt.corpora.piece_links.train_hmm", lambda pairs, **_: train_hmm(pairs, rounds=1))
+        nmt.TranslationModule(nmt.TranslationData(tiny_settings(toy_corpus, overrides))).save(
+            tmp_path / "own"
+        )
+    arguments = train_arguments(toy_corpus, tmp_path / "run", overrides)
+    first, second = two_nodes([sys.executable, "-c", program, *arguments], caches)
+    assert (first[0], second[0]) == (0, 0), first[1] + second[1]
+    for name in TOKENIZER, CONVENTIONS, HMM_FILE:
+        saved, used, own = ((tmp_path / one / name).read_bytes() for one in ("run", "second/used", "own"))
+        assert saved == used != own, name
+
+
+def test_a_node_with_another_corpus_is_refused(toy_corpus, tmp_path):
+    other = write_corpus(tmp_path / "other", toy_pairs(300, seed=1))
+    command = [NMT, *train_arguments(toy_corpus, tmp_path / "run", {"training.steps": 1})]
+    first, second = two_nodes(command, only_second=[f"data.train={other}"])
+    assert (first[0], second[0]) == (2, 2) and "other training data" in second[1], first[1] + second[1]
