@@ -126,6 +126,8 @@ class FileTranslation:
             job.output.path,
             overwrite=self.plan.overwrite,
         )
+        if job.is_in_place and job.format_name in BILINGUAL:
+            original = replace(original, existing=original.data).at_destination()
         if not job.output.holds_work or job.is_in_place:
             return read_document(original, job.format_name)
         try:

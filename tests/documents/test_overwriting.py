@@ -67,6 +67,14 @@ def test_translating_drafts_again_keeps_what_is_confirmed(translator):
     assert output.read_text().startswith(CONFIRMED) and output.read_text().endswith(f'"{EINS}"\n')
 
 
+def test_an_encoding_for_a_whole_folder_does_not_garble_its_catalogues_in_utf_8(translator):
+    entries = f'msgid "Open"\nmsgstr "Öffnen"\n\nmsgid "{ONE}"\nmsgstr ""\n'
+    for encoding in "utf-8", "latin-1":
+        write(f"de/{encoding}.po", "").write_text(entries, encoding)
+    translator.translate_file("de", "de", encoding="latin-1")
+    assert [path.read_text("utf-8").count("Öffnen") for path in Path("de").iterdir()] == [1, 1]
+
+
 def test_a_folder_s_other_pages_are_still_translated(command, taught_model):
     for name in "en/a.md", "en/b.md", "de/a.md":
         write(name, ONE)
