@@ -73,7 +73,7 @@ class TaskData(pl.LightningDataModule):
         """`settings` have been resolved."""
         super().__init__()
         if start.checkpoint:
-            start.checkpoint.require_same_corpus(prepared.digests)
+            start.checkpoint.require_same_corpus(prepared, settings.data)
         self.settings, self.prepared, self.start = settings, prepared, start
         self.facts, self.corpora = CorpusFacts(len(prepared.train)), list[CorpusRecord]()
         self.validation_rows = prepared.valid.given_rows

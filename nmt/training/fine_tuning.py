@@ -1,7 +1,7 @@
 """Keeping a model from forgetting: it rehearses its old corpora, or else its weights are held near the old.
 
 A path says little, since another folder may have other pairs under it. So a corpus counts as the old one
-only if it has the digest that the old run recorded.
+only if it has the digest that the old run recorded or, for an earlier release's, its size and its words.
 """
 
 from collections.abc import Iterator, Sequence
@@ -112,10 +112,13 @@ def _records_in(model: ModelFolder) -> Sequence[CorpusRecord]:
     if model.corpora is not None:
         return model.corpora
     try:
-        digests, old = read_checkpoint(model.folder / LAST_CHECKPOINT).digests, model.settings.data
+        checkpoint = read_checkpoint(model.folder / LAST_CHECKPOINT)
     except NmtError:
         return []
+    digests, old = checkpoint.digests, model.settings.data
     valid = [CorpusRecord(one.location, one.location, digests["validation"]) for one in [old.valid] if one]
+    # The validation corpus may read otherwise now too. It is known by lying where the training corpus does.
+    corpora, similar = [*old.train, *(old.rehearsal or ()), old.valid], list[CorpusRecord]()
     for folder in _likely_folders(model):
         # Only the rewriting of a related corpus depends on the validation set.
         moved: dict[str, object] = {
@@ -125,9 +128,12 @@ def _records_in(model: ModelFolder) -> Sequence[CorpusRecord]:
             if files := getattr(old, kind):
                 moved[kind] = [_in_folder(one, folder) for one in files]
         with suppress(NmtError):
-            if digest_of(read_training_text(old.model_copy(update=moved)).mixture) == digests["training"]:
-                return valid + records_of([*old.train, *(old.rehearsal or ())], old, folder)
-    return valid
+            text = read_training_text(old.model_copy(update=moved))
+            if digest_of(text.mixture) == digests["training"]:
+                return valid + records_of(corpora, old, folder)
+            if not similar and checkpoint.resembles(text):
+                similar = records_of(corpora, old, folder)
+    return valid + similar
 
 
 def _found(

@@ -1,8 +1,11 @@
 import json
+import random
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
+import torch
 
 import nmt
 from nmt.corpora.mixture import texts_of
@@ -122,3 +125,37 @@ def test_the_other_directions_are_kept(directions_model, tmp_path, pairs, is_fou
         return sum(one.text == in_dialect(text) for one, text in zip(found, german, strict=True))
 
     assert right(tuned.folder) >= 0.9 * right(parent) > 10
+
+
+def write_rare_words(folder, seed, quoted):
+    """`quoted` imitates a reader that keeps the quotes of cells, as earlier releases did."""
+    folder.mkdir(exist_ok=True)
+    words = ("".join(random.Random(seed + n).choices("abcdefghik", k=7)) for n in range(1000))
+    for name, count in ("train", 200), ("valid", 20):
+        pairs = [
+            (f"{next(words)} {source}", f"{next(words)} {target}") for source, target in toy_pairs(count)
+        ]
+        cells = [[f"'{side}'" if quoted else side for side in pair] for pair in pairs]
+        (folder / f"{name}.tsv").write_text("".join("\t".join(pair) + "\n" for pair in cells))
+
+
+@pytest.mark.parametrize("is_same", [True, False])
+def test_an_earlier_release_may_have_read_its_corpus_otherwise(tmp_path, monkeypatch, capsys, is_same):
+    monkeypatch.chdir(tmp_path)
+    write_rare_words(tmp_path, seed=0, quoted=True)
+    nmt.train(tiny_settings("train.tsv", {"data.valid": "valid.tsv", "training.steps": 1}), "model")
+    config, checkpoint = json.loads(Path("model/config.json").read_text()), checkpoint_of("model")
+    del config["corpora"], checkpoint["nmt"]["corpora"]
+    Path("model/config.json").write_text(json.dumps(config))
+    torch.save(checkpoint, "model/checkpoints/last.ckpt")
+    write_rare_words(tmp_path, seed=0 if is_same else 5000, quoted=False)
+
+    Path("fixes.tsv").write_text(FIXES)
+    fixing = nmt.load_settings(None, {"data.train": "fixes.tsv"})
+    data = find_start(fixing, Path("out"), False, Path("model"))[0].data
+    assert bool(data.rehearsal) == bool(data.earlier_valid) == is_same
+
+    with nullcontext() if is_same else pytest.raises(nmt.NmtError, match="training corpus differs"):
+        nmt.train(nmt.load_settings(None, {"training.steps": 2}), "model", resume=True)
+    assert ("read a little differently" in capsys.readouterr().err) == is_same
+    assert checkpoint_of("model")["global_step"] == 1 + is_same
