@@ -13,7 +13,7 @@ from nmt.text.marks import Placed, place_marks
 from nmt.text.placeholders import runs_into
 from nmt.text.slots import Filling
 from nmt.text.source import SPACED_LETTER, Mark, Segment
-from nmt.text.unit import Kind
+from nmt.text.unit import Kind, overlap
 
 WordLink = tuple[int, int, float]  # source, target, confidence
 
@@ -61,15 +61,10 @@ def write(
     links, weights = _relinked(source, target, linked)
     placement = place_marks(segment.marks, [word.span for word in source], weights)
     source_spans = [segment.in_line(word.span) for word in source]
-    loud = [
-        n
-        for n, (start, end) in enumerate(source_spans)
-        if any(start < b and a < end for a, b in segment.shouted)
-    ]
+    loud = [n for n, span in enumerate(source_spans) if any(overlap(span, one) for one in segment.shouted)]
     shouted = {t for s, t, _ in links if s in loud} | {int(weights[:, s].argmax()) for s in loud if target}
-    written, target_spans = _with_marks(
-        _spelled(segment, text, target, fillings, shouted, language), placement.marks
-    )
+    spelled = _spelled(segment, text, target, fillings, shouted, language)
+    written, target_spans = _with_marks(spelled, placement.marks)
     return Assembled(written, source_spans, target_spans, links, placement.guessed)
 
 
@@ -130,27 +125,31 @@ def _spelled(
     slots = {filling.slot.span: filling.slot for filling in fillings}
     spelled: list[tuple[str, str]] = []
     needs_capital = segment.capitalised
-    for index, ((start, end), _, slot) in enumerate(words):
-        word, upper = slots[slot].output if slot else text[start:end], segment.upper or index in shouted
-        if not slot:
-            word = _styled(segment, word, upper, needs_capital, language)
-        elif (
-            slots[slot].kind is Kind.TERM
-            and word.split()[0].islower()
-            and (needs_capital or (not index and text[:1].isupper()))
-        ):
-            word = with_capital(word, language)
-        needs_capital &= not slot and not any(map(str.isalnum, word))
-        before = words[index - 1] if index else None
-        gap = text[before.span[1] : start] if before else ""
-        if before and not gap and (slot or before.slot):
-            is_new = start == end or before.span[0] == before.span[1] or (slot and before.slot)
-            is_apart = before.slot or SPACED_LETTER.match(spelled[-1][1][-1]) or " " in text
-            is_parted = is_new and is_apart and (slot or re.match(r"\w", word) or not before.span[1])
-            if is_parted or (before.slot and runs_into(spelled[-1][1], word)):
-                gap = " "
-        spelled.append((gap, word))
+    for index, word in enumerate(words):
+        if not word.slot:
+            upper = segment.upper or index in shouted
+            spelling = _styled(segment, text[slice(*word.span)], upper, needs_capital, language)
+        else:
+            spelling, is_term = slots[word.slot].output, slots[word.slot].kind is Kind.TERM
+            opens = needs_capital or (not index and text[:1].isupper())
+            if is_term and opens and spelling.split()[0].islower():
+                spelling = with_capital(spelling, language)
+        needs_capital &= not word.slot and not any(map(str.isalnum, spelling))
+        gap = _gap(text, words[index - 1], word, spelled[-1][1], spelling) if index else ""
+        spelled.append((gap, spelling))
     return spelled
+
+
+def _gap(text: str, left: Word, right: Word, left_text: str, right_text: str) -> str:
+    """The model's own, or a space beside a slot that it left out or that would run into its neighbour."""
+    if (gap := text[left.span[1] : right.span[0]]) or not (left.slot or right.slot):
+        return gap
+    is_new = (left.slot and right.slot) or any(start == end for start, end in (left.span, right.span))
+    has_spaces = left.slot or SPACED_LETTER.match(left_text[-1]) or " " in text  # Chinese has none
+    is_word = right.slot or re.match(r"\w", right_text) or not left.span[1]
+    return (
+        " " if (is_new and has_spaces and is_word) or (left.slot and runs_into(left_text, right_text)) else ""
+    )
 
 
 def _with_marks(words: list[tuple[str, str]], marks: list[Placed]) -> tuple[str, list[Span]]:

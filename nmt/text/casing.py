@@ -77,9 +77,9 @@ def _lower(word: str) -> str:
 
 
 def _folded(word: str) -> str:
-    return (
-        word.lower() if word.isascii() else _lower(normalize("NFC", word.rstrip(PADDING))).replace("ı", "i")
-    )
+    if word.isascii():
+        return word.lower()
+    return _lower(normalize("NFC", word.rstrip(PADDING))).replace("ı", "i")
 
 
 def _bare(word: str) -> str:
@@ -101,9 +101,8 @@ def read_case(text: str, known: KnownWords) -> Casing:
     opens = not any(character.isalnum() or character == "\1" for character in text[: first.start()])
     words = [first] if text[first.end() :].islower() else list(WORD.finditer(text))
     # Every letter must be a capital, so an acronym among Chinese characters is not enough.
-    upper = text.replace("ß", "").isupper() and sum(len(word[0]) for word in words) >= max(
-        2, sum(map(str.isalpha, text))
-    )
+    cased = sum(len(word[0]) for word in words)
+    upper = text.replace("ß", "").isupper() and cased >= max(2, sum(map(str.isalpha, text)))
     uniform = upper or (len(words) > 1 and _is_title([word[0] for word in words[opens:]], known))
     changes, shouted, names = [], [], []
     for match in words:

@@ -1,6 +1,5 @@
 """Telling languages apart by their words and their spelling. It learns from examples, so any will do."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,9 +8,8 @@ from itertools import chain
 
 import numpy as np
 import regex
-from babel.core import get_global
 
-from nmt.text.languages import primary_language
+from nmt.text.languages import script_of
 from nmt.text.words import UNSPACED
 
 Words = Sequence[str]  # of one text, from `words_in`
@@ -28,7 +26,12 @@ CLEAR_DIFFERENCE = 1.0  # nats for each word, between the two sides of a corpus
 SPACED = rf"[[\p{{L}}\p{{M}}\p{{N}}_]--[{UNSPACED}]]+"
 LETTERS = regex.compile(rf"(?V1){SPACED}(?:['’-]{SPACED})*|\p{{L}}\p{{M}}*")
 # CLDR's codes for writing systems that are not one script of Unicode's.
-MIXED_SCRIPTS = {"Jpan": "Hani Hira Kana", "Kore": "Hang Hani", "Hans": "Hani", "Hant": "Hani"}
+MIXED_SCRIPTS = {
+    "Jpan": ["Hani", "Hira", "Kana"],
+    "Kore": ["Hang", "Hani"],
+    "Hans": ["Hani"],
+    "Hant": ["Hani"],
+}
 
 
 def words_in(text: str) -> list[str]:
@@ -128,9 +131,9 @@ class _Profile:
 
 def usual_letter(code: str) -> regex.Pattern[str] | None:
     """Of the script that a language code names, or else that CLDR expects."""
-    likely = get_global("likely_subtags").get(primary_language(code), "")
-    if script := re.search(r"[-_]([A-Z][a-z]{3})(?![a-z])", f"{code} {likely}"):
-        names = MIXED_SCRIPTS.get(script[1], script[1]).split()
-        with suppress(regex.error):  # it is none of Unicode's
-            return regex.compile("|".join(rf"\p{{Script={name}}}" for name in names))
+    script = script_of(code)
+    with suppress(regex.error):  # it is none of Unicode's
+        return regex.compile(
+            "|".join(rf"\p{{Script={name}}}" for name in MIXED_SCRIPTS.get(script, [script]))
+        )
     return None

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from nmt.text import patterns
 from nmt.text.casing import WORD
 from nmt.text.conventions import Conventions
-from nmt.text.light_markup import EMPHASIS
 from nmt.text.quantities import marks_in
 
 SENTENCE_BREAK = re.compile(r"[.!?:]\W*?\s")
@@ -73,7 +72,8 @@ def learn_conventions(pairs: Iterable[tuple[str, str]]) -> Conventions:
         if DIGIT.search(prose):
             with_numbers.append((prose, translation))
         if "*" in prose or "_" in prose:
-            stressed.add((match[0] for match in EMPHASIS.finditer(prose) if " " not in match[0]), translation)
+            emphases = patterns.EMPHASIS.finditer(prose)
+            stressed.add((match[0] for match in emphases if " " not in match[0]), translation)
 
     copies_names = capitals.is_mostly_copied([word for word in source.inside if capitals.seen[word] == 1])
     if copies_names is None:  # a name can stay wherever the target is written in the same letters

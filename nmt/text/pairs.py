@@ -11,13 +11,12 @@ from typing import NamedTuple
 from nmt.base.pieces import Span
 from nmt.text.casing import PADDING, WORD, Casing, is_capitalised, read_case
 from nmt.text.options import CLASSES, TextOptions
-from nmt.text.protected import find_stretches
 from nmt.text.quantities import spellings
 from nmt.text.reader import PLAIN, Reader
 from nmt.text.segments import Segmenter
 from nmt.text.source import SPACED_LETTER, Segment, make_segment, plain_segment, stand_ins_for
 from nmt.text.tokenizer import normalize
-from nmt.text.unit import SLOTS, Kind, Stretch
+from nmt.text.unit import SLOTS, Kind, Stretch, Unit
 
 MOST_SENTENCES = 200  # on a side; matching them takes the square of that
 SHAPES = {(1, 1): 0.0, (1, 2): 0.4, (2, 1): 0.4}  # sentences on each side, and what that costs
@@ -35,14 +34,13 @@ def read_pair(
 ) -> list[SegmentPair]:
     """A pair for each sentence where the two sides agree, and otherwise one. `whole` cuts nothing off."""
     if PLAIN.fullmatch(target) and (segment := plain_segment(source, reader, options)):
-        text = _target_case(
-            target, Casing("", segment.capitalised, segment.upper, tuple(segment.shouted)), reader
-        ).text
+        case = Casing(segment.text, segment.capitalised, segment.upper, tuple(segment.shouted))
+        text = _target_case(target, case, reader)
         if PADDING not in text:
             return [SegmentPair(segment, Segment((0, len(target)), text))]
-    options, writer = replace(options, glossary=None), reader.of_targets
-    ours = Segmenter(source, find_stretches(source, reader, options), reader, options)
-    theirs = Segmenter(target, find_stretches(target, writer, options), writer, options)
+    options = replace(options, glossary=None)
+    ours = Segmenter(Unit(source), reader, options)
+    theirs = Segmenter(Unit(target), reader.of_targets, options)
     spans = [] if whole else _matched(list(ours.sentences()), list(theirs.sentences()))
     return [_read(ours, theirs, *pair) for pair in spans or [((0, len(source)), (0, len(target)))]]
 
@@ -61,13 +59,8 @@ def training_sentences(
 
 def read_whole(source: str, target: str, reader: Reader, tokenized: bool = False) -> SegmentPair:
     """For word links, which cut nothing off. A name stays a word like any other, and so does every token."""
-    return read_pair(
-        source,
-        target,
-        reader,
-        TextOptions(unprotect=CLASSES if tokenized else ["names"]),
-        whole=True,
-    )[0]
+    options = TextOptions(unprotect=CLASSES if tokenized else ["names"])
+    return read_pair(source, target, reader, options, whole=True)[0]
 
 
 def _read(ours: Segmenter, theirs: Segmenter, source_span: Span, target_span: Span) -> SegmentPair:
@@ -75,55 +68,40 @@ def _read(ours: Segmenter, theirs: Segmenter, source_span: Span, target_span: Sp
     reader, source, target = ours.reader, ours.line, theirs.line
     case, stretches = ours.read(source_span)
     marks = [stretch for stretch in theirs.within(*target_span) if stretch.kind not in SLOTS]
-    finder, copies = _CopyFinder(target, target_span, marks), dict[Stretch, Stretch]()
-    for stretch in sorted(
-        (one for one in stretches if one.kind in SLOTS), key=lambda one: one.start - one.end
-    ):
-        texts = [
-            *(spellings(stretch.quantity) if stretch.quantity else ()),
-            source[stretch.start : stretch.end],
-        ]
-        if copy := next(filter(None, map(finder.take, texts)), None):
-            copies[stretch] = Stretch(*copy, stretch.kind, stretch.quantity)
+    finder = _CopyFinder(target, target_span, marks)
+    copies = finder.copies_of([one for one in stretches if one.kind in SLOTS], source)
     kept = [stretch for stretch in stretches if stretch in copies or stretch.kind not in SLOTS]
     stand_ins = list(stand_ins_for(source, source_span, kept, reader))
 
-    text = "".join(
-        raw if read == "\1" or mask == "\2" else read
-        for read, raw, mask in zip(
-            case.text, ours.readable[slice(*source_span)], ours.prose[slice(*source_span)], strict=True
-        )
+    # What had been masked as protected text comes back as the source has it.
+    characters = zip(
+        case.text, ours.readable[slice(*source_span)], ours.prose[slice(*source_span)], strict=True
     )
-    written = {
-        copies[stretch]: stand_in for stretch, stand_in in zip(kept, stand_ins, strict=True) if stand_in
-    }
+    text = "".join(raw if read == "\1" or mask == "\2" else read for read, raw, mask in characters)
+    source_segment = make_segment(source, source_span, kept, stand_ins, case._replace(text=text), reader)
+
+    written = {copies[one]: stand_in for one, stand_in in zip(kept, stand_ins, strict=True) if stand_in}
     written |= {mark: "" for mark in marks if finder.is_free(mark.start, mark.end)}
     in_order = sorted(written, key=lambda stretch: stretch.start)
+    stand_ins = [written[one] for one in in_order]
+    case = Casing(_target_case(target[slice(*target_span)], case, reader))
     return SegmentPair(
-        make_segment(source, source_span, kept, stand_ins, case._replace(text=text), reader),
-        make_segment(
-            target,
-            target_span,
-            in_order,
-            [written[one] for one in in_order],
-            _target_case(target[slice(*target_span)], case, reader),
-            theirs.reader,
-        ),
+        source_segment, make_segment(target, target_span, in_order, stand_ins, case, theirs.reader)
     )
 
 
-def _target_case(text: str, source: Casing, reader: Reader) -> Casing:
+def _target_case(text: str, source: Casing, reader: Reader) -> str:
     """Without the capitals that translating puts on by itself."""
     if not reader.is_taught:
-        return Casing(text)
+        return text
     known = reader.of_targets.words
     if (source.upper or source.shouted) and (case := read_case(text, known)) and (case.upper or case.shouted):
-        return Casing(case.text)
+        return case.text
     if source.capitalised and (first := WORD.search(text)) and is_capitalised(first[0]):
         usual = known.usual(first[0]) or ""
         if usual.islower() and not any(map(str.isalnum, text[: first.start()])):
-            return Casing(text[: first.start()] + usual + text[first.end() :])
-    return Casing(text)
+            return text[: first.start()] + usual + text[first.end() :]
+    return text
 
 
 class _CopyFinder:
@@ -139,7 +117,16 @@ class _CopyFinder:
     def is_free(self, start: int, end: int) -> bool:
         return self.taken.find(1, start, end) < 0
 
-    def take(self, text: str) -> Span | None:
+    def copies_of(self, stretches: list[Stretch], source: str) -> dict[Stretch, Stretch]:
+        """The longest are sought first, since a shorter text may be part of one."""
+        copies = {}
+        for one in sorted(stretches, key=lambda one: one.start - one.end):
+            texts = [*(spellings(one.quantity) if one.quantity else ()), source[one.start : one.end]]
+            if span := next(filter(None, map(self._take, texts)), None):
+                copies[one] = Stretch(*span, one.kind, one.quantity)
+        return copies
+
+    def _take(self, text: str) -> Span | None:
         """The first free copy that is no part of a longer word or number, or of a tag."""
         target = self.target
         while (start := target.find(text, self.searched.get(text, self.span[0]), self.span[1])) >= 0:

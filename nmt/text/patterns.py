@@ -34,6 +34,20 @@ ENTITIES = re.compile(ENTITY)
 SUBTITLE_STYLE = re.compile(r"\{\\[^{}\0]*+\}")  # {\an8}
 FOOTNOTE = re.compile(r"\[\^[\w-]++\](?!:)|\[(?:\d++|#[\w-]*+|\*)\]_")  # [^1] and [1]_
 
+# Markdown's and reStructuredText's. Each has three groups: an opening, words to translate, and a closing.
+LINK = re.compile(
+    r"(?<![A-Za-z0-9_\]\\])(!?\[)([^\[\]]{1,500}+)"
+    r"""(\]\((?:[^\s()\0]|\([^\s()]*+\))++(?: "[^"]*+")?\)|\]\[[\w -]*+\])"""
+)
+EMPHASIS = re.compile(
+    rf"(?<![*\\])(?<!{SPACED_LETTER})(?!__\w+__)(\*{{1,3}}+|_{{1,2}}+|~~)(?=[^\s*_~])"
+    rf"(.{{1,300}}?)(?<=[^\s\\*_])(\1)(?!\*|{SPACED_LETTER})"
+)
+# :ref:`a label <target>` and `a label <address>`_. Under another role, one word is a name in a program.
+LABELLED = re.compile(
+    r"(:(?:ref|term|doc):`|`(?=.*_$)|:[\w:]+:`(?=[^\s<]++ [^<]))([^`<]+?)(\s*<[^<>]++>`_{0,2})"
+)
+
 _NAME = rf"\.?{_GLUED}++(?:[.-]{_GLUED}++)*+"  # of a file
 _PATH = rf"{_NAME}(?:[/\\]++{_NAME})*+/?"
 # It is sought before \n and \t, which C:\temp seems to hold. After "Q:" or "A:", they are more likely.

@@ -9,13 +9,12 @@ import regex
 
 from nmt.text import patterns
 from nmt.text.casing import KnownWords
-from nmt.text.light_markup import code_or_label, find_emphasis, find_links
 from nmt.text.markup import find_tags
 from nmt.text.options import TextOptions
 from nmt.text.placeholders import ANGLED, PLACEHOLDER, PLURAL_RANGE
 from nmt.text.quantities import rewritten, with_joined_groups
 from nmt.text.reader import Alphabet, Reader
-from nmt.text.unit import Kind, Stretch, masked, outermost
+from nmt.text.unit import Kind, Stretch, masked, outermost, replaced
 from nmt.text.words import UNSPACED
 
 BREAK = re.compile(r"[\t\n]+")
@@ -33,35 +32,33 @@ def find_stretches(
     search, off = _Search(line), options.unprotect
     search.add(given)
     if "code" not in off and "`" in line:
-        tags = [] if "tags" in off else list(find_tags(line))
-        search.add(
-            part for code in _code_outside(tags, search.rest) for part in code_or_label(search.rest, code)
-        )
+        search.add(_code(search.rest, [] if "tags" in off else find_tags(line)))
     if "placeholders" not in off and "<" in line:
-        search.add(_matches(ANGLED, search.rest, Kind.VERBATIM))
+        search.add_matches(ANGLED)
     if "tags" not in off:
         search.add(find_tags(search.rest.replace("\0", "\1")) if "<" in line else ())
-        search.add(_matches(patterns.FOOTNOTE, search.rest, Kind.POINT) if "]" in line else ())
-        search.add(find_links(search.rest) if "]" in line else ())
-        search.add(_matches(patterns.SUBTITLE_STYLE, search.rest, Kind.POINT) if "{\\" in line else ())
+        search.add_matches(patterns.FOOTNOTE, Kind.POINT)
+        search.add(_links(search.rest) if "]" in line else ())
+        search.add_matches(patterns.SUBTITLE_STYLE, Kind.POINT)
     for pattern in options.protect:
         search.add_own(re.compile(pattern))
     if "urls" not in off and MAY_BE_URL.search(search.rest):
-        search.add(_matches(patterns.URL, search.rest, Kind.VERBATIM))
+        search.add_matches(patterns.URL)
     if "emails" not in off and "@" in line:
-        search.add(_matches(patterns.EMAIL, search.rest, Kind.VERBATIM))
+        search.add_matches(patterns.EMAIL)
     if "identifiers" not in off and ":\\" in line:
-        search.add(_matches(patterns.WINDOWS_PATH, search.rest, Kind.VERBATIM))
+        search.add_matches(patterns.WINDOWS_PATH)
     if "placeholders" not in off:
         search.add(_with_glued_letters(PLACEHOLDER, search.rest))
-        search.add(_matches(patterns.BLANK, search.rest, Kind.VERBATIM))
+        search.add_matches(patterns.BLANK)
         search.add(_bars(line, search.rest) if "|" in search.rest else ())
     if "tags" not in off:
-        search.add(_characters(search.rest) if "&" in line else ())
+        search.add(_characters(search.rest))
         search.add(_with_glued_letters(patterns.ENTITIES, search.rest))
-        for _ in range(2 * bool(MAY_BE_EMPHASIS.search(line))):  # one may stand inside another
-            search.add(find_emphasis(search.rest, reader))
-    search.add(_matches(BREAK, search.rest, Kind.BREAK))
+    if "tags" not in off and MAY_BE_EMPHASIS.search(line):
+        for _ in range(2):  # one may stand inside another
+            search.add(_emphasis(search.rest, reader))
+    search.add_matches(BREAK, Kind.BREAK)
     if marker := patterns.LIST_MARKER.match(search.rest, _indentation(search.found)):
         search.add([Stretch(*marker.span(), Kind.BREAK)])
     if options.glossary:
@@ -69,7 +66,7 @@ def find_stretches(
     if "emoji" not in off and MAY_BE_EMOJI.search(line):
         search.add(Stretch(*match.span(), Kind.POINT) for match in _emoji().finditer(search.rest))
     # Together, since each may hold the other: 12B, and 2024-05-17T12:30:00Z.
-    codes = () if "identifiers" in off else _codes(search.rest, reader.words)
+    codes = () if "identifiers" in off else _identifiers(search.rest, reader.words)
     numbers = _numbers(search.rest, reader) if "numbers" not in off and DIGIT.search(search.rest) else ()
     search.add([*numbers, *codes])
     if "unknown" not in off and not reader.alphabet.knows(search.rest.replace("\0", "")):
@@ -90,11 +87,12 @@ class _Search:
         self.found = outermost(self.found + new)
         self.rest = masked(self.rest, self.found)
 
+    def add_matches(self, pattern: re.Pattern[str], kind: Kind = Kind.VERBATIM) -> None:
+        self.add(_matches(pattern, self.rest, kind))
+
     def add_own(self, pattern: re.Pattern[str]) -> None:
         """A user's pattern sees the whole line. A match that lies within a tag or code adds nothing."""
-        self.add(
-            s for s in _matches(pattern, self.line, Kind.VERBATIM) if self.rest[s.start : s.end].strip("\0")
-        )
+        self.add(one for one in _matches(pattern, self.line) if self.rest[one.start : one.end].strip("\0"))
 
     def add_terms(self, terms: list[Stretch]) -> None:
         """A term may have tags between its words. They stay, and the term's stretch ends at the first."""
@@ -106,21 +104,41 @@ class _Search:
         self.add(parts)
 
 
-def _matches(pattern: re.Pattern[str], text: str, kind: Kind) -> Iterator[Stretch]:
+def _matches(pattern: re.Pattern[str], text: str, kind: Kind = Kind.VERBATIM) -> Iterator[Stretch]:
     return (Stretch(*match.span(), kind) for match in pattern.finditer(text) if match[0])
 
 
-def _code_outside(tags: list[Stretch], text: str) -> Iterator[Stretch]:
-    """Code may hold a tag, but a backtick in an attribute begins no code."""
-    characters = list(text)
-    for tag in tags:
-        characters[tag.start : tag.end] = text[tag.start : tag.end].replace("`", " ")
-    return _matches(patterns.CODE, "".join(characters), Kind.VERBATIM)
+def _code(text: str, tags: Iterable[Stretch]) -> Iterator[Stretch]:
+    """Code may hold a tag, but a backtick in an attribute begins no code. A label is translated."""
+    disarmed = [((start, end), text[start:end].replace("`", " ")) for start, end, *_ in tags]
+    for code in _matches(patterns.CODE, replaced(text, disarmed)):
+        has_address = text[code.start : code.end].rstrip("_").endswith(">`")
+        label = has_address and patterns.LABELLED.fullmatch(text, code.start, code.end)
+        yield from _around(label, "label") if label else [code]
+
+
+def _links(text: str) -> Iterator[Stretch]:
+    for match in patterns.LINK.finditer(text):
+        yield from _around(match, "link")
+
+
+def _emphasis(text: str, reader: Reader) -> Iterator[Stretch]:
+    for match in patterns.EMPHASIS.finditer(text):
+        if not reader.is_taught and reader.alphabet.knows(match[1]):
+            continue  # the model was trained on text as it stands, and writes these marks by itself
+        if reader.copies_emphasis(match[0]):
+            yield Stretch(*match.span(), Kind.VERBATIM)
+        else:
+            yield from _around(match, match[1])
+
+
+def _around(match: re.Match[str], name: str) -> list[Stretch]:
+    return [Stretch(*match.span(1), Kind.OPENING, name), Stretch(*match.span(3), Kind.CLOSING, name)]
 
 
 def _with_glued_letters(pattern: re.Pattern[str], text: str) -> Iterator[Stretch]:
     """`file_%d` and `caf&eacute;` are one word each."""
-    if not (found := list(_matches(pattern, text, Kind.VERBATIM))):
+    if not (found := list(_matches(pattern, text))):
         return
     words = [word.span() for word in GLUED.finditer(masked(text, found))]
     ends, starts = dict(words), {end: start for start, end in words}
@@ -147,8 +165,8 @@ def _characters(text: str) -> Iterator[Stretch]:
             yield Stretch(*match.span(), Kind.READING, character)
 
 
-def _codes(text: str, known: KnownWords) -> Iterator[Stretch]:
-    """But for those that the corpus translates."""
+def _identifiers(text: str, known: KnownWords) -> Iterator[Stretch]:
+    """Names in programs, paths and addresses, but for those that the corpus translates."""
     codes = [*patterns.identifiers(text), *patterns.HEX_GROUPS.finditer(text)]
     for path in patterns.RELATIVE_PATH.finditer(text) if "/" in text else ():
         if patterns.FOLDERS.match(path[0]) or not all(map(known.has, re.findall("[A-Za-z]{2,}", path[0]))):
@@ -177,7 +195,7 @@ def _indentation(found: list[Stretch]) -> int:
 
 
 def _unknown(text: str, alphabet: Alphabet) -> Iterator[Stretch]:
-    for match in _units().finditer(text):
+    for match in _words_and_symbols().finditer(text):
         if not alphabet.can_read(match[0]):
             yield Stretch(*match.span(), Kind.VERBATIM if match["word"] else Kind.POINT)
 
@@ -189,7 +207,7 @@ def _emoji() -> regex.Pattern[str]:
 
 
 @cache
-def _units() -> regex.Pattern[str]:
+def _words_and_symbols() -> regex.Pattern[str]:
     """A word, one letter of a script without spaces, or a symbol."""
     unspaced = f"[{UNSPACED}]"
     letters = rf"(?:(?!{unspaced})[\p{{L}}\p{{N}}][\p{{M}}\p{{Cf}}]*+)++"

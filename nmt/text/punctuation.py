@@ -50,12 +50,10 @@ def _ending_of(source: str) -> str:
 
 
 def _in_script_of(target: str, ending: str) -> str:
-    scripts = (
-        (WIDE, target[-1] == "。"),
-        (ARABIC, ARABIC_LETTER.search(target)),
-        (GREEK, GREEK_WORD.search(target)),
-    )
-    marks = next((marks for marks, applies in scripts if applies), NARROW)
+    if target[-1] == "。":
+        marks = WIDE
+    else:
+        marks = ARABIC if ARABIC_LETTER.search(target) else GREEK if GREEK_WORD.search(target) else NARROW
     return ending.translate(str.maketrans(NARROW, marks))
 
 
@@ -68,6 +66,4 @@ def gap_between(gap: str, source_before: str, target_before: str, target_lang: s
         return bare if SENTENCE_END.search(target_before[-8:]) else gap
     if bare != gap or (gap and not SENTENCE_END.search(source_before[-8:])):
         return gap.replace("\u3000", " ")
-    closing = CLOSING_TAGS.match(gap)
-    assert closing
-    return f"{closing[0]} {gap[closing.end() :]}"
+    return CLOSING_TAGS.sub(r"\g<0> ", gap, count=1)

@@ -14,8 +14,8 @@ from nmt.text.options import TextOptions
 from nmt.text.protected import find_stretches
 from nmt.text.reader import Reader
 from nmt.text.sentences import clause_spans, enclosure, sentence_spans
-from nmt.text.source import Cut, joined, make_segment, stand_ins_for
-from nmt.text.unit import SLOTS, Kind, Stretch, Unit, masked, outermost, replaced
+from nmt.text.source import Cut, make_segment, stand_ins_for
+from nmt.text.unit import COPIED, SLOTS, Kind, Stretch, Unit, masked, outermost, replaced
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 INVISIBLE = {"Zs", "Zl", "Zp", "Cc", "Cf"}
@@ -29,9 +29,7 @@ def cut_unit(unit: Unit, reader: Reader, options: TextOptions) -> Cut:
     """A unit with no words to translate has no segment."""
     if unit.unprotect:
         options = replace(options, unprotect=(*options.unprotect, *unit.unprotect))
-    line, segments = unit.text, []
-    found = find_stretches(line, reader, options, unit.stretches)
-    segmenter = Segmenter(line, found, reader, options)
+    segmenter, line, segments = Segmenter(unit, reader, options), unit.text, []
     for span, is_cut in segmenter.parts():
         case, stretches = segmenter.read(span)
         stand_ins = list(stand_ins_for(line, span, stretches, reader))
@@ -39,17 +37,19 @@ def cut_unit(unit: Unit, reader: Reader, options: TextOptions) -> Cut:
         segment.is_cut = is_cut
         if segment.has_words or any(slot.kind is Kind.TERM for slot in segment.slots):
             segments.append(segment)
-    return Cut(segments, [((one.start, one.end), one.quantity) for one in found if one.quantity])
+    quantities = [((one.start, one.end), one.quantity) for one in segmenter.stretches if one.quantity]
+    return Cut(segments, quantities)
 
 
 class Segmenter:
-    def __init__(self, line: str, stretches: list[Stretch], reader: Reader, options: TextOptions) -> None:
-        self.line, self.stretches, self.reader, self.options = line, stretches, reader, options
-        self.starts = [stretch.start for stretch in stretches]
-        self.partners = pair_tags(stretches)
-        self.readable = SURROGATE.sub("x", line.translate(PLAINER))
+    def __init__(self, unit: Unit, reader: Reader, options: TextOptions) -> None:
+        self.line, self.reader, self.options = unit.text, reader, options
+        self.stretches = find_stretches(unit.text, reader, options, unit.stretches)
+        self.starts = [stretch.start for stretch in self.stretches]
+        self.partners = pair_tags(self.stretches)
+        self.readable = SURROGATE.sub("x", unit.text.translate(PLAINER))
         # With U+0001 for a slot, U+0002 for an entity, NUL for a break, and spaces for a mark.
-        self.prose = masked(self.readable, stretches, slot="\1", mark=" ")
+        self.prose = masked(self.readable, self.stretches, slot="\1", mark=" ")
 
     def parts(self) -> Iterator[tuple[Span, bool]]:
         """The sentences, or the clauses of one that is too long, and whether they are such."""
@@ -70,11 +70,9 @@ class Segmenter:
             if not (inside := self._trimmed(*block.span())):
                 continue
             first, last = inside
-            spans = (
-                sentence_spans(text[first:last], self.reader.language, self.reader.words)
-                if self.options.split
-                else [(0, last - first)]
-            )
+            spans = [(0, last - first)]
+            if self.options.split:
+                spans = sentence_spans(text[first:last], self.reader.language, self.reader.words)
             yield from filter(None, (self._trimmed(first + start, first + end) for start, end in spans))
 
     def read(self, span: Span) -> tuple[Casing, list[Stretch]]:
@@ -87,7 +85,7 @@ class Segmenter:
             for first, last in spans
             if self.reader.copies_names(self.options) and "\1" not in self.prose[first:last]  # as in a term
         ]
-        return case, joined(self.line, outermost(stretches + names))
+        return case, _joined(self.line, outermost(stretches + names))
 
     @cached_property
     def _with_terms(self) -> str:
@@ -144,6 +142,20 @@ class Segmenter:
 
     def _is_blank(self, place: int) -> bool:
         character = self.prose[place]
-        return character not in "\1\2" and (
-            character in FILLERS or unicodedata.category(character) in INVISIBLE
-        )
+        is_invisible = character in FILLERS or unicodedata.category(character) in INVISIBLE
+        return is_invisible and character not in "\1\2"
+
+
+def _joined(line: str, stretches: list[Stretch]) -> list[Stretch]:
+    """Protected text that stands together, such as `%d/%d` or a name of two words, is one slot."""
+    result: list[Stretch] = []
+    for stretch in stretches:
+        last = result[-1] if result else None
+        if last and {last.kind, stretch.kind} <= COPIED and not (last.quantity or stretch.quantity):
+            between = line[last.end : stretch.start]
+            is_phrase = between.isspace() and last.kind is stretch.kind is Kind.VERBATIM
+            if is_phrase or not any(character.isalpha() or character.isspace() for character in between):
+                result[-1] = Stretch(last.start, stretch.end, Kind.VERBATIM)
+                continue
+        result.append(stretch)
+    return result

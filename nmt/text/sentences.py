@@ -23,21 +23,7 @@ CUTS = [
     re.compile(r",(?=\s)|[，、،]"),
     re.compile(r"\S(?=\s)"),
 ]
-CLOSERS = {
-    '"': '"',
-    "'": "'",
-    "“": "”",
-    "‘": "'",
-    "‚": "‘",
-    "„": "“”",
-    "«": "»",
-    "»": "«",
-    "(": ")",
-    "[": "]",
-    "（": "）",
-    "「": "」",
-    "『": "』",
-}
+CLOSERS = dict(zip("\"'“‘‚«»([（「『", "\"'”'‘»«)]）」』", strict=True)) | {"„": "“”"}
 
 
 def enclosure(text: str) -> tuple[int, int]:
@@ -113,9 +99,8 @@ def clause_spans(text: str, span: Span, most: int, count_pieces: Callable[[int, 
 def _best_cut(text: str, start: int, reach: int, end: int) -> int:
     earliest = start + (reach - start) // 5  # a scrap translates badly
     for pattern in CUTS:
-        if cuts := [
-            match.end() for match in pattern.finditer(text, earliest, reach + 1) if match.end() <= reach
-        ]:
+        ends = (match.end() for match in pattern.finditer(text, earliest, reach + 1))
+        if cuts := [cut for cut in ends if cut <= reach]:
             return cuts[-1]
     while reach < end and text[reach - 1] == text[reach] == "\0":
         reach += 1

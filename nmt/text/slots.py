@@ -6,6 +6,7 @@ T and S count target and source pieces, and W counts target words.
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,13 @@ from nmt.base.arrays import Floats
 from nmt.base.pieces import Pieces, Span
 from nmt.text.conventions import SPECIAL
 from nmt.text.source import Segment, Slot
-from nmt.text.unit import Kind
+from nmt.text.unit import Kind, overlap
 from nmt.text.words import SPACED_LETTER, stem, word_spans
 
-COPIED = 0.05  # the share of a word's attention from which the expected text counts as written for the slot
-REACHED = 0.2  # from which the word that attends most counts as the slot's translation
-HELD = 0.5  # from which a neighbour is part of that translation
+# The shares of its attention that a word must give to a slot, to count as written for it.
+LEAST_FOR_COPY = 0.05  # if it is the expected text
+LEAST_FOR_WORD = 0.2  # if it attends most
+LEAST_FOR_NEIGHBOUR = 0.5  # if it stands beside one of those
 LONGEST_ENDING = 5  # letters after the stem of an inflected term
 LETTER = rf"(?![\d_]){SPACED_LETTER}"
 
@@ -31,11 +33,8 @@ class Filling(NamedTuple):
 
 def slot_pieces(slot: Slot, source: Pieces) -> range:
     start, end = slot.span
-    inside = [
-        n
-        for n, (first, last) in enumerate(source.spans[:-1])
-        if first < end and (last > start or first == start)
-    ]
+    spans = enumerate(source.spans[:-1])
+    inside = [n for n, (first, last) in spans if first < end and (last > start or first == start)]
     return range(inside[0], inside[-1] + 1) if inside else range(0)
 
 
@@ -71,13 +70,11 @@ def fill_slots(
     for n in surest_first:
         if (span := spans[n]) and not (is_taught and n in written):
             spans[n] = filler.widen(span, shares[n])
-    slots = [
-        slot._replace(output=written[n])
-        if slot.may_inflect and n in written and written[n].lower() != slot.output.lower()
-        else slot
-        for n, slot in enumerate(slots)
-    ]
-    fillings = [Filling(spans[n] or filler.gap_for(pieces[n]), slot) for n, slot in enumerate(slots)]
+    fillings = []
+    for n, slot in enumerate(slots):
+        if slot.may_inflect and n in written and written[n].lower() != slot.output.lower():
+            slot = slot._replace(output=written[n])
+        fillings.append(Filling(spans[n] or filler.gap_for(pieces[n]), slot))
     return sorted(fillings, key=lambda filling: filling.span)
 
 
@@ -109,7 +106,7 @@ class _Filler:
 
     def take_copy(self, slot: Slot, shares: list[float]) -> Span | None:
         """The place where the model wrote the right text by itself."""
-        best, most = None, -1.0 if slot.expected in SPECIAL else COPIED
+        best, most = None, -1.0 if slot.expected in SPECIAL else LEAST_FOR_COPY
         for span in _occurrences(slot, self.text):
             words = self._words_in(span)
             share = max((shares[word] for word in words), default=0)
@@ -120,19 +117,20 @@ class _Filler:
     def take_word(self, shares: list[float]) -> Span | None:
         free = [word for word in range(len(shares)) if self.is_free[word] and not self.is_punctuation[word]]
         best = max(free, key=shares.__getitem__, default=None)
-        return None if best is None or shares[best] < REACHED else self._take(self.words[best])
+        return None if best is None or shares[best] < LEAST_FOR_WORD else self._take(self.words[best])
 
     def widen(self, span: Span, shares: list[float]) -> Span:
         """Take in the neighbours that the model also wrote for the slot."""
-        words = self._words_in(span)
-        start, end = span
-        for word in range(words[0] - 1, -1, -1):
-            if not self._is_held(word, shares):
-                break
+        words, (start, end) = self._words_in(span), span
+
+        def is_held(word: int) -> bool:
+            return (
+                self.is_free[word] and shares[word] >= LEAST_FOR_NEIGHBOUR and not self.is_punctuation[word]
+            )
+
+        for word in takewhile(is_held, reversed(range(words[0]))):
             start = self.words[word][0]
-        for word in range(words[-1] + 1, len(shares)):
-            if not self._is_held(word, shares):
-                break
+        for word in takewhile(is_held, range(words[-1] + 1, len(shares))):
             end = self.words[word][1]
         return self._take((start, end))
 
@@ -145,11 +143,8 @@ class _Filler:
             word += 1
         return self.words[word][1], self.words[word][1]
 
-    def _is_held(self, word: int, shares: list[float]) -> bool:
-        return self.is_free[word] and shares[word] >= HELD and not self.is_punctuation[word]
-
     def _words_in(self, span: Span) -> list[int]:
-        return [n for n, (start, end) in enumerate(self.words) if start < span[1] and end > span[0]]
+        return [n for n, word in enumerate(self.words) if overlap(word, span)]
 
     def _take(self, span: Span) -> Span:
         for word in self._words_in(span):

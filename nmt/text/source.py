@@ -13,12 +13,11 @@ from nmt.text import words
 from nmt.text.casing import PADDING, Casing, read_case
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
-from nmt.text.unit import SLOTS, Change, Kind, Stretch
+from nmt.text.unit import COPIED, SLOTS, Change, Kind, Stretch
 
 SPACED_LETTER = re.compile(words.SPACED_LETTER)
 CLUSTER = re.compile(r".[\u0300-\u036f\u1161-\u11ff\u3099\u309a]*", re.DOTALL)  # what NFC may compose
 SHORT_NUMBER = re.compile(".?[^A-Za-z]")  # the model reads it as it is
-PLACES = list(pairwise(range(2000)))  # made once, because making them takes a fifth of the time
 
 
 class Slot(NamedTuple):
@@ -85,15 +84,12 @@ def plain_segment(line: str, reader: Reader, options: TextOptions) -> Segment | 
 
 def stand_ins_for(line: str, span: Span, stretches: list[Stretch], reader: Reader) -> Iterator[str]:
     """What the model reads for each stretch. Each is the one that the segment holds least often so far."""
-    used = Counter(() if reader.is_taught else re.findall(r"\w+", line[slice(*span)]))
+    used = Counter(re.findall(r"\w+", line[slice(*span)]))  # the text may have an X or a 3 of its own
     for start, end, kind, _ in stretches:
-        if kind not in (Kind.VERBATIM, Kind.NUMBER):
+        text = line[start:end]
+        if kind not in COPIED:
             yield ""
-        elif (
-            kind is Kind.NUMBER
-            and SHORT_NUMBER.fullmatch(text := line[start:end])
-            and reader.alphabet.knows(text)
-        ):
+        elif kind is Kind.NUMBER and SHORT_NUMBER.fullmatch(text) and reader.alphabet.knows(text):
             yield text
         else:
             choices = reader.number_stand_ins if kind is Kind.NUMBER else reader.stand_ins
@@ -130,47 +126,21 @@ def make_segment(
     return segment
 
 
-def joined(line: str, stretches: list[Stretch]) -> list[Stretch]:
-    """Protected text that stands together, such as `%d/%d` or a name of two words, is one slot."""
-    result: list[Stretch] = []
-    for stretch in stretches:
-        last = result[-1] if result else None
-        if (
-            last
-            and {last.kind, stretch.kind} <= {Kind.VERBATIM, Kind.NUMBER}
-            and not (last.quantity or stretch.quantity)
-        ):
-            between = line[last.end : stretch.start]
-            is_phrase = between.isspace() and last.kind is stretch.kind is Kind.VERBATIM
-            if is_phrase or not any(character.isalpha() or character.isspace() for character in between):
-                result[-1] = Stretch(last.start, stretch.end, Kind.VERBATIM)
-                continue
-        result.append(stretch)
-    return result
-
-
 class _Writer:
     def __init__(self, line: str, readable: str, segment: Segment, reader: Reader) -> None:
         self.line, self.readable, self.segment, self.reader = line, readable, segment, reader
         self.needs_space = False  # if a letter comes next
 
     def prose(self, start: int, end: int) -> None:
-        text, alphabet = (
-            self.readable[start - self.segment.span[0] : end - self.segment.span[0]],
-            self.reader.alphabet,
-        )
+        offset, alphabet = self.segment.span[0], self.reader.alphabet
+        text = self.readable[start - offset : end - offset]
         self.segment.has_words |= any(map(str.isalpha, text))
         if alphabet.knows(text) and PADDING not in text:
-            self._write(
-                text, PLACES[start:end] if end <= len(PLACES) else list(pairwise(range(start, end + 1)))
-            )
+            self._write(text, list(pairwise(range(start, end + 1))))
             return
         for cluster in CLUSTER.finditer(text):
-            self._write_for(
-                alphabet.reading(cluster[0].replace(PADDING, "")),
-                start + cluster.start(),
-                start + cluster.end(),
-            )
+            reading = alphabet.reading(cluster[0].replace(PADDING, ""))
+            self._write_for(reading, start + cluster.start(), start + cluster.end())
 
     def reading(self, stretch: Stretch) -> None:
         written = self.line[stretch.start : stretch.end]
@@ -185,14 +155,11 @@ class _Writer:
         has_words, first = segment.has_words, len(segment.text)
         self.prose(start, end)
         segment.has_words = has_words
+        last, slots = len(segment.text), segment.slots
         if translation:
-            segment.slots.append(
-                Slot((first, len(segment.text)), Kind.TERM, translation, translation, inflect)
-            )
-        elif segment.slots:  # the rest of a term that has a tag inside
-            segment.slots[-1] = segment.slots[-1]._replace(
-                span=(segment.slots[-1].span[0], len(segment.text))
-            )
+            slots.append(Slot((first, last), Kind.TERM, translation, translation, inflect))
+        elif slots:  # the rest of a term that has a tag inside
+            slots[-1] = slots[-1]._replace(span=(slots[-1].span[0], last))
 
     def slot(self, stretch: Stretch, stand_in: str) -> None:
         text = stretch.quantity or self.line[stretch.start : stretch.end]

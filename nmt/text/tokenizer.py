@@ -43,11 +43,11 @@ def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def raw_spans(text: str) -> list[tuple[int, int]]:
+def raw_spans(text: str) -> list[Span]:
     """For each character of `normalize(text)`, the part of `text` that it came from."""
     import regex  # plain translation never gets here, and starts sooner without it
 
-    spans: list[tuple[int, int]] = []
+    spans: list[Span] = []
     for word in re.finditer("[^ ]+", GAP.sub(lambda gap: " " * len(gap[0]), text)):
         if spans:
             spans.append((spans[-1][1], word.start()))
@@ -58,6 +58,13 @@ def raw_spans(text: str) -> list[tuple[int, int]]:
             else:
                 spans += [cluster.span()] * len(composed)
     return spans
+
+
+def relocated(pieces: Pieces, text: str, places: Sequence[Span], text_end: int) -> Pieces:
+    """The same pieces in another text. `places` says where each character of their own is in it."""
+    starts = [start for start, _ in places] + [text_end]
+    spans = [(starts[a], places[b - 1][1] if b > a else starts[a]) for a, b in pieces.spans]
+    return Pieces(text, pieces.ids, pieces.labels, spans)
 
 
 class Tokenizer:
@@ -85,12 +92,10 @@ class Tokenizer:
     @cached_property
     def unwritable(self) -> list[int]:
         """Pieces that no translation may hold: markers, line breaks and other control characters."""
-        controls = [piece for piece in range(END + 1, RESERVED_PIECES) if self._is_control(piece)]
+        controls = [
+            END + 1 + byte for byte in range(128) if GAP.match(chr(byte)) and chr(byte) != MARK_STAND_IN
+        ]
         return [PAD, UNKNOWN, START, *controls]
-
-    def _is_control(self, piece: int) -> bool:
-        character = self._bytes[piece].decode(errors="ignore")
-        return character != MARK_STAND_IN and bool(GAP.match(character))
 
     def encode(self, texts: Sequence[str], threads: int = 1) -> list[list[int]]:
         """The pieces of each text, closed by END."""
@@ -119,13 +124,7 @@ class Tokenizer:
         pieces = self.locate(self.encode([text])[0])
         if pieces.text == text:
             return pieces
-        places = raw_spans(text)
-        starts = [start for start, _ in places] + [len(text)]
-        spans = [
-            (starts[start], places[end - 1][1] if end > start else starts[start])
-            for start, end in pieces.spans
-        ]
-        return Pieces(text, pieces.ids, pieces.labels, spans)
+        return relocated(pieces, text, raw_spans(text), len(text))
 
     def labels(self, ids: Sequence[int]) -> list[str]:
         """Those of `locate`, which is slow, and is needed only where a character spans several pieces."""
@@ -157,22 +156,13 @@ class Tokenizer:
         ]
         return Pieces(text, list(ids), labels, spans)
 
-    def knows(self, character: str) -> bool:
-        """Whether training saw the character often enough to give it a piece."""
-        return self._processor.piece_to_id(character) != UNKNOWN
-
     def spell(self, text: str) -> list[int]:
         """A piece or some bytes for each character, to go on from other pieces."""
-        names = (character.replace(" ", SPACE_MARK) for character in text)
-        return [
-            piece
-            for name in names
-            for piece in (
-                [self._processor.piece_to_id(name)]
-                if self.knows(name)
-                else (END + 1 + byte for byte in name.encode())
-            )
-        ]
+        pieces = []
+        for name in text.replace(" ", SPACE_MARK):
+            piece = self._processor.piece_to_id(name)
+            pieces += [piece] if piece != UNKNOWN else [END + 1 + byte for byte in name.encode()]
+        return pieces
 
     def text_of(self, piece: int) -> str:
         """With the space before it. A part of a character has none."""
@@ -194,11 +184,10 @@ def train_tokenizer(
     texts: Sequence[str], vocab_size: int, algorithm: str = "bpe", conventions: Conventions | None = None
 ) -> Tokenizer:
     """`texts` are normalised. `vocab_size` is a ceiling: characters that do not fit are spelled in bytes."""
-    added, left_out = (
-        SPECIAL_PIECES if conventions else [],
-        dict.fromkeys(map(ord, SPACE_MARK + SPECIAL), " "),
-    )
-    lines, vocab_size = [text[:LONGEST_SAMPLE].translate(left_out) for text in texts], vocab_size - len(added)
+    added = SPECIAL_PIECES if conventions else []
+    vocab_size -= len(added)
+    left_out = dict.fromkeys(map(ord, SPACE_MARK + SPECIAL), " ")
+    lines = [text[:LONGEST_SAMPLE].translate(left_out) for text in texts]
     alphabet = [character for character, _ in Counter("".join(lines)).most_common()]
     if rare := alphabet[max(1, vocab_size - RESERVED_PIECES) * 3 // 4 :]:
         blanks = dict.fromkeys(map(ord, rare), " ")

@@ -24,7 +24,8 @@ class Kind(Enum):
     BREAK = auto()
 
 
-SLOTS = frozenset({Kind.VERBATIM, Kind.NUMBER, Kind.TERM})
+COPIED = frozenset({Kind.VERBATIM, Kind.NUMBER})
+SLOTS = COPIED | {Kind.TERM}
 MARKS = frozenset({Kind.OPENING, Kind.CLOSING, Kind.POINT})
 
 
@@ -38,6 +39,10 @@ class Stretch(NamedTuple):
     def quantity(self) -> str:
         """A number as the translation has it, if that is not as the line has it."""
         return self.value if self.kind is Kind.NUMBER else ""
+
+
+def overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 def replaced(text: str, changes: Iterable[Change], span: Span | None = None) -> str:

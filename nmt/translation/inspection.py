@@ -18,7 +18,7 @@ from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.text.options import TextOptions
 from nmt.text.pairs import read_pair, read_whole
 from nmt.text.source import Segment
-from nmt.text.tokenizer import Tokenizer
+from nmt.text.tokenizer import Tokenizer, relocated
 from nmt.text.words import word_spans
 from nmt.translation.sentence import Sentence
 from nmt.translation.translated_unit import TranslatedUnit, alignment_of
@@ -36,9 +36,8 @@ def inspect_own(linked: TranslatedUnit, decoding: Decoding) -> Inspection:
     _check_length(sum(len(one.source.ids) - 1 for one in linked.sentences) + 1, "source")
     for one in linked.sentences:
         source = _segment_in(linked.source, one.segment, tokenizer)
-        target = _in_line(
-            tokenizer.locate(one.hypothesis.pieces), linked.text, _destinations(one), one.offset
-        )
+        pieces = tokenizer.locate(one.hypothesis.pieces)
+        target = _in_line(pieces, linked.text, _destinations(one), one.offset)
         runs.append(_read(source, target, decoding))
     return _side_by_side(runs, words.source_spans, words.target_spans)
 
@@ -83,12 +82,8 @@ def _segment_in(line: str, segment: Segment, tokenizer: Tokenizer) -> Pieces:
 
 
 def _in_line(pieces: Pieces, line: str, places: Sequence[Span], offset: int) -> Pieces:
-    """`places` says where each character of the pieces' text is in the line. An empty text is at `offset`."""
-    starts = [start for start, _ in places] + [places[-1][1] if places else offset]
-    spans = [
-        (starts[start], places[end - 1][1] if end > start else starts[start]) for start, end in pieces.spans
-    ]
-    return Pieces(line, pieces.ids, pieces.labels, spans)
+    """An empty text is at `offset`."""
+    return relocated(pieces, line, places, places[-1][1] if places else offset)
 
 
 def _destinations(sentence: Sentence) -> list[Span]:

@@ -21,7 +21,7 @@ from nmt.translation.translated_unit import TranslatedUnit, join
 
 if TYPE_CHECKING:
     from nmt.alignment.aligner import Aligner
-    from nmt.translation.memory.translation_memory import TranslationMemory
+    from nmt.translation.memory import TranslationMemory
 
 Found = dict[int, list[Hypothesis]]  # by the number of the source
 

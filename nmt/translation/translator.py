@@ -30,7 +30,7 @@ from nmt.translation.translated_unit import TranslatedUnit, alignment_of
 if TYPE_CHECKING:
     from nmt.corpora.readers.corpus import Corpus
     from nmt.translation.file_jobs import Plan
-    from nmt.translation.memory.translation_memory import TranslationMemory
+    from nmt.translation.memory import TranslationMemory
 
 Terms = str | os.PathLike[str] | Mapping[str, str]
 Names = Collection[str]
@@ -82,7 +82,7 @@ class Translator:
         if memory is None:
             return self
         from nmt.corpora.readers.corpus import Corpus
-        from nmt.translation.memory.translation_memory import TranslationMemory
+        from nmt.translation.memory import TranslationMemory
 
         given = [memory] if isinstance(memory, str | os.PathLike) else memory
         corpora = [one if isinstance(one, Corpus) else Corpus(os.fspath(one)) for one in given]

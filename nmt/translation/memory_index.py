@@ -1,11 +1,14 @@
-"""One corpus as arrays in which a text is found quickly. They are cached by the corpus's content."""
+"""One corpus as cached arrays, in which a text is found by itself, by its prose alone, or by its words."""
 
 import hashlib
+import re
+import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -16,6 +19,7 @@ from nmt.base.arrays import Indices
 from nmt.base.cache_folder import cached_file
 from nmt.base.errors import NmtError
 from nmt.base.messages import progress, warn
+from nmt.base.pieces import Span
 from nmt.base.workers import chunks_of
 from nmt.corpora.readers.corpus import Corpus, fingerprint, read_pairs
 from nmt.corpora.readers.request import Pair, context_of, with_tags
@@ -25,12 +29,15 @@ from nmt.text.options import TextOptions
 from nmt.text.pairs import SegmentPair, read_pair
 from nmt.text.reader import Reader
 from nmt.text.segments import cut_unit
-from nmt.text.unit import Unit
-from nmt.translation.memory.fingerprints import key_of, prose_of, words_of
+from nmt.text.source import Segment, Slot
+from nmt.text.unit import Kind, Unit, replaced
+from nmt.text.words import TOKEN
 
 INDEX_VERSION = 6  # raise it when reading a pair, or the arrays, change
 MOST_POSTINGS = 2000  # that one look-up reads, so its time does not grow with the memory
 SEPARATOR = b"\xff"  # which UTF-8 never holds
+WORD = re.compile(TOKEN)
+ANY_SLOT = "\0"
 
 Arrays = dict[str, np.ndarray]
 
@@ -43,6 +50,46 @@ class Remembered(NamedTuple):
     context: str = ""
     read_source: str = ""  # a sentence as the model reads it; a paragraph has none
     read_target: str = ""
+
+
+class WordCodes(NamedTuple):
+    """Of a sentence as the model reads it. All protected text is the same word."""
+
+    codes: list[int]
+    spans: list[Span]
+
+
+def key_of(*texts: str) -> int:
+    content = "\4".join(map(as_compared, texts)).encode(errors="replace")
+    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
+
+
+def as_compared(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def protected_in(segments: Iterable[Segment]) -> list[tuple[Span, Slot]]:
+    """Each with its place in the line."""
+    return [
+        (segment.in_line(slot.span), slot)
+        for segment in segments
+        for slot in segment.slots
+        if slot.kind is not Kind.TERM
+    ]
+
+
+def prose_of(line: str, span: Span, segments: Iterable[Segment]) -> str:
+    """That part of the line, with the same character for every protected text."""
+    return replaced(line, [(place, ANY_SLOT) for place, _ in protected_in(segments)], span)
+
+
+def words_of(segment: Segment) -> WordCodes:
+    slots = [slot.span for slot in segment.slots if slot.kind is not Kind.TERM]
+    text = replaced(segment.text, [((start, end), ANY_SLOT.ljust(end - start)) for start, end in slots])
+    found = list(WORD.finditer(text))
+    return WordCodes(
+        [crc32(word[0].encode(errors="replace")) for word in found], [word.span() for word in found]
+    )
 
 
 class MemoryIndex:
@@ -114,18 +161,16 @@ def _indexed(pairs: Iterable[Pair], model: StoredModel, options: TextOptions) ->
             # As a source is read at work, when no translation says what was really copied.
             alone, whole = cut_unit(Unit(source), model.reader, options).segments, (0, len(source))
             if [(ours.span, theirs.span) for ours, theirs in sentences] != [(whole, (0, len(target)))]:
-                builder.add(
-                    Remembered(source, target, context), prose_of(source, whole, alone), [], is_entry=True
-                )
+                entry = Remembered(source, target, context)
+                builder.add(entry, prose_of(source, whole, alone), [], is_entry=True)
             for ours, theirs in sentences:
                 texts = source[slice(*ours.span)], target[slice(*theirs.span)]
                 inside = [one for one in alone if ours.span[0] <= one.span[0] and one.span[1] <= ours.span[1]]
-                builder.add(
+                sentence, prose = (
                     Remembered(*texts, context, ours.text, theirs.text),
                     prose_of(source, ours.span, inside),
-                    words_of(ours).codes,
-                    is_entry=texts == (source, target),
                 )
+                builder.add(sentence, prose, words_of(ours).codes, is_entry=texts == (source, target))
     return builder.arrays()
 
 

@@ -19,8 +19,10 @@ from nmt.text.pairs import read_pair
 from nmt.text.segments import cut_unit
 from nmt.text.source import Segment
 from nmt.text.unit import Kind, Unit, replaced
-from nmt.translation.memory.fingerprints import (
+from nmt.translation.memory_index import (
     WORD,
+    MemoryIndex,
+    Remembered,
     WordCodes,
     as_compared,
     key_of,
@@ -28,7 +30,6 @@ from nmt.translation.memory.fingerprints import (
     protected_in,
     words_of,
 )
-from nmt.translation.memory.memory_index import MemoryIndex, Remembered
 from nmt.translation.sentence import Source
 
 RIVALS = 30  # translations of one source that are weighed, in each memory

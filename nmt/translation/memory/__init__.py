@@ -1,1 +1,0 @@
-"""The translation memory: what people have translated is reused, or guides the search."""
