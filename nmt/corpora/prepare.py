@@ -68,10 +68,10 @@ def with_validation(mixture: list[Component], valid: Texts | None, data: DataSet
 
 
 def conventions_of(
-    text: TrainingText, settings: TokenizerSettings, earlier: Conventions | None, kept: Collection[Direction]
+    text: TrainingText, settings: TokenizerSettings, earlier: Conventions, kept: Collection[Direction]
 ) -> Conventions:
     """For each direction. The `earlier` ones gain the new words, and stay for the `kept` directions."""
-    known = by_direction(earlier, text.directions[0]) if earlier else {}
+    known = by_direction(earlier, text.directions[0])
     found = {}
     for direction, part in _by_direction(text).items():
         new = learnt_conventions(part, settings)

@@ -51,7 +51,6 @@ def sentence_pairs(
                 writer.write_batch(text_block(list(chain(*block))).append_column("origin", pa.array(origins)))
                 advance(len(block))
 
-    assert reader.conventions
     key = (
         texts.digest,
         reader.language,

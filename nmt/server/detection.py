@@ -25,12 +25,9 @@ class Detector:
 
 
 def source_words(model: StoredModel) -> Counter[str]:
-    """The known words are only those of scripts with case, so the pieces stand in for the others."""
-    conventions, pieces = model.tokenizer.conventions, map(model.tokenizer.text_of, _source_pieces(model))
-    if conventions:
-        counts = _by_rank(conventions.source) + _by_rank(piece for piece in pieces if not WORD.search(piece))
-    else:
-        counts = _by_rank(pieces)
+    """The known words are at most those of scripts with case, so the pieces stand in for the rest."""
+    known, pieces = model.tokenizer.conventions.source, map(model.tokenizer.text_of, _source_pieces(model))
+    counts = _by_rank(known) + _by_rank(piece for piece in pieces if not (known and WORD.search(piece)))
     letter = usual_letter(model.source_lang)
     usual = Counter({word: count for word, count in counts.items() if letter and letter.match(word)})
     return usual if len(usual) > LEAST_USUAL * len(counts) else counts
@@ -42,7 +39,7 @@ def _source_pieces(model: StoredModel) -> list[int]:
     for direction, facts in by_direction(model.corpus, model.directions[0]).items():
         if direction.target == model.source_lang:
             return sorted(set(every) - set(facts.unwritten_pieces))
-    return [*model.corpus.unwritten_pieces, *(() if model.tokenizer.conventions else every)]
+    return [*model.corpus.unwritten_pieces, *(() if model.tokenizer.conventions.source else every)]
 
 
 def _by_rank(texts: Iterable[str]) -> Counter[str]:

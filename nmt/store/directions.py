@@ -17,7 +17,7 @@ def in_direction(model: Model, wanted: Direction) -> Model:
     own = model.settings.data.direction
     if wanted == own:
         return model
-    assert model.tokenizer and model.tokenizer.conventions
+    assert model.tokenizer
 
     def turned(record: Record) -> Record:
         every = by_direction(record, own)

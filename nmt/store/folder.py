@@ -20,7 +20,7 @@ from nmt.base.pieces import END, LANGUAGE_ENDS
 from nmt.settings.definition import Settings, Task
 from nmt.store.tensor_file import load_arrays, save_arrays
 from nmt.store.versions import FORMAT_VERSION, stored_settings
-from nmt.text.conventions import Conventions
+from nmt.text.conventions import NO_WORDS, Conventions
 from nmt.text.reader import Reader
 from nmt.text.tokenizer import Tokenizer
 
@@ -173,7 +173,7 @@ def save_model(
     corpora: Sequence[CorpusRecord] | None = None,
 ) -> None:
     """Only the weights change during a run, and they go last, so a folder that has them is whole."""
-    conventions = tokenizer.conventions.to_bytes() if tokenizer and tokenizer.conventions else None
+    conventions = tokenizer.conventions.to_bytes() if tokenizer and tokenizer.has_placeholders else None
     config = {
         "format_version": FORMAT_VERSION,
         "task": settings.task,
@@ -237,7 +237,7 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
             raise NmtError(
                 f"{folder} is a model for nmt {settings.task}. Use that, or give a model trained to {task}."
             )
-        checksum, conventions = config["tokenizer_sha256"], None
+        checksum, conventions = config["tokenizer_sha256"], NO_WORDS
 
         if config.get("usage_sha256"):
             reading = CONVENTIONS
@@ -254,7 +254,7 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
         for facts in corpus, *corpus.others.values():
             if max(facts.unwritten_pieces, default=-1) >= len(tokenizer or ()):
                 raise ValueError("it names pieces that the tokenizer lacks")
-        if corpus.others.keys() != (conventions.others if conventions else {}).keys():
+        if corpus.others.keys() != conventions.others.keys():
             raise ValueError(f"it names other directions than {CONVENTIONS} does")
 
         reading = CALIBRATION

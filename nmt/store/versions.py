@@ -1,7 +1,7 @@
 """The version of the stored format, and all that reading an earlier one takes.
 
-Version 1 has no `usage.json`. Its tokenizer is loaded without conventions, and that is all that the rest
-of the package knows of it. Additions within a version are optional, and None where they are missing.
+Version 1 has no `usage.json`, and its tokenizer has no placeholders. It is loaded with empty conventions,
+like that of a captioner. Additions within a version are optional, and None where they are missing.
 """
 
 from pathlib import Path

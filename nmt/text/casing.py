@@ -33,7 +33,7 @@ class KnownWords:
     """The words that a model has seen."""
 
     def __init__(self, forms: Iterable[str], is_complete: bool = True) -> None:
-        """`forms` come commonest first. A model of format 1 knows only the words that are pieces."""
+        """`forms` come commonest first. A model with no list of words knows only those that are pieces."""
         self._listed = list(forms)
         self.forms, self.is_complete = frozenset(self._listed), is_complete
         self._usual = {_folded(form): form for form in reversed(self._listed)}
@@ -120,7 +120,7 @@ def read_case(text: str, known: KnownWords) -> Casing:
             if not (uniform or (is_capitals and (form or len(word) > STEM))):
                 continue
             form = form or _lower(word)
-            form = word[0] + form[1:] if is_first else form  # as that release saw every sentence
+            form = word[0] + form[1:] if is_first else form  # as it saw every sentence
         elif not (is_expected or is_capitals) or not (form or known.has(word)):
             names.append(match.span())
             form = form or (_lower(word) if upper and len(word) > STEM else word)

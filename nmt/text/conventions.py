@@ -48,6 +48,10 @@ class Conventions:
             {name: cls.from_fields(own) for name, own in fields.get("others", {}).items()},
         )
 
+    def reversed(self) -> "Conventions":
+        turned = replace(self, source=self.target, target=self.source)
+        return replace(turned, source_marks=self.target_marks, target_marks=self.source_marks)
+
     def extended(self, more: "Conventions") -> "Conventions":
         """With the words of a corpus for fine-tuning. Its own corpus changes nothing, so caches hold."""
         if self == NO_WORDS:

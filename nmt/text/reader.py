@@ -3,12 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 
 from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.text.casing import KnownWords
-from nmt.text.conventions import NO_WORDS, NUMBER_PLACEHOLDERS, PLACEHOLDERS, SPECIAL, Conventions
+from nmt.text.conventions import NUMBER_PLACEHOLDERS, PLACEHOLDERS, SPECIAL, Conventions
 from nmt.text.options import TextOptions
 from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
 
@@ -65,19 +64,20 @@ class Reader:
     def __init__(
         self,
         languages: tuple[str, str],
-        conventions: Conventions | None,
+        conventions: Conventions,
         tokenizer: Tokenizer | None = None,
         long_source: int = LONGEST_SENTENCE,
     ) -> None:
-        """Training reads its corpus before there is a tokenizer. Format 1 has no `conventions`."""
+        """Training reads its corpus before there is a tokenizer."""
         self.language, self.target_language = languages
-        self.conventions, self.is_taught = conventions or NO_WORDS, conventions is not None
-        self.tokenizer = tokenizer
+        self.conventions, self.tokenizer = conventions, tokenizer
+        # Whether it was trained on text that came through these steps, and so knows its stand-ins.
+        self.is_taught = not tokenizer or tokenizer.has_placeholders
         self._most_in_sentence = min(max(int(LONG * long_source), 16), LONGEST_SENTENCE // 2)
         pieces = tokenizer.names[RESERVED_PIECES:] if tokenizer else []
         letters = (piece for piece in pieces if len(piece) == 1 and piece not in SPACE_MARK + SPECIAL)
         self.alphabet = Alphabet(letters if tokenizer else None)
-        if conventions:
+        if self.is_taught:
             self.words = KnownWords(conventions.source)
             self.stand_ins, self.number_stand_ins = PLACEHOLDERS, NUMBER_PLACEHOLDERS
         else:
@@ -88,8 +88,9 @@ class Reader:
     @cached_property
     def of_targets(self) -> "Reader":
         """The same habits, for the other language, and with every character allowed."""
-        theirs = replace(self.conventions, source=self.conventions.target, target=self.conventions.source)
-        return Reader((self.target_language, self.language), theirs if self.is_taught else None)
+        reader = Reader((self.target_language, self.language), self.conventions.reversed())
+        reader.is_taught = self.is_taught
+        return reader
 
     def is_plain(self, line: str, options: TextOptions) -> bool:
         """A quick test that passes most lines of a corpus: one sentence, with nothing to protect."""

@@ -23,7 +23,8 @@ CUTS = [
     re.compile(r",(?=\s)|[，、،]"),
     re.compile(r"\S(?=\s)"),
 ]
-CLOSERS = dict(zip("\"'“‘‚«»([（「『", "\"'”'‘»«)]）」』", strict=True)) | {"„": "“”"}
+PAIRS = ['""', "''", "“”", "‘'", "‚‘", "„“”", "«»", "»«", "()", "[]", "（）", "「」", "『』"]
+CLOSERS = {pair[0]: pair[1:] for pair in PAIRS}  # what may close each quotation mark or bracket
 
 
 def enclosure(text: str) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from typing import Any
 import sentencepiece
 
 from nmt.base.pieces import END, END_LABEL, PAD, START, UNKNOWN, Pieces, Span
-from nmt.text.conventions import LABELS, SPECIAL, Conventions
+from nmt.text.conventions import LABELS, NO_WORDS, SPECIAL, Conventions
 
 # Spaces, controls, line and paragraph separators and stray BOMs. No-break spaces are spelling, and stay.
 GAP = re.compile("[\x00-\x20\x7f-\x9f\u2028\u2029\ufeff]+")
@@ -69,10 +69,11 @@ def relocated(pieces: Pieces, text: str, places: Sequence[Span], text_end: int) 
 
 class Tokenizer:
     def __init__(self, model: bytes, conventions: Conventions | None = None) -> None:
-        """A translation model has `conventions`, unless the first release trained it."""
-        self.model, self.conventions = model, conventions
+        """Only one that `has_placeholders` has learnt `conventions`. Any other reads text as it stands."""
+        self.model, self.conventions = model, conventions or NO_WORDS
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
         self.names: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
+        self.has_placeholders = self.names[-len(SPECIAL_PIECES) :] == SPECIAL_PIECES
         self._bytes = [self._bytes_of(piece) for piece in range(len(self))]
         self._remembered = lru_cache(REMEMBERED_WORDS)(self._processor.encode)
 
@@ -177,7 +178,7 @@ class Tokenizer:
     def special(self) -> dict[int, str]:
         """The pieces that are placeholders, with their characters."""
         first = len(self) - len(SPECIAL_PIECES)
-        return {first + n: name[-1] for n, name in enumerate(SPECIAL_PIECES) if self.conventions}
+        return {first + n: name[-1] for n, name in enumerate(SPECIAL_PIECES) if self.has_placeholders}
 
 
 def train_tokenizer(

@@ -36,7 +36,6 @@ NEW_SHARE = 0.4  # a running average translates better than the weights of a ste
 def monolingual_lines(prepared: PreparedData, settings: Settings, threads: int) -> Subset:
     """They are read as the reverse direction reads a source, though with words of their own."""
     data, conventions = settings.data, prepared.tokenizer.conventions
-    assert conventions
     files, own = list(map(monolingual_texts, data.mono)), prepared.pairs_in(data.direction)
     pairs = own.given.select(own.given_rows)
     stray = np.concatenate(

@@ -166,7 +166,7 @@ class TaskModule(pl.LightningModule):
             "format_version": FORMAT_VERSION,
             "settings": self.data.settings.model_dump(mode="json"),
             "tokenizer": tokenizer and torch.frombuffer(bytearray(tokenizer.model), dtype=torch.uint8),
-            "usage": tokenizer and tokenizer.conventions and asdict(tokenizer.conventions),
+            "usage": asdict(tokenizer.conventions) if tokenizer and tokenizer.has_placeholders else None,
             "corpus": asdict(self.data.facts),
             "corpora": [one._asdict() for one in self.data.corpora],
             "digests": self.data.prepared.digests,

@@ -12,7 +12,6 @@ from nmt.settings.definition import Settings
 from nmt.store.directions import in_direction
 from nmt.store.ensembles import directions_like
 from nmt.store.folder import CorpusFacts, ModelFolder, Weights, load_folder
-from nmt.text.conventions import NO_WORDS
 from nmt.text.tokenizer import Tokenizer
 from nmt.training.checkpoint import LAST_CHECKPOINT, Checkpoint, read_checkpoint
 from nmt.training.fine_tuning import must_hold_weights, with_rehearsal
@@ -67,8 +66,8 @@ def find_start(
         settings, start = _from_model(settings, load_folder(init_from))
     if tokenizer_from:
         start = replace(start, tokenizer=_tokenizer_of(load_folder(tokenizer_from), settings, start))
-    if settings.task == "translate" and start.tokenizer and not start.tokenizer.conventions:
-        settings = _overridden(settings, {"training": {"variation": 0}})  # format 1 has no placeholders
+    if settings.task == "translate" and start.tokenizer and not start.tokenizer.has_placeholders:
+        settings = _overridden(settings, {"training": {"variation": 0}})  # which teaches them
     return settings, start
 
 
@@ -135,8 +134,7 @@ def _tokenizer_of(other: ModelFolder, settings: Settings, start: Start) -> Token
         return start.tokenizer
     if settings.data.direction in other.directions:
         return in_direction(other, settings.data.direction).tokenizer
-    # Its words are those of other languages.
-    return Tokenizer(other.tokenizer.model, other.tokenizer.conventions and NO_WORDS)
+    return Tokenizer(other.tokenizer.model)  # without its words, which are those of other languages
 
 
 def _from_encoder(settings: Settings, parent: ModelFolder) -> tuple[Settings, Start]:

@@ -31,6 +31,7 @@ from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.defaults import resolve_settings
 from nmt.settings.definition import DataSettings, Settings
 from nmt.store.directions import by_direction
+from nmt.text.conventions import NO_WORDS
 from nmt.text.tokenizer import Tokenizer
 from nmt.training.back_translation import BackTranslator, MonolingualBatch, monolingual_lines
 from nmt.training.curriculum import Curriculum
@@ -54,15 +55,13 @@ class TranslationData(WritingData):
         data, threads = settings.data, min(CORES, settings.training.threads or CORES)
         TranslationScorer(str(data.target_lang))  # a missing BLEU tokeniser is refused before the long work
 
-        # The pairs, in sentences. A model of format 1 has no conventions, and reads them as they stand.
+        # The pairs, in sentences. A tokenizer with no placeholders must read them as they stand.
         text = read_training_text(data)
-        conventions, earlier = None, start.tokenizer.conventions if start.tokenizer else None
+        conventions = start.tokenizer.conventions if start.tokenizer else NO_WORDS
         known = by_direction(start.facts, data.direction) if start.facts else {}
-        if start.learnt:
-            conventions = earlier
-        elif earlier or not start.tokenizer:
-            conventions = conventions_of(text, settings.tokenizer, earlier, known)
-        if conventions:
+        if not start.tokenizer or start.tokenizer.has_placeholders:
+            if not start.learnt:
+                conventions = conventions_of(text, settings.tokenizer, conventions, known)
             text = in_sentences(text, conventions, data.split, threads)
         elif len(text.directions) > 1:
             raise NmtError("That tokenizer is too old for several directions. Leave out --tokenizer-from.")

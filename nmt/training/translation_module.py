@@ -84,13 +84,9 @@ class TranslationModule(TaskModule):
             marked = source if mark == END else source.masked_fill(source == END, mark)
             loss += float(self.summed_loss(marked, target))
         search = SearchOptions(self.options.validation_beam)
-        if prepared.tokenizer.conventions:  # the same way as `nmt translate` takes
-            lines = prepared.valid.given.select(rows).side("source")
-            text = TextOptions(self.data.settings.data.split)
-            texts = [best.text for [best] in Pipeline(self.decoding()).translate(lines, text, search)]
-        else:
-            found = self.decoding().search(prepared.valid.encoded.pieces("source", rows), search)
-            texts = [prepared.tokenizer.decode(best.pieces) for [best] in found]
+        lines = prepared.valid.given.select(rows).side("source")
+        text = TextOptions(self.data.settings.data.split)
+        texts = [best.text for [best] in Pipeline(self.decoding()).translate(lines, text, search)]
         return loss, dict(zip(rows.tolist(), texts, strict=True))
 
     def examples(self) -> list[Inspection]:

@@ -119,9 +119,7 @@ def test_a_term_is_inflected_only_where_the_user_allows_it(taught_model):
 
 
 def test_a_given_target_is_read_as_if_the_model_had_written_it(either):
-    subject = (
-        "{name}" if either.model.tokenizer.conventions else "man"
-    )  # format 1 writes nonsense for a stand-in
+    subject = "{name}" if either.reader.is_taught else "man"  # format 1 writes nonsense for a stand-in
     own = either.translate(f"The {subject} sees a <b>red</b> ball. The woman finds the key.")
     mine, given = either.inspect(own.source), either.inspect(own.source, own.text)
     assert (given.target.ids, given.target.words, given.source.spans) == (

@@ -224,3 +224,16 @@ assert "torch" not in sys.modules"""
         "cpu",
     ]
     subprocess.run(arguments, input=ONE.encode(), check=True, capture_output=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "| King | 3.5 |\n|---|---|\n| 1,500 | **2,000.5** |\n"),
+        ("a.html", "<table><tr><td>King</td><td>3.5</td><td>1,500</td><td><b>2,000.5</b></td></tr></table>"),
+    ],
+)
+def test_a_cell_that_holds_only_a_quantity_is_written_as_the_target_does(translator, tmp_path, name, text):
+    translator.translate_file(write(tmp_path / name, text), output := tmp_path / f"de-{name}")
+    expected = text.replace("King", "König").replace("1,500", "1.500").replace("2,000.5", "2.000,5")
+    assert output.read_text() == expected
