@@ -6,8 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from nmt.base.notebook import Shown
 from nmt.base.pieces import Span
 
-# The names of the ways to choose links. The command line reads them before it imports NumPy.
-
+# The ways to choose links. The command line reads them before it imports NumPy.
 Method = Literal["mean", "intersection", "union", "grow-diag-final-and"]
 METHODS: tuple[Method, ...] = get_args(Method)
 

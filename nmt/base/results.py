@@ -59,12 +59,12 @@ class PairScore:
         return self.log_probability / self.pieces
 
 
-# What came of translating a file or a folder.
-
-
 @dataclass
 class FileReport:
-    """A unit is a paragraph, a message or a subtitle. Each warning and failure begins with its address."""
+    """What came of translating a file or a folder.
+
+    A unit is a paragraph, a message or a subtitle. Each warning and failure begins with its address.
+    """
 
     translated: int = 0  # units
     kept: int = 0  # units that had a translation already, or must not get one
@@ -75,10 +75,9 @@ class FileReport:
     failures: list[str] = field(default_factory=list)  # one for each file of a folder that was not written
 
 
-# Accuracy and recall by class, in per cent.
-
-
 class Confusion:
+    """A confusion matrix, with its accuracy and its recall by class in per cent."""
+
     def __init__(self, classes: Sequence[str], labels: Sequence[str], guesses: Sequence[str]) -> None:
         """A guess that is no class, as for an unreadable clip, counts as wrong and is in no column."""
         self.classes, numbers = list(classes), {name: number for number, name in enumerate(classes)}
@@ -107,9 +106,6 @@ class Confusion:
         return float(np.mean(list(self.recalls.values())))
 
 
-# A model's scores on a test set.
-
-
 class LengthRange(NamedTuple):
     shortest: int  # words
     longest: int
@@ -122,7 +118,7 @@ class LengthRange(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`scores` and `outputs` are the first system's. `str()` of it is what `nmt evaluate` prints."""
+    """Scores on a test set. `scores` and `outputs` are the first system's. `nmt evaluate` prints `str()`."""
 
     scores: dict[str, float]  # from 0 to 100
     outputs: list[str] = field(repr=False)  # one for each input

@@ -37,8 +37,7 @@ def _classes_of(settings: Settings) -> run.Classes:
 
         return CaptionData, module_class
     if settings.task == "classify":
-        from nmt.tasks.classes.classifier_module import ClassifierModule
-        from nmt.tasks.classes.labelled_data import LabelledData, SpeechData
+        from nmt.tasks.classes.classifier_training import ClassifierModule, LabelledData, SpeechData
 
         return SpeechData if settings.audio.features else LabelledData, ClassifierModule
     return data_class, module_class

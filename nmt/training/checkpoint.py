@@ -28,18 +28,11 @@ SUPERVISOR_KEY = "nmt.supervisor"
 REREADING_TOLERANCE = 0.1  # the share of a corpus's pairs, or of its words, that may differ
 
 
-class DeferredWriter(TorchCheckpointIO):
-    """Holds what Lightning hands it until `write`, where a failure can be shared with the other processes."""
-
+class AtomicWriter(TorchCheckpointIO):
     def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
-        self._pending = checkpoint, Path(path)
-
-    def write(self) -> None:
-        checkpoint, path = self._pending
-        del self._pending
         content = io.BytesIO()  # torch's own writer would hide a full disk behind another error
         torch.save(checkpoint, content)
-        with replacing(path) as partial:
+        with replacing(Path(path)) as partial:
             partial.write_bytes(content.getbuffer())
 
 

@@ -14,12 +14,12 @@ from pytorch_lightning.plugins.environments import (
     SLURMEnvironment,
     TorchElasticEnvironment,
 )
-from pytorch_lightning.plugins.io import CheckpointIO
 from pytorch_lightning.strategies import DDPStrategy
 
 from nmt.base.errors import NmtError
 from nmt.base.hardware import CORES, choose_device
 from nmt.settings.definition import TrainingSettings
+from nmt.training.checkpoint import AtomicWriter
 
 OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED|DefaultCPUAllocator")  # on a GPU, in cuDNN, on a CPU
 
@@ -122,7 +122,7 @@ def _precision(settings: TrainingSettings, device: str) -> str:
     return "bf16-mixed" if native_bfloat16 else "float32"
 
 
-def make_trainer(layout: Layout, accumulate: int, callback: pl.Callback, writer: CheckpointIO) -> pl.Trainer:
+def make_trainer(layout: Layout, accumulate: int, callback: pl.Callback) -> pl.Trainer:
     """The module ends the run, and the callback validates, saves and reports."""
     return pl.Trainer(
         accelerator=layout.device,
@@ -132,7 +132,7 @@ def make_trainer(layout: Layout, accumulate: int, callback: pl.Callback, writer:
         precision="32-true" if layout.precision == "float32" else layout.precision,  # type: ignore[arg-type]
         accumulate_grad_batches=accumulate,
         callbacks=[callback],
-        plugins=[writer, layout.environment],
+        plugins=[AtomicWriter(), layout.environment],
         max_epochs=-1,
         val_check_interval=1,
         num_sanity_val_steps=0,

@@ -1,23 +1,31 @@
 """The last look at a translation model: it is calibrated, and compared with the model that it came from."""
 
+from collections.abc import Sequence
 from pathlib import Path
+
+import numpy as np
+from sacrebleu.metrics import CHRF
 
 from nmt.base.messages import say, warn
 from nmt.corpora.corpus_cache import Texts
 from nmt.corpora.prepared import Prepared
 from nmt.corpora.readers.corpus import Pair
-from nmt.evaluation.calibration import fit_calibration
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.search.search_options import SearchOptions
 from nmt.settings.definition import Settings
-from nmt.store.folder import load_folder, load_model, save_calibration
+from nmt.store.folder import StoredModel, load_folder, load_model, save_calibration
 from nmt.training.devices import Layout
 from nmt.training.fine_tuning import old_validation
+from nmt.translation.confidence import Signs, signs_of
 from nmt.translation.translated_unit import TranslatedUnit
 from nmt.translation.translator import Translator
 
 MOST_LINES = 1000
 NOTABLE_LOSS = 1.0  # BLEU
+
+FEWEST_LINES = 50
+RIDGE = 5.0  # in lines: it keeps a sign that hardly varies from getting a wild weight
+LEAST_SPREAD = 0.02
 
 
 class FinalEvaluation:
@@ -66,3 +74,24 @@ def _spread(texts: Texts | None) -> list[Pair]:
     pairs = [Pair(*pair) for pair in texts.pairs()] if texts else []
     count = min(len(pairs), MOST_LINES)
     return [pairs[number * len(pairs) // count] for number in range(count)]
+
+
+def fit_calibration(
+    model: StoredModel, translations: Sequence[TranslatedUnit], references: Sequence[str]
+) -> dict[str, float] | None:
+    """The weights with which a translation's signs add up to its expected chrF, by ridge regression.
+
+    None if there are too few lines to learn from.
+    """
+    metric, signs, scores = CHRF(), [], []
+    for one, reference in zip(translations, references, strict=True):
+        if one.sentences:
+            signs.append(signs_of(one.sentences, model)[:-1])
+            scores.append(metric.sentence_score(one.text, [reference]).score / 100)
+    if len(scores) < FEWEST_LINES:
+        return None
+    mean, spread = np.mean(signs, axis=0), np.std(signs, axis=0).clip(min=LEAST_SPREAD)
+    centred = (signs - mean) / spread
+    weights = np.linalg.solve(centred.T @ centred + RIDGE * np.eye(len(mean)), centred.T @ scores) / spread
+    values = [*weights, np.mean(scores) - weights @ mean]
+    return {name: round(float(value), 5) for name, value in zip(Signs._fields, values, strict=True)}

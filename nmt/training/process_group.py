@@ -165,10 +165,3 @@ def summed(trainer: pl.Trainer, values: list[float]) -> list[float]:
     totals = torch.tensor(values, dtype=torch.float64, device=trainer.strategy.root_device)
     distributed.all_reduce(totals)
     return totals.tolist()
-
-
-def on_first_rank(trainer: pl.Trainer, action: Callable[[], object]) -> None:
-    """Only the first process writes and reports. The others wait, so a failure has one message."""
-    if trainer.is_global_zero:
-        action()
-    trainer.strategy.barrier()

@@ -15,7 +15,7 @@ from nmt.base.messages import say, warn
 from nmt.settings.definition import Settings
 from nmt.store.folder import Validation
 from nmt.training.budget import Budget
-from nmt.training.checkpoint import Checkpoint, DeferredWriter
+from nmt.training.checkpoint import Checkpoint
 from nmt.training.data_module import TaskData
 from nmt.training.devices import (
     Layout,
@@ -90,6 +90,7 @@ def train(
             if resume:
                 say(f"resuming from step {checkpoint.step if checkpoint else 0}")
             stopped_by = _fit(module, folder, layout, checkpoint)
+            group.wait()  # the first process may yet fail, as it draws the learning curve
         if stopped_by:  # outside the group, which takes any exception for a failure
             raise SystemExit(128 + stopped_by)
         if evaluation:
@@ -123,10 +124,9 @@ def _is_finished(settings: Settings, checkpoint: Checkpoint) -> bool:
 
 def _fit(module: TaskModule, folder: Path, layout: Layout, checkpoint: Checkpoint | None) -> int | None:
     """Returns the signal that stopped it, if one did."""
-    writer = DeferredWriter()
-    supervisor = Supervisor(module, folder, writer)
+    supervisor = Supervisor(module, folder)
     with _quiet_lightning(), torch_threads(module.torch_threads_on(layout.device)):
-        trainer = make_trainer(layout, module.options.accumulate, supervisor, writer)
+        trainer = make_trainer(layout, module.options.accumulate, supervisor)
         try:
             path = checkpoint.path if checkpoint else None
             with explaining_lack_of_memory(module.options.batch_pieces):

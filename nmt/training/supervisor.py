@@ -3,7 +3,6 @@
 import math
 import signal
 import threading
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -15,10 +14,10 @@ import torch
 from nmt.base.errors import NmtError
 from nmt.base.workers import ending_signals
 from nmt.store.folder import WEIGHTS, Validation
-from nmt.training.checkpoint import LAST_CHECKPOINT, SUPERVISOR_KEY, DeferredWriter
+from nmt.training.checkpoint import LAST_CHECKPOINT, SUPERVISOR_KEY
 from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
-from nmt.training.process_group import gathered, on_first_rank, summed
+from nmt.training.process_group import gathered, summed
 from nmt.training.reporter import Reporter
 
 VALIDATIONS = 10
@@ -26,8 +25,8 @@ REPORT_EVERY = 50  # steps
 
 
 class Supervisor(pl.Callback):
-    def __init__(self, module: TaskModule, folder: Path, writer: DeferredWriter) -> None:
-        self.module, self.folder, self.writer = module, folder, writer
+    def __init__(self, module: TaskModule, folder: Path) -> None:
+        self.module, self.folder = module, folder
         self.options, self.budget = module.options, module.budget
         self.reporter: Reporter | None = None  # the first process's, once it knows the step
         self.first_loss: float | None = None
@@ -60,10 +59,8 @@ class Supervisor(pl.Callback):
         if threading.current_thread() is threading.main_thread():
             for number in signal.SIGINT, *ending_signals():  # Lightning restores the old handlers
                 signal.signal(number, lambda number, _: setattr(self, "_signal", number))
-        on_first_rank(trainer, self._open_reporter)
-
-    def _open_reporter(self) -> None:
-        self.reporter = Reporter(self.module, self.folder)
+        if trainer.is_global_zero:
+            self.reporter = Reporter(self.module, self.folder)
 
     def on_train_batch_start(
         self, trainer: pl.Trainer, pl_module: pl.LightningModule, batch: Batch, batch_idx: int
@@ -87,7 +84,7 @@ class Supervisor(pl.Callback):
         loss, signals = summed(trainer, [self._loss, self._signal])
         self._loss = 0.0
         if not math.isfinite(loss):
-            on_first_rank(trainer, self._refuse_divergence)
+            self._refuse_divergence(trainer)
         if signals:
             self.stopped_by = max(gathered(trainer, self._signal))
             trainer.should_stop = True
@@ -98,8 +95,8 @@ class Supervisor(pl.Callback):
             self.reporter.count(
                 loss, batch.mean_pieces * trainer.world_size * trainer.accumulate_grad_batches
             )
-        if step % REPORT_EVERY == 0 or trainer.should_stop:
-            self._report(trainer, Reporter.report_training)
+            if step % REPORT_EVERY == 0 or trainer.should_stop:
+                self.reporter.report_training()
         if self._validation_is_due(step):
             self._tenths_validated, self._validated_at = self._tenths, self.budget.seconds
             trainer.limit_val_batches = 1.0  # Lightning asks after every batch, and this is the switch
@@ -123,7 +120,7 @@ class Supervisor(pl.Callback):
         latest, best = self.module.validation, self.best
         assert latest
         if not math.isfinite(latest.loss):
-            on_first_rank(trainer, self._refuse_divergence)
+            self._refuse_divergence(trainer)
         if best is None or latest.beats(best, self.options.choose_by):
             self.best, self.stale_validations = latest, 0
         else:
@@ -131,28 +128,25 @@ class Supervisor(pl.Callback):
         if self.out_of_patience:
             trainer.should_stop = True
         self._save(trainer)
-        self._report(trainer, lambda reporter: reporter.report_validation(latest, latest is self.best))
-
-    def _report(self, trainer: pl.Trainer, action: Callable[[Reporter], None]) -> None:
-        on_first_rank(trainer, lambda: action(self.reporter) if self.reporter else None)
+        if self.reporter:
+            self.reporter.report_validation(latest, latest is self.best)
 
     @property
     def out_of_patience(self) -> bool:
         return self.stale_validations >= (self.options.patience or math.inf)
 
     def _save(self, trainer: pl.Trainer) -> None:
-        trainer.save_checkpoint(self.folder / LAST_CHECKPOINT, weights_only=False)
-        on_first_rank(trainer, self._write)
-
-    def _write(self) -> None:
         if not all(parameter.isfinite().all() for parameter in self.module.parameters()):
-            self._refuse_divergence()
+            self._refuse_divergence(trainer)
         # The checkpoint goes first, so the folder never holds a better model than the checkpoint knows of.
-        self.writer.write()
-        if self.best.step == self.budget.step if self.best else self.stopped_by:
+        trainer.save_checkpoint(self.folder / LAST_CHECKPOINT, weights_only=False)
+        is_best = self.best.step == self.budget.step if self.best else self.stopped_by
+        if is_best and trainer.is_global_zero:
             self.module.save(self.folder)
 
-    def _refuse_divergence(self) -> None:
+    def _refuse_divergence(self, trainer: pl.Trainer) -> None:
+        if not trainer.is_global_zero:
+            trainer.strategy.barrier()  # never passed: the first process gives the one message, and ends all
         kept = (
             f" {self.folder} keeps the best weights from before." if (self.folder / WEIGHTS).exists() else ""
         )

@@ -11,7 +11,7 @@ import nmt
 from nmt.backends.plain.loading import load_network, plain_network
 from nmt.store.folder import load_folder, load_model
 from nmt.tasks.classes.classifier_networks import classifier_for
-from nmt.tasks.classes.labelled_data import SpeechData
+from nmt.tasks.classes.classifier_training import SpeechData
 from tests import cues
 from tests.cues import tiny_settings, write_clips, write_texts
 from tests.toy import assert_same_run

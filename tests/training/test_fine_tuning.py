@@ -58,7 +58,7 @@ def test_a_run_is_compared_and_calibrated_and_resumes_exactly(
         raise InterruptedError
 
     with monkeypatch.context() as patch, pytest.raises(InterruptedError):
-        patch.setattr("nmt.training.supervisor.Supervisor._report", stop)  # just after the checkpoint
+        patch.setattr("nmt.training.reporter.Reporter.report_validation", stop)  # just after the checkpoint
         nmt.train(settings, tmp_path / "parts", init_from=parent)
     nmt.train(settings, tmp_path / "parts", init_from=parent, resume=True)
     assert len({(tmp_path / name / "model.safetensors").read_bytes() for name in ("whole", "parts")}) == 1

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import nmt
-from nmt.evaluation.calibration import fit_calibration
 from nmt.search.search_options import SearchOptions
 from nmt.store.folder import save_calibration
+from nmt.training.final_evaluation import fit_calibration
 
 
 def test_an_uncalibrated_confidence_is_the_mean_probability(taught_model):

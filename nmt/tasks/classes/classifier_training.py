@@ -1,4 +1,4 @@
-"""Labelled texts or clips as Lightning sees them: a corpus whose targets are classes."""
+"""Training a classifier in Lightning: a corpus whose targets are classes, and the loss on them."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -6,7 +6,11 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
 
+from nmt.backends.cpu.support import GATES
 from nmt.base.errors import NmtError
 from nmt.base.hardware import choose_device
 from nmt.base.messages import say
@@ -15,12 +19,14 @@ from nmt.corpora.corpus_cache import Texts
 from nmt.corpora.prepared import Prepared, Rows, Subset
 from nmt.corpora.readers.corpus import Corpus
 from nmt.settings.definition import CorpusSettings, Settings
+from nmt.tasks.classes.classifier_networks import ClassifierNetwork, classifier_for
 from nmt.tasks.classes.labelled import Example, held_out_groups, listed, read_examples, require_known_labels
 from nmt.tasks.classes.speech import ClipVariation, speech_extractor
 from nmt.tasks.features import CorpusFeatures
 from nmt.tasks.inputs import Media
 from nmt.training.data_module import TaskData, prepare_texts, require_flags
-from nmt.training.epochs import Epochs
+from nmt.training.epochs import Batch, Epochs
+from nmt.training.module import TaskModule
 from nmt.training.start import NEW, Start
 from nmt.training.summary import counted, samples_of, shortened
 
@@ -210,3 +216,34 @@ class SpeechData(LabelledData):
         epochs = super().epochs
         epochs.variations["source"] = ClipVariation(self.settings.audio, self._segment, self._mean)
         return epochs
+
+
+class ClassifierModule(TaskModule):
+    data: LabelledData
+    network: ClassifierNetwork
+
+    def new_network(self) -> ClassifierNetwork:
+        return classifier_for(self.data.settings, len(self.data.prepared.tokenizer or ()))
+
+    def on_fit_start(self) -> None:
+        if self.uses_kernels and self.network.settings.encoder_cell in GATES:
+            from nmt.backends.cpu.backward.packed_layers import read_layer  # a GPU run need not import Numba
+
+            self.network.encoder.read_layer = read_layer
+
+    def training_loss(self, batch: Batch) -> Tensor:
+        return self._loss(self.network(batch.source).logits, batch.target, self.options.label_smoothing)
+
+    def validate(self, rows: Rows) -> tuple[float, dict[int, str]]:
+        loss, guesses = 0.0, {}
+        for some, source, target in self.batches_of(rows):
+            logits = self.network(source).logits
+            loss += float(self._loss(logits, target))
+            for row, best in zip(some.tolist(), logits.argmax(dim=1).tolist(), strict=True):
+                guesses[row] = self.data.classes[best]
+        return loss, guesses
+
+    def _loss(self, logits: Tensor, target: Tensor, label_smoothing: float = 0.0) -> Tensor:
+        labels, weights = target[:, 0], torch.from_numpy(self.data.class_weights).to(self.device)
+        losses = functional.cross_entropy(logits, labels, reduction="none", label_smoothing=label_smoothing)
+        return (losses * weights[labels]).sum()
