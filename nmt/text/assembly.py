@@ -147,9 +147,8 @@ def _gap(text: str, left: Word, right: Word, left_text: str, right_text: str) ->
     is_new = (left.slot and right.slot) or any(start == end for start, end in (left.span, right.span))
     has_spaces = left.slot or SPACED_LETTER.match(left_text[-1]) or " " in text  # Chinese has none
     is_word = right.slot or re.match(r"\w", right_text) or not left.span[1]
-    return (
-        " " if (is_new and has_spaces and is_word) or (left.slot and runs_into(left_text, right_text)) else ""
-    )
+    would_merge = left.slot and runs_into(left_text, right_text)
+    return " " if (is_new and has_spaces and is_word) or would_merge else ""
 
 
 def _with_marks(words: list[tuple[str, str]], marks: list[Placed]) -> tuple[str, list[Span]]:

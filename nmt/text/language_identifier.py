@@ -26,12 +26,7 @@ CLEAR_DIFFERENCE = 1.0  # nats for each word, between the two sides of a corpus
 SPACED = rf"[[\p{{L}}\p{{M}}\p{{N}}_]--[{UNSPACED}]]+"
 LETTERS = regex.compile(rf"(?V1){SPACED}(?:['’-]{SPACED})*|\p{{L}}\p{{M}}*")
 # CLDR's codes for writing systems that are not one script of Unicode's.
-MIXED_SCRIPTS = {
-    "Jpan": ["Hani", "Hira", "Kana"],
-    "Kore": ["Hang", "Hani"],
-    "Hans": ["Hani"],
-    "Hant": ["Hani"],
-}
+MIXED_SCRIPTS = {"Jpan": "Hani Hira Kana", "Kore": "Hang Hani", "Hans": "Hani", "Hant": "Hani"}
 
 
 def words_in(text: str) -> list[str]:
@@ -131,9 +126,8 @@ class _Profile:
 
 def usual_letter(code: str) -> regex.Pattern[str] | None:
     """Of the script that a language code names, or else that CLDR expects."""
-    script = script_of(code)
-    with suppress(regex.error):  # it is none of Unicode's
-        return regex.compile(
-            "|".join(rf"\p{{Script={name}}}" for name in MIXED_SCRIPTS.get(script, [script]))
-        )
+    if script := script_of(code):
+        names = MIXED_SCRIPTS.get(script, script).split()
+        with suppress(regex.error):  # it is none of Unicode's
+            return regex.compile("|".join(rf"\p{{Script={name}}}" for name in names))
     return None

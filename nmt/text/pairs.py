@@ -74,9 +74,8 @@ def _read(ours: Segmenter, theirs: Segmenter, source_span: Span, target_span: Sp
     stand_ins = list(stand_ins_for(source, source_span, kept, reader))
 
     # What had been masked as protected text comes back as the source has it.
-    characters = zip(
-        case.text, ours.readable[slice(*source_span)], ours.prose[slice(*source_span)], strict=True
-    )
+    part = slice(*source_span)
+    characters = zip(case.text, ours.readable[part], ours.prose[part], strict=True)
     text = "".join(raw if read == "\1" or mask == "\2" else read for read, raw, mask in characters)
     source_segment = make_segment(source, source_span, kept, stand_ins, case._replace(text=text), reader)
 
@@ -85,9 +84,8 @@ def _read(ours: Segmenter, theirs: Segmenter, source_span: Span, target_span: Sp
     in_order = sorted(written, key=lambda stretch: stretch.start)
     stand_ins = [written[one] for one in in_order]
     case = Casing(_target_case(target[slice(*target_span)], case, reader))
-    return SegmentPair(
-        source_segment, make_segment(target, target_span, in_order, stand_ins, case, theirs.reader)
-    )
+    target_segment = make_segment(target, target_span, in_order, stand_ins, case, theirs.reader)
+    return SegmentPair(source_segment, target_segment)
 
 
 def _target_case(text: str, source: Casing, reader: Reader) -> str:

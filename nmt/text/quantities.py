@@ -99,7 +99,7 @@ def _marks(language: str, learnt: Marks) -> Marks | None:
 @cache
 def _unit_after(language: str) -> re.Pattern[str]:
     """A symbol, or CLDR's name of a unit, of money or of a large number: seconds, dollars, million."""
-    names = []
+    names: list[str] = []
     if locale := locale_of(language):
         units = locale.unit_display_names.items()
         money = (get_currency_name(code, n, locale) for code in ("USD", "EUR", "GBP", "CHF") for n in (1, 2))

@@ -93,10 +93,8 @@ class Tokenizer:
     @cached_property
     def unwritable(self) -> list[int]:
         """Pieces that no translation may hold: markers, line breaks and other control characters."""
-        controls = [
-            END + 1 + byte for byte in range(128) if GAP.match(chr(byte)) and chr(byte) != MARK_STAND_IN
-        ]
-        return [PAD, UNKNOWN, START, *controls]
+        controls = (byte for byte in range(128) if GAP.match(chr(byte)) and chr(byte) != MARK_STAND_IN)
+        return [PAD, UNKNOWN, START, *(END + 1 + byte for byte in controls)]
 
     def encode(self, texts: Sequence[str], threads: int = 1) -> list[list[int]]:
         """The pieces of each text, closed by END."""

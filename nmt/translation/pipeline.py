@@ -76,16 +76,15 @@ class Pipeline:
     def _search(self, sources: list[Source], options: SearchOptions) -> list[list[Hypothesis]]:
         """The hypotheses for each source, best first."""
         found = self._remembered(sources)
-        waiting = {n: source for n, source in enumerate(sources) if n not in found}
+        waiting = {n: one for n, one in enumerate(sources) if n not in found}
 
         # Steering towards the slots' texts is slow, and mostly the model writes them by itself.
-        free = {n: source for n, source in waiting.items() if not self._is_steered_at_once(source)}
+        free = {n: one for n, one in waiting.items() if not self._is_steered_at_once(one)}
         found |= self._beam_search(free, options, is_steered=False)
 
-        steered = {
-            n: one for n, one in waiting.items() if n not in free or self._lacks_slot(one, found[n][0])
-        }
-        found |= self._beam_search(steered, options, is_steered=True)
+        # The others are steered, and so are those whose best hypothesis left a slot out.
+        rest = {n: one for n, one in waiting.items() if n not in free or self._lacks_slot(one, found[n][0])}
+        found |= self._beam_search(rest, options, is_steered=True)
         return [found[n] for n in range(len(sources))]
 
     def _is_steered_at_once(self, source: Source) -> bool:
@@ -108,9 +107,7 @@ class Pipeline:
         for is_guided in False, True:
             if group := {n: one for n, one in sources.items() if bool(one.guide) is is_guided}:
                 inputs = [one.ids for one in group.values()]
-                constraints = [
-                    constraints_of(one, self.model.tokenizer) for one in group.values() if is_steered
-                ]
+                constraints = [constraints_of(one, self.model) for one in group.values() if is_steered]
                 guides = [one.guide for one in group.values() if one.guide]
                 results = self.decoding.search_past_loops(inputs, options, constraints, guides)
                 found.update(zip(group, results, strict=True))

@@ -70,14 +70,11 @@ def encode(segment: Segment, model: StoredModel) -> Source:
     return Source(segment, model.tokenizer.encode([segment.text])[0])
 
 
-def constraints_of(source: Source, tokenizer: Tokenizer) -> list[Constraint]:
+def constraints_of(source: Source, model: StoredModel) -> list[Constraint]:
     """They steer the search towards writing each slot's expected text."""
-    pieces = tokenizer.pieces_of(source.segment.text)
-    wanted = tokenizer.encode([slot.expected for slot in source.segment.slots])
-    return [
-        Constraint(slot_pieces(slot, pieces), ids[:-1])
-        for slot, ids in zip(source.segment.slots, wanted, strict=True)
-    ]
+    slots, pieces = source.segment.slots, model.tokenizer.pieces_of(source.segment.text)
+    wanted = model.tokenizer.encode([slot.expected for slot in slots])
+    return [Constraint(slot_pieces(slot, pieces), ids[:-1]) for slot, ids in zip(slots, wanted, strict=True)]
 
 
 def decode(source: Source, found: Hypothesis, decoding: Decoding) -> Sentence:

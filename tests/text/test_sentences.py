@@ -1,7 +1,7 @@
 import pytest
 
 from nmt.text.casing import KnownWords
-from nmt.text.sentences import clause_spans, sentence_spans
+from nmt.text.segments import clause_spans, sentence_spans
 
 KNOWN = KnownWords(["dann", "der", "mal", "Mal", "Stock", *map(str, range(500)), "Der", "große"])
 
