@@ -6,12 +6,15 @@ and others, which would shift one side of a corpus against the other.
 
 import codecs
 import gzip
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from io import BufferedIOBase
 from itertools import chain
 from pathlib import Path
+from queue import Queue
+from threading import Thread
 from typing import BinaryIO
 
 from nmt.base.encodings import (
@@ -27,6 +30,9 @@ from nmt.base.errors import NmtError
 
 MAX_LINE_LENGTH = 1_000_000  # characters
 BLOCK_SIZE = 1 << 16  # bytes; below the limit, so only a line that spans blocks can pass it
+FIRST_CHUNK = 16  # lines; small, so that the first result comes at once
+CHUNK_CHARACTERS = 1_000_000
+MOST_WAITING = 4096  # lines
 
 
 def read_lines(source: Path | BinaryIO, encoding: Encodings = None) -> Iterator[str]:
@@ -49,6 +55,39 @@ def read_lines(source: Path | BinaryIO, encoding: Encodings = None) -> Iterator[
         refuse_carriage_returns(unfinished or last, name)
     if unfinished:
         yield unfinished.removesuffix("\r")
+
+
+def input_chunks(path: Path, encoding: Encodings, most_lines: int) -> Iterator[list[str]]:
+    """Lists of the lines that have arrived. A person or a program that waits for an answer gets it."""
+    if path == STANDARD_INPUT:
+        # Unbuffered, because a thread that waits in a buffered read would block the interpreter's exit.
+        stream = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+        lines = read_lines(stream, encoding)
+    else:
+        lines = read_lines(path, encoding)
+    waiting: Queue[str | Exception | None] = Queue(MOST_WAITING)
+
+    def read() -> None:
+        try:
+            for line in lines:
+                waiting.put(line)
+            waiting.put(None)
+        except Exception as error:
+            waiting.put(error)
+
+    Thread(target=read, daemon=True).start()
+    chunk: list[str] = []
+    limit, characters = FIRST_CHUNK, 0
+    while isinstance(line := waiting.get(), str):
+        chunk.append(line)
+        characters += len(line)
+        if len(chunk) >= limit or characters >= CHUNK_CHARACTERS or waiting.empty():
+            yield chunk
+            chunk, limit, characters = [], most_lines, 0
+    if chunk:
+        yield chunk
+    if line is not None:
+        raise line
 
 
 def refuse_carriage_returns(only_line: str, name: str) -> None:

@@ -9,18 +9,17 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from nmt.alignment.gold import AlignmentScore, GoldFile
 from nmt.base.errors import NmtError
+from nmt.base.hardware import choose_threads
+from nmt.base.links import WordAlignment
 from nmt.base.messages import progress, report_skipped, say
-from nmt.cli.alignment_options import add_alignment_options, gold_from
-from nmt.cli.corpus_options import Languages, add_corpus_options, add_language_options, pairs_from
-from nmt.cli.decoding_options import add_device_options
-from nmt.cli.guard import add_overwrite_option, guard_outputs
-from nmt.cli.start_up import quick_start
+from nmt.cli import shared_flags
+from nmt.cli.guard import guard_outputs
+from nmt.cli.loaders import Languages, gold_from, pairs_from, quick_start
 
 if TYPE_CHECKING:
     from nmt.alignment.aligner import Aligner
-    from nmt.alignment.gold import GoldFile
-    from nmt.base.links import WordAlignment
 
 Item = TypeVar("Item")
 
@@ -38,14 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="CORPUS",
         help="a prefix, one file with both sides (such as source ||| target; - is stdin), or hf:NAME:SPLIT",
     )
-    add_language_options(parser)
     parser.add_argument("--out", type=Path, metavar="DIR", help="keep the word model that is learnt")
     parser.add_argument("--lexicon", type=Path, metavar="FILE", help="write each word's likely translations")
-    add_alignment_options(parser)
+    shared_flags.add_alignment(parser)
     parser.add_argument("--json", action="store_true", help="add the words, their offsets and confidences")
-    add_overwrite_option(parser)
-    add_corpus_options(parser)
-    add_device_options(parser)
+    shared_flags.add_overwrite(parser)
+    shared_flags.add_corpus(parser)
+    shared_flags.add_device(parser)
+    shared_flags.add_threads(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -128,7 +127,6 @@ def _learn(args: argparse.Namespace, pairs: list[tuple[str, str]], languages: La
     from nmt.alignment.aligner import Aligner
     from nmt.alignment.word_model.hmm_file import WordModel, save_word_file
     from nmt.alignment.word_model.hmm_training import train_hmm
-    from nmt.base.hardware import choose_threads
     from nmt.store.folder import WORDS_FILE
 
     model = WordModel(train_hmm(pairs, threads=choose_threads(args.threads)), *languages)
@@ -155,8 +153,7 @@ def _counted(items: Iterable[Item], advance: Callable[[int], object]) -> Iterato
         advance(1)
 
 
-def _print_score(alignments: Iterable["WordAlignment"], gold: "GoldFile", as_json: bool) -> None:
-    from nmt.alignment.gold import AlignmentScore
+def _print_score(alignments: Iterable[WordAlignment], gold: GoldFile, as_json: bool) -> None:
 
     score = AlignmentScore()
     for index, alignment in enumerate(alignments):

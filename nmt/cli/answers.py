@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from nmt.base.errors import NmtError
 from nmt.base.messages import say, warn
-from nmt.cli.decoding_options import add_network_option
-from nmt.cli.guard import add_overwrite_option, warn_of_leftovers
+from nmt.cli import shared_flags
+from nmt.cli.guard import warn_of_leftovers
 
 if TYPE_CHECKING:
     from nmt.tasks.reports import Exhibit
@@ -29,8 +29,8 @@ def add_answer_options(parser: argparse.ArgumentParser, json_help: str) -> None:
         help="a folder for a figure of each input and report.html, or a .html name for only the report",
     )
     parser.add_argument("--json", action="store_true", help=json_help)
-    add_overwrite_option(parser)
-    add_network_option(parser)
+    shared_flags.add_overwrite(parser)
+    shared_flags.add_network(parser)
 
 
 class Answers:

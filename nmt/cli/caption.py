@@ -3,15 +3,15 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nmt.base.messages import progress
+from nmt.base.results import Caption
+from nmt.cli import shared_flags
 from nmt.cli.answers import Answers, add_answer_options
-from nmt.cli.decoding_options import add_decoding_options, captioner_from, search_options_from
 from nmt.cli.guard import guard_outputs
-
-if TYPE_CHECKING:
-    from nmt.base.results import Caption
+from nmt.cli.loaders import captioner_from, search_options_from
+from nmt.tasks.inputs import PICTURES, files_at
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,11 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "images", nargs="+", type=Path, metavar="IMAGE", help="a picture, or a folder of them"
     )
     add_answer_options(parser, "an object for each image, with the attention")
-    add_decoding_options(parser)
+    shared_flags.add_decoding(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.tasks.inputs import PICTURES, files_at
 
     files = files_at(args.images, PICTURES)
     guard_outputs(args, *files)
@@ -41,6 +40,6 @@ def run(args: argparse.Namespace) -> None:
         answers.print()
 
 
-def _details(caption: "Caption") -> dict[str, Any]:
+def _details(caption: Caption) -> dict[str, Any]:
     attention = caption.attention.astype(float).round(4).tolist()
     return {"score": round(caption.score, 4), "words": caption.words, "attention": attention}

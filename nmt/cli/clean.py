@@ -5,26 +5,26 @@ import shlex
 from pathlib import Path
 
 from nmt.base.errors import NmtError
+from nmt.base.hardware import choose_threads
 from nmt.base.messages import report_skipped, say
-from nmt.cli.corpus_options import add_corpus_options, add_language_options, corpus_from
+from nmt.cli import shared_flags
+from nmt.cli.loaders import corpus_from
+from nmt.corpora.readers.prefix import languages_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "corpus", metavar="CORPUS", help="a prefix, a bilingual file or a folder of them, or hf:NAME:SPLIT"
-    )
-    add_language_options(parser, "from the endings of a prefix's two files")
+    parser.add_argument("corpus", metavar="CORPUS", help=shared_flags.CORPUS_HELP)
+    shared_flags.add_languages(parser, "from the endings of a prefix's two files")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
-    parser.add_argument("--threads", type=int, metavar="N", help="default: one for each core")
-    add_corpus_options(parser)
+    shared_flags.add_threads(parser)
+    shared_flags.add_corpus(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.base.hardware import choose_threads
     from nmt.corpora.cleaning.cleaner import DROPPED, KEPT, clean_corpus
 
     source, target = languages = _languages(args)
-    cleaned = clean_corpus(corpus_from(args.corpus, args), languages, args.out, choose_threads(args.threads))
+    cleaned = clean_corpus(corpus_from(args, args.corpus), languages, args.out, choose_threads(args.threads))
     report_skipped(cleaned.skipped)
     reasons = ", ".join(f"{count} {reason}" for reason, count in cleaned.dropped.most_common())
     print(f"{args.out / KEPT}\t{cleaned.kept} kept")
@@ -34,7 +34,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _languages(args: argparse.Namespace) -> tuple[str, str]:
-    from nmt.corpora.readers.prefix import languages_of
 
     if args.source_lang and args.target_lang:
         return args.source_lang, args.target_lang

@@ -7,10 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt.base.errors import NmtError
-from nmt.cli.start_up import quick_start
+from nmt.base.hardware import choose_device
+from nmt.cli import shared_flags
+from nmt.cli.loaders import quick_start
+from nmt.corpora.readers.request import Pair
+from nmt.corpora.splitting import written_together
+from nmt.corpora.toy_grammar import generate_pairs
+from nmt.plots.entry import AttentionEntry
+from nmt.plots.report import save_report
 
 if TYPE_CHECKING:
-    from nmt.corpora.readers.request import Pair
     from nmt.translation.translator import Translator
 
 DEFAULT_OUT = "runs/demo"
@@ -50,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out", type=Path, metavar="DIR", help=f"default: {DEFAULT_OUT}, with a number if that is taken"
     )
     parser.add_argument("--steps", type=int, default=STEPS, metavar="N", help=f"updates (default: {STEPS})")
-    parser.add_argument("--device", choices=["cpu", "cuda", "mps"], help="default: cuda if present, or cpu")
+    shared_flags.add_device(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -62,7 +68,6 @@ def run(args: argparse.Namespace) -> None:
     settings = load_settings(None, SETTINGS | corpora | budget | {"training.device": args.device or "auto"})
     print("This demo's English-German corpus is synthetic: a small grammar generates it.", flush=True)
     with quick_start():
-        from nmt.base.hardware import choose_device
         from nmt.evaluation.translation_scores import TranslationScorer
         from nmt.training.run import train
         from nmt.translation.translator import Translator
@@ -99,10 +104,8 @@ def _free_folder(wanted: Path | None) -> Path:
     return wanted
 
 
-def _write_corpus(folder: Path) -> list["Pair"]:
+def _write_corpus(folder: Path) -> list[Pair]:
     """Write the three parts, no two of which share a source, and return the test pairs."""
-    from nmt.corpora.splitting import written_together
-    from nmt.corpora.toy_grammar import generate_pairs
 
     generated = generate_pairs(sum(PAIRS.values()) + len(EXAMPLES), seed=1)
     remaining = [pair for pair in generated if pair.source not in EXAMPLES.values()]
@@ -116,16 +119,14 @@ def _write_corpus(folder: Path) -> list["Pair"]:
 
 
 def _show_examples(translator: "Translator", out: Path) -> None:
-    from nmt.plots.entry import AttentionEntry
     from nmt.plots.heatmap import heatmap_of, save_heatmap
-    from nmt.plots.report import save_report
 
     print("\nSentences that the model has not seen:")
     entries = []
     for number, (name, source) in enumerate(EXAMPLES.items(), start=1):
         inspection = translator.inspect(source)
-        save_heatmap(heatmap_of(inspection), out / f"{name}.png")
         entries.append(AttentionEntry(inspection, number=number))
+        save_heatmap(heatmap_of(entries[-1]), out / f"{name}.png")
         print(f"\n  {source}\n  {inspection.target.text}\n  Heatmap: {out / name}.png")
     save_report(entries, out / "report.html", "nmt demo: en → de")
     print(f"\nTo explore them in a browser, open {out / 'report.html'}")

@@ -4,25 +4,20 @@ import argparse
 import json
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from nmt.base.errors import NmtError
-from nmt.cli.corpus_options import add_corpus_options, corpus_from
-from nmt.cli.decoding_options import (
-    add_decoding_options,
-    add_direction_options,
-    add_network_option,
-    add_text_options,
+from nmt.base.results import Evaluation
+from nmt.cli import shared_flags
+from nmt.cli.guard import guard_outputs
+from nmt.cli.loaders import (
     captioner_from,
     classifier_from,
+    corpus_from,
+    quick_start,
     search_options_from,
     translator_from,
 )
-from nmt.cli.guard import add_overwrite_option, guard_outputs
-from nmt.cli.start_up import quick_start
-
-if TYPE_CHECKING:
-    from nmt.base.results import Evaluation
+from nmt.documents.overwriting import Output
 
 TRANSLATION_FLAGS = "source_lang", "target_lang", "tokenize", "confidence", "by_length"
 TASKS_OF_FLAG: dict[str, tuple[str, ...]] = {
@@ -49,21 +44,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--plot", type=Path, metavar="FILE", help="draw BLEU by length, or a classifier's confusion matrix"
     )
-    add_overwrite_option(parser)
-    add_corpus_options(parser)
-    add_network_option(parser)
+    shared_flags.add_overwrite(parser)
+    shared_flags.add_corpus(parser)
+    shared_flags.add_network(parser)
     group = parser.add_argument_group("scoring translations")
-    add_direction_options(group)
+    shared_flags.add_languages(group)
     group.add_argument("--tokenize", metavar="NAME", help="sacreBLEU's tokeniser (default: the language's)")
     group.add_argument("--confidence", action="store_true", help="give a 95%% interval for one system too")
     group.add_argument("--by-length", action="store_true", help="add a table of BLEU by source length")
-    add_text_options(parser)
-    add_decoding_options(parser)
+    shared_flags.add_text(parser)
+    shared_flags.add_decoding(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     with quick_start():
-        from nmt.documents.overwriting import Output
         from nmt.evaluation.translations import Trial
         from nmt.tasks.scoring import OUTPUTS, run_trial, task_of
 
@@ -78,7 +72,7 @@ def run(args: argparse.Namespace) -> None:
 
         require_format(args.plot)
     trial = Trial(
-        corpus_from(args.test, args),
+        corpus_from(args, args.test),
         search_options_from(args),
         args.source_lang,
         args.target_lang,
@@ -101,7 +95,7 @@ def run(args: argparse.Namespace) -> None:
         )
 
 
-def _plot(result: "Evaluation", args: argparse.Namespace) -> None:
+def _plot(result: Evaluation, args: argparse.Namespace) -> None:
     from nmt.plots.curves import draw_bleu_by_length
     from nmt.plots.figures import save_figure
 

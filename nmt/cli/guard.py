@@ -14,20 +14,6 @@ from nmt.documents.overwriting import Output
 OUTPUT_FLAGS = {"output": "-o", "plot": "--plot", "lexicon": "--lexicon"}
 INPUT_FLAGS = "input", "glossary", "gold", "network"
 MODEL_FLAGS = "model", "reverse"
-MODEL_FILES = (
-    "config.json",
-    "usage.json",
-    "confidence.json",
-    "*.safetensors",
-    "sentencepiece.model",
-    "checkpoints/last.ckpt",
-)
-
-
-def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--overwrite", action="store_true", help="replace a document even if it is a person's work"
-    )
 
 
 def guard_outputs(args: argparse.Namespace, *inputs: str | os.PathLike[str] | None) -> None:
@@ -51,17 +37,16 @@ def spare_inputs(
     memories: Iterable[str],
 ) -> None:
     """Not even `--overwrite` lets an output replace these. A folder stands for the files in it."""
-    from nmt.store.ensembles import ensemble_folders
-
     if not (existing := {flag: path for flag, path in outputs.items() if os.path.isfile(path)}):  # noqa: PTH113
         return
+    from nmt.store.ensembles import ensemble_folders
+    from nmt.store.folder import CALIBRATION, CONFIG, CONVENTIONS, TOKENIZER
+
     given = vars(args)
     systems = [*given.get("systems", []), *(given[name] for name in MODEL_FLAGS if given.get(name))]
     folders = [Path(folder) for system in systems for folder in ensemble_folders(system)]
-    read = [
-        *folders,
-        *(file for folder in folders for pattern in MODEL_FILES for file in folder.glob(pattern)),
-    ]
+    patterns = CONFIG, CONVENTIONS, CALIBRATION, TOKENIZER, "*.safetensors", "checkpoints/last.ckpt"
+    read = folders + [file for folder in folders for pattern in patterns for file in folder.glob(pattern)]
     for named in filter(None, (*inputs, *map(given.get, INPUT_FLAGS))):
         one = Path("/dev/stdin" if str(named) == "-" else named)  # the shell may have opened a file there
         read += one.iterdir() if one.is_dir() else [one]
@@ -79,9 +64,8 @@ def _files_of_memory(location: str) -> list[Path]:
 
 def warn_of_leftovers(folder: Path, patterns: Iterable[str], written: Iterable[Path]) -> None:
     """They may be the user's by now, so they are not deleted."""
-    if names := sorted(
-        {file.name for pattern in patterns for file in folder.glob(pattern)} - {file.name for file in written}
-    ):
+    found = {file.name for pattern in patterns for file in folder.glob(pattern)}
+    if names := sorted(found - {file.name for file in written}):
         listed = ", ".join(names[:3]) + ", …" * (len(names) > 3)
         warn(
             f"{folder} also holds {len(names):,} from an earlier run: {listed}. "

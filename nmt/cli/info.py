@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from nmt.base.direction import Direction
+from nmt.text.languages import language_name
 
 if TYPE_CHECKING:
     from nmt.settings.definition import Settings
@@ -87,6 +88,5 @@ def _encoder(settings: "Settings") -> str:
 
 
 def _language(code: str | None) -> str:
-    from nmt.text.languages import language_name
 
     return f"{language_name(str(code))} ({code})"

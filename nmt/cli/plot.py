@@ -8,28 +8,31 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt.base.errors import NmtError
+from nmt.base.lines import input_chunks
 from nmt.base.messages import progress, report_skipped, say, warn
-from nmt.cli.alignment_options import add_alignment_options, gold_from
-from nmt.cli.corpus_options import Languages, add_corpus_options, add_language_options, pairs_from
-from nmt.cli.decoding_options import (
-    MODELS_HELP,
-    add_decoding_options,
-    add_text_options,
+from nmt.cli import shared_flags
+from nmt.cli.guard import guard_outputs, warn_of_leftovers
+from nmt.cli.loaders import (
+    Languages,
+    gold_from,
+    pairs_from,
+    quick_start,
     search_options_from,
     translator_from,
 )
-from nmt.cli.guard import add_overwrite_option, guard_outputs, warn_of_leftovers
+from nmt.plots.entry import AnyEntry
+from nmt.plots.export import save_weights
+from nmt.plots.report import save_report
+from nmt.plots.weights import Level
 
 if TYPE_CHECKING:
-    from nmt.plots.entry import AnyEntry
-    from nmt.plots.weights import Level
-    from nmt.translation.translator import Translator
+    from nmt.plots.entry_maker import Results
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help=MODELS_HELP)
+    parser.add_argument("model", metavar="MODEL", help=shared_flags.MODELS_HELP)
     parser.add_argument("sentence", nargs="?", metavar="SENTENCE", help="one source sentence")
     parser.add_argument("--target", metavar="TEXT", help="its translation (default: the model's own)")
     parser.add_argument("--input", type=Path, metavar="FILE", help="a sentence on each line; - is stdin")
@@ -49,33 +52,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the weights, the scores before softmax, or word links over the weights (default: attention)",
     )
     parser.add_argument("--pieces", action="store_true", help="label the model's pieces instead of words")
-    add_language_options(parser)
-    add_alignment_options(parser)
-    add_overwrite_option(parser)
-    add_corpus_options(parser)
-    add_text_options(parser)
-    add_decoding_options(parser)
+    shared_flags.add_alignment(parser)
+    shared_flags.add_overwrite(parser)
+    shared_flags.add_corpus(parser)
+    shared_flags.add_text(parser)
+    shared_flags.add_decoding(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     _check_input(args)
     kind, output = _kind_of_output(args), Path(args.output)
-
-    from nmt.plots.export import save_weights
-    from nmt.plots.report import save_report
-    from nmt.store.folder import is_word_model
-
+    guard_outputs(args)
+    unit: Level = "pieces" if args.pieces else "words"
+    skipped: Counter[str] = Counter()
     left_out: list[str] = []
-    if is_word_model(args.model):
-        entries, languages = _link_entries(args, left_out)
-    else:
-        translator = translator_from(args, args.model)
-        translator.model.require_attention()
-        entries = _entries(args, translator, args.show == "links" or kind in ("html", "json"), left_out)
-        languages = translator.source_lang, translator.target_lang
+    results, languages = _results(args, args.show == "links" or kind in ("html", "json"), skipped)
+    entries = _drawable(results, args, skipped, left_out)
+
+    def save_figure(entry: AnyEntry, path: Path) -> None:
+        from nmt.plots.heatmap import heatmap_of, save_heatmap  # only figures need Matplotlib
+
+        save_heatmap(heatmap_of(entry, args.show, unit), path, args.overwrite)
+
     if kind == "html":
         title = f"{output.stem}: {languages[0]} → {languages[1]}" if all(languages) else output.stem
-        unit: Level = "pieces" if args.pieces else "words"
         save_report(entries, output, title, args.show, unit, left_out, args.overwrite)
     elif kind == "json":
         save_weights(entries, output, args.overwrite)
@@ -83,7 +83,7 @@ def run(args: argparse.Namespace) -> None:
         written = []
         for entry in entries:
             written.append(output / f"{entry.number:04}.{args.format or 'png'}")
-            _save_figure(entry, written[-1], args)
+            save_figure(entry, written[-1])
         warn_of_leftovers(output, (f"{'[0-9]' * 4}*.{ending}" for ending in FIGURE_FORMATS), written)
     else:
         entry = next(entries)
@@ -91,7 +91,7 @@ def run(args: argparse.Namespace) -> None:
             raise NmtError(
                 f"{output} can hold only one sentence. Give -o a folder, or a name ending in .html."
             )
-        _save_figure(entry, output, args)
+        save_figure(entry, output)
     say(f"Wrote {output}")
 
 
@@ -128,57 +128,56 @@ def _kind_of_output(args: argparse.Namespace) -> str:
     return suffix
 
 
-def _entries(
-    args: argparse.Namespace, translator: "Translator", with_links: bool, left_out: list[str]
-) -> Iterator["AnyEntry"]:
-    from nmt.cli.streams import input_chunks
-    from nmt.plots.entry_maker import CHUNK, EntryMaker
-    from nmt.store.ensembles import load_reverse
+def _results(
+    args: argparse.Namespace, with_links: bool, skipped: Counter[str]
+) -> tuple["Results", Languages]:
+    """Of a word model or a network. They are worked out as they are read."""
+    with quick_start():
+        from nmt.alignment.word_model.hmm_file import load_word_model
+        from nmt.plots.entry_maker import CHUNK, EntryMaker, link_entries
+        from nmt.store.ensembles import load_reverse
+        from nmt.store.folder import is_word_model
 
+    if is_word_model(args.model):
+        _check_word_model_flags(args)
+        model = load_word_model(args.model)
+        pairs, languages = _pairs(args, (model.source_lang, model.target_lang), skipped)
+        return link_entries(model.hmm, pairs, args.tokenized, args.method, gold_from(args)), languages
+
+    translator = translator_from(args, args.model)
+    translator.model.require_attention()
+    languages = translator.source_lang, translator.target_lang
     reverse = load_reverse(args.reverse, translator.model) if args.reverse else None
     maker = EntryMaker(translator, args.method if with_links else None, reverse, args.tokenized)
-    skipped: Counter[str] = Counter()
-    inputs: list[Path] = []
-    if args.pairs is not None:
-        pairs, _, inputs = pairs_from(args, (translator.source_lang, translator.target_lang), skipped)
-        results = maker.of_pairs(pairs, gold_from(args))
-    elif args.target is not None:
-        results = maker.of_pairs([(args.sentence, args.target)], gold_from(args))
-    else:
-        chunks = input_chunks(args.input, args.encoding, CHUNK) if args.input else [[args.sentence]]
-        results = maker.of_lines(chain.from_iterable(chunks), search_options_from(args))
-
-    guard_outputs(args, *inputs)
-    return _drawable(results, args, skipped, left_out)
+    if args.pairs is not None or args.target is not None:
+        pairs, _ = _pairs(args, languages, skipped)
+        return maker.of_pairs(pairs, gold_from(args)), languages
+    chunks = input_chunks(args.input, args.encoding, CHUNK) if args.input else [[args.sentence]]
+    return maker.of_lines(chain.from_iterable(chunks), search_options_from(args)), languages
 
 
-def _link_entries(args: argparse.Namespace, left_out: list[str]) -> tuple[Iterator["AnyEntry"], Languages]:
-    from nmt.alignment.word_model.hmm_file import load_word_model
-    from nmt.plots.entry_maker import link_entries
-
+def _check_word_model_flags(args: argparse.Namespace) -> None:
     if args.pairs is None and args.target is None:
         raise NmtError(f"{args.model} is a word model, which cannot translate. Give --pairs, or --target.")
-    if args.reverse or args.pieces or args.show == "scores":
-        raise NmtError(f"{args.model} is a word model. Leave out --reverse, --pieces and --show scores.")
-    if args.memory:
-        raise NmtError(f"{args.model} is a word model, which cannot translate. Leave out --memory.")
-    model = load_word_model(args.model)
-    skipped: Counter[str] = Counter()
-    pairs: Iterable[tuple[str, str]] = [(args.sentence, args.target)]
-    languages, inputs = (model.source_lang, model.target_lang), list[Path]()
-    if args.pairs is not None:
-        pairs, languages, inputs = pairs_from(args, languages, skipped)
-    guard_outputs(args, *inputs)
-    results = link_entries(model.hmm, pairs, args.tokenized, args.method, gold_from(args))
-    return _drawable(results, args, skipped, left_out), languages
+    if args.reverse or args.pieces or args.show == "scores" or args.memory:
+        raise NmtError(
+            f"{args.model} is a word model. Leave out --reverse, --pieces, --show scores and --memory."
+        )
+
+
+def _pairs(
+    args: argparse.Namespace, of_model: Languages, skipped: Counter[str]
+) -> tuple[Iterable[tuple[str, str]], Languages]:
+    if args.pairs is None:
+        return [(args.sentence, args.target)], of_model
+    pairs, languages, files = pairs_from(args, of_model, skipped)
+    guard_outputs(args, *files)  # again, now that the corpus's files are known
+    return pairs, languages
 
 
 def _drawable(
-    results: Iterable["AnyEntry | NmtError | None"],
-    args: argparse.Namespace,
-    skipped: Counter[str],
-    left_out: list[str],
-) -> Iterator["AnyEntry"]:
+    results: "Results", args: argparse.Namespace, skipped: Counter[str], left_out: list[str]
+) -> Iterator[AnyEntry]:
     """In a file, one sentence that cannot be drawn does not stop the others. `left_out` gets the reasons."""
     drawn, noun = 0, "Line" if args.input else "Pair"
     with progress("Drawing", "sentences") as advance:
@@ -198,21 +197,3 @@ def _drawable(
     left_out += [f"Skipped {count:,} in the corpus: {reason}." for reason, count in skipped.items() if count]
     if not drawn:
         raise NmtError(f"{args.input or args.pairs or 'The text'} holds nothing to draw. Give a sentence.")
-
-
-def _save_figure(entry: "AnyEntry", path: Path, args: argparse.Namespace) -> None:
-    from nmt.plots.entry import LinkEntry
-    from nmt.plots.heatmap import heatmap_of, link_heatmap, save_heatmap
-
-    if isinstance(entry, LinkEntry):
-        save_heatmap(link_heatmap(entry), path, args.overwrite)
-        return
-    heatmap = heatmap_of(
-        entry.inspection,
-        "scores" if args.show == "scores" else "attention",
-        "pieces" if args.pieces else "words",
-        entry.alignment.word_pairs if entry.alignment else (),
-        entry.gold,
-        entry.tokenized,
-    )
-    save_heatmap(heatmap, path, args.overwrite)

@@ -8,24 +8,24 @@ from collections import Counter
 from itertools import tee
 
 from nmt.base.messages import progress, report_skipped, warn
-from nmt.cli.corpus_options import add_corpus_options, corpus_from
-from nmt.cli.decoding_options import MODELS_HELP, add_device_options, add_direction_options
-from nmt.cli.start_up import quick_start
+from nmt.cli import shared_flags
+from nmt.cli.loaders import corpus_from, quick_start
+from nmt.corpora.readers.corpus import read_pairs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help=MODELS_HELP)
+    parser.add_argument("model", metavar="MODEL", help=shared_flags.MODELS_HELP)
     parser.add_argument("--pairs", required=True, metavar="CORPUS", help="sentences with their translations")
     parser.add_argument("--per-piece", action="store_true", help="divide by the target's length in pieces")
     parser.add_argument("--json", action="store_true", help="an object for each pair, with its texts")
-    add_direction_options(parser)
-    add_corpus_options(parser)
-    add_device_options(parser)
+    shared_flags.add_languages(parser)
+    shared_flags.add_corpus(parser)
+    shared_flags.add_device(parser)
+    shared_flags.add_threads(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     with quick_start():
-        from nmt.corpora.readers.corpus import read_pairs
         from nmt.settings.definition import LONGEST_SENTENCE
         from nmt.translation.translator import Translator
 
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
         threads=args.threads,
     )
     skipped: Counter[str] = Counter()
-    corpus = corpus_from(args.pairs, args)
+    corpus = corpus_from(args, args.pairs)
     pairs, ahead = tee(read_pairs(corpus, translator.source_lang, translator.target_lang, skipped))
     with progress("Scoring", "pairs", hidden=sys.stdout.isatty()) as advance:
         for number, (pair, score) in enumerate(zip(pairs, translator.score_all(ahead), strict=True), start=1):

@@ -11,18 +11,12 @@ from typing import TYPE_CHECKING
 
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
+from nmt.base.hardware import choose_device, choose_threads
 from nmt.base.lines import read_lines
 from nmt.base.messages import only_errors, say, warn
-from nmt.cli.corpus_options import add_encoding_option
-from nmt.cli.decoding_options import (
-    MODELS_HELP,
-    add_decoding_options,
-    add_text_options,
-    glossary_from,
-    memory_from,
-    search_options_from,
-    translator_from,
-)
+from nmt.cli import shared_flags
+from nmt.cli.loaders import glossary_from, memory_from, quick_start, search_options_from, translator_from
+from nmt.corpora.readers.corpus import read_pairs
 
 if TYPE_CHECKING:
     from nmt.translation.translator import Translator
@@ -33,7 +27,7 @@ NO_LANGUAGE = "zxx"  # ISO's code for that
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("models", nargs="+", metavar="MODEL", help=MODELS_HELP)
+    parser.add_argument("models", nargs="+", metavar="MODEL", help=shared_flags.MODELS_HELP)
     parser.add_argument(
         "--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: 127.0.0.1)"
     )
@@ -52,9 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ORIGIN",
         help="a site whose pages may use the server, or * for all; may be repeated",
     )
-    add_encoding_option(parser)
-    add_text_options(parser)
-    add_decoding_options(parser)
+    shared_flags.add_encoding(parser)
+    shared_flags.add_text(parser)
+    shared_flags.add_decoding(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -63,8 +57,6 @@ def run(args: argparse.Namespace) -> None:
         raise NmtError(
             f'This needs the extra serve. In a checkout of nmt, run: pip install "{project}[serve]"'
         )
-    from nmt.base.hardware import choose_device, choose_threads
-    from nmt.cli.start_up import quick_start
     from nmt.server.listening import address_of, is_private, listen, serve
 
     key, search = _key(args.api_key_file), search_options_from(args)
@@ -111,7 +103,6 @@ def _origin(text: str) -> str:
 
 def translators_from(args: argparse.Namespace) -> "list[Translator]":
     """One for each direction of the models, with the glossary and the memories that suit it."""
-    from nmt.corpora.readers.corpus import read_pairs
 
     models = _models_by_direction(args.models)
     directions = list(models)

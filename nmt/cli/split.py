@@ -5,13 +5,13 @@ import shlex
 from pathlib import Path
 
 from nmt.base.messages import report_skipped, say
-from nmt.cli.corpus_options import add_corpus_options, corpus_from
+from nmt.cli import shared_flags
+from nmt.cli.loaders import corpus_from
+from nmt.corpora.splitting import split_corpus
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "corpus", metavar="CORPUS", help="a prefix, a bilingual file or a folder of them, or hf:NAME:SPLIT"
-    )
+    parser.add_argument("corpus", metavar="CORPUS", help=shared_flags.CORPUS_HELP)
     parser.add_argument("-s", "--source-lang", required=True, metavar="CODE", help="the source language")
     parser.add_argument("-t", "--target-lang", required=True, metavar="CODE", help="the target language")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
@@ -24,15 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     parser.add_argument("--by-file", action="store_true", help="hold out whole files of a folder")
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="picks the split (default: 1)")
-    add_corpus_options(parser)
+    shared_flags.add_corpus(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from nmt.corpora.splitting import split_corpus
 
-    corpus = corpus_from(args.corpus, args)
     split = split_corpus(
-        corpus,
+        corpus_from(args, args.corpus),
         args.source_lang,
         args.target_lang,
         args.out,

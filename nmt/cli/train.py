@@ -7,9 +7,11 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nmt.base.encodings import as_choices
 from nmt.base.errors import NmtError
-from nmt.cli.corpus_options import add_corpus_options
-from nmt.cli.start_up import quick_start
+from nmt.cli import shared_flags
+from nmt.cli.loaders import quick_start
+from nmt.corpora.readers.corpus import BILINGUAL, format_suffix
 
 if TYPE_CHECKING:
     from nmt.settings.definition import Settings
@@ -33,8 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="CONFIG.yaml | section.key=value",
         help="a config file, such as configs/bahdanau.yaml, and single settings",
     )
-    parser.add_argument("-s", "--source-lang", metavar="CODE", help="the language to translate from")
-    parser.add_argument("-t", "--target-lang", metavar="CODE", help="the language to translate into")
+    shared_flags.add_languages(parser, "the config's")
     parser.add_argument(
         "--train",
         action="append",
@@ -55,13 +56,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("SOURCE", "TARGET", "CORPUS"),
         help="pairs with a close language in the place of -s or -t; may be repeated",
     )
-    add_corpus_options(parser)
+    shared_flags.add_corpus(parser)
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the model folder to write")
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--steps", metavar="N", help="the budget in updates (default: by the corpus's size)")
     budget.add_argument("--minutes", metavar="M", help="the budget in time, for the whole command")
     parser.add_argument("--seed", metavar="N", help="default: 1")
-    parser.add_argument("--device", choices=["cpu", "cuda", "mps"], help="default: cuda if present, or cpu")
+    shared_flags.add_device(parser)
     parser.add_argument("--devices", metavar="N", help="processes on each node (default: 1)")
     parser.add_argument("--threads", metavar="N", help="CPU threads for each process (default: its share)")
     parser.add_argument(
@@ -79,20 +80,17 @@ def run(args: argparse.Namespace) -> None:
     with quick_start():
         from nmt.tasks.training import train
 
-    spent = time.monotonic() - args.started
     train(
         settings,
         args.out,
         resume=args.resume,
         init_from=args.init_from,
         tokenizer_from=args.tokenizer_from,
-        seconds_spent=spent,
+        seconds_spent=time.monotonic() - args.started,
     )
 
 
 def settings_from(args: argparse.Namespace) -> "Settings":
-    from nmt.base.encodings import as_choices
-    from nmt.corpora.readers.corpus import BILINGUAL, format_suffix
     from nmt.settings.config_file import checked, is_config, load_settings, parse_yaml
 
     # --train takes every word up to the next flag, but settings and the config may stand there too.

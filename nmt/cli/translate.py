@@ -5,21 +5,16 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nmt.base.encodings import STANDARD_INPUT
 from nmt.base.errors import NmtError
+from nmt.base.lines import input_chunks
 from nmt.base.messages import progress, say, warn
-from nmt.cli.corpus_options import add_encoding_option
-from nmt.cli.decoding_options import (
-    MODELS_HELP,
-    add_decoding_options,
-    add_direction_options,
-    add_text_options,
-    search_options_from,
-    translator_from,
-)
-from nmt.cli.guard import add_overwrite_option, guard_outputs, spare_inputs
+from nmt.base.translation import Translation
+from nmt.cli import shared_flags
+from nmt.cli.guard import guard_outputs, spare_inputs
+from nmt.cli.loaders import search_options_from, translator_from
 from nmt.documents.known_formats import (
     BILINGUAL,
     FORMATS,
@@ -31,12 +26,9 @@ from nmt.documents.known_formats import (
 )
 from nmt.documents.overwriting import Output
 
-if TYPE_CHECKING:
-    from nmt.base.translation import Translation
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help=MODELS_HELP)
+    parser.add_argument("model", metavar="MODEL", help=shared_flags.MODELS_HELP)
     path: dict[str, Any] = {"type": Path, "default": "-", "metavar": "FILE"}
     parser.add_argument("file", nargs="?", help="or a folder; default: standard input", **path)
     parser.add_argument("-o", "--output", help="or a folder; default: standard output", **path)
@@ -48,9 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--retranslate", action="store_true", help="also redo the entries that nmt wrote and nobody changed"
     )
-    add_overwrite_option(parser)
-    add_direction_options(parser)
-    add_encoding_option(parser)
+    shared_flags.add_overwrite(parser)
+    shared_flags.add_languages(parser)
+    shared_flags.add_encoding(parser)
     parser.add_argument(
         "--n-best", type=int, metavar="N", help="the N best translations of each line, separated by tabs"
     )
@@ -58,8 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--json", action="store_true", help="an object for each line, with confidence, links and attention"
     )
     parser.add_argument("--strict", action="store_true", help="exit with status 1 if anything has a warning")
-    add_text_options(parser)
-    add_decoding_options(parser)
+    shared_flags.add_text(parser)
+    shared_flags.add_decoding(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -106,7 +98,6 @@ def _translate_lines(args: argparse.Namespace) -> None:
     translator = translator_from(args, args.model)
     options = search_options_from(args, 1 if args.n_best is None else args.n_best)
 
-    from nmt.cli.streams import input_chunks
     from nmt.translation.translator import CHUNK_LINES
 
     # A bar would be drawn through the text that a person types or reads.
@@ -148,7 +139,7 @@ def _without_markup(chunks: Iterator[list[str]], output: Path) -> Iterator[list[
         yield lines
 
 
-def _json_line(found: "list[Translation]", has_links: bool, with_n_best: bool) -> str:
+def _json_line(found: list[Translation], has_links: bool, with_n_best: bool) -> str:
     result = {"source": found[0].source, **_fields(found[0]), "source_pieces": found[0].source_pieces}
     if has_links:
         alignment = found[0].alignment.to_dict()
@@ -158,7 +149,7 @@ def _json_line(found: "list[Translation]", has_links: bool, with_n_best: bool) -
     return json.dumps(result, ensure_ascii=False)
 
 
-def _fields(translation: "Translation") -> dict[str, Any]:
+def _fields(translation: Translation) -> dict[str, Any]:
     sentences = [
         one._asdict() | {"attention": one.attention.astype(float).round(4).tolist()}
         for one in translation.sentences

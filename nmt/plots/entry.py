@@ -8,11 +8,10 @@ import numpy as np
 from nmt.base.arrays import Floats
 from nmt.base.links import GoldLinks, WordAlignment
 from nmt.base.results import Inspection
-from nmt.plots.weights import weights_of
+from nmt.plots.weights import LabelledWeights, weights_by_sentence, weights_of
 
 # A source word that all target words together give less attention than this counts as uncovered.
 LEAST_COVERAGE = 0.2
-LINK_NOTE = "Links of a word model, which has no attention."
 
 
 @dataclass(frozen=True)
@@ -24,15 +23,27 @@ class AttentionEntry:
     gold: GoldLinks | None = None
     tokenized: bool = False
     number: int = 1  # of the line or the pair in the user's file
-    judged: float | None = None  # the confidence of a translation that the model made
+    own_confidence: float | None = None  # of a translation that the model made
 
     @property
     def confidence(self) -> float:
         """For a given target, the geometric mean of its pieces' probabilities, whatever its length."""
-        if self.judged is not None:
-            return self.judged
+        if self.own_confidence is not None:
+            return self.own_confidence
         probabilities = self.inspection.probabilities.clip(min=np.finfo(np.float32).tiny)
         return float(np.exp(np.log(probabilities).mean()))
+
+    @property
+    def note(self) -> str:
+        """Guided attention was taught to follow word links, so it is no evidence of what attention finds."""
+        if self.inspection.guided:
+            return "Attention guided by word links in training."
+        return "Attention learnt alone, without word links."
+
+    def sentences(self) -> list[tuple[LabelledWeights, LabelledWeights]]:
+        """Each by word and by piece."""
+        by_word = weights_by_sentence(self.inspection, "words", self.tokenized)
+        return list(zip(by_word, weights_by_sentence(self.inspection, "pieces", self.tokenized), strict=True))
 
     @cached_property
     def uncovered_words(self) -> list[int]:
@@ -60,6 +71,7 @@ class LinkEntry:
     probabilities: Floats  # [target words, source words], the mean of both directions
     gold: GoldLinks | None
     number: int  # of the pair in the user's file
+    note = "Links of a word model, which has no attention."
 
 
 AnyEntry = AttentionEntry | LinkEntry

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import count, repeat
+from itertools import count
 
 from nmt.alignment.aligner import Aligner
 from nmt.alignment.gold import GoldFile
@@ -26,6 +26,7 @@ from nmt.translation.translator import Translator
 
 CHUNK = 256  # lines that are translated and linked together
 
+Pair = tuple[str, str]
 # One for each input: its entry, the reason why it has none, or None if it is blank.
 Results = Iterator[AnyEntry | NmtError | None]
 
@@ -51,14 +52,12 @@ class EntryMaker:
                 is_blank = not unit.source.strip()
                 yield None if is_blank else self._entry(inspect, alignment, None, number, confidence)
 
-    def of_pairs(self, pairs: Iterable[tuple[str, str]], gold: GoldFile | None) -> Results:
+    def of_pairs(self, pairs: Iterable[Pair], gold: GoldFile | None) -> Results:
         number = 0
-        for chunk in chunks_of(pairs, CHUNK):
-            for pair, alignment in zip(chunk, self._links(chunk), strict=False):
-                number += 1
-                reference = gold.links(number - 1, *self._word_counts(*pair)) if gold else None
-                inspect = partial(self.translator.inspect, *pair)
-                yield self._entry(inspect, alignment, reference, number) if "".join(pair).strip() else None
+        for number, (pair, alignment) in enumerate(self._with_links(pairs), start=1):
+            reference = gold.links(number - 1, *self._word_counts(*pair)) if gold else None
+            inspect = partial(self.translator.inspect, *pair)
+            yield self._entry(inspect, alignment, reference, number) if "".join(pair).strip() else None
         if gold:
             gold.check_used_up(number)
 
@@ -89,13 +88,14 @@ class EntryMaker:
     def _own_links(self, translations: list[TranslatedUnit]) -> Iterable[WordAlignment | None]:
         # A translation's own links know one direction, and take a term or a protected text for one word.
         if self.tokenized or self.reverse or not self.method:
-            return self._links([(one.source, one.text) for one in translations])
+            return [links for _, links in self._with_links((one.source, one.text) for one in translations)]
         return self.translator.alignments(translations)
 
-    def _links(self, pairs: list[tuple[str, str]]) -> Iterable[WordAlignment | None]:
+    def _with_links(self, pairs: Iterable[Pair]) -> Iterator[tuple[Pair, WordAlignment | None]]:
         if not self.method:
-            return repeat(None)
-        return self._aligner.align_all(pairs, tokenized=self.tokenized, method=self.method)
+            return ((pair, None) for pair in pairs)
+        alignments = self._aligner.align_all(pairs, tokenized=self.tokenized, method=self.method)
+        return (((one.source, one.target), one) for one in alignments)
 
     @cached_property
     def _aligner(self) -> Aligner:
@@ -104,7 +104,7 @@ class EntryMaker:
 
 
 def link_entries(
-    hmm: WordHmm, pairs: Iterable[tuple[str, str]], tokenized: bool, method: Method, gold: GoldFile | None
+    hmm: WordHmm, pairs: Iterable[Pair], tokenized: bool, method: Method, gold: GoldFile | None
 ) -> Results:
     """The same from a word model."""
     number = 0

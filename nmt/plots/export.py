@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from nmt.base.links import GoldLinks
 from nmt.documents.overwriting import Output
 from nmt.plots.entry import AnyEntry, AttentionEntry, LinkEntry
-from nmt.plots.weights import LEVELS, LabelledWeights, describe_training, weights_by_sentence, weights_of
+from nmt.plots.weights import LabelledWeights, weights_of
 from nmt.text.words import Matrix
 
 DECIMALS = 6
@@ -17,13 +18,10 @@ DECIMALS = 6
 
 def save_weights(entries: Iterable[AnyEntry], path: Path, overwrite: bool = False) -> None:
     """Write a list with an object for each entry, holding one entry in memory at a time."""
-    with Output(path, overwrite).replacing() as partial, partial.open("w", encoding="utf-8") as file:
+    with Output(path, overwrite).text() as file:
         file.write("[")
         for index, entry in enumerate(entries):
-            described = (
-                _describe_link_entry(entry) if isinstance(entry, LinkEntry) else _describe_entry(entry)
-            )
-            file.write(("," if index else "") + "\n" + json.dumps(described, ensure_ascii=False))
+            file.write(("," if index else "") + "\n" + json.dumps(_describe_entry(entry), ensure_ascii=False))
         file.write("\n]\n")
 
 
@@ -41,13 +39,15 @@ def _describe_link_entry(entry: LinkEntry) -> dict[str, Any]:
         "links": found.to_dict()["links"],
     }
     if entry.gold is not None:
-        described["gold"] = {"sure": sorted(entry.gold.sure), "possible": sorted(entry.gold.possible)}
+        described["gold"] = _describe_gold(entry.gold)
     return described
 
 
-def _describe_entry(entry: AttentionEntry) -> dict[str, Any]:
+def _describe_entry(entry: AnyEntry) -> dict[str, Any]:
+    if isinstance(entry, LinkEntry):
+        return _describe_link_entry(entry)
     inspection = entry.inspection
-    words, pieces = (weights_of(inspection, unit, entry.tokenized) for unit in LEVELS)
+    words, pieces = (weights_of(inspection, unit, entry.tokenized) for unit in ("words", "pieces"))
     described = {
         "number": entry.number,
         "source": inspection.source.text,
@@ -55,14 +55,13 @@ def _describe_entry(entry: AttentionEntry) -> dict[str, Any]:
         "confidence": round(entry.confidence, DECIMALS),
         "uncovered": round(entry.uncovered_share, DECIMALS),
         "guided": inspection.guided,
-        "note": describe_training(inspection.guided),
+        "note": entry.note,
         **_describe_units(entry, words, pieces),
     }
     if inspection.sentences:
-        by_unit = (weights_by_sentence(inspection, unit, entry.tokenized) for unit in LEVELS)
         described["sentences"] = [
             {"source": words.source.text, "target": words.target.text} | _describe_units(entry, words, pieces)
-            for words, pieces in zip(*by_unit, strict=True)
+            for words, pieces in entry.sentences()
         ]
     return described
 
@@ -72,16 +71,16 @@ def _describe_units(entry: AttentionEntry, words: LabelledWeights, pieces: Label
     described: dict[str, Any] = {"words": _describe_weights(words), "pieces": _describe_weights(pieces)}
     if entry.alignment is not None:
         described["links"] = [
-            {"source": source, "target": target, "confidence": round(link.confidence, 4)}
-            for link in entry.alignment.links
-            for source, target in words.cells((link.source, link.target))
+            {"source": source, "target": target, "confidence": round(confidence, 4)}
+            for source, target, confidence in words.link_cells(entry.alignment)
         ]
     if entry.gold is not None:
-        described["gold"] = {
-            kind: sorted(cell for link in links for cell in words.cells(link))
-            for kind, links in [("sure", entry.gold.sure), ("possible", entry.gold.possible)]
-        }
+        described["gold"] = _describe_gold(words.gold_cells(entry.gold))
     return described
+
+
+def _describe_gold(gold: GoldLinks) -> dict[str, Any]:
+    return {"sure": sorted(gold.sure), "possible": sorted(gold.possible)}
 
 
 def _describe_weights(weights: LabelledWeights) -> dict[str, Any]:

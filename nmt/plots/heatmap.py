@@ -1,7 +1,6 @@
 """Heatmaps for papers: the source across the top, and a row for each target word."""
 
 import math
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,12 +14,11 @@ from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
-from nmt.base.links import GoldLinks, WordPair
+from nmt.base.links import GoldLinks
 from nmt.base.pieces import END_LABEL
-from nmt.base.results import Inspection
-from nmt.plots.entry import LINK_NOTE, LinkEntry
+from nmt.plots.entry import AnyEntry, LinkEntry
 from nmt.plots.figures import DOTS_PER_INCH, fonts_for, save_figure, shortened
-from nmt.plots.weights import WORD_START, Cell, Level, Show, describe_training, weights_by_sentence
+from nmt.plots.weights import WORD_START, Cell, Level, Show, weights_by_sentence
 from nmt.text.words import Matrix
 
 # From white to dark, so that it also reads in a grey print.
@@ -53,7 +51,7 @@ class Panel:
     target: list[str]
     values: Matrix  # [T, S]; not finite where the model computed none
     links: set[Cell] = field(default_factory=set)
-    gold: dict[Cell, bool] = field(default_factory=dict)  # whether each gold link is sure
+    gold: GoldLinks | None = None  # as cells
 
 
 @dataclass(frozen=True)
@@ -63,31 +61,20 @@ class Heatmap:
     note: str = ""  # on where the numbers come from
 
 
-def heatmap_of(
-    inspection: Inspection,
-    show: Show = "attention",
-    unit: Level = "words",
-    links: Collection[WordPair] = (),
-    gold: GoldLinks | None = None,
-    tokenized: bool = False,
-) -> Heatmap:
-    """`links` and `gold` count words, whatever the `unit`. With `tokenized`, spaces divide the words."""
-    panels, gold = [], gold or GoldLinks(frozenset(), frozenset())
-    for weights in weights_by_sentence(inspection, unit, tokenized):
+def heatmap_of(entry: AnyEntry, show: Show = "attention", unit: Level = "words") -> Heatmap:
+    """Any links that the entry has are drawn over the numbers."""
+    if isinstance(entry, LinkEntry):
+        found, values = entry.alignment, entry.probabilities
+        panel = Panel(found.source_words, found.target_words, values, found.word_pairs, entry.gold)
+        return Heatmap([panel], "links", entry.note)
+    panels = []
+    for weights in weights_by_sentence(entry.inspection, unit, entry.tokenized):
         attention = np.where(np.isfinite(weights.scores), weights.attention, np.nan)
         values = weights.scores if show == "scores" else attention
-        linked = {cell for link in links for cell in weights.cells(link)}
-        judged = {cell: link in gold.sure for link in gold.possible for cell in weights.cells(link)}
-        source, target = weights.source.marked_labels, weights.target.marked_labels
-        panels.append(Panel(source, target, values, linked, judged))
-    return Heatmap(panels, show, describe_training(inspection.guided))
-
-
-def link_heatmap(entry: LinkEntry) -> Heatmap:
-    found, gold = entry.alignment, entry.gold
-    judged = {link: link in gold.sure for link in gold.possible} if gold else {}
-    panel = Panel(found.source_words, found.target_words, entry.probabilities, found.word_pairs, judged)
-    return Heatmap([panel], "links", LINK_NOTE)
+        links = {link[:2] for link in weights.link_cells(entry.alignment)} if entry.alignment else set()
+        gold = entry.gold and weights.gold_cells(entry.gold)
+        panels.append(Panel(weights.source.marked_labels, weights.target.marked_labels, values, links, gold))
+    return Heatmap(panels, "scores" if show == "scores" else "attention", entry.note)
 
 
 def save_heatmap(heatmap: Heatmap, path: Path, overwrite: bool = False) -> None:
@@ -123,7 +110,8 @@ def _draw_panel(figure: Figure, panel: Panel, kind: Show, cell: float) -> list[A
     mesh = _draw_cells(grid, panel.values, kind)
     _draw_guides(grid, rows, columns)
     _draw_links(grid, panel.links, cell)
-    _draw_gold(grid, panel.gold)
+    if panel.gold:
+        _draw_gold(grid, panel.gold)
     _draw_labels(grid, panel, cell, font_size)
     _draw_scale(figure, scale, mesh, kind, font_size)
     return [grid, scale]
@@ -145,13 +133,14 @@ def _arrange(panels: list[list[Axes]]) -> None:
 
 def _legend(heatmap: Heatmap) -> list[str]:
     panels = heatmap.panels
+    has_gold = any(panel.gold and panel.gold.possible for panel in panels)
     needs = {
         heatmap.note: bool(heatmap.note),
         f"{END_LABEL} ends a sentence.": panels[0].source[-1:] == [END_LABEL],
         f"{WORD_START} is the space before a word.": any(WORD_START in one for one in panels[0].source),
         "Grey: copied without the model.": not all(np.isfinite(panel.values).all() for panel in panels),
         "A square is a word link.": any(panel.links for panel in panels),
-        "A dot is a sure gold link, and a ring a possible one.": any(panel.gold for panel in panels),
+        "A dot is a sure gold link, and a ring a possible one.": has_gold,
     }
     return [line for line, is_needed in needs.items() if is_needed]
 
@@ -181,9 +170,10 @@ def _draw_links(grid: Axes, links: set[Cell], cell: float) -> None:
     grid.add_collection(PatchCollection(squares, facecolor="none", edgecolor=LINK_COLOUR, linewidth=width))
 
 
-def _draw_gold(grid: Axes, gold: dict[Cell, bool]) -> None:
+def _draw_gold(grid: Axes, gold: GoldLinks) -> None:
     """A dot for a sure link, and a ring for a possible one."""
-    for (column, row), sure in sorted(gold.items()):
+    for column, row in sorted(gold.possible):
+        sure = (column, row) in gold.sure
         face, edge = (GOLD_COLOUR, "white") if sure else ("white", GOLD_COLOUR)
         centre, radius = (column + 0.5, row + 0.5), 0.24 if sure else 0.15
         grid.add_artist(Circle(centre, radius, facecolor=face, edgecolor=edge, linewidth=0.5))

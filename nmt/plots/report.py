@@ -1,18 +1,27 @@
 """The HTML report: one page that holds its data, script and styles, for a file or for a notebook."""
 
+import base64
 import html
 import json
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+from typing import Any
 
-from nmt.base.links import WordAlignment
+import numpy as np
+
+from nmt.base.links import GoldLinks, Link, WordAlignment
 from nmt.base.results import Inspection
 from nmt.documents.overwriting import Output
-from nmt.plots.entry import AnyEntry, AttentionEntry
-from nmt.plots.page_data import PageData, describe_alignment, describe_entry
-from nmt.plots.weights import Level, Show
+from nmt.plots.entry import AnyEntry, AttentionEntry, LinkEntry
+from nmt.plots.weights import LabelledWeights, Labels, Level, Show
+from nmt.text.words import Matrix
+
+PageData = dict[str, Any]
+_STEPS = np.iinfo(np.uint16).max
 
 # Joined into one module, in this order, so each may use the names of those before it.
 # The first list is all that another page needs to draw what `describe_entry` gives, with a `Viewer`.
@@ -50,9 +59,9 @@ def notebook_html(
 ) -> str:
     """The page in a frame, which keeps its styles and ids apart from the notebook's."""
     if isinstance(result, WordAlignment):
-        page = _page([describe_alignment(result)], "Word links", "links", "words")
+        page = _page([_describe_alignment(result)], "Word links", "links", "words")
     else:
-        entry = AttentionEntry(result, links, judged=confidence)
+        entry = AttentionEntry(result, links, own_confidence=confidence)
         page = _page([describe_entry(entry)], "Attention", "attention", "words")
     # The page fits the frame to itself where the notebook lets it, and otherwise scrolls.
     style = "width: 100%; height: 720px; border: 0"
@@ -88,5 +97,98 @@ def _embedded(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def asset(name: str) -> str:
-    return files("nmt.plots").joinpath("page", name).read_text(encoding="utf-8")
+def asset(name: str, package: str = "nmt.plots") -> str:
+    return files(package).joinpath("page", name).read_text(encoding="utf-8")
+
+
+def describe_entry(entry: AnyEntry) -> PageData:
+    """What the script reads about a line and its translation. page/model.js is the other end."""
+    if isinstance(entry, LinkEntry):
+        return _describe_link_entry(entry)
+    return {
+        "number": entry.number,
+        "source": describe_text(entry.inspection.source.text),
+        "target": describe_text(entry.inspection.target.text),
+        "confidence": round(entry.confidence, 6),
+        "uncovered": round(entry.uncovered_share, 6),
+        "note": entry.note,
+        "sentences": [
+            {
+                "source": describe_text(words.source.text),
+                "target": describe_text(words.target.text),
+                "units": {"words": _describe_unit(entry, words), "pieces": _describe_unit(entry, pieces)},
+            }
+            for words, pieces in entry.sentences()
+        ],
+    }
+
+
+def _describe_alignment(alignment: WordAlignment) -> PageData:
+    """Links alone: the page then offers no attention, scores or pieces."""
+    texts = {"source": describe_text(alignment.source), "target": describe_text(alignment.target)}
+    words = {
+        "source": {"labels": alignment.source_words},
+        "target": {"labels": alignment.target_words},
+        "links": _describe_links(alignment.links),
+    }
+    return {"number": 1, **texts, "sentences": [{**texts, "units": {"words": words}}]}
+
+
+def _describe_link_entry(entry: LinkEntry) -> PageData:
+    sentence, links = _describe_alignment(entry.alignment), entry.alignment.links
+    words = sentence["sentences"][0]["units"]["words"]
+    count = len(entry.alignment.source_spans)
+    words["linkProbabilities"] = packed(entry.probabilities)
+    words["uncovered"] = sorted(set(range(count)) - {link.source for link in links})
+    if entry.gold is not None:
+        words["gold"] = _describe_gold(entry.gold)
+    return sentence | {
+        "number": entry.number,
+        "confidence": round(sum(link.confidence for link in links) / max(len(links), 1), 6),
+        "uncovered": round(len(words["uncovered"]) / count, 6),
+        "note": entry.note,
+    }
+
+
+def describe_text(text: str) -> dict[str, str]:
+    # Most letters decide, and not the first: an Arabic sentence may open with a Latin name.
+    letters = Counter(map(unicodedata.bidirectional, text))
+    return {"text": text, "direction": "rtl" if letters["R"] + letters["AL"] > letters["L"] else "ltr"}
+
+
+def _describe_unit(entry: AttentionEntry, weights: LabelledWeights) -> dict[str, Any]:
+    columns_of_word = weights.source.positions_of_word
+    unit: dict[str, Any] = {
+        "source": _describe_side(weights.source),
+        "target": _describe_side(weights.target),
+        "attention": packed(weights.attention),
+        "scores": packed(weights.scores),
+        "probabilities": [round(value, 3) for value in np.nan_to_num(weights.probabilities).tolist()],
+        "uncovered": [column for word in entry.uncovered_words for column in columns_of_word.get(word, [])],
+    }
+    if entry.alignment is not None:
+        unit["links"] = _describe_links(weights.link_cells(entry.alignment))
+    if entry.gold is not None:
+        unit["gold"] = _describe_gold(weights.gold_cells(entry.gold))
+    return unit
+
+
+def _describe_links(links: list[Link]) -> list[tuple[int, int, float]]:
+    return [(source, target, round(confidence, 3)) for source, target, confidence in links]
+
+
+def _describe_gold(gold: GoldLinks) -> list[tuple[int, int, bool]]:
+    return [(*cell, cell in gold.sure) for cell in sorted(gold.possible)]
+
+
+def _describe_side(side: Labels) -> dict[str, Any]:
+    """The page shows no number in a row or a column that is `unseen`."""
+    return {"labels": side.marked_labels, "spans": [one.span for one in side.labels], "unseen": side.unseen}
+
+
+def packed(values: Matrix) -> dict[str, Any]:
+    """16 bits a number, in a string that the page decodes only when it shows the sentence."""
+    computed = values[np.isfinite(values)]
+    low, high = (float(computed.min()), float(computed.max())) if computed.size else (0.0, 0.0)
+    steps = np.rint((values.clip(min=low) - low) / ((high - low) or 1) * _STEPS).astype("<u2")
+    return {"low": low, "high": high, "steps": base64.b64encode(steps.tobytes()).decode()}

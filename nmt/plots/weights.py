@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import regex
 
-from nmt.base.links import WordPair
+from nmt.base.links import GoldLinks, Link, WordAlignment, WordPair
 from nmt.base.pieces import END_LABEL, Pieces, Span
 from nmt.base.results import Inspection
 from nmt.text.markup import ANY_TAG
@@ -17,7 +17,6 @@ Level = Literal["words", "pieces"]
 Show = Literal["attention", "scores", "links"]
 Cell = tuple[int, int]  # (source position, target position)
 
-LEVELS: tuple[Level, Level] = ("words", "pieces")
 WORD_START = "▁"
 _TAG = regex.compile(f"{ANY_TAG}|<!--.*?-->")
 _TAG_OR_TOKEN = regex.compile(rf"{_TAG.pattern}|(?P<token>\S[^\s<]*)")
@@ -137,6 +136,20 @@ class LabelledWeights:
     scores: Matrix  # [T, S]; minus infinity where none was computed
     probabilities: Matrix  # [T]; not a number for what the model did not write
 
+    def link_cells(self, alignment: WordAlignment) -> list[Link]:
+        """The links, with positions in the place of the line's word numbers."""
+        return [
+            Link(*cell, link.confidence)
+            for link in alignment.links
+            for cell in self.cells((link.source, link.target))
+        ]
+
+    def gold_cells(self, gold: GoldLinks) -> GoldLinks:
+        return GoldLinks(
+            sure=frozenset(cell for link in gold.sure for cell in self.cells(link)),
+            possible=frozenset(cell for link in gold.possible for cell in self.cells(link)),
+        )
+
     def cells(self, link: WordPair) -> list[Cell]:
         """Where a link lies: one cell by word, a block of them by piece, and none in another sentence."""
         columns, rows = self.source.positions_of_word, self.target.positions_of_word
@@ -156,24 +169,14 @@ def weights_by_sentence(
     inspection: Inspection, unit: Level, tokenized: bool = False
 ) -> list[LabelledWeights]:
     runs = inspection.sentences or [inspection]
-    sources, targets = (
-        [
-            _labels_of(part, words, extent, unit)
-            for part, extent in zip(parts, _extents_of(parts), strict=True)
-        ]
-        for words, parts in [
-            (_words_of(inspection.source, tokenized), [run.source for run in runs]),
-            (_words_of(inspection.target, tokenized), [run.target for run in runs]),
-        ]
-    )
+
+    def labels_of(line: Pieces, sentences: list[Pieces]) -> list[Labels]:
+        words, extents = _words_of(line, tokenized), _extents_of(sentences)
+        return [_labels_of(one, words, extent, unit) for one, extent in zip(sentences, extents, strict=True)]
+
+    sources = labels_of(inspection.source, [run.source for run in runs])
+    targets = labels_of(inspection.target, [run.target for run in runs])
     return list(map(_pooled, runs, sources, targets))
-
-
-def describe_training(guided: bool) -> str:
-    """Guided attention was taught to look like word links, so it is no evidence of what attention finds."""
-    if guided:
-        return "Attention guided by word links in training."
-    return "Attention learnt alone, without word links."
 
 
 def _pooled(inspection: Inspection, source: Labels, target: Labels) -> LabelledWeights:

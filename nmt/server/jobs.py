@@ -1,15 +1,22 @@
-"""The work of one direction for one request: texts and documents go to the batcher, and come back whole."""
+"""The work of one direction: texts, documents and drawings go to the batcher, and come back whole."""
 
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
+from nmt.base.errors import NmtError
 from nmt.base.links import WordAlignment
 from nmt.documents.document import Document
 from nmt.documents.known_formats import BILINGUAL
+from nmt.plots.entry import AttentionEntry
+from nmt.plots.entry_maker import EntryMaker
+from nmt.plots.report import PageData, describe_entry
 from nmt.search.search_options import SearchOptions
 from nmt.server.batcher import Batcher
 from nmt.server.protocol import TextWarning, WordLink
@@ -130,3 +137,48 @@ def _links_of(words: WordAlignment, source_start: int, target_start: int) -> Ite
     targets = [(target_start + start, target_start + end) for start, end in words.target_spans]
     for source, target, confidence in words.links:
         yield WordLink(source=sources[source], target=targets[target], confidence=round(confidence, 4))
+
+
+class DrawingTask:
+    """For the live page. It draws a text's lines as one, with the given translation or the model's own."""
+
+    def __init__(self, translator: Translator, search: SearchOptions) -> None:
+        self._maker, self._search = EntryMaker(translator), search
+
+    def __call__(self, pairs: list[tuple[str, str | None]]) -> list[PageData]:
+        return [_drawing_of(self._entries(*pair)) for pair in pairs]
+
+    def _entries(self, source: str, target: str | None) -> list[AttentionEntry]:
+        if not self._maker.translator.model.has_attention:
+            raise NmtError("This model has no attention, so there is nothing to draw.")
+        if target is None:
+            results = list(self._maker.of_lines(_lines_of(source), self._search))
+        else:
+            results = list(self._maker.of_pairs(_paired(_lines_of(source), _lines_of(target)), None))
+        if entries := [one for one in results if isinstance(one, AttentionEntry)]:
+            return entries
+        raise next((one for one in results if isinstance(one, NmtError)), NmtError("The text is blank."))
+
+
+def _lines_of(text: str) -> list[str]:
+    return [line for line in text.split("\n") if line.strip()]
+
+
+def _paired(sources: list[str], targets: list[str]) -> list[tuple[str, str]]:
+    if len(sources) == len(targets):
+        return list(zip(sources, targets, strict=True))
+    return [(" ".join(sources), " ".join(targets))]
+
+
+def _drawing_of(entries: list[AttentionEntry]) -> PageData:
+    """`probability` means the same for the model's translation and for an edited one, so they compare."""
+    lines = list(map(describe_entry, entries))
+    probabilities = np.concatenate([entry.inspection.probabilities for entry in entries])
+    own = [entry.own_confidence for entry in entries if entry.own_confidence is not None]
+    return {
+        "note": lines[0]["note"],
+        "sentences": [sentence for line in lines for sentence in line["sentences"]],
+        "uncovered": fmean(line["uncovered"] for line in lines),
+        "probability": float(np.exp(np.log(probabilities.clip(min=1e-30)).mean())),
+        "confidence": fmean(own) if own else None,
+    }

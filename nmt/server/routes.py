@@ -1,7 +1,11 @@
 """The application: every route, with what it takes and gives."""
 
+import base64
+import hashlib
 from collections.abc import Awaitable, Callable, Collection
+from functools import partial
 from ipaddress import ip_address
+from string import Template
 from urllib.parse import urlsplit
 
 from starlette.applications import Starlette
@@ -10,19 +14,20 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from nmt.plots.report import DRAWING_SCRIPTS, asset
 from nmt.server import limits, protocol
 from nmt.server.endpoint import Work, endpoint, error_response, json_response
-from nmt.server.live_page import live_page
 from nmt.server.protocol import Operation, describe
 from nmt.server.served_models import described
 from nmt.server.service import Service
 from nmt.server.transfers import UPLOAD_ENDINGS
 
 GET, POST = ["GET"], ["POST"]
+SCRIPTS = ["asking.js", "languages.js", "dropping.js", "typing.js", "live.js"]  # in order, as in the report
 
 TRANSLATE = Operation(
     "/translate", POST, "Translate texts", protocol.TranslateAnswer, protocol.TranslateRequest
@@ -68,7 +73,7 @@ def application(service: Service, key: str | None, origins: Collection[str], is_
         fixed(HEALTH, protocol.Health(status="ok")),
         Route("/download_file/{token}", download),
         Route("/openapi.json", _always(json_response(description))),
-        Route("/", _always(live_page())),
+        Route("/", _always(_live_page())),
     ]
     middleware = [
         Middleware(_OriginGuard, origins, is_private),
@@ -82,6 +87,20 @@ def _always(response: Response) -> Callable[[Request], Awaitable[Response]]:
         return Response(response.body, headers=response.headers)  # a copy, since CORS adds to its headers
 
     return respond
+
+
+def _live_page() -> HTMLResponse:
+    """It is put together from the parts of the report, and its own."""
+    own = partial(asset, package="nmt.server")
+    script = "\n".join([*map(asset, DRAWING_SCRIPTS), *map(own, SCRIPTS)])
+    css = asset("report.css") + own("live.css")
+    page = Template(own("live.html")).substitute(css=css, viewer=asset("viewer.html"), script=script)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        "connect-src 'self'; img-src data:"
+    )
+    return HTMLResponse(page, headers={"Content-Security-Policy": policy, "Cache-Control": "no-cache"})
 
 
 def _settings(service: Service, has_key: bool) -> protocol.FrontendSettings:

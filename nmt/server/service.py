@@ -9,23 +9,12 @@ from typing import Any
 
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
-from nmt.plots.page_data import PageData
+from nmt.plots.report import PageData
 from nmt.search.search_options import SearchOptions
-from nmt.server import limits
+from nmt.server import limits, protocol
 from nmt.server.batcher import Batcher
-from nmt.server.jobs import Job, Translated
-from nmt.server.live_page import DrawingTask
-from nmt.server.protocol import (
-    AUTO,
-    Detection,
-    DetectRequest,
-    Directed,
-    DrawingRequest,
-    FileRequest,
-    TextWarning,
-    TranslateAnswer,
-    TranslateRequest,
-)
+from nmt.server.jobs import DrawingTask, Job, Translated
+from nmt.server.protocol import AUTO, Detection, Directed, TextWarning
 from nmt.server.served_models import ServedModels
 from nmt.server.transfers import Downloads, Upload
 from nmt.text.glossary import Glossary
@@ -49,11 +38,11 @@ class Service:
             with suppress(NmtError):
                 self._drawing_tasks[direction]([(word, None), (word, word)])
 
-    async def detect(self, request: DetectRequest) -> list[Detection]:
+    async def detect(self, request: protocol.DetectRequest) -> list[Detection]:
         _checked_size([request.q])
         return await asyncio.to_thread(self.models.detect, request.q)
 
-    async def translate(self, request: TranslateRequest) -> TranslateAnswer:
+    async def translate(self, request: protocol.TranslateRequest) -> protocol.TranslateAnswer:
         texts = [request.q] if isinstance(request.q, str) else request.q
         if request.links and request.format == "html":
             raise NmtError("Links are for the format text. Leave out links or format.")
@@ -77,7 +66,7 @@ class Service:
         def shaped(values: list[Any], is_wanted: object = True) -> Any:
             return (values[0] if isinstance(request.q, str) else values) if is_wanted else None
 
-        return TranslateAnswer(
+        return protocol.TranslateAnswer(
             translated_text=shaped([one.text for one in found]),
             alternatives=shaped([one.alternatives for one in found], request.alternatives),
             detected_language=shaped(detections, request.source.lower() == AUTO),
@@ -85,7 +74,7 @@ class Service:
             links=shaped([one.links for one in found], request.links),
         )
 
-    async def translate_file(self, request: FileRequest) -> tuple[str, list[TextWarning]]:
+    async def translate_file(self, request: protocol.FileRequest) -> tuple[str, list[TextWarning]]:
         """Gives the token of the download."""
         if (size := request.file.size or 0) > limits.MOST_FILE_BYTES:
             raise limits.too_large("The file", limits.MOST_FILE_BYTES // 10**6, "MB")
@@ -101,7 +90,7 @@ class Service:
             [(data, warnings)] = await self._job(direction, request).translate_files([upload])
         return self.downloads.keep(upload.name_in(direction.target), data), warnings
 
-    async def draw(self, request: DrawingRequest) -> PageData:
+    async def draw(self, request: protocol.DrawingRequest) -> PageData:
         # A translation may well be longer than its source.
         size = max(len(request.q), len(request.translation or "") // 2)
         if size > limits.MOST_DRAWN_CHARACTERS:

@@ -3,15 +3,13 @@
 import base64
 import io
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import Protocol
 
 from matplotlib.figure import Figure
 from PIL import Image
 
-from nmt.plots.page_data import PageData
-from nmt.plots.report import asset, page_parts, save_page
+from nmt.plots.report import PageData, asset, page_parts, save_page
 
 SHARED_SCRIPTS = ["model.js", "elements.js", "pointing.js", "list.js"]
 PAGES = {"Captions": "photos", "Classes": "classes"}
@@ -29,10 +27,7 @@ class Exhibit(Protocol):
 def save_exhibits(
     title: str, exhibits: Iterable[Exhibit], path: Path, left_out: Sequence[str] = (), overwrite: bool = False
 ) -> None:
-    main, script = (
-        files("nmt.tasks").joinpath("page", f"{PAGES[title]}.{ending}").read_text(encoding="utf-8")
-        for ending in ("html", "js")
-    )
+    main, script = (asset(f"{PAGES[title]}.{ending}", "nmt.tasks") for ending in ("html", "js"))
     scripts, described = [*map(asset, SHARED_SCRIPTS), script], (one.described() for one in exhibits)
     save_page(page_parts(main, scripts, described, {"title": title}, left_out), path, overwrite)
 

@@ -150,9 +150,10 @@ class Reporter:
 
     def _log_heatmaps(self) -> None:
         for number, inspection in enumerate(self.module.examples(), start=1):
+            from nmt.plots.entry import AttentionEntry
             from nmt.plots.heatmap import draw_heatmap, heatmap_of
 
-            figure = draw_heatmap(heatmap_of(inspection))
+            figure = draw_heatmap(heatmap_of(AttentionEntry(inspection)))
             figure.set_dpi(100)
             self.board.add_figure(f"attention/{number}", figure, self.budget.step)
 

@@ -79,6 +79,13 @@ def test_given_pairs_carry_their_gold_links(command, toy_model, tmp_path):
     assert entries[1]["gold"] == {"sure": [[1, 1]], "possible": [[0, 0], [1, 1]]}
 
 
+def test_a_warning_counts_pairs_from_the_start_of_the_corpus(command, toy_model, tmp_path, monkeypatch):
+    monkeypatch.setattr("nmt.plots.entry_maker.CHUNK", 1)
+    corpus = write_corpus(tmp_path / "pairs", [("the king", "der König"), ("king " * 2000, "König")])
+    result = command("plot", toy_model, "--pairs", corpus, "-o", tmp_path / "weights.json")
+    assert "Pair 2 gets no links" in result.err and "Pair 1" not in result.err
+
+
 def test_a_folder_names_each_figure_by_its_line(command, toy_model, tmp_path):
     lines, folder = f"{SOURCE}\n\n{'king ' * 2000}\nThe king.\n", tmp_path / "figures"
     arguments = ["--input", "-", "-o", folder, "--format", "svg", "--show", "links"]

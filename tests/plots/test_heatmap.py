@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from nmt.base.errors import NmtError
+from nmt.base.links import Link, WordAlignment
 from nmt.plots import figures as fonts
+from nmt.plots.entry import AttentionEntry
 from nmt.plots.heatmap import COLOURS, Heatmap, Panel, draw_heatmap, heatmap_of, save_heatmap
 
 # Matplotlib reports a glyph that it cannot draw as a warning.
@@ -14,7 +16,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 @pytest.fixture
 def heatmap(inspection_of):
-    return heatmap_of(inspection_of("A dog runs|.", "Ein Hund renn|t|."))
+    return heatmap_of(AttentionEntry(inspection_of("A dog runs|.", "Ein Hund renn|t|.")))
 
 
 def labelled(source, target):
@@ -74,7 +76,7 @@ def test_small_labels_are_not_cut_off_in_the_file(tmp_path, label):
 
 
 def test_a_sure_gold_link_is_a_dot_and_a_possible_one_a_ring(entry):
-    marks = draw_heatmap(heatmap_of(entry.inspection, gold=entry.gold)).axes[0].patches
+    marks = draw_heatmap(heatmap_of(entry)).axes[0].patches
     assert [(mark.center, mark.get_facecolor() == (1, 1, 1, 1)) for mark in marks] == [
         ((1.5, 1.5), False),
         ((3.5, 2.5), True),
@@ -83,14 +85,15 @@ def test_a_sure_gold_link_is_a_dot_and_a_possible_one_a_ring(entry):
 
 def test_scores_and_links_are_drawn_on_request(inspection_of):
     inspection = inspection_of("A dog", "Ein Hu|nd")
-    heatmap = heatmap_of(inspection, "scores", "pieces", links=[(1, 1)])
+    links = WordAlignment("A dog", "Ein Hund", [(0, 1), (2, 5)], [(0, 3), (4, 8)], [Link(1, 1, 0.9)])
+    heatmap = heatmap_of(AttentionEntry(inspection, links), "scores", "pieces")
     mesh, squares = draw_heatmap(heatmap).axes[0].collections
     np.testing.assert_allclose(mesh.get_array(), inspection.scores, atol=1e-5)
     assert [tuple(path.vertices[0].astype(int)) for path in squares.get_paths()] == [(1, 1), (1, 2)]
 
 
 def test_each_sentence_has_a_panel_and_the_figure_says_what_it_shows(paragraph):
-    figure = draw_heatmap(heatmap_of(paragraph, "scores"))
+    figure = draw_heatmap(heatmap_of(AttentionEntry(paragraph), "scores"))
     first, second = figure.axes[::2]
     assert [label.get_text() for label in second.get_xticklabels()] == ["Cats", "too", ".", "</s>"]
     np.testing.assert_allclose(second.collections[0].get_array(), paragraph.sentences[1].scores, atol=1e-5)

@@ -9,8 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from nmt.plots.entry import AttentionEntry, LinkEntry
-from nmt.plots.page_data import describe_entry
-from nmt.plots.report import DRAWING_SCRIPTS, notebook_html
+from nmt.plots.report import DRAWING_SCRIPTS, describe_entry, notebook_html
 from nmt.plots.weights import weights_of
 from tests.plots.browsing import cell, listed, readout, words
 

@@ -1,4 +1,4 @@
-// From the data that page_data.py writes to what the views draw.
+// From the data that report.py writes to what the views draw.
 // A place is a word, as {source} or {target}, or a cell, as {source, target}. Both are indices.
 
 const SIDES = ["source", "target"];
