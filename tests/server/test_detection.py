@@ -4,9 +4,10 @@ from unittest.mock import Mock
 
 import pytest
 
-from nmt.server.detection import Detector, source_words, words_in
+from nmt.server.served_models import Detector, source_words
 from nmt.store.folder import load_model
 from nmt.text.conventions import Conventions
+from nmt.text.language_identifier import words_in
 
 TEXTS = {
     "hsb": "dźěći hraja na dróze a mać čita knihu w zahrodźe a nan dźěła w měsće",
