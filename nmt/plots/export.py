@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from nmt.base.arrays import Floats
 from nmt.base.links import GoldLinks
 from nmt.documents.overwriting import Output
 from nmt.plots.entry import AnyEntry, AttentionEntry, LinkEntry
 from nmt.plots.weights import LabelledWeights, weights_of
-from nmt.text.words import Matrix
 
 DECIMALS = 6
 
@@ -95,7 +95,7 @@ def _describe_weights(weights: LabelledWeights) -> dict[str, Any]:
     }
 
 
-def _rounded(values: Matrix) -> list[Any]:
+def _rounded(values: Floats) -> list[Any]:
     """With null for a number that was never computed, since JSON has no infinity."""
     rounded = values.astype(np.float64).round(DECIMALS).astype(object)
     rounded[~np.isfinite(values)] = None

@@ -14,12 +14,12 @@ from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
+from nmt.base.arrays import Floats
 from nmt.base.links import GoldLinks
 from nmt.base.pieces import END_LABEL
 from nmt.plots.entry import AnyEntry, LinkEntry
 from nmt.plots.figures import DOTS_PER_INCH, fonts_for, save_figure, shortened
 from nmt.plots.weights import WORD_START, Cell, Level, Show, weights_by_sentence
-from nmt.text.words import Matrix
 
 # From white to dark, so that it also reads in a grey print.
 COLOURS = LinearSegmentedColormap.from_list("nmt", ["#ffffff", "#a9cbe8", "#3f83c0", "#0b2f66"])
@@ -49,7 +49,7 @@ class Panel:
 
     source: list[str]
     target: list[str]
-    values: Matrix  # [T, S]; not finite where the model computed none
+    values: Floats  # [T, S]; not finite where the model computed none
     links: set[Cell] = field(default_factory=set)
     gold: GoldLinks | None = None  # as cells
 
@@ -145,7 +145,7 @@ def _legend(heatmap: Heatmap) -> list[str]:
     return [line for line, is_needed in needs.items() if is_needed]
 
 
-def _draw_cells(grid: Axes, values: Matrix, kind: Show) -> QuadMesh:
+def _draw_cells(grid: Axes, values: Floats, kind: Show) -> QuadMesh:
     # A mesh stays sharp in a PDF, where some viewers blur an image. Edges hide the seams between cells.
     colours = COLOURS.with_extremes(bad=NO_NUMBER_COLOUR)
     mesh = grid.pcolormesh(values, cmap=colours, edgecolors="face", linewidth=0.1)

@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from nmt.base.arrays import Floats
 from nmt.base.links import GoldLinks, Link, WordAlignment
 from nmt.base.results import Inspection
 from nmt.documents.overwriting import Output
 from nmt.plots.entry import AnyEntry, AttentionEntry, LinkEntry
 from nmt.plots.weights import LabelledWeights, Labels, Level, Show
-from nmt.text.words import Matrix
 
 PageData = dict[str, Any]
 _STEPS = np.iinfo(np.uint16).max
@@ -186,7 +186,7 @@ def _describe_side(side: Labels) -> dict[str, Any]:
     return {"labels": side.marked_labels, "spans": [one.span for one in side.labels], "unseen": side.unseen}
 
 
-def packed(values: Matrix) -> dict[str, Any]:
+def packed(values: Floats) -> dict[str, Any]:
     """16 bits a number, in a string that the page decodes only when it shows the sentence."""
     computed = values[np.isfinite(values)]
     low, high = (float(computed.min()), float(computed.max())) if computed.size else (0.0, 0.0)

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 import regex
 
+from nmt.base.arrays import Floats
 from nmt.base.links import GoldLinks, Link, WordAlignment, WordPair
 from nmt.base.pieces import END_LABEL, Pieces, Span
 from nmt.base.results import Inspection
 from nmt.text.markup import ANY_TAG
-from nmt.text.words import Matrix, pool_probabilities, pool_scores, pool_weights, word_shares, word_spans
+from nmt.text.words import pool_probabilities, pool_scores, pool_weights, word_shares, word_spans
 
 Level = Literal["words", "pieces"]
 Show = Literal["attention", "scores", "links"]
@@ -39,7 +40,7 @@ class Labels:
 
     text: str
     labels: list[Label]
-    shares: Matrix  # [labels, pieces]: the share of each piece that goes to each label
+    shares: Floats  # [labels, pieces]: the share of each piece that goes to each label
     positions_of_word: dict[int, list[int]]  # under the word's number in the line, by which links count
 
     @property
@@ -132,9 +133,9 @@ def _piece_labels(pieces: Pieces) -> list[Label]:
 class LabelledWeights:
     source: Labels
     target: Labels
-    attention: Matrix  # [T, S]; each row that the model wrote sums to 1
-    scores: Matrix  # [T, S]; minus infinity where none was computed
-    probabilities: Matrix  # [T]; not a number for what the model did not write
+    attention: Floats  # [T, S]; each row that the model wrote sums to 1
+    scores: Floats  # [T, S]; minus infinity where none was computed
+    probabilities: Floats  # [T]; not a number for what the model did not write
 
     def link_cells(self, alignment: WordAlignment) -> list[Link]:
         """The links, with positions in the place of the line's word numbers."""

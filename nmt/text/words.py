@@ -8,11 +8,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from nmt.base.arrays import Floats
 from nmt.base.pieces import Span
-
-Matrix = NDArray[np.float32]
 
 STEM, ENDING = 3, 2  # letters: the fewest that the forms of a word share, and the most in which they differ
 
@@ -62,7 +60,7 @@ def stem(word: str) -> str:
     return word[: max(STEM, len(word) - ENDING)]
 
 
-def word_shares(pieces: Sequence[Span], words: Sequence[Span]) -> Matrix:
+def word_shares(pieces: Sequence[Span], words: Sequence[Span]) -> Floats:
     """[words, pieces]: the share of each piece that belongs to each word.
 
     A piece that reaches over several words, as Chinese ones do, is divided by its characters. One that
@@ -80,7 +78,7 @@ def word_shares(pieces: Sequence[Span], words: Sequence[Span]) -> Matrix:
     return characters / characters.sum(axis=0).clip(min=1)
 
 
-def pool_weights(weights: Matrix, target_shares: Matrix, source_shares: Matrix) -> Matrix:
+def pool_weights(weights: Floats, target_shares: Floats, source_shares: Floats) -> Floats:
     """[T, S] -> [TW, SW]: the sum over a source word's pieces, the mean over a target word's.
 
     A row that summed to 1 still does, less what it gave to pieces that belong to no word.
@@ -88,7 +86,7 @@ def pool_weights(weights: Matrix, target_shares: Matrix, source_shares: Matrix) 
     return _mean_over_pieces(weights @ source_shares.T, target_shares)
 
 
-def pool_scores(scores: Matrix, target_shares: Matrix, source_shares: Matrix) -> Matrix:
+def pool_scores(scores: Floats, target_shares: Floats, source_shares: Floats) -> Floats:
     """[T, S] -> [TW, SW], for scores before the softmax.
 
     A source word's score is the log-sum-exp of its pieces', the one score that would win it the same
@@ -100,11 +98,11 @@ def pool_scores(scores: Matrix, target_shares: Matrix, source_shares: Matrix) ->
     return _mean_over_pieces(pooled.astype(np.float32), target_shares)
 
 
-def pool_probabilities(probabilities: Matrix, target_shares: Matrix) -> Matrix:
+def pool_probabilities(probabilities: Floats, target_shares: Floats) -> Floats:
     """[T] -> [TW]: a word is as probable as the product of its pieces."""
     return np.prod(probabilities**target_shares, axis=1).astype(np.float32)
 
 
-def _mean_over_pieces(rows: Matrix, target_shares: Matrix) -> Matrix:
+def _mean_over_pieces(rows: Floats, target_shares: Floats) -> Floats:
     totals = target_shares.sum(axis=1, keepdims=True)
     return (target_shares / np.where(totals > 0, totals, 1)).astype(np.float32) @ rows

@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
+from nmt.base.arrays import Floats
 from nmt.base.results import Caption
 from nmt.plots.figures import fonts_for, shortened
 from nmt.plots.report import PageData, describe_text, packed
 from nmt.tasks.captions.images import read_image
 from nmt.tasks.inputs import media_at
 from nmt.tasks.reports import jpeg_address
-from nmt.text.words import Matrix
 
 PHOTO_SIDE = 480  # pixels; more would not show
 DARKEST = 0.15  # the share of its light that a place without attention keeps
@@ -59,7 +59,7 @@ def _thumbnail(photo: Image.Image) -> Image.Image:
     return small
 
 
-def _lit(photo: Image.Image, weights: Matrix) -> np.ndarray:
+def _lit(photo: Image.Image, weights: Floats) -> np.ndarray:
     """The photo, bright where the weights are highest. The grid covers it from edge to edge."""
     smooth = Image.fromarray(weights / weights.max()).resize(photo.size, Image.Resampling.BICUBIC)
     light = DARKEST + (1 - DARKEST) * np.asarray(smooth).clip(0, 1)
