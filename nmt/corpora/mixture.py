@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from nmt.base.arrays import Indices
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
-from nmt.corpora.cleaning.checks import identifier_of
-from nmt.corpora.cleaning.swaps import sample_rows, words_of
-from nmt.corpora.corpus_cache import SIDES, Texts, cached_texts
+from nmt.corpora.cleaning.swaps import runs_against
+from nmt.corpora.corpus_cache import Texts, cached_texts
 from nmt.corpora.readers.corpus import Corpus
 from nmt.settings.definition import CorpusSettings, DataSettings
 
@@ -91,12 +90,7 @@ def _word_list(words: Component, pairs: list[Component]) -> Component:
     words = words._replace(kind="words")
     sentences = [one.texts for one in pairs if one.direction == words.direction]
     sentences += [one.texts.swapped() for one in pairs if one.direction == words.direction.reverse]
-    if not (any(sentences) and words.texts):
-        return words
-    sample = words.texts.select(sample_rows(len(words.texts)))
-    if identifier_of(Texts.joined(sentences)).runs_other_way(
-        *(words_of(sample.side(side)) for side in SIDES)
-    ):
+    if any(sentences) and words.texts and runs_against(words.texts, Texts.joined(sentences)):
         return words._replace(texts=words.texts.swapped(), is_turned=True)
     return words
 
@@ -109,12 +103,11 @@ def _rehearsed(new: list[Component], data: DataSettings) -> list[Component]:
     for direction in dict.fromkeys(one.direction for one in corpora):
         old = Texts.joined([one.texts for one in corpora if one.direction == direction])
         hashes = old.hashes("source")  # the largest are taken, because the smallest were held out
-        rows = np.argsort(hashes, kind="stable")[::-1][: int((1 - HELD_OUT_SHARE) * len(old))][
-            :MOST_REHEARSED
-        ]
-        chosen[direction] = old.select(
-            rows[~np.isin(hashes[rows], corrected)] if data.is_correcting else rows
-        )
+        count = min(MOST_REHEARSED, int((1 - HELD_OUT_SHARE) * len(old)))
+        rows = np.argsort(hashes, kind="stable")[::-1][:count]
+        if data.is_correcting:
+            rows = rows[~np.isin(hashes[rows], corrected)]
+        chosen[direction] = old.select(rows)
 
     def weight(texts: Texts) -> float:
         if data.is_correcting:
@@ -130,10 +123,9 @@ def _sampled_up(mixture: list[Component]) -> list[Component]:
     sizes = Counter[Direction]()
     for one in mixture:
         sizes[one.direction] += len(one.texts) * (one.kind != "old")
-
-    def factor(one: Component) -> float:
-        return (
-            1 if one.kind == "old" else (max(sizes.values()) / sizes[one.direction]) ** (1 - 1 / TEMPERATURE)
-        )
-
-    return [one._replace(weight=one.weight * factor(one)) for one in mixture]
+    largest = max(sizes.values())
+    factors = {direction: (largest / size) ** (1 - 1 / TEMPERATURE) for direction, size in (+sizes).items()}
+    return [
+        one if one.kind == "old" else one._replace(weight=one.weight * factors[one.direction])
+        for one in mixture
+    ]

@@ -10,8 +10,7 @@ from nmt.base.direction import Direction
 from nmt.base.encodings import encoding_of
 from nmt.base.errors import NmtError
 from nmt.base.lines import read_blocks, read_lines
-from nmt.corpora.cleaning.checks import identifier_of
-from nmt.corpora.cleaning.swaps import sample_rows, words_of
+from nmt.corpora.cleaning.swaps import identifier_of, sample_of, words_of
 from nmt.corpora.corpus_cache import Texts, cached_pairs
 from nmt.corpora.readers.corpus import BILINGUAL, format_suffix
 from nmt.settings.definition import TextSettings
@@ -39,7 +38,7 @@ def monolingual_texts(file: TextSettings) -> Texts:
 def in_source_language(lines: Texts, name: str, pairs: Texts, direction: Direction) -> np.ndarray:
     """Which lines clearly are, as the training `pairs` teach. A file that mostly is, is refused."""
     identifier = identifier_of(pairs)
-    leans = identifier.leans(words_of(lines.select(sample_rows(len(lines))).side("target")))
+    leans = identifier.leans(words_of(sample_of(lines)[1]))
     if np.sum(leans > CLEAR_ODDS) > np.sum(leans < -CLEAR_ODDS):
         source, target = map(language_name, direction)
         raise NmtError(

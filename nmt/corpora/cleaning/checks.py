@@ -12,10 +12,9 @@ import numpy as np
 from nmt.base.messages import warn
 from nmt.corpora.cleaning.shifts import Shift, find_shifts
 from nmt.corpora.cleaning.stray_text import untranslated_pairs
-from nmt.corpora.cleaning.swaps import Sides, sample_rows, swapped_pairs, words_of
+from nmt.corpora.cleaning.swaps import runs_against, sample_of, swapped_pairs
 from nmt.corpora.corpus_cache import Texts
 from nmt.corpora.readers.corpus import HUB_PREFIX, Corpus, read_pairs
-from nmt.text.language_identifier import LanguageIdentifier
 from nmt.text.languages import language_name, primary_language
 from nmt.text.tokenizer import normalize
 
@@ -113,7 +112,7 @@ def warn_of_swapped_sides(given: GivenCorpus) -> None:
 
 def _warn_of_copies(given: GivenCorpus) -> bool:
     """Returns whether they are most of the corpus, whose direction then cannot be told."""
-    name, (sources, targets) = given.corpus.location, _sample(given.texts)
+    name, (sources, targets) = given.corpus.location, sample_of(given.texts)
     if sources == targets:
         warn(f"{name} has the same text on both sides. Check its files, or --columns.")
         return True
@@ -125,7 +124,7 @@ def _warn_of_copies(given: GivenCorpus) -> bool:
 
 def _warn_of_swaps(given: GivenCorpus) -> bool:
     """Returns whether there are any. A sample decides whether every pair is looked at."""
-    swapped = swapped_pairs(_sample(given.texts), given.languages)
+    swapped = swapped_pairs(sample_of(given.texts), given.languages)
     if swapped.all():
         warn_of_swapped_sides(given)
         return True
@@ -144,20 +143,9 @@ def _warn_if_opposed(given: GivenCorpus, reference: GivenCorpus) -> None:
     if given is reference:
         return
     is_alike = primary_language(given.languages[0]) == primary_language(reference.languages[0])
-    identifier = identifier_of(reference.texts if is_alike else reference.texts.swapped())
-    if identifier.runs_other_way(*map(words_of, _sample(given.texts))):
+    if runs_against(given.texts, reference.texts if is_alike else reference.texts.swapped()):
         source, target = map(language_name, given.languages)
         warn(
             f"The sides of {given.corpus.location} or of {reference.corpus.location} seem swapped: "
             f"what one has as {source}, the other has as {target}. Check their files, or --columns."
         )
-
-
-def identifier_of(texts: Texts) -> LanguageIdentifier:
-    """For the language of the sources, and that of the targets."""
-    return LanguageIdentifier.taught_by(*map(words_of, _sample(texts)))
-
-
-def _sample(texts: Texts) -> Sides:
-    sample = texts.select(sample_rows(len(texts)))
-    return sample.side("source"), sample.side("target")

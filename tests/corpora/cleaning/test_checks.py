@@ -1,10 +1,12 @@
 import json
 
+import numpy as np
 import pytest
 
 import nmt
 from nmt.corpora.cleaning.checks import GivenCorpus, placed_pairs, warn_of_faults
 from nmt.corpora.cleaning.stray_text import in_stray_script
+from nmt.corpora.cleaning.swaps import swapped_pairs
 from nmt.corpora.corpus_cache import cached_texts
 from nmt.corpora.readers.corpus import Corpus
 from nmt.text.tokenizer import normalize, raw_spans
@@ -65,6 +67,18 @@ def test_a_shift_is_named_with_its_line(warnings_for, monkeypatch, targets, expe
 def test_swapped_and_equal_sides(warnings_for, corpora, expected):
     [warning] = warnings_for(*corpora)
     assert expected in warning
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rare_words_do_not_vouch_for_the_swapped_pairs_that_hold_them(seed):
+    """Of each six pairs that share their rare words, most may be swapped by chance."""
+    random = np.random.default_rng(seed)
+    rare = [["".join(random.choice(list("abcdefghijklmnop"), 8)) for _ in range(8)] for _ in range(60)]
+    pairs = [(f"the {' '.join(own[:4])}", f"die {' '.join(own[4:])}") for own in rare * 6] + PAIRS
+    is_swapped = random.random(len(pairs)) < 0.35
+    given = [pair[::-1] if swapped else pair for pair, swapped in zip(pairs, is_swapped, strict=True)]
+    found = swapped_pairs(tuple(zip(*given, strict=True)), ("xx", "yy"))
+    assert not found[~is_swapped].any() and found[is_swapped].mean() > 0.8
 
 
 def test_sound_corpora_get_no_warning(warnings_for):
