@@ -1,7 +1,6 @@
 """Which two columns of a table hold the source and the target."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from nmt.base.errors import NmtError, OtherLanguages
 from nmt.corpora.readers.request import Request
@@ -12,9 +11,7 @@ TARGET_NAMES = {"target", "tgt", "trg"}
 MAX_LISTED = 20
 
 
-class Columns(NamedTuple):
-    source: int
-    target: int
+Columns = tuple[int, int]  # the positions of the source and the target
 
 
 def choose_columns(names: Sequence[str], textual: Sequence[int], request: Request, where: str) -> Columns:
@@ -28,7 +25,7 @@ def choose_columns(names: Sequence[str], textual: Sequence[int], request: Reques
         return columns
     if len(textual) < 2:
         raise ask_for_columns(where, "there are not two columns of text", names)
-    return Columns(textual[0], textual[1])
+    return textual[0], textual[1]
 
 
 def requested_columns(names: Sequence[str], wanted: tuple[str, str], where: str) -> Columns:
@@ -41,7 +38,7 @@ def requested_columns(names: Sequence[str], wanted: tuple[str, str], where: str)
         positions += matches
     if positions[0] == positions[1]:
         raise ask_for_columns(where, f"{wanted[0]!r} and {wanted[1]!r} are the same column", names)
-    return Columns(*positions)
+    return positions[0], positions[1]
 
 
 def find_column(names: Sequence[str], column: str) -> list[int]:
@@ -75,7 +72,7 @@ def language_columns(names: Sequence[str], request: Request, where: str) -> Colu
         if len(matches) > 1:
             rivals = " and ".join(repr(names[position]) for position in matches)
             raise ask_for_columns(where, f"{rivals} match the language {language}", names)
-    return Columns(sources[0], targets[0])
+    return sources[0], targets[0]
 
 
 def refuse_lone_language(names: Sequence[str], request: Request, where: str) -> None:
@@ -85,9 +82,8 @@ def refuse_lone_language(names: Sequence[str], request: Request, where: str) -> 
         missing = request.target_lang if sources else request.source_lang
         error = ask_for_columns(where, f"no column matches the language {missing}", names)
         codes = [leaf for leaf in map(_leaf, names) if is_language_code(leaf) and leaf.lower() != "id"]
-        raise (
-            OtherLanguages(str(error)) if len(codes) > 1 or names_another_language(names, request) else error
-        )
+        is_for_others = len(codes) > 1 or names_another_language(names, request)
+        raise OtherLanguages(str(error)) if is_for_others else error
 
 
 def role_columns(names: Sequence[str]) -> Columns | None:
@@ -95,7 +91,7 @@ def role_columns(names: Sequence[str]) -> Columns | None:
     leaves = [_leaf(name).lower() for name in names]
     sources = [position for position, leaf in enumerate(leaves) if leaf in SOURCE_NAMES]
     targets = [position for position, leaf in enumerate(leaves) if leaf in TARGET_NAMES]
-    return Columns(sources[0], targets[0]) if len(sources) == len(targets) == 1 else None
+    return (sources[0], targets[0]) if len(sources) == len(targets) == 1 else None
 
 
 def ask_for_columns(where: str, problem: str, names: Sequence[str]) -> NmtError:

@@ -60,7 +60,7 @@ def read_pairs(
     target_lang: str,
     skipped: Counter[str] | None = None,
     may_be_empty: bool = False,
-    on_file: Callable[[Path], object] | None = None,
+    on_file: Callable[[Path], object] = lambda path: None,
     on_line: Callable[[int], object] = lambda line: None,
 ) -> Iterator[Pair]:
     """Stream the pairs as they are written, including any with an empty side.
@@ -151,8 +151,7 @@ def _read_folder(files: _CorpusFiles, folder: Path, request: Request) -> Iterato
     for path in files.paths:
         if path in foreign:
             continue
-        if request.on_file:
-            request.on_file(path.relative_to(folder))
+        request.on_file(path.relative_to(folder))
         own = replace(request, skipped=Counter())  # the units of a file for other languages are not counted
         try:
             is_blank = path.is_file() and not path.stat().st_size

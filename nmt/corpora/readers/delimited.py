@@ -103,7 +103,8 @@ def _is_quoted(text: str) -> bool:
     rows: list[list[re.Match[str]]] = [[]]
     for cell in TABBED_CELL.finditer(text):
         rows[-1].append(cell)
-        rows += [[]] * (cell["end"] == "\n")
+        if cell["end"] == "\n":
+            rows.append([])
     quoted = [(cell["quoted"], len(row)) for row in rows for cell in row if cell["quoted"] is not None]
     bare = [cell["bare"] for row in rows for cell in row if cell["bare"]]
     # Such a program quotes every cell that holds a quotation mark, and doubles that mark.
@@ -111,26 +112,21 @@ def _is_quoted(text: str) -> bool:
     if (stray := sum('"' in cell for cell in bare)) or doubled:
         return doubled > stray
 
-    # It may quote all text, or the names in a header, or else the cells with a separator in them.
+    # An opening mark in one cell and a closing one in another must not join them.
     widths = Counter(map(len, rows))
-    width, first = (
-        max(widths, key=lambda one: (one > 1, widths[one])),
-        max(rows, key=lambda row: len(row) > 1),
-    )
-    names = [cell["quoted"] or "" for cell in first if cell["bare"] != ""]
-    if 4 * sum(not NOT_TEXT.fullmatch(cell) for cell in bare) < len(quoted) or (
-        len(names) > 1 and all(re.fullmatch(r"[\w ()-]+", name) for name in names)
-    ):
-        separators = ""
-    else:
-        separators = "\t\n" + "".join(mark for mark in ",; " if not any(mark in cell for cell in bare))
-    return all(
-        (not separators or not cell or cell != cell.strip() or any(mark in cell for mark in separators))
-        # An opening mark in one cell and a closing one in another must not join them.
-        and not ("\t" in cell and ("\n" in cell or cells < max(2, width)))
-        and not ("\n" in cell and cells != width)
-        for cell, cells in quoted
-    )
+    width = max(widths, key=lambda one: (one > 1, widths[one]))
+    for cell, cells in quoted:
+        if ("\t" in cell and ("\n" in cell or cells < max(2, width))) or ("\n" in cell and cells != width):
+            return False
+
+    # It may quote all text, or the names in a header, or else the cells with a separator in them.
+    if 4 * sum(not NOT_TEXT.fullmatch(cell) for cell in bare) < len(quoted):
+        return True
+    names = [cell["quoted"] or "" for cell in max(rows, key=lambda row: len(row) > 1) if cell["bare"] != ""]
+    if len(names) > 1 and all(re.fullmatch(r"[\w ()-]+", name) for name in names):
+        return True
+    separators = {"\t", "\n"} | set(",; ").difference(*bare)
+    return all(not cell or cell != cell.strip() or separators & set(cell) for cell, _ in quoted)
 
 
 def _quoted_rows(lines: Iterable[str], delimiter: str, path: Path, first: int = 1) -> Iterator[Row]:

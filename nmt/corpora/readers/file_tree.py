@@ -22,9 +22,8 @@ def visible_files(folder: Path) -> list[Path]:
     """At any depth, by name, and without hidden files. A folder that links lead to is entered once."""
     files, roots, seen = [], [folder], set(folder.resolve().parents)
     for root in roots:  # links wait at the end, so that a folder is found under its own name if it can be
-        for parent, folders, names in os.walk(
-            root, onerror=lambda error: warn(f"Left out a folder: {error}")
-        ):
+        walk = os.walk(root, onerror=lambda error: warn(f"Left out a folder: {error}"))
+        for parent, folders, names in walk:
             if (real := Path(parent).resolve()) in seen:
                 folders.clear()
                 continue
@@ -55,10 +54,8 @@ def _codes_in(path: Path) -> Iterator[tuple[object, str]]:
     for depth, name in enumerate(path.parts):
         for code in CODE_IN_NAME.finditer(name):
             if is_language_code(code[0]):
-                yield (
-                    (path.parts[:depth], name[: code.start()], name[code.end() :]),
-                    primary_language(code[0]),
-                )
+                place = path.parts[:depth], name[: code.start()], name[code.end() :]
+                yield place, primary_language(code[0])
 
 
 def declared_languages(path: Path) -> list[str]:

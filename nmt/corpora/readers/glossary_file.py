@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from nmt.base.errors import NmtError
-from nmt.corpora.readers.columns import language_matches, names_another_language, role_columns
+from nmt.corpora.readers.columns import Columns, language_matches, names_another_language, role_columns
 from nmt.corpora.readers.delimited import Row, Table, read_table, split_header
 from nmt.corpora.readers.request import Request
 from nmt.text.glossary import Glossary
@@ -49,7 +49,7 @@ def _is_header(cells: list[str], request: Request) -> bool:
     return len(filled) > 1 and all(map(is_language_code, filled)) and any(language_matches(cells, request))
 
 
-def _named_columns(cells: list[str], request: Request) -> tuple[int, int] | None:
+def _named_columns(cells: list[str], request: Request) -> Columns | None:
     sources, targets = language_matches(cells, request)
     if len(sources) == len(targets) == 1 and sources != targets:
         return sources[0], targets[0]
@@ -60,7 +60,7 @@ def _named_columns(cells: list[str], request: Request) -> tuple[int, int] | None
     return role_columns(cells)
 
 
-def _filled_columns(rows: list[Row], path: Path, languages: str) -> tuple[int, int]:
+def _filled_columns(rows: list[Row], path: Path, languages: str) -> Columns:
     filled: set[int] = set()
     for row in rows:
         filled.update(index for index, cell in enumerate(row.cells) if cell)

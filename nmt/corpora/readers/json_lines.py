@@ -33,8 +33,7 @@ def read_json_lines(path: Path, request: Request) -> Iterator[Pair]:
     names = list(dict.fromkeys(name for record in sample for name in record.fields))
     with_text = {name for record in sample for name, value in record.fields.items() if type(value) is str}
     textual = [position for position, name in enumerate(names) if name in with_text]
-    columns = choose_columns(names, textual, request, str(path))
-    source, target = names[columns.source], names[columns.target]
+    source, target = (names[position] for position in choose_columns(names, textual, request, str(path)))
     for record in chain(sample, records):
         request.on_line(record.line)
         yield Pair(_text(record, source, path), _text(record, target, path))

@@ -78,13 +78,10 @@ def read_sides(source_path: Path, target_path: Path, request: Request) -> Iterat
             yield Pair(source, target)
             continue
         # Blank lines at the end of the longer file shift nothing.
-        surplus, has_text = 0, False
-        for left, right in chain([(source, target)], lines):
-            surplus += 1
-            has_text = has_text or bool((left or right or "").strip())
-        if has_text:
-            source_count = paired if source is None else paired + surplus
-            target_count = paired if target is None else paired + surplus
+        is_blank = [not (left or right or "").strip() for left, right in chain([(source, target)], lines)]
+        if not all(is_blank):
+            source_count = paired if source is None else paired + len(is_blank)
+            target_count = paired if target is None else paired + len(is_blank)
             raise NmtError(
                 f"{source_path} has {source_count} lines but {target_path} has {target_count}. "
                 "Each line of one must translate the same line of the other: look for a lost or split line."

@@ -45,7 +45,7 @@ class Request:
     encoding: Encodings = None
     # Readers count here what they pass over, by reason.
     skipped: Counter[str] = field(default_factory=Counter)
-    on_file: Callable[[Path], object] | None = None  # is told of each file of a folder, before its pairs
+    on_file: Callable[[Path], object] = lambda path: None  # is told of a folder's file, before its pairs
     on_line: Callable[[int], object] = lambda line: None  # of a pair's line, unless each line is a pair
 
     @property

@@ -78,7 +78,11 @@ def _table_pairs(table: Table, path: Path, request: Request) -> Iterator[Pair]:
         if len(cells) < needed:
             cells += [""] * needed
         elif len(cells) > width and not warned and "".join(cells[width:]).strip():
-            _report_wide_row(f"{path}, line {line}", width, table.delimiter)
+            problem = f"{path}, line {line}: more than the {width} cells of the other rows."
+            if table.delimiter != "\t":
+                raise NmtError(f"{problem} Put quotes around any cell that holds a {table.delimiter!r}.")
+            # A note in a spare column and a tab inside a sentence look alike.
+            warn(f"{problem} Surplus cells are ignored; if a sentence holds a tab, make it a space.")
             warned = True
         request.on_line(line)
         yield Pair(cells[source], cells[target])
@@ -87,14 +91,6 @@ def _table_pairs(table: Table, path: Path, request: Request) -> Iterator[Pair]:
 def _usual_width(rows: list[Row]) -> int:
     widths = [len(row.cells) for row in rows]
     return max(sorted(set(widths)), key=widths.count, default=0)
-
-
-def _report_wide_row(where: str, width: int, delimiter: str) -> None:
-    problem = f"{where}: more than the {width} cells of the other rows."
-    if delimiter != "\t":
-        raise NmtError(f"{problem} Put quotes around any cell that holds a {delimiter!r}.")
-    # A note in a spare column and a tab inside a sentence look alike.
-    warn("%s Surplus cells are ignored; if a sentence holds a tab, make it a space.", problem)
 
 
 def _is_header(cells: list[str], request: Request) -> bool:
@@ -125,12 +121,10 @@ def _choose_columns(
     where = f"{path}, line {first.line}"
     if request.columns:
         return requested_columns(first.cells, request.columns, where)
-    by_language = header and language_columns(header.cells, request, where)
-    return by_language or _unnamed_columns(first, body, delimiter, where, request)
+    if header and (by_language := language_columns(header.cells, request, where)):
+        return by_language
 
-
-def _unnamed_columns(first: Row, body: list[Row], delimiter: str, where: str, request: Request) -> Columns:
-    """The first two columns that hold anything, unless there is reason to doubt them."""
+    # The first two columns that hold anything, unless there is reason to doubt them.
     codes = [cell for cell in first.cells if _is_written_as_code(cell)]
     if codes or names_another_language(first.cells, request):
         refuse_lone_language(first.cells, request, where)
@@ -148,7 +142,7 @@ def _unnamed_columns(first: Row, body: list[Row], delimiter: str, where: str, re
         # The first row may be a header of unknown names.
         if all("".join(row.cells[index : index + 1]).strip().isdecimal() for row in body[1:]):
             raise ask_for_columns(where, f"column {index + 1} holds only numbers", first.cells)
-    return Columns(used[0], used[1])
+    return used[0], used[1]
 
 
 def _is_written_as_code(cell: str) -> bool:
