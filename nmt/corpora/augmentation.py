@@ -141,7 +141,7 @@ class WordList:
         self.entries = defaultdict[tuple[bool, str], list[tuple[list[int], list[int]]]](list)
         for sides in zip(*(listed.encoded.pieces(side, listed.rows) for side in SIDES), strict=True):
             source, target = (side[:-1].tolist() for side in sides)
-            self.entries[_look(self.tokenizer.decode(source))].append((source, target))
+            self.entries[_shape(self.tokenizer.decode(source))].append((source, target))
 
     def put_into(self, pair: LinkedPair, random: Random) -> LinkedPair:
         """An entry replaces a word that looks like it, and so is likely to be the same part of speech."""
@@ -152,7 +152,7 @@ class WordList:
                 (one, self.tokenizer.decode(pair.source[one.source].tolist())) for one in pair.partners()
             ]
             words = [
-                (one, self.entries.get(_look(text))) for one, text in texts if len(text) >= SHORTEST_REPLACED
+                (one, self.entries.get(_shape(text))) for one, text in texts if len(text) >= SHORTEST_REPLACED
             ]
             if choices := [(one, alike) for one, alike in words if alike]:
                 word, alike = choices[random.integers(len(choices))]
@@ -168,5 +168,6 @@ class WordList:
         return self.tokenizer.spell(self.tokenizer.text_of(entry[0]).lstrip()) + entry[1:]
 
 
-def _look(word: str) -> tuple[bool, str]:
+def _shape(word: str) -> tuple[bool, str]:
+    """Whether it has a capital, and its ending."""
     return word[:1].isupper(), word[-ENDING:]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -70,8 +70,12 @@ class Texts:
     def side(self, side: str) -> list[str]:
         return self.table[side].to_pylist()
 
-    def pairs(self) -> list[tuple[str, str]]:
-        return list(zip(*map(self.side, SIDES), strict=True))
+    def pairs(self, first: int = 0, count: int | None = None) -> list[tuple[str, str]]:
+        rows = self.table.slice(first, count)
+        return list(zip(*(rows[side].to_pylist() for side in SIDES), strict=True))
+
+    def blocks(self, size: int = BLOCK_PAIRS) -> Iterator[list[tuple[str, str]]]:
+        return (self.pairs(first, size) for first in range(0, len(self), size))
 
 
 class EncodedPairs:
@@ -120,6 +124,17 @@ def cached(kind: str, key: object, write: Callable[[Path], object]) -> Path:
     return cached_file("corpora", f"{name}.{kind}", write)
 
 
+def cached_table(kind: str, key: object, schema: pa.Schema, blocks: Iterable[pa.RecordBatch]) -> pa.Table:
+    """The `blocks` are drawn only if the cache lacks the table."""
+
+    def write(path: Path) -> None:
+        with pa.ipc.new_file(str(path), schema) as writer:
+            for block in blocks:
+                writer.write_batch(block)
+
+    return _opened(cached(kind, key, write)).read_all()
+
+
 def cached_texts(corpora: Sequence[Corpus], source_lang: str, target_lang: str) -> list[Texts]:
     """One for each corpus. An empty one is counted, as long as another has text."""
     found = [_cached_corpus(corpus, source_lang, target_lang) for corpus in corpora]
@@ -151,7 +166,7 @@ def cached_pairs(key: object, read: Callable[[Counter[str]], Iterator[tuple[str,
             nothing = pa.record_batch([[]] * len(TEXT_SCHEMA), TEXT_SCHEMA)
             writer.write_batch(nothing, custom_metadata={"skipped": json.dumps(skipped)})
 
-    reader = open_cached(cached("text.arrow", key, write))
+    reader = _opened(cached("text.arrow", key, write))
     _, metadata = reader.get_batch_with_custom_metadata(reader.num_record_batches - 1)
     return Texts(reader.read_all(), Counter(json.loads(metadata[b"skipped"])))
 
@@ -162,22 +177,20 @@ def text_block(pairs: list[tuple[str, str]]) -> pa.RecordBatch:
 
 
 def cached_pieces(texts: Texts, tokenizer: Tokenizer, threads: int) -> EncodedPairs:
-    def write(path: Path) -> None:
-        bar = progress("Tokenising", "pairs", len(texts))
-        schema = pa.schema([(side, pa.large_list(pa.int32())) for side in texts.text_sides])
-        with bar as advance, pa.ipc.new_file(str(path), schema) as writer:
+    schema = pa.schema([(side, pa.large_list(pa.int32())) for side in texts.text_sides])
+
+    def blocks() -> Iterator[pa.RecordBatch]:
+        with progress("Tokenising", "pairs", len(texts)) as advance:
             for block in texts.table.to_batches():
-                sides = [
-                    list_array(tokenizer.encode(block[side].to_pylist(), threads)) for side in schema.names
-                ]
-                writer.write_batch(pa.record_batch(sides, schema))
+                sides = [tokenizer.encode(block[side].to_pylist(), threads) for side in schema.names]
+                yield pa.record_batch(list(map(_list_array, sides)), schema)
                 advance(len(block))
 
     key = (texts.digest, texts.text_sides, hashlib.sha256(tokenizer.model).hexdigest())
-    return EncodedPairs(open_cached(cached("pieces.arrow", key, write)).read_all())
+    return EncodedPairs(cached_table("pieces.arrow", key, schema, blocks()))
 
 
-def open_cached(path: Path) -> pa.ipc.RecordBatchFileReader:
+def _opened(path: Path) -> pa.ipc.RecordBatchFileReader:
     return pa.ipc.open_file(pa.memory_map(str(path)))
 
 
@@ -197,6 +210,6 @@ def _hashes(texts: tuple[str, ...]) -> NDArray[np.uint64]:
     return np.frombuffer(b"".join(digests), "<u8")
 
 
-def list_array(sentences: list[list[int]]) -> pa.LargeListArray:
+def _list_array(sentences: list[list[int]]) -> pa.LargeListArray:
     offsets = np.cumsum([0, *map(len, sentences)])
     return pa.LargeListArray.from_arrays(offsets, np.fromiter(chain.from_iterable(sentences), np.int32))

@@ -1,25 +1,28 @@
-"""A training corpus's word model, and its links between pieces, which say where each should attend."""
+"""A training corpus's word model, its links between pieces, and the lexicon that they add up to."""
 
 import time
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from nmt.alignment.word_model.blocks import Spans
+from nmt.alignment.word_model.blocks import Spans, runs
 from nmt.alignment.word_model.bulk_links import LinkedPairs, link_pairs
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import WordModel, save_word_file
 from nmt.alignment.word_model.hmm_training import train_hmm
 from nmt.alignment.word_model.training_text import NoUsablePairs
-from nmt.base.arrays import Indices
+from nmt.base.arrays import Floats, Indices, batches_by_length, padded
 from nmt.base.errors import NmtError
 from nmt.base.messages import progress, say
-from nmt.corpora.corpus_cache import SIDES, EncodedPairs, cached, open_cached
-from nmt.corpora.linked_pair import END, FIRST, PARTNER, LinkedPair
+from nmt.base.pieces import END as END_PIECE
+from nmt.base.pieces import LANGUAGE_ENDS, SYNTHETIC_END
+from nmt.corpora.corpus_cache import SIDES, EncodedPairs, cached, cached_table
+from nmt.corpora.linked_pair import END, FIRST, PARTNER, LinkedPair, link_mask
 from nmt.corpora.prepared import Rows, Subset
-from nmt.settings.definition import Settings
+from nmt.settings.definition import LEXICON_CHOICES, Settings
 from nmt.text.tokenizer import Tokenizer
 
 BUDGET_SHARE = 0.035  # of a budget in minutes; linking the corpus takes about a third as long again
@@ -27,6 +30,11 @@ BLOCK_PAIRS = 16_384
 LIKELY, SURE = 0.25, 0.8  # probabilities of a link
 REACH = 2  # words; a target word's other links count if they are this near its best
 SCHEMA = pa.schema([("links", pa.large_list(pa.int16()))])
+LEXICON_PAIRS = 100_000
+BATCH_PIECES = 20_000
+TO_ITSELF = 2.0  # links that each piece starts with, so that one which is rare in the sources is copied
+
+Counts = tuple[Indices, Indices, np.ndarray]  # source pieces, target pieces, and their links
 
 
 def word_model_file(corpus: Subset, settings: Settings, threads: int) -> Path:
@@ -38,7 +46,7 @@ def word_model_file(corpus: Subset, settings: Settings, threads: int) -> Path:
         started = time.monotonic()
         try:
             hmm = train_hmm(
-                _pairs(corpus),
+                chain.from_iterable(corpus.texts.select(corpus.rows).blocks()),
                 threads=threads,
                 seconds=seconds,
                 rounds=alignment.rounds,
@@ -53,32 +61,22 @@ def word_model_file(corpus: Subset, settings: Settings, threads: int) -> Path:
     return cached("words.safetensors", key, write)
 
 
-def _pairs(corpus: Subset) -> Iterator[tuple[str, str]]:
-    for block in corpus.texts.select(corpus.rows).table.to_batches():
-        yield from zip(*(block[side].to_pylist() for side in SIDES), strict=True)
-
-
 class PieceLinks:
     def __init__(self, corpus: Subset, tokenizer: Tokenizer, hmm: WordHmm, key: object, threads: int) -> None:
         """`key` names the word model and the tokenizer."""
-        self.corpus, count = corpus, len(corpus.texts)
+        self.corpus = corpus
 
-        def block_from(first: int) -> pa.RecordBatch:
-            texts = corpus.texts.table.slice(first, BLOCK_PAIRS)
-            pairs = list(zip(*(texts[side].to_pylist() for side in SIDES), strict=True))
-            sources, targets = (corpus.encoded.pieces(side, first + np.arange(len(pairs))) for side in SIDES)
-            links = _links_of(link_pairs(hmm, pairs, threads=threads), sources, targets, tokenizer)
-            offsets = 3 * np.cumsum([0, *map(len, targets)])
-            return pa.record_batch([pa.LargeListArray.from_arrays(offsets, links.ravel())], SCHEMA)
+        def blocks() -> Iterator[pa.RecordBatch]:
+            with progress("Linking", "pairs", len(corpus.texts)) as advance:
+                for number, pairs in enumerate(corpus.texts.blocks(BLOCK_PAIRS)):
+                    rows = number * BLOCK_PAIRS + np.arange(len(pairs))
+                    sources, targets = (corpus.encoded.pieces(side, rows) for side in SIDES)
+                    links = _links_of(link_pairs(hmm, pairs, threads=threads), sources, targets, tokenizer)
+                    offsets = 3 * np.cumsum([0, *map(len, targets)])
+                    yield pa.record_batch([pa.LargeListArray.from_arrays(offsets, links.ravel())], SCHEMA)
+                    advance(len(pairs))
 
-        def write(path: Path) -> None:
-            with progress("Linking", "pairs", count) as advance, pa.ipc.new_file(str(path), SCHEMA) as writer:
-                for block in map(block_from, range(0, count, BLOCK_PAIRS)):
-                    writer.write_batch(block)
-                    advance(len(block))
-
-        path = cached("links.arrow", (corpus.texts.digest, key), write)
-        self._links = EncodedPairs(open_cached(path).read_all())
+        self._links = EncodedPairs(cached_table("links.arrow", (corpus.texts.digest, key), SCHEMA, blocks()))
 
     def pairs(self, rows: Rows) -> list[LinkedPair]:
         sources, targets = (self.corpus.encoded.pieces(side, rows) for side in SIDES)
@@ -86,7 +84,7 @@ class PieceLinks:
         return list(map(LinkedPair, sources, targets, links))
 
 
-class _Side:
+class _WordPieces:
     """Which pieces spell each word of many sentences, found on one long line of their characters.
 
     Word `n` has the pieces from `first[n]` up to `end[n]`, and `is_whole[n]` if they spell nothing else.
@@ -112,29 +110,66 @@ def _links_of(
     linked: LinkedPairs, sources: list[np.ndarray], targets: list[np.ndarray], tokenizer: Tokenizer
 ) -> np.ndarray:
     """`LinkedPair.links` of all the pairs, end to end."""
-    ours, theirs = _Side(linked.source, sources, tokenizer), _Side(linked.target, targets, tokenizer)
+    read = _WordPieces(linked.source, sources, tokenizer)
+    written = _WordPieces(linked.target, targets, tokenizer)
     found = linked.links(LIKELY)
     pair = np.repeat(np.arange(len(sources)), np.diff(found.starts))
-    source, target = found.source + ours.first_words[pair], found.target + theirs.first_words[pair]
+    source, target = found.source + read.first_words[pair], found.target + written.first_words[pair]
 
     order = np.argsort(found.probabilities, kind="stable")  # so that each word's best link is written last
-    best: Indices = np.zeros(len(theirs.first), np.int64)
+    best: Indices = np.zeros(len(written.first), np.int64)
     best[target[order]] = source[order]
     near = abs(source - best[target]) <= REACH
     lowest, highest = best.copy(), best.copy()
     np.minimum.at(lowest, target[near], source[near])
     np.maximum.at(highest, target[near], source[near])
 
-    links = np.zeros((theirs.first_pieces[-1], 3), np.int16)
-    sizes = (theirs.end - theirs.first).clip(min=0)[target]
+    links = np.zeros((written.first_pieces[-1], 3), np.int16)
+    sizes = (written.end - written.first).clip(min=0)[target]
+    piece = runs(written.first[target], sizes)
     link = np.repeat(np.arange(len(target)), sizes)  # of each linked piece
-    piece = theirs.first[target[link]] + np.arange(len(link)) - np.repeat(sizes.cumsum() - sizes, sizes)
-    links[piece, FIRST] = ours.first[lowest[target[link]]] - ours.first_pieces[pair[link]]
-    links[piece, END] = ours.end[highest[target[link]]] - ours.first_pieces[pair[link]]
+    links[piece, FIRST] = read.first[lowest[target[link]]] - read.first_pieces[pair[link]]
+    links[piece, END] = read.end[highest[target[link]]] - read.first_pieces[pair[link]]
 
     alone = (np.bincount(source)[source] == 1) & (np.bincount(target)[target] == 1)
-    partners = alone & (found.probabilities > SURE) & ours.is_whole[source] & theirs.is_whole[target]
-    links[theirs.first[target[partners]], PARTNER] = sizes[partners]
-    end_markers, lengths = theirs.first_pieces[1:] - 1, np.diff(ours.first_pieces)
+    partners = alone & (found.probabilities > SURE) & read.is_whole[source] & written.is_whole[target]
+    links[written.first[target[partners]], PARTNER] = sizes[partners]
+    end_markers, lengths = written.first_pieces[1:] - 1, np.diff(read.first_pieces)
     links[end_markers, FIRST], links[end_markers, END], links[end_markers, PARTNER] = lengths - 1, lengths, 0
     return links
+
+
+def count_lexicon(links: PieceLinks, weights: Floats, size: int) -> dict[str, np.ndarray]:
+    """For `nmt.model.lexical_bias`: each piece's likeliest translations and their probabilities, [V, K].
+
+    A pair counts by its weight, so that a direction that is sampled up is not crowded out.
+    """
+    prior = np.arange(size), np.arange(size), np.full(size, TO_ITSELF)
+    linked = _link_counts(links, weights / weights.mean())
+    read, written, amounts = map(np.concatenate, zip(prior, *linked, strict=True))
+    cells, places = np.unique(read * size + written, return_inverse=True)
+    counts, (sources, targets) = np.bincount(places, amounts), np.divmod(cells, size)
+
+    order = np.lexsort((-counts, sources))
+    ranks = np.arange(len(order)) - np.searchsorted(sources, sources)
+    kept, ranks = order[ranks < LEXICON_CHOICES], ranks[ranks < LEXICON_CHOICES]
+    pieces = np.zeros((size, LEXICON_CHOICES), np.int32)
+    probabilities = np.zeros(pieces.shape, np.float32)
+    pieces[sources[kept], ranks] = targets[kept]
+    probabilities[sources[kept], ranks] = counts[kept] / np.bincount(sources, counts)[sources[kept]]
+    for table in pieces, probabilities:
+        table[[SYNTHETIC_END, *LANGUAGE_ENDS]] = table[END_PIECE]
+    return {"lexicon.pieces": pieces, "lexicon.probabilities": probabilities}
+
+
+def _link_counts(links: PieceLinks, weights: Floats) -> Iterator[Counts]:
+    """A target piece that is linked to several source pieces gives each a share."""
+    corpus = links.corpus
+    stride = -(-len(corpus) // LEXICON_PAIRS)
+    rows, weights = corpus.rows[::stride], weights[::stride]
+    for batch in batches_by_length(corpus.encoded.lengths["source"][rows], BATCH_PIECES):
+        pairs = links.pairs(rows[batch])
+        source, target = padded([pair.source for pair in pairs]), padded([pair.target for pair in pairs])
+        number, written, read = np.nonzero(mask := link_mask(pairs))
+        shares = weights[batch][number] / mask.sum(axis=2)[number, written]
+        yield source[number, read], target[number, written], shares

@@ -1,22 +1,22 @@
 """A corpus as the model will meet text at work: in sentences, with placeholders, and without tags."""
 
 import hashlib
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import chain, count, islice
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from nmt.alignment.sentence_order import CLEAR, SAMPLE, orderless_word_model, sentence_orders
 from nmt.alignment.word_model.hmm import WordHmm
+from nmt.alignment.word_model.pair_evidence import CLEAR, SAMPLE, orderless_word_model, sentence_orders
 from nmt.base.arrays import Indices
 from nmt.base.messages import progress
 from nmt.base.processes import in_processes
-from nmt.corpora.corpus_cache import SIDES, TEXT_SCHEMA, Texts, cached, open_cached, text_block
+from nmt.corpora.corpus_cache import TEXT_SCHEMA, Texts, cached_table, text_block
 from nmt.text.options import TextOptions
 from nmt.text.pairs import training_sentences
 from nmt.text.reader import Reader
@@ -37,46 +37,33 @@ def sentence_pairs(
     @cache
     def hmm() -> WordHmm:
         rows = np.arange(0, len(texts), 1 + len(texts) // SAMPLE)
-        return orderless_word_model(list(texts.select(rows).pairs()))
+        return orderless_word_model(texts.select(rows).pairs())
 
-    def write(path: Path) -> None:
-        with (
-            progress("Cutting", "pairs", len(texts)) as advance,
-            pa.ipc.new_file(str(path), SCHEMA) as writer,
-        ):
-            for first, block in zip(count(0, BLOCK_PAIRS), _blocks(texts, cut, processes)):
+    def blocks() -> Iterator[pa.RecordBatch]:
+        with progress("Cutting", "pairs", len(texts)) as advance:
+            for first, block in zip(count(0, BLOCK_PAIRS), _cut_blocks(texts, cut, processes)):
                 for row in _reordered(block, hmm):
-                    [block[row]] = cut(_pairs(texts, first + row, 1), whole=True)
+                    [block[row]] = cut(texts.pairs(first + row, 1), whole=True)
                 origins = np.repeat(first + np.arange(len(block)), list(map(len, block)))
-                writer.write_batch(text_block(list(chain(*block))).append_column("origin", pa.array(origins)))
+                yield text_block(list(chain(*block))).append_column("origin", pa.array(origins))
                 advance(len(block))
 
-    key = (
-        texts.digest,
-        reader.language,
-        reader.target_language,
-        options.split,
-        CLEAR,
-        hashlib.sha256(reader.conventions.to_bytes()).digest(),
-    )
-    table = open_cached(cached("sentences.arrow", key, write)).read_all()
+    conventions = hashlib.sha256(reader.conventions.to_bytes()).digest()
+    key = texts.digest, reader.language, reader.target_language, options.split, CLEAR, conventions
+    table = cached_table("sentences.arrow", key, SCHEMA, blocks())
     return Texts(table.select(TEXT_SCHEMA.names), Counter()), table["origin"].to_numpy()
 
 
-def _blocks(texts: Texts, cut: Callable[[Pairs], list[Pairs]], processes: int) -> Iterator[list[Pairs]]:
+def _cut_blocks(texts: Texts, cut: Callable[[Pairs], list[Pairs]], processes: int) -> Iterator[list[Pairs]]:
     """Cutting is regular expressions in Python, so it takes processes, if the first blocks show the need."""
-    firsts = range(0, len(texts), BLOCK_PAIRS)
-    blocks, seconds = (_pairs(texts, first, BLOCK_PAIRS) for first in firsts), 0.0
+    blocks, seconds = texts.blocks(BLOCK_PAIRS), 0.0
+    later = max(0, math.ceil(len(texts) / BLOCK_PAIRS) - 2)
     for block in islice(blocks, 2):  # the first also compiles the patterns
         started = time.thread_time()
         sentences = cut(block)
-        seconds = (time.thread_time() - started) * len(firsts[2:])
+        seconds = (time.thread_time() - started) * later
         yield sentences
-    yield from in_processes(cut, blocks, min(processes, len(firsts[2:]), int(seconds / WORTH_A_PROCESS)))
-
-
-def _pairs(texts: Texts, first: int, size: int) -> Pairs:
-    return list(zip(*(texts.table[side].slice(first, size).to_pylist() for side in SIDES), strict=True))
+    yield from in_processes(cut, blocks, min(processes, later, int(seconds / WORTH_A_PROCESS)))
 
 
 def _reordered(block: list[Pairs], hmm: Callable[[], WordHmm]) -> list[int]:

@@ -15,8 +15,7 @@ from nmt.base.messages import logger, say
 from nmt.corpora.cleaning.checks import GivenCorpus, warn_of_faults
 from nmt.corpora.corpus_cache import cached
 from nmt.corpora.mixture import texts_of
-from nmt.corpora.piece_lexicon import count_lexicon
-from nmt.corpora.piece_links import PieceLinks, word_model_file
+from nmt.corpora.piece_links import PieceLinks, count_lexicon, word_model_file
 from nmt.corpora.prepare import (
     conventions_of,
     counts_of,

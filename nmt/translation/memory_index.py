@@ -13,8 +13,14 @@ from zlib import crc32
 import numpy as np
 from safetensors.numpy import load_file
 
-from nmt.alignment.sentence_order import CLEAR, SAMPLE, Paragraph, orderless_word_model, sentence_orders
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_hmm
+from nmt.alignment.word_model.pair_evidence import (
+    CLEAR,
+    SAMPLE,
+    Paragraph,
+    orderless_word_model,
+    sentence_orders,
+)
 from nmt.base.arrays import Indices
 from nmt.base.cache_folder import cached_file
 from nmt.base.errors import NmtError

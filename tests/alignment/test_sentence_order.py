@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from nmt.alignment.sentence_order import CLEAR, orderless_word_model, sentence_orders
 from nmt.alignment.word_model.hmm_file import load_hmm
+from nmt.alignment.word_model.pair_evidence import CLEAR, orderless_word_model, sentence_orders
 from nmt.corpora.corpus_cache import SIDES, Texts
 from nmt.corpora.sentence_pairs import sentence_pairs
 from nmt.store.folder import load_model

@@ -126,7 +126,7 @@ def test_a_corpus_is_not_cut_again_for_a_run_that_has_its_tokenizer(tmp_path, mo
     pairs = toy_pairs(50) + [(f"We see SquarePants {n} times.", f"Wir sehen ihn {n} Mal.") for n in range(9)]
     settings = tiny_settings(write_corpus(tmp_path / "c", pairs))
     first = prepare(settings).tokenizer
-    monkeypatch.setattr("nmt.corpora.sentence_pairs._blocks", None)
+    monkeypatch.setattr("nmt.corpora.sentence_pairs._cut_blocks", None)
     assert TranslationData(settings, Start(first)).prepared.tokenizer.conventions == first.conventions
 
 

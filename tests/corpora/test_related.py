@@ -4,8 +4,7 @@ from sacrebleu import corpus_bleu
 import nmt
 from nmt.base.errors import NmtError
 from nmt.cli.main import main
-from nmt.corpora.cognates import Respeller
-from nmt.corpora.related import rewritten
+from nmt.corpora.related import Respeller, rewritten
 from tests.toy import in_dialect, prepare, tiny_settings, toy_pairs, train_arguments, write_corpus
 
 OWN, OTHERS = toy_pairs(150), toy_pairs(400, seed=5)

@@ -12,21 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.alignment.word_model.blocks import (
-    Block,
-    Numbering,
-    Sentences,
-    Spans,
-    TokenCutter,
-    block_of,
-    in_blocks,
-    number_tokens,
-    starts_of,
-)
-from nmt.alignment.word_model.forward_backward import plain_jumps, walk
-from nmt.alignment.word_model.hmm import WordHmm
+from nmt.alignment.word_model.blocks import Block, Sentences, Spans, block_of, in_blocks, starts_of
+from nmt.alignment.word_model.hmm import WordHmm, plain_jumps, walk
 from nmt.alignment.word_model.lexicon import BothWays
-from nmt.alignment.word_model.units import unit_spans
+from nmt.alignment.word_model.units import Numbering, TokenCutter, number_tokens, unit_spans
 from nmt.backends.cpu.kernels.compiler import kernel
 from nmt.base.arrays import Floats, Indices
 from nmt.base.workers import Workers
@@ -72,7 +61,7 @@ class LinkedPairs:
         return BulkLinks(source, target, mean[cells].clip(max=1), starts)
 
 
-class _Places(NamedTuple):
+class _Layout(NamedTuple):
     units: Spans
     words: Spans
     first_units: Indices  # for each word, the first unit that it overlaps
@@ -82,7 +71,7 @@ class _Places(NamedTuple):
 class _CutSide(NamedTuple):
     units: Sentences
     names: Numbering  # of the distinct units
-    layout: _Places
+    layout: _Layout
 
 
 def link_pairs(
@@ -147,7 +136,7 @@ def _cut(texts: Sequence[str], compounds: dict[str, int], tokenized: bool) -> _C
     )
     firsts = np.searchsorted(unit_places[:, 1], word_places[:, 0], side="right")
     ends = np.searchsorted(unit_places[:, 0], word_places[:, 1])
-    return _CutSide(cutter.ids(tokens), cutter.parts, _Places(units, words, firsts, ends))
+    return _CutSide(cutter.ids(tokens), cutter.parts, _Layout(units, words, firsts, ends))
 
 
 def _plain_walks(block: Block, emissions: Floats) -> BothWays:
@@ -163,7 +152,7 @@ def _plain_walks(block: Block, emissions: Floats) -> BothWays:
 
 @kernel
 def _pool(
-    by_unit: BothWays, numbers: Indices, source: _Places, target: _Places, cell: int, by_word: BothWays
+    by_unit: BothWays, numbers: Indices, source: _Layout, target: _Layout, cell: int, by_word: BothWays
 ) -> None:
     """Each word of a compound has all its links. Of a written word's units, the long ones count most."""
     first = 0

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.alignment.word_model.forward_backward import JUMPS, ROWS, Jumps
-from nmt.alignment.word_model.hmm import WordHmm
+from nmt.alignment.word_model.hmm import JUMPS, ROWS, Jumps, WordHmm
 from nmt.alignment.word_model.lexicon import Lexicon
 from nmt.alignment.word_model.pair_table import PairCounts
 from nmt.alignment.word_model.vocabulary import Vocabulary

@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nmt.alignment.word_model.blocks import Block, Ids
-from nmt.alignment.word_model.forward_backward import JUMPS, ROWS, JumpCounts, estimate_jumps, plain_jumps
-from nmt.alignment.word_model.hmm import WordHmm
+from nmt.alignment.word_model.hmm import JUMPS, ROWS, JumpCounts, WordHmm, estimate_jumps, plain_jumps
 from nmt.alignment.word_model.lexicon import BothWays, Lexicon, OwnLinks
 from nmt.alignment.word_model.pair_table import PairCounts, PairTable
 from nmt.alignment.word_model.training_text import TimeBudget, TrainingBlocks, read_text
@@ -59,8 +58,8 @@ def train_hmm(
         started = time.monotonic()
         train_hmm([("a", "b")], rounds=1)
         seconds = max(seconds - (time.monotonic() - started), seconds / 2)
-    allowance = TimeBudget(seconds)
-    learner = _Learner(read_text(pairs, max_pairs, seed, allowance), threads)
+    budget = TimeBudget(seconds)
+    learner = _Learner(read_text(pairs, max_pairs, seed, budget), threads)
     everything, all_rounds = len(learner.text.blocks), ORDERLESS_ROUNDS + rounds
     sizes = [min(everything, EARLY_BLOCKS) if n < EARLY_ROUNDS else everything for n in range(all_rounds)]
     sizes[-1] = everything
@@ -69,10 +68,8 @@ def train_hmm(
         for finished, size in enumerate(sizes):
             numbers: Iterable[int] = range(size)
             if finished < len(shares):
-                numbers = allowance.within(
-                    numbers, COUNTING_SHARE * shares[finished] / sum(shares[finished:])
-                )
-            elif size * block_seconds > COUNTING_SHARE * allowance.left:
+                numbers = budget.within(numbers, COUNTING_SHARE * shares[finished] / sum(shares[finished:]))
+            elif size * block_seconds > COUNTING_SHARE * budget.left:
                 break  # a round over fewer pairs would forget more than it learns
             started = time.monotonic()
             counted = learner.improve(numbers, finished >= ORDERLESS_ROUNDS, advance)
@@ -137,14 +134,8 @@ def agreed_links(block: Block, links: BothWays, neighbour_share: float) -> tuple
     """
     sources, targets, cells = np.empty((3, block.cells[-1]), np.int32)
     amounts = np.empty(block.cells[-1], np.float32)
-    size = _agree(
-        block,
-        links,
-        links.forward * links.backward,
-        neighbour_share,
-        PairCounts(sources, targets, amounts),
-        cells,
-    )
+    agreed = links.forward * links.backward
+    size = _agree(block, links, agreed, neighbour_share, PairCounts(sources, targets, amounts), cells)
     own = OwnLinks(cells[:size].copy(), amounts[:size].copy())  # they are kept, and the rest need not be
     return PairCounts(sources[:size], targets[:size], own.amounts), own
 

@@ -142,10 +142,8 @@ class Lexicon:
         target_terms = _terms(target, block.target, target_own, len(self.source.vocabulary.words))
         _mix(links, own, sources, targets, source_terms, target_terms, mixed)
 
-        source_unlinked, target_unlinked = (
-            source.unlinked[block.source.ids],
-            target.unlinked[block.target.ids],
-        )
+        source_unlinked = source.unlinked[block.source.ids]
+        target_unlinked = target.unlinked[block.target.ids]
         if without:
             source_unlinked -= (1 - source_own).clip(min=0)
             target_unlinked -= (1 - target_own).clip(min=0)

@@ -9,17 +9,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from nmt.alignment.word_model.blocks import (
-    Block,
-    Numbering,
-    Sentences,
-    TokenCutter,
-    block_of,
-    frequencies_in,
-    in_blocks,
-    number_tokens,
-)
-from nmt.alignment.word_model.units import find_compounds, unit_spans
+from nmt.alignment.word_model.blocks import Block, Sentences, block_of, frequencies_in, in_blocks
+from nmt.alignment.word_model.units import Numbering, TokenCutter, find_compounds, number_tokens, unit_spans
 from nmt.alignment.word_model.vocabulary import Vocabulary, fold
 from nmt.base.errors import NmtError
 
@@ -56,23 +47,23 @@ class TrainingBlocks(NamedTuple):
 
 
 def read_text(
-    pairs: Iterable[tuple[str, str]], max_pairs: int | None, seed: int, allowance: TimeBudget
+    pairs: Iterable[tuple[str, str]], max_pairs: int | None, seed: int, budget: TimeBudget
 ) -> TrainingBlocks:
     """Each stage stops when its share of the time is spent, and the next takes what it got through."""
-    sample = _sample(allowance.within(pairs, 0.2, at_least=CHUNK), max_pairs, seed)
+    sample = _sample(budget.within(pairs, 0.2, at_least=CHUNK), max_pairs, seed)
     chunks = (sample[first : first + CHUNK] for first in range(0, len(sample), CHUNK))
     tokens = Numbering(), Numbering()
     texts = [
         [number_tokens(side, numbers) for side, numbers in zip(zip(*chunk, strict=True), tokens, strict=True)]
-        for chunk in allowance.within(chunks, 0.12)
+        for chunk in budget.within(chunks, 0.12)
     ]
     del sample, chunks
     (source_cutter, source_compounds), (target_cutter, target_compounds) = (
-        _cutter([chunk[side] for chunk in texts], numbers, allowance) for side, numbers in enumerate(tokens)
+        _cutter([chunk[side] for chunk in texts], numbers, budget) for side, numbers in enumerate(tokens)
     )
     blocks = [
         block
-        for source, target in allowance.within(texts, 0.1)
+        for source, target in budget.within(texts, 0.1)
         if source_cutter.knows(source) and target_cutter.knows(target)
         for block in _blocks(source_cutter.ids(source), target_cutter.ids(target))
     ]
@@ -103,15 +94,14 @@ def _sample(pairs: Iterable[tuple[str, str]], size: int | None, seed: int) -> li
 
 
 def _cutter(
-    texts: list[Sentences], tokens: Numbering, allowance: TimeBudget
+    texts: list[Sentences], tokens: Numbering, budget: TimeBudget
 ) -> tuple[TokenCutter, dict[str, int]]:
     """For one language, with the compounds that it cuts out."""
     counts = zip(tokens, frequencies_in(texts, len(tokens)).tolist(), strict=True)
-    compounds = find_compounds(allowance.within(counts, 0.06))
+    compounds = find_compounds(budget.within(counts, 0.06))
     in_first_chunk = int(texts[0].ids.max()) + 1 if texts else 0
-    return TokenCutter(
-        allowance.within(tokens, 0.1, in_first_chunk), partial(unit_spans, compounds=compounds)
-    ), compounds
+    spans_of = partial(unit_spans, compounds=compounds)
+    return TokenCutter(budget.within(tokens, 0.1, in_first_chunk), spans_of), compounds
 
 
 def _blocks(source: Sentences, target: Sentences) -> list[Block]:

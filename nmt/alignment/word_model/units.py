@@ -3,13 +3,20 @@
 Training for agreement favours links of one unit to one unit, so "rebuilt" would keep 再 and lose 建.
 Characters that often stand together are therefore a *compound*, which is one unit.
 
-No unit reaches over a space.
+No unit reaches over a space. So many texts are cut by *tokens*, which are what stands between two plain
+spaces, and may be empty. A token's *parts* are its words or its units.
 """
 
+import itertools
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+import numpy as np
+
+from nmt.alignment.word_model.blocks import Sentences, Spans, runs, starts_of
+from nmt.base.arrays import Indices
 from nmt.base.pieces import Span
 from nmt.text.words import word_spans
 
@@ -22,7 +29,7 @@ def find_compounds(tokens: Iterable[tuple[str, int]]) -> dict[str, int]:
     """From one language's tokens and their counts: its compounds, and how often each was seen."""
     letters: Counter[str] = Counter()
     pairs: Counter[str] = Counter()
-    runs: Counter[str] = Counter()  # the tokens that hold unspaced letters
+    unspaced: Counter[str] = Counter()  # the tokens that hold unspaced letters
     for token, count in tokens:
         if token.isascii():
             continue
@@ -32,7 +39,7 @@ def find_compounds(tokens: Iterable[tuple[str, int]]) -> dict[str, int]:
         for _, pair in _touching_letters(token, spans):
             pairs[pair] += count
         if sum(token[start].isalpha() for start, _ in spans) > 1:
-            runs[token] = count
+            unspaced[token] = count
     total = letters.total()
     compounds = {
         pair: count
@@ -40,8 +47,10 @@ def find_compounds(tokens: Iterable[tuple[str, int]]) -> dict[str, int]:
         if count >= max(MIN_COUNT, MIN_LIFT * letters[pair[0]] * letters[pair[1]] / total)
         and _script(pair[0]) == _script(pair[1])
     }
-    if sum(len(token) * count for token, count in runs.items()) < SEGMENTED_LENGTH * runs.total():
-        compounds |= {token: count for token, count in runs.items() if count >= MIN_COUNT and token.isalpha()}
+    if sum(len(token) * count for token, count in unspaced.items()) < SEGMENTED_LENGTH * unspaced.total():
+        compounds |= {
+            token: count for token, count in unspaced.items() if count >= MIN_COUNT and token.isalpha()
+        }
     return compounds
 
 
@@ -85,3 +94,53 @@ def _touching_letters(text: str, spans: list[Span]) -> Iterator[tuple[int, str]]
         start, end = spans[index][0], spans[index + 1][1]
         if end - start == 2 and text[start:end].isalpha():
             yield index, text[start:end]
+
+
+class Numbering(defaultdict[str, int]):
+    """Gives each new string the next number."""
+
+    def __init__(self) -> None:
+        super().__init__(itertools.count().__next__)
+
+
+def number_tokens(texts: Sequence[str], numbers: Numbering) -> Sentences:
+    """There is at least one text."""
+    tokens = " ".join(texts).split(" ")
+    ids = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
+    return Sentences(ids, starts_of(np.array([text.count(" ") + 1 for text in texts])))
+
+
+class TokenCutter:
+    """Cuts each distinct token once, in the order of their numbers, and numbers the distinct parts."""
+
+    def __init__(self, tokens: Iterable[str], spans_of: Callable[[str], list[Span]]) -> None:
+        self.parts = Numbering()
+        rows, widths, sizes = array("i"), array("q"), array("q")
+        for token in tokens:
+            spans = [(0, len(token))] if token.isascii() and token.isalnum() else spans_of(token)
+            widths.append(len(token) + 1)  # with its space
+            sizes.append(len(spans))
+            for start, end in spans:
+                rows.extend((self.parts[token[start:end]], start, end))
+        self._rows = np.array(rows, np.int32).reshape(-1, 3)
+        self._widths, self._sizes = np.array(widths, np.int64), np.array(sizes, np.int64)
+        self._first_rows = starts_of(self._sizes)
+
+    def knows(self, texts: Sentences) -> bool:
+        """Whether it was given all of their tokens."""
+        return bool(texts.ids.max() < len(self._sizes))
+
+    def ids(self, texts: Sentences) -> Sentences:
+        """The numbers of the parts of each text."""
+        rows, starts = self._rows_of(texts)
+        return Sentences(self._rows[rows, 0], starts)
+
+    def spans(self, texts: Sentences) -> Spans:
+        rows, starts = self._rows_of(texts)
+        offsets = starts_of(self._widths[texts.ids])
+        offsets = offsets[:-1] - np.repeat(offsets[texts.starts[:-1]], texts.lengths)
+        return Spans(self._rows[rows, 1:] + np.repeat(offsets, self._sizes[texts.ids])[:, None], starts)
+
+    def _rows_of(self, texts: Sentences) -> tuple[Indices, Indices]:
+        sizes = self._sizes[texts.ids]
+        return runs(self._first_rows[texts.ids], sizes), starts_of(sizes)[texts.starts]

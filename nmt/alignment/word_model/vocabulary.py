@@ -85,9 +85,8 @@ def _sound(letter: str) -> str:
 def signatures_of(words: Sequence[str]) -> Signatures:
     """The words are folded. A space before each makes its first letter count twice."""
     spelt = [word if word.isascii() else "".join(map(_sound, letters_of(word))) for word in words]
-    letters = np.frombuffer(" ".join(["", *spelt]).encode("utf-32-le", "replace"), np.uint32).astype(
-        np.uint64
-    )
+    joined = " ".join(["", *spelt]).encode("utf-32-le", "replace")
+    letters = np.frombuffer(joined, np.uint32).astype(np.uint64)
     # The top bits of a product with large odd numbers are a good hash, and nine of them name a bit.
     mixed = (letters[:-1] * np.uint64(0x9E3779B1) + letters[1:]) * np.uint64(0x9E3779B97F4A7C15)
     bits = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(55)

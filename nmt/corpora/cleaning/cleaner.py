@@ -63,6 +63,9 @@ def reasons_to_drop(given: GivenCorpus, threads: int = 1) -> list[str]:
     for rows, _ in shifts:
         reasons[rows] = "shifted"
 
+    def wrong_script(sources: Sequence[str], targets: Sequence[str]) -> np.ndarray:
+        return in_stray_script(sources, targets) | in_stray_script(targets, sources)
+
     def swapped(sources: Sequence[str], targets: Sequence[str]) -> np.ndarray:
         found = swapped_pairs((sources, targets), given.languages)
         if not found.all():
@@ -74,9 +77,7 @@ def reasons_to_drop(given: GivenCorpus, threads: int = 1) -> list[str]:
         "empty": _wordless,
         "untranslated": untranslated_pairs,
         "swapped": swapped,
-        "wrong script": lambda sources, targets: (
-            in_stray_script(sources, targets) | in_stray_script(targets, sources)
-        ),
+        "wrong script": wrong_script,
         "misaligned": lambda sources, targets: misaligned_pairs(sources, targets, threads),
     }
     if len(set(map(primary_language, given.languages))) == 1:  # as from en-US to en-GB

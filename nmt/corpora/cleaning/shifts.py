@@ -41,11 +41,11 @@ class _Stems(NamedTuple):
 def find_shifts(texts: Texts) -> list[Shift]:
     if len(texts) < FEWEST_PAIRS:
         return []
-    judge = _LineMatcher(texts)
+    matcher = _LineMatcher(texts)
     totals, begun = np.where(OFFSETS == 0, 0, -CHANGE_COST), np.zeros(len(OFFSETS), np.int64)
     best = np.empty((len(texts), 2), np.int64)
     for first in range(0, len(texts), BLOCK_PAIRS):
-        scores = judge.agreement(_sides(texts, first, BLOCK_PAIRS + REACH))[:BLOCK_PAIRS]
+        scores = matcher.agreement(_sides(texts, first, BLOCK_PAIRS + REACH))[:BLOCK_PAIRS]
         _extend_paths(scores - np.float32(SHIFT_COST) * (OFFSETS != 0), first, totals, begun, best)
     shifts, end = [], len(texts)
     while end:

@@ -5,8 +5,7 @@ import pytest
 
 from nmt.alignment.word_model import blocks
 from nmt.alignment.word_model.bulk_links import link_pairs
-from nmt.alignment.word_model.forward_backward import plain_jumps
-from nmt.alignment.word_model.hmm import WordHmm
+from nmt.alignment.word_model.hmm import WordHmm, plain_jumps
 from nmt.alignment.word_model.hmm_training import train_hmm
 from nmt.corpora.toy_grammar import generate_pairs
 

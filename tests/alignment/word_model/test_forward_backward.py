@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nmt.alignment.word_model.blocks import Sentences
-from nmt.alignment.word_model.forward_backward import (
+from nmt.alignment.word_model.hmm import (
     JUMPS,
     REACH,
     ROWS,

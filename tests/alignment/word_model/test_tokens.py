@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from nmt.alignment.word_model.blocks import Numbering, TokenCutter, number_tokens
+from nmt.alignment.word_model.units import Numbering, TokenCutter, number_tokens
 from nmt.text.words import word_spans
 
 TEXTS = [
