@@ -71,6 +71,7 @@ class FileReport:
     flagged: int = 0  # translated units with a warning
     warnings: list[str] = field(default_factory=list, repr=False)
     written: list[Path] = field(default_factory=list, repr=False)
+    copied: list[Path] = field(default_factory=list, repr=False)  # a site's pictures and other files
     left_out: list[Path] = field(default_factory=list, repr=False)  # of other kinds, or for other languages
     failures: list[str] = field(default_factory=list)  # one for each file of a folder that was not written
 

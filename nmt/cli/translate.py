@@ -79,8 +79,9 @@ def _translate_files(args: argparse.Namespace) -> None:
     report = translator_from(args, args.model).translate_planned(plan, search_options_from(args))
     summary = f"Units: {report.translated:,} translated, {report.kept:,} kept, {report.flagged:,} flagged."
     if plan.is_folder:
+        copied = f"{len(report.copied):,} copied, " * bool(report.copied)
         summary = (
-            f"Files: {len(report.written):,} written, {len(report.failures):,} failed, "
+            f"Files: {len(report.written):,} written, {copied}{len(report.failures):,} failed, "
             f"{len(report.left_out):,} left out.\n{summary}"
         )
     say(summary)

@@ -5,6 +5,7 @@
     passage.py         text with inline codes, on its way to a translator and back
     message.py         a passage that a program fills in: a catalogue's entry or a JSON value
     catalogues.py      merging a source into a catalogue, and the notes by which nmt knows its own entries
+    heading_links.py   the anchors that a site's headings keep, so that links still find them
     overwriting.py     whether an output may replace the file that is there
 
 docs/files.md has the rules.

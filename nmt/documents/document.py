@@ -5,7 +5,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
@@ -85,6 +85,13 @@ class Splicer:
         return "".join([*parts, self.text[start:end]])
 
 
+class Site(NamedTuple):
+    """What a page cannot see of the pages around it."""
+
+    fragments: frozenset[str] = frozenset()  # that links end in
+    folders_with_ids: frozenset[Path] = frozenset()  # whose builder reads `{#id}` after a heading
+
+
 @dataclass(frozen=True)
 class Original:
     """A file's bytes, and what is wanted of them."""
@@ -98,6 +105,7 @@ class Original:
     destination: Path | None = None  # where the translation will go, if that is a file
     existing: bytes = b""  # of a catalogue that is there already, and is filled in rather than replaced
     overwrite: bool = False  # with `retranslate`, every translation that is not confirmed
+    site: Site = field(default_factory=Site)
 
     def __post_init__(self) -> None:
         if len(self.data) > MAX_FILE_SIZE:

@@ -25,7 +25,7 @@ FORMATS = {
     "po": Format((".po", ".pot"), "po_document", "PoDocument"),
     "xliff": Format((".xliff", ".xlf", ".sdlxliff", ".mqxliff"), "xliff_document", "XliffDocument"),
     "html": Format((".html", ".htm", ".xhtml"), "html_document", "HtmlDocument"),
-    "markdown": Format((".md", ".markdown"), "markdown_document", "MarkdownDocument"),
+    "markdown": Format((".md", ".markdown", ".mdx"), "markdown_document", "MarkdownDocument"),
     "json": Format((".json",), "json_document", "JsonDocument"),
     "srt": Format((".srt",), "subtitles", "SrtDocument"),
     "vtt": Format((".vtt",), "subtitles", "VttDocument"),
@@ -33,6 +33,7 @@ FORMATS = {
     LINES: Format((), "document", "LinesDocument"),
 }
 ENDINGS = [ending for known in FORMATS.values() for ending in known.endings]
+PAGES = "markdown", "html"  # a folder that has some is a site
 BILINGUAL = "po", "xliff"  # they keep the source beside its translation
 CATALOGUES = *BILINGUAL, "json"  # an existing one is filled in
 
@@ -41,7 +42,7 @@ CATALOGUES = *BILINGUAL, "json"  # an existing one is filled in
 UNSUPPORTED = """
     .arb .ts .yml .yaml .toml .ini .cfg .properties .strings .stringsdict .xcstrings .plist .resx .resw .xaml
     .rc .wxl .ftl .dtd .mo .qm .json5 .jsonc .hjson .xml .tmx .tbx .ttx .txlf .mxliff .sdlppx .sgm .sgml
-    .rst .tex .bib .adoc .asciidoc .org .textile .wiki .typ .texi .pod .mdx .rmd .qmd .ipynb .dita .ditamap
+    .rst .tex .bib .adoc .asciidoc .org .textile .wiki .typ .texi .pod .rmd .qmd .ipynb .dita .ditamap
     .pdf .rtf .doc .docm .dotx .odt .fodt .pages .epub .idml .mif .eml .mht .svg
     .csv .tsv .xls .xlsx .xlsm .ods .ppt .pptx .odp .ass .ssa .sub .sbv .smi .ttml .dfxp .lrc
     .py .js .mjs .jsx .tsx .vue .svelte .php .rb .java .kt .swift .dart .go .c .cpp .h .css .sql

@@ -11,29 +11,26 @@ from markdown_it.token import Token
 from nmt.base.errors import NmtError
 from nmt.base.pieces import Span
 from nmt.documents.document import LINE_END, Original, Splicer, TextDocument
+from nmt.documents.front_matter import FRONT_MATTER, Value, values_in
+from nmt.documents.heading_links import OWN_ID, Anchors
 from nmt.documents.html_document import HtmlFragment
 from nmt.documents.html_syntax import OpenElements
-from nmt.documents.markdown_inline import (
-    EMPHASIS,
-    MAX_NESTING,
-    inline_pieces,
-    markdown_parser,
-    spaced_out,
-    spellings,
-    tidied,
-)
+from nmt.documents.markdown_blocks import MAX_NESTING, markdown_parser
+from nmt.documents.markdown_inline import EMPHASIS, inline_pieces, spaced_out, spellings, tidied
 from nmt.documents.passage import TRANSLATABLE, Code, Passage, Piece, flattened, joined
 from nmt.documents.superscripts import with_superscripts_attached
 
-# YAML or TOML between two fences. Dashes are also a rule, so YAML must begin with a key.
-FRONT_MATTER = re.compile(
-    r"(?:\A---[ \t]*\n(?=\s*+(?:#[^\n]*+\s*+)*+[^\n:]++:\s).*?^(?:---|\.\.\.)"
-    r"|\A\+\+\+[ \t]*\n.*?^\+\+\+)[ \t]*$",
-    re.DOTALL | re.MULTILINE,
-)
 PLAIN = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;?!'’\"()-])*+")  # needs no escape in any block
 # A block around some content, to see whether that content would stay in it.
-PARAGRAPH, HEADING, UNDERLINED, CELL = "{}", "# {}", "{}\n---", "| {} |\n| - |"
+PARAGRAPH, HEADING, UNDERLINED, CELL, TITLE = "{}", "# {}", "{}\n---", "| {} |\n| - |", "## {}"
+PARSED = {
+    PARAGRAPH: ("p", 3),
+    HEADING: ("h1", 3),
+    UNDERLINED: ("h2", 3),
+    CELL: ("table", 9),
+    TITLE: ("h2", 3),
+}
+DOUBT = "this may be code, and was not translated. If it is prose, translate it by hand."
 LEFT_ALONE = "the translation would change the markup, so the source was kept"
 
 
@@ -44,6 +41,7 @@ class _TextBlock(NamedTuple):
     passage: Passage
     tags: dict[Code, HtmlFragment]  # which may have text in their attributes
     escapes: dict[int, str]  # how it spells some characters
+    anchors: list[str]  # that its words give it, and that links need
 
 
 class _HtmlBlock(NamedTuple):
@@ -61,11 +59,13 @@ class MarkdownDocument(TextDocument):
         self._references: dict[str, Any] = {}
         self._around = OpenElements(original.source_lang)
         self._blocks: list[_TextBlock | _HtmlBlock] = []
-        body = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text, count=1)
-        depth = 0
-        tokens = markdown_parser().parse(body, {"references": self._references})
+        self._anchors = Anchors(original.site, original.path, text)
+        self._values: dict[Passage, Value] = {}
+        if front_matter := FRONT_MATTER.match(self.text):
+            self._add_front_matter(front_matter)
+        tokens, depth = self._tokens_of(FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)), 0
         for before, token in pairwise([Token("", "", 0), *tokens]):
-            depth += token.nesting * (token.tag in ("li", "blockquote"))
+            depth += token.nesting * token.type.startswith(("list_item", "blockquote", "body", "footnote"))
             if token.map and depth > MAX_NESTING:
                 raise NmtError(
                     f"{original.path}, line {token.map[0] + 1}: nested deeper than the limit of "
@@ -73,16 +73,42 @@ class MarkdownDocument(TextDocument):
                 )
             if token.type == "html_block":
                 self._add_html(token)
+            elif token.type == "doubt" and token.map:
+                self.warnings.append(f"{original.path}, line {token.map[0] + 1}: {DOUBT}")
             elif token.type == "inline" and self._around.path[-1].is_translated:
                 self._add_text(token, _shape_of(before))
 
     def to_bytes(self) -> bytes:
+        for passage, value in self._values.items():
+            if passage.is_changed:
+                self.splicer.replace(value.start, value.end, value.spelt(passage.written()))
         for block in self._blocks:
             if isinstance(block, _HtmlBlock):
                 self._write_html(block)
             else:
                 self._write_text(block)
         return self.encoded("xmlcharrefreplace")
+
+    def _tokens_of(self, body: str) -> list[Token]:
+        """Docusaurus reads a .md file as MDX too, which shows in its statements and components."""
+        found: dict[str, Any] = {"references": self._references}
+        self._parser = markdown_parser(is_mdx := self.original.path.suffix.lower() == ".mdx")
+        tokens = self._parser.parse(body, found)
+        if found.get("is_mdx") and not is_mdx:
+            self._parser = markdown_parser(True)
+            return self._parser.parse(body, found)
+        return tokens
+
+    def _add_front_matter(self, front_matter: re.Match[str]) -> None:
+        try:
+            values = {Passage([one.text], self.address(one.start)): one for one in values_in(front_matter)}
+        except ValueError:
+            self.warnings.append(
+                f"{self.address(0)}: the front matter cannot be read, and was not translated."
+            )
+        else:
+            self._values = {passage: value for passage, value in values.items() if passage.has_text}
+            self.passages += self._values
 
     def _add_html(self, token: Token) -> None:
         start, end = self._span_of(token, PARAGRAPH)
@@ -109,12 +135,17 @@ class MarkdownDocument(TextDocument):
             for child in children
             if child.type == "text_special" and len(child.content) == 1 and child.content not in " .-"
         }
-        self._blocks.append(_TextBlock(start, end, shape, passage, tags, escapes))
+        is_named = shape in (HEADING, UNDERLINED, TITLE) and not OWN_ID.search(token.content)
+        anchors = self._anchors.linked(_words_of(children), shape != TITLE) if is_named else []
+        self._blocks.append(_TextBlock(start, end, shape, passage, tags, escapes, anchors))
 
     def _span_of(self, token: Token, shape: str) -> Span:
         """The parser gives only a block's lines, and its content without the markers around it."""
         assert token.map
         first, starts = token.map[0], self.splicer.line_starts
+        if shape == TITLE:
+            start = starts[first] + token.meta["column"]
+            return start, start + len(token.content)
         if shape in (HEADING, CELL):
             content = token.content.replace("|", "\\|") if shape == CELL else token.content
             # No marker has such text, so only an earlier cell could be taken for this one.
@@ -140,7 +171,7 @@ class MarkdownDocument(TextDocument):
         if not block.fragment.splicer.has_edits:
             return
         content = block.fragment.splicer.result()
-        if [token.type for token in self._parse(content)] == ["html_block"]:
+        if {token.type for token in self._parse(content)} == {"html_block"}:
             self._replace(block.start, block.end, content, block.indentation)
         else:
             block.fragment.passages[0].problems.append(LEFT_ALONE)
@@ -158,6 +189,8 @@ class MarkdownDocument(TextDocument):
             for content in spellings(arrangement, block.escapes):
                 content = content.replace("|", "\\|") if block.shape == CELL else content
                 if PLAIN.fullmatch(content) or self._reads_as(content, block.shape, arrangement):
+                    if block.anchors:
+                        content = self._anchors.pinned(content, block.anchors, block.shape != TITLE)
                     self._replace(block.start, block.end, content)
                     return
         block.passage.problems.append(LEFT_ALONE)
@@ -172,20 +205,27 @@ class MarkdownDocument(TextDocument):
 
     def _reads_as(self, content: str, shape: str, pieces: list[Piece]) -> bool:
         tokens = self._parse(shape.format(content))
-        expected = {PARAGRAPH: ("p", 3), HEADING: ("h1", 3), UNDERLINED: ("h2", 3), CELL: ("table", 9)}[shape]
-        if not tokens or (tokens[0].tag, len(tokens)) != expected:
+        if not tokens or (tokens[0].tag, len(tokens)) != PARSED[shape]:
             return False
+        if shape == TITLE and len(re.findall(r"(?<!\\)\[", content)) != len(
+            re.findall(r"(?<!\\)\]", content)
+        ):
+            return False  # it may stand between brackets
         found = inline_pieces(tokens[len(tokens) // 2].children or [], "", self.original.source_lang)
         return _meaning(joined(flattened(found))) == _meaning(pieces)
 
     def _parse(self, text: str) -> list[Token]:
-        return markdown_parser().parse(text, {"references": ChainMap({}, self._references)})
+        return self._parser.parse(text, {"references": ChainMap({}, self._references)})
 
 
 def _shape_of(opening: Token) -> str:
     if opening.type == "heading_open":
         return HEADING if opening.markup.startswith("#") else UNDERLINED
-    return CELL if opening.tag in ("th", "td") else PARAGRAPH
+    return CELL if opening.tag in ("th", "td") else TITLE if opening.type == "title" else PARAGRAPH
+
+
+def _words_of(tokens: list[Token]) -> str:
+    return "".join(one.content for one in tokens if one.type in ("text", "text_special", "code_inline"))
 
 
 def _meaning(pieces: list[Piece]) -> list[object]:

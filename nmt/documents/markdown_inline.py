@@ -2,34 +2,39 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from dataclasses import replace
 from itertools import pairwise
+from types import SimpleNamespace
+from typing import Any
 
-from markdown_it import MarkdownIt, rules_inline
+from markdown_it import MarkdownIt, helpers, rules_inline
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from nmt.documents import html_syntax
 from nmt.documents.passage import Code, Passage, Piece, flattened, joined
+from nmt.documents.site_syntax import end_of_jsx, end_of_script, shortcode_at
 from nmt.text.markup import INLINE
 from nmt.text.unit import Kind
 
 Rule = Callable[[StateInline, bool], bool]
 
-MAX_NESTING = 40  # lists and quotations; the time for a row of open brackets grows with it
-
 # What common dialects add to CommonMark, and would not survive being translated or joined to the next line.
-_OWN_LINE = (
-    r"(?::::|!!!|\?\?\?|\[![A-Z]++\]|\[\[?_?TOC_?\]|\*\[[^\]\n]++\]:|\{:|import [^'\"\n]++(?<= from ))[^\n]*+"
-)
-_FOOTNOTE = r"\[\^[^\]\[\s]++\]"
+_ATTRIBUTES = r"\{(?::|[ ]*+(?:[#.][\w-]|[\w-]++=))[^{}\n]*+\}"
+ATTRIBUTES = re.compile(_ATTRIBUTES)
 EXTENSION = re.compile(
-    rf"(?P<BREAK>(?:(?:\A|\n)[ \t]*+{_OWN_LINE})++(?:\n[ \t]*+)?"
-    rf"|(?:\A|\n)(?:{_FOOTNOTE}:|:(?= ))[ \t]*+|\A\[[ xX]\][ \t]++"
-    r"|\{[#:.][^{}\n]++\}|\n?(?:\$\$[^$]++\$\$|\{%[^{}]++\}|\{\{[<%][^{}]++\}\})\n?)"
-    rf"|(?P<POINT>{_FOOTNOTE}(?![(\[])|(?<![\w:]):[a-z][a-z0-9_+-]*+:(?![\w`]))"
-    r"|(?P<VERBATIM>\{\{[^{}\n`]++\}\}|\[\[[^\[\]\n]++\]\](?![(\[])|\$(?![\s\d])[^$\n`]++(?<!\s)\$(?!\d))"
+    rf"(?P<BREAK>(?:\A|\n[ \t]*+){_ATTRIBUTES}(?:\n[ \t]*+|\Z)|{_ATTRIBUTES}|\A\[[ xX]\][ \t]++"
+    r"|(?<=\S)\[\[[\w-]++\]\]\Z|\n?\$\$[^$]++\$\$\n?|\n[ \t]*+(?=</\w++>\Z)|\{~~|~>|~~\})"
+    r"|(?P<POINT>\[\^[^\]\[\s]++\](?![(\[])|(?<![\w:]):[a-z][a-z0-9_+-]*+:(?![\w`])|\{/\*(?s:.*?)\*/\})"
+    r"|(?P<VERBATIM>\{\{[^{}\n`]++\}\}|\[\[[^\[\]\n]++\]\](?![(\[])|\$(?![\s\d])[^$\n`]++(?<!\s)\$(?!\d)"
+    r"""|(?<![\w+])\+\+(?:[\w-]++|"[^"\n]++")(?:\+(?:[\w-]++|"[^"\n]++"))*+\+\+"""  # keys
+    r"|(?P<script>(?<!~)~\w++~(?!~)\w*+|(?<!\^)\^\w++\^(?!\^)\w*+))"  # H~2~O
+    r"|(?P<OPENING>\{(?:\+\+|--|==|>>)|(?<![\w=^])(?:==|\^\^)(?=[^\s=^]))"
+    r"|(?P<CLOSING>(?:\+\+|--|==|<<)\}|(?<=[^\s=^])(?:==|\^\^)(?![\w=^]))"
 )
+# An address with a template in it, which may have spaces.
+TEMPLATED = re.compile(r"(?!<)(?:[^\s(){]*+\{[{%][^{}]*+\}\}?)++[^\s()]*+")
+TAG_OR_SPACE = re.compile(r"<(?:\s|!--|/?[A-Za-z][^<>]*+>)")
 EMPHASIS = {"em", "strong", "s"}
 INLINE_SYNTAX = re.compile(r"[\\`*\[\]<~{$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|!\Z|#(?=#*\Z)|:(?=[\w+-]+:)")
 # GitHub makes a link of a bare address, and would keep a backslash in it.
@@ -37,26 +42,54 @@ ADDRESS_OR_SYNTAX = re.compile(rf"(?P<address>https?://[\w./~?=%+#:-]*[^\W_])|{I
 BLOCK_SYNTAX = re.compile(r"\A(\d+(?=[.)])|(?=[-+=#>|:!?]))")
 
 
-@cache
-def markdown_parser() -> MarkdownIt:
-    """CommonMark with GitHub's tables and strikethrough."""
-    levels = 2 * MAX_NESTING + 2  # a list and its item are two, and the parser passes over what lies deeper
-    parser = MarkdownIt("commonmark", {"maxNesting": levels}).enable(["table", "strikethrough"])
-    parser.disable("text_join")  # which would forget how a character was escaped
+def add_inline_rules(parser: MarkdownIt) -> None:
     parser.inline.ruler.before("text", "extension", _extension)
     spelt = {name: getattr(rules_inline, name) for name in ("link", "image", "autolink", "escape")}
     for name, rule in (spelt | {"backticks": rules_inline.backtick}).items():
         parser.inline.ruler.at(name, _keeping_spelling(name, rule))
-    return parser
+    parser.helpers = SimpleNamespace(**vars(helpers) | {"parseLinkDestination": _destination})  # type: ignore[assignment]
+
+
+def _destination(text: str, start: int, end: int) -> Any:
+    if found := TEMPLATED.match(text, start, end):
+        return SimpleNamespace(ok=True, pos=found.end(), str="#")
+    return helpers.parseLinkDestination(text, start, end)
 
 
 def _extension(state: StateInline, silent: bool) -> bool:
-    if not (found := EXTENSION.match(state.src, state.pos, state.posMax)):
+    start, before = state.pos, ""
+    end, kind = _site_syntax(state)
+    if not end and (found := EXTENSION.match(state.src, start, state.posMax)):
+        end, kind = found.end(), Kind[str(found.lastgroup)]
+        if found["script"] and not silent:  # it belongs to the word that it touches
+            state.pending, before, _ = re.split(r"(?<!\w)(\w*+)\Z", state.pending, maxsplit=1)
+    if not end or end > state.posMax:
         return False
     if not silent:
-        state.push("extension", "", 0).meta = {"markup": found[0], "kind": Kind[str(found.lastgroup)]}
-    state.pos = found.end()
+        state.push("extension", "", 0).meta = {"markup": before + state.src[start:end], "kind": kind}
+    state.pos = end
     return True
+
+
+def _site_syntax(state: StateInline) -> tuple[int | None, Kind]:
+    """The end of a shortcode, a tag of JSX or an expression, and its part in the sentence."""
+    text, start = state.src, state.pos
+    if code := shortcode_at(text, start + (text[start] == "\n")):
+        markup = text[start : code.end].lstrip()
+        is_word = code.is_code or not (code.has_body or re.match(r"\{%|\{\{.\s*+/", markup))
+        if is_word and start and code.end < len(text):
+            return (None if text[start] == "\n" else code.end), Kind.VERBATIM
+        return code.end + text.startswith("\n", code.end), Kind.BREAK
+    if end := end_of_jsx(text, start):
+        return end, Kind.VERBATIM if text[end - 2] == "/" else Kind.CLOSING if text[
+            start + 1
+        ] == "/" else Kind.OPENING
+    if state.md.options["is_mdx"] and not EXTENSION.match(text, start):
+        if text[start] == "{":
+            return end_of_script(text, start) or start + 1, Kind.VERBATIM
+        if text[start] == "<" and not TAG_OR_SPACE.match(text, start):
+            return start + 1, Kind.VERBATIM  # it would not compile, so a translation must escape it
+    return None, Kind.BREAK
 
 
 def _keeping_spelling(name: str, rule: Rule) -> Rule:
@@ -86,6 +119,10 @@ def inline_pieces(tokens: Sequence[Token], address: str, source_lang: str) -> li
     around = html_syntax.OpenElements(source_lang)
     copied_from: int | None = None  # the first piece of an element such as <kbd>
     for piece in _pieces(tokens, address, source_lang):
+        last = pieces[-1] if pieces else ""
+        if isinstance(last, Code) and isinstance(piece, Code) and _has_attributes(last, piece):
+            pieces[-1] = replace(last, content=(*(last.content or [last]), piece))
+            continue
         pieces.append(piece)
         if not isinstance(piece, Code) or not piece.name.startswith("<"):
             continue
@@ -104,6 +141,12 @@ def inline_pieces(tokens: Sequence[Token], address: str, source_lang: str) -> li
     return pieces
 
 
+def _has_attributes(code: Code, following: Code) -> bool:
+    """As in [a](b){ .c }, where they must stay behind it wherever it moves."""
+    is_whole = code.kind is not Kind.OPENING and not code.name.startswith("<")
+    return is_whole and bool(ATTRIBUTES.fullmatch(following.markup))
+
+
 def _copied(pieces: list[Piece], kind: Kind) -> Code:
     content = list(flattened(pieces))
     markup = "".join(one if isinstance(one, str) else one.markup for one in content)
@@ -113,6 +156,8 @@ def _copied(pieces: list[Piece], kind: Kind) -> Code:
 def _pieces(tokens: Sequence[Token], address: str, source_lang: str) -> Iterator[Piece]:
     remaining = iter(tokens)
     for token in remaining:
+        if token.type == "text" and not token.content:
+            continue
         if token.type in ("text", "text_special"):
             yield re.sub(r"[\t\r\n]", " ", token.content)
         elif token.type == "softbreak":
@@ -135,7 +180,7 @@ def _pieces(tokens: Sequence[Token], address: str, source_lang: str) -> Iterator
         elif token.type == "html_inline":
             yield _tag(token.content)
         else:
-            yield Code(token.meta.get("kind", Kind.VERBATIM), token.meta["markup"])
+            yield Code(token.meta.get("kind", Kind.VERBATIM), token.meta["markup"], token.type)
 
 
 def _tag(markup: str) -> Code:

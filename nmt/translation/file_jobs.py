@@ -1,6 +1,7 @@
 """Which files to translate, in which format, and where each goes. This is settled before any slow work."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,8 +11,22 @@ from nmt.base.encodings import Encodings
 from nmt.base.errors import NmtError
 from nmt.base.messages import warn
 from nmt.base.results import FileReport
-from nmt.documents.known_formats import BILINGUAL, CATALOGUES, LINES, format_called, format_of, format_to_read
+from nmt.documents.known_formats import (
+    BILINGUAL,
+    CATALOGUES,
+    LINES,
+    PAGES,
+    format_called,
+    format_of,
+    format_to_read,
+)
 from nmt.documents.overwriting import Output
+
+# A site's builder or its scripts read these, and would not understand a translation.
+SITE_DATA = re.compile(
+    r"(?!(?:.*/)?(?:i18n|locales?|translations)/)"
+    r"(?:.*\.ya?ml|(?:.*/)?(?:_|package|[jt]sconfig|manifest|sidebars|(?:assets|static|public|data)/).*\.json)"
+)
 
 
 class FileJob(NamedTuple):
@@ -23,11 +38,13 @@ class FileJob(NamedTuple):
 
 @dataclass
 class Plan:
+    source: Path
     is_folder: bool  # in which one bad file does not stop the others
     overwrite: bool
     retranslate: bool
     encodings: Encodings
     jobs: list[FileJob] = field(default_factory=list)
+    copies: dict[Path, Path] = field(default_factory=dict)  # a site's other files, and where they go
     report: FileReport = field(default_factory=FileReport)  # so far
 
     def add(self, source: Path, output: Path, format_name: str) -> None:
@@ -58,7 +75,7 @@ def plan_for(
     retranslate: bool,
     encodings: Encodings,
 ) -> Plan:
-    plan = Plan(source.is_dir(), overwrite, retranslate, encodings)
+    plan = Plan(source, source.is_dir(), overwrite, retranslate, encodings)
     format_name = format_name and format_called(format_name)
     if plan.is_folder:
         _add_folder(plan, source, output, format_name)
@@ -76,10 +93,16 @@ def _add_folder(plan: Plan, source: Path, output: Path, format_name: str | None)
     in_place = _is_same(source, output)
     files = list(_contents(source, output, output.resolve(), [source.resolve()]))
     sources = set() if in_place else set(map(os.path.realpath, files))
+    is_site = not format_name and any(format_of(file) in PAGES for file in files)
+    gets_copies = is_site and not output.resolve().is_relative_to(source.resolve())
     for file in files:
-        found, destination = format_of(file), output / file.relative_to(source)
+        name = file.relative_to(source)
+        found = None if is_site and SITE_DATA.fullmatch(name.as_posix()) else format_of(file)
+        destination = output / name
         is_wanted = found == format_name if format_name else not in_place or _keeps_source(file, found)
-        if not (found and is_wanted) or (file.exists() and not file.is_file()):  # a pipe might never end
+        if not found and gets_copies and file.is_file() and os.path.realpath(destination) not in sources:
+            plan.copies[file] = destination
+        elif not (found and is_wanted) or (file.exists() and not file.is_file()):  # a pipe might never end
             plan.report.left_out.append(file)
         elif os.path.realpath(destination) in sources:
             raise NmtError(f"{destination} is also an input, which would be lost. Give -o another folder.")

@@ -3,9 +3,12 @@
 The server shares `DocumentBatch` with the loop over a folder. Only where the bytes come from and go differs.
 """
 
+import filecmp
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -16,8 +19,10 @@ from nmt.base.lines import read_blocks
 from nmt.base.messages import progress, warn
 from nmt.base.results import FileReport
 from nmt.documents.catalogues import notes_on
-from nmt.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original
+from nmt.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original, Site
+from nmt.documents.heading_links import survey
 from nmt.documents.known_formats import BILINGUAL, read_document
+from nmt.documents.overwriting import Output
 from nmt.documents.passage import Passage
 from nmt.text.unit import Unit
 from nmt.translation.file_jobs import FileJob, Plan
@@ -92,6 +97,11 @@ class FileTranslation:
                     self._write(jobs[document], document)
                 except NmtError as error:
                     self.plan.fail(error)
+        for source, destination in self.plan.copies.items():
+            try:
+                self._copy(source, destination)
+            except NmtError as error:
+                self.plan.fail(error)
         if others := self._for_other_languages:
             if len(others) == len(self.plan.jobs):
                 raise others[0]
@@ -115,6 +125,10 @@ class FileTranslation:
                 jobs, size = {}, 0
         yield jobs
 
+    @cached_property
+    def _site(self) -> Site:
+        return survey(self.plan.source, [job.source for job in self.plan.jobs])
+
     def _read(self, job: FileJob) -> Document:
         original = Original(
             job.source,
@@ -125,6 +139,7 @@ class FileTranslation:
             self.plan.encodings,
             job.output.path,
             overwrite=self.plan.overwrite,
+            site=self._site if job.format_name == "markdown" else Site(),
         )
         if job.is_in_place and job.format_name in BILINGUAL:
             original = replace(original, existing=original.data).at_destination()
@@ -156,6 +171,21 @@ class FileTranslation:
         report.warnings += warnings
         for warning in warnings:
             warn(warning)
+
+    def _copy(self, source: Path, destination: Path) -> None:
+        """A file that a person has put there, such as a picture with translated labels, stays."""
+        output = Output(destination, self.plan.overwrite, gets_document=True, may_fill_in=True)
+        try:
+            is_there = destination.is_file() and filecmp.cmp(source, destination, shallow=False)
+            if output.holds_work and not is_there:
+                self.plan.report.left_out.append(source)
+                return warn(str(output.refusal("it is not an unchanged copy, and may be a person's work.")))
+            if not is_there:
+                with source.open("rb") as original, output.replacing() as path, path.open("wb") as copy:
+                    shutil.copyfileobj(original, copy)
+        except OSError as error:
+            raise NmtError(f"Cannot read {source}: {error.strerror}. Check your right to use it.") from error
+        self.plan.report.copied.append(destination)
 
 
 def _units_of(document: Document, find_identical: FindIdentical | None) -> list[tuple[Passage, Unit]]:

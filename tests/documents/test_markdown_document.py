@@ -10,7 +10,7 @@ from tests.stand_ins import careless, hostile, identity, saying, shouting, trans
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("---\ntitle: a\n---\n# b #\n\nc\n===\n", "---\ntitle: a\n---\n# B #\n\nC\n===\n"),
+        ("---\ntitle: a\n---\n# b #\n\nc\n===\n", "---\ntitle: A\n---\n# B #\n\nC\n===\n"),
         ("---\n\n# a: b\n\nc\n\n---\n", "---\n\n# A: B\n\nC\n\n---\n"),
         ("> 1. a\n>    b *c*\\\n> d  \n>    e\n", "> 1. A B *C*\\\n>    D  \n>    E\n"),
         ("a `b` [c](d 'e') ![f *g*](h) <http://i.j>", "A `b` [C](d 'e') ![F *G*](h) <http://i.j>"),

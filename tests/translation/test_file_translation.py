@@ -38,9 +38,9 @@ def test_a_folder_is_mirrored_with_its_structure_and_its_tags_on_the_right_words
     translator, folder, tmp_path
 ):
     report = translator.translate_file(folder, tmp_path / "out")
-    assert (len(report.written), report.left_out, report.failures, report.kept) == (
+    assert (len(report.written), report.copied, report.failures, report.kept) == (
         9,
-        [folder / "logo.png"],
+        [tmp_path / "out/logo.png"],
         [],
         2,
     )
@@ -122,8 +122,8 @@ def test_one_bad_file_does_not_stop_a_folder(command, taught_model, folder, tmp_
     assert (status, out) == (2, "")
     assert f"nmt: {folder / 'bad.json'}, line 2: not valid JSON" in err
     assert f"{folder / 'fr.po'} is a catalogue for fr" in err
-    assert "Files: 9 written, 1 failed, 2 left out.\nUnits: 25 translated, 2 kept, " in err
-    assert sorted(path.name for path in (tmp_path / "out").rglob("*.*")) == sorted(SAMPLES)
+    assert "Files: 9 written, 1 copied, 1 failed, 1 left out.\nUnits: 26 translated, 2 kept, " in err
+    assert sorted(path.name for path in (tmp_path / "out").rglob("*.*")) == sorted([*SAMPLES, "logo.png"])
 
 
 def test_a_warning_names_the_file_the_line_and_the_file_s_own_markup(
