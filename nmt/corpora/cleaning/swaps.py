@@ -70,7 +70,7 @@ def _usual_way(sources: list[Words], targets: list[Words]) -> tuple[list[Words],
     words = np.array([numbers.setdefault(word, len(numbers)) for word in chain(*sources, *targets)], int)
     texts = np.repeat(np.arange(2 * len(sources)), list(map(len, sources + targets)))
     is_target, pairs = np.divmod(texts, len(sources))
-    margins = np.zeros(len(sources))  # by which each pair runs the usual way
+    margins: np.ndarray = np.zeros(len(sources))  # by which each pair runs the usual way
     for _ in range(ROUNDS):
         is_second = is_target != (margins < 0)[pairs]
         counts = np.array([np.bincount(words[is_second == side], minlength=len(numbers)) for side in (0, 1)])

@@ -115,8 +115,9 @@ def _is_quoted(text: str) -> bool:
     # An opening mark in one cell and a closing one in another must not join them.
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda one: (one > 1, widths[one]))
-    for cell, cells in quoted:
-        if ("\t" in cell and ("\n" in cell or cells < max(2, width))) or ("\n" in cell and cells != width):
+    for inside, cells in quoted:
+        has_tab, has_break = "\t" in inside, "\n" in inside
+        if (has_tab and (has_break or cells < max(2, width))) or (has_break and cells != width):
             return False
 
     # It may quote all text, or the names in a header, or else the cells with a separator in them.
