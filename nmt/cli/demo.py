@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> None:
     print("This demo's English-German corpus is synthetic: a small grammar generates it.", flush=True)
     with quick_start():
         from nmt.evaluation.translation_scores import TranslationScorer
-        from nmt.training.run import train
+        from nmt.tasks.training import train
         from nmt.translation.translator import Translator
 
     choose_device(args.device)  # a missing one is refused before anything is written

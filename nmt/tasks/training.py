@@ -1,9 +1,15 @@
 """`nmt.train`: a run with the corpus and the module of its task. A task imports no other's libraries."""
 
 import os
+import time
+from pathlib import Path
 
 from nmt.settings.definition import Settings
-from nmt.training import run
+from nmt.training.module import TaskModule
+from nmt.training.run import DataClass, run_training
+from nmt.training.start import find_start
+from nmt.training.translation_data import TranslationData
+from nmt.training.translation_module import TranslationModule
 
 
 def train(
@@ -19,25 +25,20 @@ def train(
 
     After Ctrl-C, SIGTERM or SIGHUP it saves, and then raises SystemExit.
     """
-    run.train(
-        settings,
-        out,
-        resume=resume,
-        init_from=init_from,
-        tokenizer_from=tokenizer_from,
-        seconds_spent=seconds_spent,
-        classes_of=_classes_of,
-    )
+    folder, began = Path(out), time.monotonic() - seconds_spent
+    parent, lender = (Path(one) if one else None for one in (init_from, tokenizer_from))
+    settings, start = find_start(settings, folder, resume, parent, lender)  # a checkpoint may say the task
+    data_class, module_class = _classes_of(settings)
+    run_training(settings, start, data_class, module_class, folder, resume, parent, began)
 
 
-def _classes_of(settings: Settings) -> run.Classes:
-    data_class, module_class = run.translation_classes(settings)
+def _classes_of(settings: Settings) -> tuple[DataClass, type[TaskModule]]:
     if settings.task == "caption":
         from nmt.tasks.captions.caption_data import CaptionData
 
-        return CaptionData, module_class
+        return CaptionData, TranslationModule
     if settings.task == "classify":
         from nmt.tasks.classes.classifier_training import ClassifierModule, LabelledData, SpeechData
 
         return SpeechData if settings.audio.features else LabelledData, ClassifierModule
-    return data_class, module_class
+    return TranslationData, TranslationModule

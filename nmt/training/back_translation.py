@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from nmt.backends.decoding import Decoding
 from nmt.base.arrays import padded
 from nmt.base.errors import NmtError
+from nmt.base.messages import warn
 from nmt.base.pieces import PAD, SYNTHETIC_END
 from nmt.corpora.corpus_cache import SIDES, Texts
 from nmt.corpora.mixture import Component
@@ -23,7 +24,7 @@ from nmt.corpora.monolingual import has_letters_of, in_source_language, monoling
 from nmt.corpora.prepare import cut, learnt_conventions, tokenized
 from nmt.corpora.prepared import Prepared, PreparedData, Subset
 from nmt.search.search_options import SearchOptions
-from nmt.settings.definition import Settings
+from nmt.settings.definition import Settings, TextSettings
 from nmt.store.directions import by_direction, in_direction
 from nmt.text.reader import Reader
 from nmt.training.epochs import Batch, Epochs
@@ -33,17 +34,22 @@ REFRESH_STEPS = 100
 NEW_SHARE = 0.4  # a running average translates better than the weights of a step at a high rate
 
 
-def monolingual_lines(prepared: PreparedData, settings: Settings, threads: int) -> Subset:
+def monolingual_lines(prepared: PreparedData, settings: Settings, threads: int, is_resumed: bool) -> Subset:
     """They are read as the reverse direction reads a source, though with words of their own."""
     data, conventions = settings.data, prepared.tokenizer.conventions
     files, own = list(map(monolingual_texts, data.mono)), prepared.pairs_in(data.direction)
     pairs = own.given.select(own.given_rows)
-    stray = np.concatenate(
-        [
-            in_source_language(lines, one.location, pairs, data.direction)
-            for lines, one in zip(files, data.mono, strict=True)
-        ]
-    )
+
+    def stray_lines(lines: Texts, file: TextSettings) -> np.ndarray:
+        try:
+            return in_source_language(lines, file.location, pairs, data.direction)
+        except NmtError as error:
+            if not is_resumed:
+                raise
+            warn(f"An earlier release began this run, and it goes on. A new one would be refused: {error}")
+            return np.zeros(len(lines), bool)
+
+    stray = np.concatenate(list(map(stray_lines, files, data.mono)))
     part = Subset.whole(Texts.joined(files))
     part = part.keeping(part.rows[~stray], "in the source language")
     reverse = by_direction(conventions, data.direction)[data.direction.reverse]

@@ -1,8 +1,8 @@
 """A whole training run, from settings to a model folder."""
 
 import logging
-import os
 import signal
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -29,10 +29,8 @@ from nmt.training.module import TaskModule
 from nmt.training.out_folder import claimed
 from nmt.training.process_group import ProcessGroup
 from nmt.training.reporter import LEARNING_CURVE
-from nmt.training.start import Learnt, Start, find_start
+from nmt.training.start import Learnt, Start
 from nmt.training.supervisor import Supervisor
-from nmt.training.translation_data import TranslationData
-from nmt.training.translation_module import TranslationModule
 
 FEW_STEPS = 500
 FEW_PAIRS = 2000
@@ -40,29 +38,21 @@ HIGH_RATE = 0.02
 NEAR = 1.0  # points of BLEU or of recall
 FINE_TUNING_MARGIN = 1.25  # dropout sets in gradually, which alone raises a trained network's loss
 
-Classes = tuple[Callable[[Settings, Start], TaskData], type[TaskModule]]
+DataClass = Callable[[Settings, Start], TaskData]
 
 
-def translation_classes(settings: Settings) -> Classes:
-    return TranslationData, TranslationModule
-
-
-def train(
+def run_training(
     settings: Settings,
-    out: str | os.PathLike[str],
-    *,
-    resume: bool = False,
-    init_from: str | os.PathLike[str] | None = None,
-    tokenizer_from: str | os.PathLike[str] | None = None,
-    seconds_spent: float = 0.0,
-    classes_of: Callable[[Settings], Classes] = translation_classes,
+    start: Start,
+    data_class: DataClass,
+    module_class: type[TaskModule],
+    folder: Path,
+    resume: bool,
+    parent: Path | None,
+    began: float,
 ) -> None:
-    """What `nmt.train` does. `classes_of` chooses by the task, which a checkpoint may be the one to say."""
-    folder, clock = Path(out), Budget(settings.training, seconds_spent).clock
-    parent, lender = (Path(one) if one else None for one in (init_from, tokenizer_from))
-    settings, start = find_start(settings, folder, resume, parent, lender)
+    """`parent` is the model of --init-from. A budget in minutes `began` at that `time.monotonic()`."""
     layout, checkpoint = choose_layout(settings.training), start.checkpoint
-    data_class, module_class = classes_of(settings)
     evaluation = None
 
     with ExitStack() as stack:
@@ -76,13 +66,13 @@ def train(
                 say(f"{folder} is finished, at step {checkpoint.step}. A larger budget trains it on.")
                 return
 
-            module = module_class(data, layout.threads, clock())
+            module = module_class(data, layout.threads, time.monotonic() - began)
             if layout.is_first:
                 data.save_beside_model(folder)  # before any checkpoint, which needs it to resume
             if layout.is_first and settings.task == "translate":
-                began = clock()
+                before = time.monotonic()
                 evaluation = FinalEvaluation(data.settings, data.prepared, layout, parent)
-                module.budget.set_aside(clock() - began)  # the comparison's second half takes as long
+                module.budget.set_aside(time.monotonic() - before)  # its second half takes as long
             module.budget.closing_passes += settings.task == "translate"
             group.wait()
 
@@ -100,7 +90,7 @@ def train(
 def _prepared(group: ProcessGroup, prepare: Callable[[Start], TaskData], start: Start) -> TaskData:
     """All processes use what the first one learns, since each node may have a cache of its own."""
     first = prepare(start) if group.layout.is_first else None
-    learnt = group.from_first(first and Learnt(first.prepared.tokenizer, first.word_model))
+    learnt = group.from_first(Learnt(first.prepared.tokenizer, first.word_model) if first else None)
     start = replace(start, tokenizer=learnt.tokenizer, learnt=learnt)
     data = group.prepare_on_each_node(lambda: first or prepare(start))
 

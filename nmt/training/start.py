@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from nmt.alignment.word_model.hmm_file import HMM_FILE
 from nmt.base.errors import NmtError
 from nmt.base.messages import say
@@ -29,6 +31,9 @@ ENCODER = {
     "tokenizer": FIXED["tokenizer"],
     "model": {"embedding_size", "encoder_cell", "encoder_layers", "encoder_size"},
 }
+
+BY_PIECE = "embeddings.", "output_bias"  # these have a row for each piece
+COUNTED = "lexicon.pieces", "lexicon.probabilities"
 
 
 class Learnt(NamedTuple):
@@ -163,3 +168,43 @@ def _require_same(
         differences = [f"the task is {settings.task}, but was {earlier.task}"]
     if differences:
         raise NmtError(f"{refusal}: {'; '.join(differences)}. Leave that out, or train a new model.")
+
+
+def transferred(donor: ModelFolder, tokenizer: Tokenizer) -> dict[str, np.ndarray]:
+    """The donor's weights, for other languages that have a vocabulary of their own.
+
+    A piece that both know keeps its rows. Another gets the mean of those that the donor spells it with.
+    """
+    assert donor.tokenizer
+    spellings = _spellings(tokenizer, donor.tokenizer)
+    random = np.random.default_rng(0)
+
+    def rows(table: np.ndarray) -> np.ndarray:
+        mean, spread = table.mean(axis=0), table.std(axis=0)
+        drawn = random.normal(mean, spread, (len(spellings), *table.shape[1:]))
+        return np.array(
+            [table[own].mean(axis=0) if own else drawn[piece] for piece, own in enumerate(spellings)],
+            np.float32,
+        )
+
+    return {
+        name: rows(values) if name.startswith(BY_PIECE) else values
+        for name, values in donor.weights.items()
+        if name not in COUNTED
+    }
+
+
+def _spellings(tokenizer: Tokenizer, donor: Tokenizer) -> list[list[int]]:
+    """Each piece in the donor's longest pieces. One with a letter that the donor lacks has none."""
+    numbers = {name: piece for piece, name in enumerate(donor.names)}
+
+    def spelt(name: str) -> list[int]:
+        pieces: list[int] = []
+        while name:
+            end = next((end for end in range(len(name), 0, -1) if name[:end] in numbers), 0)
+            if not end:
+                return []
+            pieces, name = [*pieces, numbers[name[:end]]], name[end:]
+        return pieces
+
+    return list(map(spelt, tokenizer.names))

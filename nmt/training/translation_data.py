@@ -37,9 +37,8 @@ from nmt.training.curriculum import Curriculum
 from nmt.training.data_module import WritingData, require_flags
 from nmt.training.epochs import Epochs
 from nmt.training.fine_tuning import records_of
-from nmt.training.start import NEW, Start
+from nmt.training.start import NEW, Start, transferred
 from nmt.training.summary import summarize
-from nmt.training.transfer import transferred
 from nmt.training.translation_epochs import TranslationEpochs
 from nmt.training.translation_module import TranslationModule
 
@@ -77,7 +76,8 @@ class TranslationData(WritingData):
             tokenizer = new_tokenizer(text.train, settings.tokenizer, conventions)
         prepared = in_pieces(text, tokenizer, data.max_length, threads)
         if data.mono:
-            prepared = replace(prepared, mono=monolingual_lines(prepared, settings, threads))
+            lines = monolingual_lines(prepared, settings, threads, is_resumed=bool(start.checkpoint))
+            prepared = replace(prepared, mono=lines)
         super().__init__(settings, prepared, start)
         self.corpora = records_of(
             [*data.train, *(data.rehearsal or ()), data.valid, data.earlier_valid], data

@@ -4,16 +4,18 @@ import signal
 from collections import Counter
 from itertools import islice
 
+import numpy as np
 import pytest
 
 import nmt
 from nmt.base.errors import NmtError
 from nmt.base.pieces import PAD, SYNTHETIC_END
+from nmt.training import back_translation
 from nmt.training.back_translation import MonolingualBatch
 from nmt.training.budget import Budget
 from nmt.training.translation_data import TranslationData
 from nmt.training.translation_module import TranslationModule
-from tests.toy import assert_same_run, prepare, tiny_settings, toy_pairs, write_corpus
+from tests.toy import assert_same_run, checkpoint_of, prepare, tiny_settings, toy_pairs, write_corpus
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 LINES = [german for _, german in toy_pairs(200, seed=9)]
@@ -60,6 +62,16 @@ def test_text_in_the_source_language_is_refused_and_a_few_such_lines_are_left_ou
     (tmp_path / "mono.de").write_text("\n".join(english + LINES))
     found = prepare(tiny_settings(toy_corpus, mono)).mono
     assert found.dropped["in the source language"] == 30 and found.given_rows.min() == 30
+
+
+def test_a_run_that_began_with_text_in_the_source_language_is_resumed(toy_corpus, tmp_path, monkeypatch):
+    (tmp_path / "wrong.txt").write_text("\n".join(english for english, _ in toy_pairs(30, seed=9)))
+    settings = tiny_settings(toy_corpus, {"data.mono": str(tmp_path / "wrong.txt"), "training.steps": 1})
+    with monkeypatch.context() as patch:  # as the releases that did not look
+        patch.setattr(back_translation, "in_source_language", lambda lines, *_: np.zeros(len(lines), bool))
+        nmt.train(settings, tmp_path / "run")
+    nmt.train(nmt.load_settings(None, {"training.steps": 2}), tmp_path / "run", resume=True)
+    assert checkpoint_of(tmp_path / "run")["global_step"] == 2
 
 
 def test_any_step_can_be_the_first(toy_corpus, mono):

@@ -5,7 +5,7 @@ import nmt
 from nmt.base.errors import NmtError
 from nmt.store.folder import load_model
 from nmt.text.tokenizer import train_tokenizer
-from nmt.training.transfer import transferred
+from nmt.training.start import transferred
 from tests.toy import in_dialect, toy_pairs
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -32,7 +32,7 @@ def test_a_model_of_other_languages_gives_a_head_start(parent, request, tmp_path
     nmt.train(nmt.load_settings(None, given), tmp_path / "carried", init_from=parent)
     assert "translates en to de. Its weights are carried over" in capsys.readouterr().err
     carried = load_model(tmp_path / "carried")
-    assert carried.directions == [("en", "gsw")] and carried.tokenizer.conventions
+    assert carried.directions == [("en", "gsw")] and carried.tokenizer.has_placeholders
 
     shape = {"model": carried.settings.model.model_dump(), "data.source_lang": "en"}
     nmt.train(nmt.load_settings(None, given | shape), tmp_path / "new")

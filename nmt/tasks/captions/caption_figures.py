@@ -12,7 +12,7 @@ from nmt.base.arrays import Floats
 from nmt.base.results import Caption
 from nmt.plots.figures import fonts_for, shortened
 from nmt.plots.report import PageData, describe_text, packed
-from nmt.tasks.captions.images import read_image
+from nmt.tasks.captions.cnn import read_image
 from nmt.tasks.inputs import media_at
 from nmt.tasks.reports import jpeg_address
 

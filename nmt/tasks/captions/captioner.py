@@ -15,8 +15,7 @@ from nmt.base.workers import Workers
 from nmt.search.beam import Hypothesis
 from nmt.search.search_options import SearchOptions
 from nmt.store.folder import load_model
-from nmt.tasks.captions.cnn import Cnn
-from nmt.tasks.captions.images import upright_rgb
+from nmt.tasks.captions.cnn import Cnn, upright_rgb
 from nmt.tasks.inputs import Media, media_at, raising
 from nmt.text.words import pool_weights, word_shares, word_spans
 

@@ -1,24 +1,58 @@
-"""A frozen pretrained CNN, which turns an image into a grid of features."""
+"""Photos as people have them, and the frozen pretrained CNN that turns one into a grid of features."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from nmt.base.errors import NmtError
 from nmt.base.hardware import numbered
 from nmt.settings.definition import ImageSettings
-from nmt.tasks.captions.images import read_image
 from nmt.tasks.features import Features
 from nmt.tasks.frozen_networks import load_frozen, loading
 from nmt.tasks.inputs import Media
 
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
+MOST_PIXELS = 80_000_000
+
+# Pillow warns of a file that our own limit refuses anyway.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")
+
 Pixels = NDArray[np.uint8]  # [size, size, 3]
 
 CPU_BATCH, GPU_BATCH = 4, 64  # a CPU wants the feature maps in its cache
+
+
+def read_image(media: Media, least_side: int) -> Image.Image:
+    """A large JPEG is decoded at a fraction of its size, down to `least_side`, which is far quicker."""
+    name = media.name
+    too_large = NmtError(f"{name} has more than the limit of {MOST_PIXELS:,} pixels. Scale it down.")
+    try:
+        with media.open() as file, Image.open(file, formats=FORMATS) as image:
+            if image.width * image.height > MOST_PIXELS:
+                raise too_large
+            image.draft(None, (least_side, least_side))
+            return upright_rgb(image)
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except UnidentifiedImageError as error:
+        raise NmtError(f"{name} is not a picture that can be read. Save it as JPEG, PNG or WebP.") from error
+    except (OSError, ValueError, SyntaxError) as error:  # Pillow's decoders raise all of these
+        cause = getattr(error, "strerror", None) or error
+        raise NmtError(f"Cannot read {name}: {cause}. Check the path, or save the picture again.") from error
+
+
+def upright_rgb(image: Image.Image) -> Image.Image:
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I;16"):  # a plain conversion would clip it to white
+        image = image.convert("I").point(lambda value: value / 257).convert("L")
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")
 
 
 class Cnn:

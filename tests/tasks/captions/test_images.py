@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 from nmt import NmtError
-from nmt.tasks.captions import images
-from nmt.tasks.captions.images import read_image
+from nmt.tasks.captions import cnn
+from nmt.tasks.captions.cnn import read_image
 from nmt.tasks.inputs import PICTURES, files_at, media_at
 
 PIXELS = np.kron(np.array([[[200, 40, 40], [255, 255, 255], [40, 40, 200]]]), np.ones((16, 16, 1))).astype(
@@ -55,7 +55,7 @@ def test_a_cut_file_is_named(tmp_path, suffix, kept):
 
 
 def test_an_oversized_picture_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(images, "MOST_PIXELS", 700)
+    monkeypatch.setattr(cnn, "MOST_PIXELS", 700)
     with pytest.raises(NmtError, match="limit of 700 pixels"):
         read_back(PHOTO, tmp_path / "a.png")
 
