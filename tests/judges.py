@@ -113,11 +113,14 @@ def _codes(element):
 
 
 def docx_structure(data):
-    """Each part's bytes, or for one with text, every element but runs and their formatting."""
+    """Each part's bytes, or for one with text, every element but runs and their formatting.
+
+    The language is left out.
+    """
     found = {}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for name in archive.namelist():
-            found[name] = archive.read(name)
+            found[name] = re.sub(rb"<w:lang [^<>]*>", b"", archive.read(name))
             if re.fullmatch(r"word/(document|header|footer|\w+notes|comments)\d*\.xml", name):
                 root = ElementTree.fromstring(found[name])
                 skipped = {one for run in root.iterfind(".//{*}r/{*}rPr") for one in run.iter()}

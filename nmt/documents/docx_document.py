@@ -4,31 +4,32 @@ Word cuts a paragraph into runs, each with its formatting, often in the middle o
 that most of the text has is the background, and a stretch with any other lies between a pair of codes.
 """
 
-import io
 import re
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from nmt.base.errors import NmtError
 from nmt.documents.document import MAX_DEPTH, Document, Original
+from nmt.documents.docx_language import declare_language
+from nmt.documents.docx_package import REMEDY, Package
 from nmt.documents.passage import INSIDE_WORD, LINE_BREAK, Code, Passage, Piece, flattened
 from nmt.documents.superscripts import with_superscripts_attached
 from nmt.documents.xml_document import XmlDocument
+from nmt.text.markup import IN_ANGLES
 from nmt.text.unit import Kind
 
-MAX_UNPACKED_SIZE = 200_000_000  # bytes
-MAX_PARTS = 10_000
-TEXT_PART = re.compile(r"word/(document|header|footer|footnotes|endnotes|comments)\d*\.xml")
-ROOTS = {"header": "hdr", "footer": "ftr"}  # any other part's root has the part's name
-REMEDY = "Open it in Word, and save it as .docx with no password."
-
+# Descriptions of pictures and tables, and what a control or a link shows.
+SHOWN_ATTRIBUTES = {
+    "docPr": ("descr", "title"),
+    "cNvPr": ("descr", "title"),
+    "shape": ("alt",),
+    "listItem": ("displayText",),
+    "hyperlink": ("tooltip",),
+    **dict.fromkeys(["tblCaption", "tblDescription", "helpText", "statusText"], ("val",)),
+}
+INDEX_ENTRY = re.compile(r"\s*+(?:XE|TC|TA|RD)\b")  # these fields show nothing
 CONTAINERS = {"hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "dir", "bdo"}  # of runs
 STANDS_FOR_WORDS = {"fldSimple", "oMath", "oMathPara", "ruby"}
 PICTURES_AND_NOTES = {
@@ -64,44 +65,23 @@ CODE_STYLE = re.compile(
 class DocxDocument(Document):
     def __init__(self, original: Original) -> None:
         super().__init__(original)
-        try:
-            self._members = self._unpack()
-        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
-            raise NmtError(f"{original.path} cannot be read as a DOCX file: {error}. {REMEDY}") from error
-        self._parts: dict[zipfile.ZipInfo, _Part] = {}
-        for member, data in self._members.items():
-            if kind := TEXT_PART.fullmatch(member.filename):
-                path = Path(f"{original.path}:{member.filename}")
-                part = replace(original, path=path, data=data, encodings=None)
-                self._parts[member] = _Part(part, ROOTS.get(kind[1], kind[1]))
-                self.passages += self._parts[member].passages
-        if not any(member.filename.startswith("word/document") for member in self._parts):
-            raise NmtError(f"{original.path} has no word/document.xml, so it is no Word document. {REMEDY}")
+        self._package = Package(original)
+        self._roots = self._package.roots()
+        self._parts = {name: _Part(self._package.part(name), root) for name, root in self._roots.items()}
+        self.passages = [passage for part in self._parts.values() for passage in part.passages]
 
     def to_bytes(self) -> bytes:
         if not any(passage.is_changed for passage in self.passages):
             return self.original.data
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w") as archive:
-            for member, data in self._members.items():
-                archive.writestr(member, self._parts[member].to_bytes() if member in self._parts else data)
-        return packed.getvalue()
-
-    def _unpack(self) -> dict[zipfile.ZipInfo, bytes]:
-        with zipfile.ZipFile(io.BytesIO(self.original.data)) as archive:
-            members = archive.infolist()
-            if len(members) > MAX_PARTS or sum(member.file_size for member in members) > MAX_UNPACKED_SIZE:
-                raise NmtError(
-                    f"{self.original.path} unpacks to more than the limit of {MAX_UNPACKED_SIZE // 10**6} MB "
-                    f"or {MAX_PARTS:,} parts. Split the document, or compress its pictures."
-                )
-            unpacked = {}
-            for member in members:
-                if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise ValueError("it is compressed in a way that Word does not use")
-                with archive.open(member) as stream:  # no more than it admits to, whatever it holds
-                    unpacked[member] = stream.read(member.file_size + 1)
-            return unpacked
+        for name, part in self._parts.items():
+            self._package.parts[name] = part.to_bytes()
+            # What is left to do needs the new runs, and the places to which pictures have moved.
+            translated = self._package.parsed(name, self._roots[name])
+            part.write_attributes(translated)
+            declare_language(translated)
+            self._package.store_values(translated)
+            self._package.parts[name] = translated.to_bytes()
+        return self._package.packed()
 
 
 class _Text(NamedTuple):
@@ -139,6 +119,20 @@ class _Part(XmlDocument):
             for paragraph in reversed(list(unit.element.iter("p"))):
                 if self.places[paragraph].prefix == self._prefix and not _is_code(paragraph, "pPr/pStyle"):
                     self._add(paragraph)
+        values = {value for element in self.places for value in _shown_attributes(element).values()}
+        self._values = {one: Passage([one], f"{original.path}, “{one[:40]}”") for one in sorted(values)}
+        self.passages += [passage for passage in self._values.values() if passage.has_text]
+
+    def write_attributes(self, translated: XmlDocument) -> None:
+        for element, place in translated.places.items():
+            prefix = place.prefix if place.prefix == next(iter(self.places.values())).prefix else ""
+            values = {
+                prefix + name: self._values[value].written(self.written)
+                for name, value in _shown_attributes(element).items()
+                if self._values[value].is_changed
+            }
+            if values:
+                translated.set_attributes(element, values)
 
     def to_bytes(self) -> bytes:
         for start, end, passage, background in self._paragraphs:
@@ -192,19 +186,33 @@ class _Part(XmlDocument):
     def _atoms(self, element: Element) -> Iterator[_Atom]:
         tag, place = element.tag, self.places[element]
         inner = element.find("sdtContent") if tag == "sdt" else element
+        is_container = tag in CONTAINERS or "HYPERLINK" in element.get("instr", "")
         if tag.endswith("Pr") or tag == "proofErr":  # the second marks a misspelling in the source
             return
         if tag == "r" and _is_code(element, "rPr/rStyle"):
             yield self.whole(element, Kind.VERBATIM)
+        elif tag == "r" and _is_hidden(element):
+            yield self.whole(element, Kind.POINT)
         elif tag == "r":
             yield from self._run_atoms(element)
-        elif tag in CONTAINERS and inner is not None and inner.find(".//t") is not None:
+        elif element.find("sdtPr/date") is not None:
+            yield self.whole(element, Kind.VERBATIM)
+        elif INDEX_ENTRY.match(element.get("instr", "")):
+            yield self.whole(element, Kind.POINT)
+        elif is_container and inner is not None and inner.find(".//t") is not None:
             pieces, background = self._content(inner)
             name = f"container {place.start}"
             opening = self.code(Kind.OPENING, place.start, self._after_properties(inner), name)
             closing = self.code(Kind.CLOSING, self.places[inner].content_end, place.end, name)
             self._formats[opening] = background
-            yield Code(Kind.VERBATIM, "", "container", content=[opening, *pieces, closing])
+            # A value is read by itself, so that it comes out as in its list and in every other control.
+            if any(
+                element.find(f"sdtPr/{one}") is not None
+                for one in ("dataBinding", "dropDownList", "comboBox")
+            ):
+                yield Code(Kind.VERBATIM, "", content=[opening, Passage(pieces, ""), closing])
+            else:
+                yield Code(Kind.VERBATIM, "", "container", content=[opening, *pieces, closing])
         elif edge := re.fullmatch(r"(\w+)(Start|End)", tag):  # of a bookmark, or of what a comment is about
             kind = Kind.OPENING if edge[2] == "Start" else Kind.CLOSING
             yield self.whole(element, kind, f"{edge[1]} {element.get('id')}")
@@ -243,6 +251,8 @@ class _Part(XmlDocument):
                 if separate and "HYPERLINK" in instruction.markup:
                     result[-1:] = [self._merged(result[-1:], Kind.CLOSING)]
                     result[begin : separate[0]] = [instruction]
+                elif INDEX_ENTRY.match(re.sub(IN_ANGLES, "", instruction.markup)):
+                    result[begin:] = [Code(Kind.POINT, self._merged(result[begin:], Kind.POINT).markup)]
                 else:
                     result[begin:] = [self._merged(result[begin:], Kind.VERBATIM)]
         return result
@@ -281,6 +291,16 @@ def _role_of(tag: str) -> tuple[Kind, str]:
     if tag in BREAKS or tag == "fldChar":
         return Kind.BREAK, LINE_BREAK * (tag in ("br", "cr"))
     return Kind.POINT, "" if tag in PICTURES_AND_NOTES else INSIDE_WORD
+
+
+def _shown_attributes(element: Element) -> dict[str, str]:
+    return {name: value for name in SHOWN_ATTRIBUTES.get(element.tag, ()) if (value := element.get(name))}
+
+
+def _is_hidden(run: Element) -> bool:
+    """If it were read with its sentence, words that should show might take on its formatting."""
+    is_on = any(one.get("val") not in ("0", "false", "off") for one in run.iterfind("rPr/vanish"))
+    return is_on and run.find("fldChar") is None
 
 
 def _is_code(element: Element, style_path: str) -> bool:

@@ -26,7 +26,7 @@ from nmt.documents.html_syntax import (
 from nmt.documents.passage import INSIDE_WORD, LETTER, LINE_BREAK, TRANSLATABLE, Code, Passage, Piece
 from nmt.documents.superscripts import with_superscripts_attached
 from nmt.text.languages import shortest_code
-from nmt.text.markup import ENTITY, INLINE
+from nmt.text.markup import ENTITY, IN_ANGLES, INLINE
 from nmt.text.unit import Kind
 
 SHOWN_ATTRIBUTES = "alt", "title", "placeholder", "aria-label"
@@ -55,6 +55,7 @@ class HtmlFragment:
         self.language_tags: list[Token] = []  # <html>, and any other that names the source's language
         self._attributes: dict[Token, dict[str, Passage]] = {}
         self._runs: dict[Passage, Span] = {}
+        self._options: dict[int, Token] = {}  # those that have no value, by where their text begins
         run: list[_Seen] = []
         guests: list[str] = []  # the open elements that are inline only here
         for token in html_syntax.tokens_of(splicer.text):
@@ -78,6 +79,9 @@ class HtmlFragment:
                 self.set_attributes(tag, values)
         for passage, (start, end) in self._runs.items():
             if passage.is_changed:
+                if option := self._options.get(start):  # it would submit the translation
+                    value = decoded(re.sub(IN_ANGLES, "", self.splicer.text[start:end])).strip(" ")
+                    self.set_attributes(option, {"value": self._escaped(value)})
                 self.splicer.replace(start, end, "".join(self._written(passage.pieces(), start, end)))
 
     def set_attributes(self, tag: Token, values: dict[str, str]) -> None:
@@ -105,6 +109,8 @@ class HtmlFragment:
         attributes = attributes_of(tag.text)
         if tag.name == "html" or "lang" in attributes:
             self.language_tags.append(tag)
+        if tag.name == "option" and not any(name.endswith(("value", "value]")) for name in attributes):
+            self._options[tag.end] = tag
         names = [] if tag.name in ("link", "style") else list(SHOWN_ATTRIBUTES)  # their title is a name
         subject = attributes.get("name", attributes.get("property", "")).lower()
         if tag.name == "meta" and subject in DESCRIPTIONS:

@@ -5,65 +5,71 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+
+import regex
 
 from nmt.base.errors import NmtError
-from nmt.base.pieces import Span
+from nmt.documents.cue_sentences import BREAK_HERE, Cue, joined_text, sentences_of, shared_out
 from nmt.documents.document import LINE_END, Original, TextDocument, display_width
 from nmt.documents.html_syntax import decoded
-from nmt.documents.passage import LETTER, Code, Passage, Piece, with_codes
+from nmt.documents.passage import LETTER, Code, Passage, Piece, joined, with_codes
 from nmt.text.markup import ANY_TAG
 from nmt.text.unit import Kind
 
 LINE = re.compile(r"(?!\Z)([^\r\n]*+)(?:\r\n?|\n|\Z)")
-TIMES = re.compile(r"\s*+-?\d[\d:.,]*+\s*+-->")
+TIMES = re.compile(r"\s*+-?(\d[\d:.,]*+)\s*+-->\s*+([\d:.,]*+)")
 CODES = re.compile(rf"({ANY_TAG}|\{{\\[^{{}}]*+\}})")
-# What begins a line of its own: a voice tag, a dash, a name in capitals, a [sound] or a song.
-SPEAKER = re.compile(
+# What begins a line of its own: a voice tag, a dash, a speaker's label, a [sound] or a song.
+SPEAKER = regex.compile(
     rf"(?P<tags>(?:(?!<v[ .]){CODES.pattern})*+)"
-    r"(?P<sign><v[ .][^<>]*+>|[-‐–—](?![-\d])\s*+|(?:>>|&gt;&gt;)\s*+|(?=[A-Z][A-Z ]{1,20}+:\s|[\[♪]))"
+    r"(?P<sign><v[ .][^<>]*+>|[-‐–—](?![-\d])\s*+|(?:>>|&gt;&gt;)\s*+|(?=(?&label)|[\[♪]))"
+    r"(?P<label>(?P<name>\p{Lu}[\p{Lu}\d .'’#-]{0,24}+(?:\([^()]*+\))?|\p{Lu}\p{Ll}++(?=: \P{Ll}))"
+    r"(?P<colon>:(?:\s++|\Z)))?"
 )
 DASH_IN_LINE = re.compile(r"((?<=[.?!…]) [-‐–—] ?)")  # before a second speaker
 USUAL_WIDTH = 42  # columns
 TIME = "time"  # the name of a time inside a cue, at which the next word appears
-# After a space, but not where a dash would then begin a line. Chinese and Japanese break between letters.
-_WIDE_LETTER = "[\u3041-\u30fa\u3400-\u9fff]"
-BREAK_HERE = re.compile(rf"(?<= )(?![ \-‐–—!?:;»])|(?<={_WIDE_LETTER}|[、。，！？])(?={_WIDE_LETTER})")
 
 
 class SrtDocument(TextDocument):
     def __init__(self, original: Original) -> None:
         super().__init__(original)
-        self._cues: dict[Passage, Span] = {}
-        for lines in self._texts():
-            passage = Passage(self._pieces([line[1] for line in lines]), self.address(lines[0].start()))
-            if passage.has_text:
-                self._cues[passage] = lines[0].start(), lines[-1].end(1)
+        self._cues: dict[Passage, list[Cue]] = {}
+        for cues in sentences_of(list(self._read_cues())):
+            if (passage := Passage(joined_text(cues), self.address(cues[0].start))).has_text:
+                self._cues[passage] = cues
                 self.passages.append(passage)
 
     def to_bytes(self) -> bytes:
-        for passage, (start, end) in self._cues.items():
+        for passage, cues in self._cues.items():
             if passage.is_changed:
-                old_lines = LINE_END.split(CODES.sub("", self.text[start:end]))
                 times = (one for one in passage.source if isinstance(one, Code) and one.name == TIME)
                 pieces = [
                     next(times) if isinstance(one, Code) and one.name == TIME else one
                     for one in passage.pieces()
                 ]
-                text = _wrapped(pieces, max(USUAL_WIDTH, *map(len, old_lines)), self._escaped)
-                self.splicer.replace(start, end, text.replace("\n", self.splicer.newline))
+                for cue, part in zip(cues, shared_out(pieces, cues), strict=True):
+                    old_lines = LINE_END.split(CODES.sub("", self.text[cue.start : cue.end]))
+                    text = _wrapped(part, max(USUAL_WIDTH, *map(len, old_lines)), self._escaped)
+                    self.splicer.replace(cue.start, cue.end, text.replace("\n", self.splicer.newline))
         return self.encoded()
 
-    def _texts(self) -> Iterator[list[re.Match[str]]]:
-        """The lines of each cue's text."""
-        lines = list(LINE.finditer(self.text))
-        timed = [number for number, line in enumerate(lines) if TIMES.match(line[1])]
+    def _read_cues(self) -> Iterator[Cue]:
+        lines, voice = list(LINE.finditer(self.text)), ""
+        timed = {number: times for number, line in enumerate(lines) if (times := TIMES.match(line[1]))}
         self._check(bool(timed))
-        for first, following in zip(timed, [*timed[1:], len(lines)], strict=False):
+        for first, following in pairwise([*timed, len(lines)]):
             block = lines[first + 1 : following]
             if following < len(lines) and block and block[-1][1].strip().isdigit():  # the next cue's number
                 block.pop()
             if text := self._text_of(block):
-                yield text
+                speaker = SPEAKER.match(text[0][1].strip())
+                begins_turn = bool(speaker and not (voice and speaker[0] == voice))
+                voice = speaker[0] if speaker and speaker["sign"].startswith("<v") else ""
+                pieces = joined(self._pieces([line[1] for line in text]))
+                seconds = list(map(_seconds, timed[first].groups()))
+                yield Cue(text[0].start(), text[-1].end(1), seconds, pieces, begins_turn)
 
     def _check(self, has_cues: bool) -> None:
         if not has_cues and self.text.strip():
@@ -87,6 +93,8 @@ class SrtDocument(TextDocument):
                 yield Code(Kind.BREAK, "\n" * bool(number))
                 yield from with_codes([speaker["tags"]], CODES, _code)
                 yield Code(Kind.BREAK, speaker["sign"])
+                if speaker["label"]:  # it is no part of the sentence, but MAN is a word to translate
+                    yield from (self._decoded(speaker["name"]), Code(Kind.BREAK, speaker["colon"]))
                 line = line[speaker.end() :]
             elif number:
                 yield Code(Kind.BREAK, "\n") if lines[number - 1].rstrip().endswith(("]", "♪")) else " "
@@ -120,6 +128,11 @@ class VttDocument(SrtDocument):
 
     def _escaped(self, text: str) -> str:
         return html.escape(text, quote=False).replace("\xa0", "&nbsp;")
+
+
+def _seconds(time: str) -> float:
+    parts = re.findall(r"(?<![\d.,])\d++(?:\.\d++)?", time.replace(",", "."))[:3]
+    return sum(float(part) * 60**place for place, part in enumerate(reversed(parts)))
 
 
 def _code(markup: str) -> Code:

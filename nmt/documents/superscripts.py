@@ -1,7 +1,8 @@
-"""Raised and lowered numbers, which belong to what they touch: H₂O, 10³, or a note's number after a word."""
+"""What belongs to the word that it touches, though a tag parts them: H₂O, 10³, a note's number, or a sign."""
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from nmt.documents.passage import Code, Piece, are_partners, joined
 from nmt.text.unit import Kind
@@ -10,12 +11,13 @@ NUMBER = re.compile(r"[\[(]?[-+−]?\d[\d ,–-]{0,10}[+\])]?|[*†‡®™]")
 SYMBOL_BEFORE = re.compile(r"(?<![^\W_])(?:[\d.,]*\d|(?:[A-Z][a-z]?){1,8}|[a-zµ]{1,2})\Z")
 SYMBOL_AFTER = re.compile(r"(?:[A-Z][a-z]?){1,8}(?![^\W_])")
 WORD_BEFORE = re.compile(r"[\w.,;:!?)”’](?<![\u2e80-\uffff])\Z")  # Chinese touches any number
+SIGN = re.compile(r"(?<![^\s(])[#@$€£¥§¶]\Z")
 LONGEST = 5  # pieces, as in <sup><a>[1]</a></sup>
 
 
 def with_superscripts_attached(pieces: Iterable[Piece]) -> list[Piece]:
     """A formula becomes one code that stands for a word, and a note's number one that follows its word."""
-    waiting = joined(pieces)[::-1]
+    waiting = _with_signs_attached(joined(pieces))[::-1]
     result: list[Piece] = []
     while waiting:
         number, before = _number_at(waiting[: -LONGEST - 1 : -1]), result[-1] if result else ""
@@ -35,6 +37,21 @@ def with_superscripts_attached(pieces: Iterable[Piece]) -> list[Piece]:
             waiting[-1:], number = joined([after[symbol.end() :]]), [*number, symbol[0]]
         result.append(Code(Kind.VERBATIM, shown, "formula", content=number))
     return result
+
+
+def _with_signs_attached(pieces: list[Piece]) -> list[Piece]:
+    """The model would drop the # of #<b>dogs</b> or of <b>#</b>dogs, so it becomes part of a code."""
+    result: list[Piece] = []
+    for piece in pieces:
+        opening, text = ["", "", *result[-2:]][-2:]
+        if isinstance(piece, Code) and isinstance(text, str) and SIGN.search(text[-2:]):
+            if piece.kind is Kind.OPENING:
+                result[-1], piece = text[:-1], replace(piece, content=(text[-1], piece))
+            elif len(text) == 1 and isinstance(opening, Code) and are_partners(opening, piece):
+                del result[-2:]
+                piece = Code(Kind.POINT, text, content=(opening, text, piece))
+        result.append(piece)
+    return joined(result)
 
 
 def _number_at(pieces: list[Piece]) -> list[Piece]:

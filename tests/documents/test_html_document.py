@@ -84,3 +84,16 @@ def test_the_page_declares_its_new_language(before, language, after):
 )
 def test_a_browser_reads_the_translation_in_the_page_s_encoding(start, written):
     assert translate("a.html", start + b"a", saying("ä’я")).endswith(b">" + written)
+
+
+def test_an_option_submits_what_it_did():
+    page = '<select><option> a &amp;\n "b"</option><option value="c">d<option>e</select>'
+    assert translate("a.html", page) == (
+        '<select><option value="a &amp; &quot;b&quot;"> A &amp; "B"</option>'
+        '<option value="c">D<option value="e">E</select>'
+    )
+
+
+def test_a_sign_stays_with_the_word_that_a_tag_parts_it_from():
+    assert translate("a.html", "a #<span>dogs</span>", saying("[0]b[1] c")) == "#<span>b</span> c"
+    assert translate("a.html", "<i>#</i>dogs", saying("[0]b")) == "<i>#</i>b"

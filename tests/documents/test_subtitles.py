@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.stand_ins import saying, shouting, translate, units
@@ -44,3 +46,60 @@ def test_wide_letters_count_twice_and_need_no_space_to_break():
 def test_a_missing_blank_line_loses_no_number():
     text = SRT.format("a").replace("\n\n", "\n")
     assert translate("a.srt", text) == text.replace("\na\n", "\nA\n")
+
+
+def cues(*texts, pause=0):
+    starts = [number * (2 + pause) for number in range(len(texts))]
+    return "\n".join(
+        f"{n}\n00:00:{start:02},000 --> 00:00:{start + 2:02},000\n{text}\n"
+        for n, (start, text) in enumerate(zip(starts, texts, strict=True), 1)
+    )
+
+
+@pytest.mark.parametrize(
+    ("texts", "pause", "count"),
+    [
+        (["A dog runs", "to Paris", "and back.", "It sleeps."], 0, 2),
+        (["{\\an8}<i>A dog runs,</i>", "{\\an8}<i>and jumps.</i>"], 2, 1),
+        (["A dog runs", "and jumps."], 5, 2),
+        (["Chapter one", "A dog runs."], 1, 2),
+        (["A dog runs", "- And jumps."], 0, 2),
+        (["A dog runs", "ANNA: and jumps."], 0, 2),
+        (["(barking)", "a dog runs."], 0, 2),
+        (["A dog is --", "a cat."], 0, 2),
+        (["a song with", "no full stop"], 0, 2),
+        (["<v Al>A dog runs</v>", "<v Bo>and jumps</v>", "<v Bo>and falls.</v>"], 0, 2),
+    ],
+)
+def test_the_cues_of_one_sentence_are_one_unit_and_keep_their_own_tags(texts, pause, count):
+    text = cues(*texts, pause=pause)
+    assert len(units("a.srt", text)) == count
+    shouted = [re.sub(r"<.*?>|\{.*?\}|(\w+)", lambda m: m[0].upper() if m[1] else m[0], one) for one in texts]
+    assert translate("a.srt", text) == cues(*shouted, pause=pause)
+
+
+@pytest.mark.parametrize(
+    ("said", "parts"),
+    [
+        ("aa bb cc dd[0] ee ff gg hh ii jj.", ["aa bb cc dd", "ee ff gg hh ii jj."]),
+        ("aa bb cc dd ee ff[0] gg hh ii jj.", ["aa bb cc dd ee ff", "gg hh ii jj."]),
+        ("aa bb cc dd ee ff gg hh ii jj[0].", ["aa bb cc dd ee ff gg", "hh ii jj."]),
+        ("aa bb cc dd ee[0] ff, gg hh ii jj.", ["aa bb cc dd ee ff,", "gg hh ii jj."]),
+        ("犬が走[0]って跳ぶ。", ["犬が走", "って跳ぶ。"]),
+        ("Word[0].", ["Word.", "Word."]),
+    ],
+)
+def test_a_sentence_is_shared_out_by_its_links_and_no_cue_goes_short(said, parts):
+    assert translate("a.srt", cues("A dog runs", "and jumps."), saying(said)) == cues(*parts)
+
+
+def test_a_cut_does_not_part_a_pair_of_tags():
+    said = saying("aa bb [0]cc dd[2] ee[1] ff gg.")
+    assert translate("a.srt", cues("A <b>dog</b> runs", "and jumps."), said) == cues(
+        "aa bb <b>cc dd ee</b>", "ff gg."
+    )
+
+
+@pytest.mark.parametrize("label", ["ANNA", "MAN 2", "DR. MÜLLER (off)", "ИВАН", "Anna"])
+def test_a_speaker_s_label_stands_apart(label):
+    assert units("a.srt", cues(f"- {label}: A dog runs.")) == [f"[0][1]{label}[2]A dog runs."]
