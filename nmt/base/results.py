@@ -68,7 +68,9 @@ class FileReport:
 
     translated: int = 0  # units
     kept: int = 0  # units that had a translation already, or must not get one
-    flagged: int = 0  # translated units with a warning
+    flagged: int = 0  # translated units with a warning, and people's whose source has changed
+    gone: int = 0  # entries of a catalogue that its source no longer has
+    outdated: list[str] = field(default_factory=list, repr=False)  # what a check finds missing or stale
     warnings: list[str] = field(default_factory=list, repr=False)
     written: list[Path] = field(default_factory=list, repr=False)
     copied: list[Path] = field(default_factory=list, repr=False)  # a site's pictures and other files

@@ -16,7 +16,7 @@ from nmt.cli import shared_flags
 from nmt.cli.guard import guard_outputs, spare_inputs
 from nmt.cli.loaders import search_options_from, translator_from
 from nmt.documents.known_formats import (
-    BILINGUAL,
+    CATALOGUES,
     FORMATS,
     LINES,
     MARKUP,
@@ -38,7 +38,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(FORMATS)} (default: by the ending of FILE, and otherwise lines)",
     )
     parser.add_argument(
-        "--retranslate", action="store_true", help="also redo the entries that nmt wrote and nobody changed"
+        "--retranslate",
+        action="store_true",
+        help="also redo nmt's own entries, and those whose source has changed",
+    )
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing, and list a catalogue's missing and stale entries"
     )
     shared_flags.add_overwrite(parser)
     shared_flags.add_languages(parser)
@@ -71,14 +76,22 @@ def _translate_files(args: argparse.Namespace) -> None:
         )
     from nmt.translation.file_jobs import plan_for
 
-    plan = plan_for(args.file, args.output, args.format, args.overwrite, args.retranslate, args.encoding)
+    plan = plan_for(
+        args.file, args.output, args.format, args.overwrite, args.retranslate, args.encoding, args.check
+    )
     for job in plan.jobs:
         # A catalogue that is filled in loses nothing, and so may well be part of its own memory.
-        fills_in = job.format_name in BILINGUAL and (job.is_in_place or not args.overwrite)
+        fills_in = job.format_name in CATALOGUES and (job.is_in_place or not args.overwrite)
         spare_inputs(args, {"-o": job.output.path}, [], [] if fills_in else args.memory)
     report = translator_from(args, args.model).translate_planned(plan, search_options_from(args))
-    summary = f"Units: {report.translated:,} translated, {report.kept:,} kept, {report.flagged:,} flagged."
-    if plan.is_folder:
+    gone = f", {report.gone:,} gone from the source" * bool(report.gone)
+    summary = (
+        f"Units: {report.translated:,} translated, {report.kept:,} kept, {report.flagged:,} flagged{gone}."
+    )
+    if args.check:
+        sys.stdout.writelines(f"{line}\n" for line in report.outdated)
+        summary = f"Missing or stale: {len(report.outdated):,}."
+    elif plan.is_folder:
         copied = f"{len(report.copied):,} copied, " * bool(report.copied)
         summary = (
             f"Files: {len(report.written):,} written, {copied}{len(report.failures):,} failed, "
@@ -87,15 +100,18 @@ def _translate_files(args: argparse.Namespace) -> None:
     say(summary)
     if report.failures:
         sys.exit(2)
-    if args.strict and report.flagged:
+    if report.outdated or (args.strict and report.flagged):
         sys.exit(1)
 
 
 def _translate_lines(args: argparse.Namespace) -> None:
     guard_outputs(args)  # the output may replace the text that it translates
     destination = Output(args.output, args.overwrite)
-    if args.retranslate:
-        raise NmtError("--retranslate is for PO and XLIFF files. Give one by its name, or add --format.")
+    if args.retranslate or args.check:
+        flag = "--check" if args.check else "--retranslate"
+        raise NmtError(
+            f"{flag} is for catalogues, such as PO and XLIFF. Give one by its name, or add --format."
+        )
     translator = translator_from(args, args.model)
     options = search_options_from(args, 1 if args.n_best is None else args.n_best)
 

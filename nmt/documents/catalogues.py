@@ -5,8 +5,8 @@ nobody has worked on follows the source. A format only finds the entries by thei
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
 
@@ -14,7 +14,6 @@ from nmt.base.translation import Match
 from nmt.documents.passage import Passage
 
 AUTHOR = "nmt"
-MOST_NAMED = 5  # entries, in one warning
 
 _Key = TypeVar("_Key")
 _Entry = TypeVar("_Entry")
@@ -40,30 +39,30 @@ class Wording(NamedTuple):
     source: str | None
     translations: list[str]
     is_persons: bool
+    is_locked: bool = False
 
 
+@dataclass
 class Merge:
-    """Decides between an entry of the source and its counterpart in the catalogue."""
+    """Decides between an entry of the source and its counterpart in the catalogue, and notes what it kept."""
 
-    def __init__(self, source: Path, catalogue: Path) -> None:
-        self._source, self._catalogue = source, catalogue
-        self._disputed: list[str] = []
+    retranslate: bool
+    stale: list[str] = field(default_factory=list)  # a person's entries whose source has changed
+    rivals: list[str] = field(default_factory=list)  # those for which the source has another person's
+    gone: int = 0
 
     def takes_source(self, name: str, new: Wording, old: Wording) -> bool:
-        """Only in the place of nobody's work, and if the source has changed or has a person's translation."""
+        """In the place of nobody's work, if the source has changed or has a person's translation."""
         has_changed = new.source != old.source
-        has_rival = new.is_persons and any(new.translations) and new.translations != old.translations
-        if old.is_persons and (has_changed or has_rival):
-            self._disputed.append(name)
-        return not old.is_persons and (has_changed or new.is_persons)
-
-    def warnings(self) -> Iterator[str]:
-        if names := self._disputed:
-            more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
-            yield (
-                f"{self._catalogue}: a person's translation was kept where {self._source} has another "
-                f"source or translation. Check {', '.join(names[:MOST_NAMED])}{more}."
-            )
+        if not old.is_persons:
+            return has_changed or new.is_persons
+        if has_changed and self.retranslate and not old.is_locked:
+            return True
+        if has_changed:
+            self.stale.append(name)
+        elif new.is_persons and any(new.translations) and new.translations != old.translations:
+            self.rivals.append(name)
+        return False
 
 
 def notes_on(confidence: float, match: Match | None) -> list[str]:

@@ -15,6 +15,7 @@ from nmt.base.encodings import Encodings, encoding_of, marked_encoding, own_enco
 from nmt.base.errors import NmtError
 from nmt.base.lines import decode_blocks
 from nmt.base.translation import Match
+from nmt.documents.catalogues import Merge
 from nmt.documents.passage import Passage, PlainPassage
 
 MAX_FILE_SIZE = 100_000_000  # bytes
@@ -129,9 +130,23 @@ class Document(ABC):
         self.passages: list[Passage] = []
         self.kept = 0  # units that have a translation already, or must not get one
         self.warnings: list[str] = []  # those that are about no passage; each begins with its address
+        self.stale: list[str] = []  # the entries that a person translated from an older source
+        self.gone = 0  # those that the source no longer has
 
     def remember(self, find: FindIdentical) -> None:  # noqa: B027
         """For a format whose passages are not spelt as a memory has them."""
+
+    def wanted(self) -> list[str]:
+        """What is about to be translated, for a check."""
+        names = (one.context or repr(one.written()[:40]) for one in self.passages)
+        return [f"missing or stale: {name}" for name in dict.fromkeys(names)]
+
+    def report(self, merge: Merge) -> None:
+        """The entries on which a source and its catalogue disagree."""
+        self.stale, self.gone = merge.stale, merge.gone
+        for names, what in (merge.stale, "has changed"), (merge.rivals, "has another one"):
+            lead = f"{self.original.destination or self.original.path}: a person's translation was kept"
+            self.warnings += [f"{lead}, but the source {what}. Check {name}." for name in names]
 
     def may_replace(self, is_untouched: bool) -> bool:
         """An unconfirmed translation, which may be a person's draft or correction."""

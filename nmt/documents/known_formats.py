@@ -7,8 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from nmt.base.encodings import marked_encoding
 from nmt.base.errors import NmtError
-from nmt.base.lines import read_lines
+from nmt.base.lines import read_blocks, read_lines
 
 if TYPE_CHECKING:
     from nmt.documents.document import Document, Original
@@ -26,7 +27,13 @@ FORMATS = {
     "xliff": Format((".xliff", ".xlf", ".sdlxliff", ".mqxliff"), "xliff_document", "XliffDocument"),
     "html": Format((".html", ".htm", ".xhtml"), "html_document", "HtmlDocument"),
     "markdown": Format((".md", ".markdown", ".mdx"), "markdown_document", "MarkdownDocument"),
-    "json": Format((".json",), "json_document", "JsonDocument"),
+    "json": Format((".json", ".arb"), "json_file", "JsonFile"),
+    "android": Format((".xml",), "android_file", "AndroidFile"),
+    "xcstrings": Format((".xcstrings",), "xcode_file", "XcodeFile"),
+    "strings": Format((".strings",), "flat_files", "AppleFile"),
+    "properties": Format((".properties",), "flat_files", "JavaFile"),
+    "qt": Format((".ts",), "qt_file", "QtFile"),
+    "yaml": Format((".yml", ".yaml"), "yaml_file", "YamlFile"),
     "srt": Format((".srt",), "subtitles", "SrtDocument"),
     "vtt": Format((".vtt",), "subtitles", "VttDocument"),
     "docx": Format((".docx",), "docx_document", "DocxDocument"),
@@ -35,13 +42,24 @@ FORMATS = {
 ENDINGS = [ending for known in FORMATS.values() for ending in known.endings]
 PAGES = "markdown", "html"  # a folder that has some is a site
 BILINGUAL = "po", "xliff"  # they keep the source beside its translation
-CATALOGUES = *BILINGUAL, "json"  # an existing one is filled in
+SIDE_BY_SIDE = "xcstrings", "qt"  # so do these, which have no place for notes
+KEYED = "json", "android", "strings", "properties", "yaml", *SIDE_BY_SIDE  # an app's strings
+CATALOGUES = *BILINGUAL, *KEYED  # an existing one is filled in
+# Most files with these endings are something else, so their first lines must show the format.
+_RAILS = r"""\A(?:\s|---|#.*)*+["']?(?!on:)[a-z]{2}(?:[-_]\w++)*+["']?:[ \t]*+(?:[#&].*)?$"""
+SIGNS = {
+    ".xml": r"<resources\b",
+    ".ts": r"\A\s*<(?s:.*)\bTS\b",
+    ".arb": r"\A\s*\{",
+    ".yml": _RAILS,
+    ".yaml": _RAILS,
+}
 
 # Read as lines, these would come out destroyed. Endings that far more often name a corpus's language, such as
 # .pl, .cs and .ml, are not among them.
 UNSUPPORTED = """
-    .arb .ts .yml .yaml .toml .ini .cfg .properties .strings .stringsdict .xcstrings .plist .resx .resw .xaml
-    .rc .wxl .ftl .dtd .mo .qm .json5 .jsonc .hjson .xml .tmx .tbx .ttx .txlf .mxliff .sdlppx .sgm .sgml
+    .toml .ini .cfg .stringsdict .plist .resx .resw .xaml
+    .rc .wxl .ftl .dtd .mo .qm .json5 .jsonc .hjson .tmx .tbx .ttx .txlf .mxliff .sdlppx .sgm .sgml
     .rst .tex .bib .adoc .asciidoc .org .textile .wiki .typ .texi .pod .rmd .qmd .ipynb .dita .ditamap
     .pdf .rtf .doc .docm .dotx .odt .fodt .pages .epub .idml .mif .eml .mht .svg
     .csv .tsv .xls .xlsx .xlsm .ods .ppt .pptx .odp .ass .ssa .sub .sbv .smi .ttml .dfxp .lrc
@@ -53,6 +71,7 @@ DATA = ".jsonl .ndjson .parquet .png .jpg .jpeg .gif .webp .wav .mp3 .mp4 .zip .
 # Tsonga and Standard Arabic. Here the first lines decide.
 ALSO_LANGUAGES = ".ts", ".arb"
 FIRST_LINES = 100
+SIGN_WITHIN = 20_000  # bytes
 # A line of a catalogue, a page, subtitles or a program, and of no prose.
 MARKUP = re.compile(
     r'\s*(msgid "|<\?xml|(?i:<!doctype|<html)|<TS\b|\{\s*"|[\d:,.]+ --> |export (default|const) |.*\{\s*$)'
@@ -60,14 +79,28 @@ MARKUP = re.compile(
 
 
 def format_of(path: Path) -> str | None:
-    """The name of the format that has this ending."""
+    """The name of its format. A file that is not there has only its ending to go by."""
+    if (sign := SIGNS.get(_ending_of(path))) and path.is_file():
+        with suppress(NmtError):  # which reading it will report
+            block = next(read_blocks(path), b"")[:SIGN_WITHIN]
+            start = (
+                block.decode(marked_encoding(block) or "utf-8", "replace")
+                .lstrip("\ufeff")
+                .replace("\r", "\n")
+            )
+            if not re.search(sign, start, re.MULTILINE):
+                return None
+    return format_by_ending(path)
+
+
+def format_by_ending(path: Path) -> str | None:
     ending = _ending_of(path)
     return next((name for name, known in FORMATS.items() if ending in known.endings), None)
 
 
 def format_called(name: str) -> str:
     """The proper name of a format, which may also go by one of its endings."""
-    if found := name.lower() if name.lower() in FORMATS else format_of(Path(f"file.{name}")):
+    if found := name.lower() if name.lower() in FORMATS else format_by_ending(Path(f"file.{name}")):
         return found
     raise NmtError(f"There is no format '{name}'. Choose from {', '.join(FORMATS)}.")
 
@@ -76,6 +109,12 @@ def format_to_read(path: Path) -> str:
     """That of its ending. Any name that says nothing else, such as `news.en` or `notes.txt`, means lines."""
     if found := format_of(path):
         return found
+    if is_document(path) and (name := format_by_ending(path)):
+        raise NmtError(
+            f"{path} does not begin as an app's strings do, "
+            f"and other {_ending_of(path)} files cannot be translated.",
+            f"Add --format {name} if it holds only strings, or --format lines if it is plain text.",
+        )
     if is_document(path) or _ending_of(path) in DATA:
         raise NmtError(
             f"{path}: {_ending_of(path)} files cannot be translated. These can: {', '.join(ENDINGS)}.",
@@ -96,7 +135,12 @@ def is_document(path: Path) -> bool:
 def read_document(original: "Original", format_name: str) -> "Document":
     """Find what there is to translate. Nothing is read from the disk."""
     known = FORMATS[format_name]
-    return getattr(import_module(f"{__package__}.{known.module}"), known.reader)(original)
+    reader = getattr(import_module(f"{__package__}.{known.module}"), known.reader)
+    if format_name not in KEYED:
+        return reader(original)
+    from nmt.documents.keyed_document import KeyedDocument
+
+    return KeyedDocument(original, reader)
 
 
 def _ending_of(path: Path) -> str:

@@ -7,6 +7,7 @@ codes here: the bars between plural forms, and ICU's plural or select, each of w
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from nmt.base.translation import Match
 from nmt.documents.catalogues import notes_on
@@ -23,12 +24,15 @@ from nmt.documents.passage import (
     joined,
     with_codes,
 )
+from nmt.documents.plurals import CATEGORIES, Plurals, codes_in, count_among, place_of, with_number
 from nmt.text.markup import ANY_TAG
 from nmt.text.placeholders import PLACEHOLDER, PLURAL_RANGE
-from nmt.text.unit import Kind
+from nmt.text.unit import Kind, Unit
 
-CHOICE = re.compile(r"\{\s*+[\w.-]++\s*+,\s*+(plural|selectordinal|select)\s*+,")
-SELECTOR = re.compile(r"\s*+(?:offset:\s*+\d++\s*+)?+[^\s{}]++\s*+\{")
+CHOICE = re.compile(r"\{\s*+(?P<name>[\w.-]++)\s*+,\s*+(?P<kind>plural|selectordinal|select)\s*+,")
+SELECTOR = re.compile(
+    r"(?P<offset>\s*+offset:\s*+\d++)?+(?P<space>\s*+)(?P<name>[^\s{}]++)(?P<opening>\s*+\{)"
+)
 END_OF_CHOICE = re.compile(r"\s*+\}")
 # An apostrophe before a brace begins a quotation, and two stand for one.
 SYNTAX = re.compile(r"''|'[{}#](?:[^']|'')*+'|[{}#\0]")
@@ -42,9 +46,42 @@ BAR = re.compile(
 # A long line that goes on in the next, as in a program's help.
 WRAPPED = re.compile(r"(\n(?<=[^\n]{39}(?:[^\W\d]|[ ,])\n)(?=[^\W\d_A-Z]))")
 MAX_CHOICE_DEPTH = 20
+MAX_PLURAL_DEPTH = 3  # at which forms are added, since each level multiplies them
 
 
 class Message(PlainPassage):
+    _count: tuple[int, str, Unit] | None = None  # the number that the model sees, for what, and in which unit
+
+    def count_as(self, number: int | None, name: str = "") -> None:
+        """Show the model this number in the place of the count, so that the noun agrees with it."""
+        unit, text = self.unit, self.unit.text
+        codes = {
+            one[:2]: re.sub(ANY_TAG, "", self._tokens[text[one.start : one.end]].markup)
+            for one in unit.stretches
+        }
+        place = count_among(codes_in(text) | codes, name)
+        if number is None or not place or place_of(number, text):
+            return
+        start, end = place
+        if place_of(number, shown := with_number(text, place, number)):  # not if it runs into another
+            shift = len(shown) - len(text)
+            after = (
+                one._replace(start=one.start + shift, end=one.end + shift)
+                for one in unit.stretches
+                if one.start >= end
+            )
+            self.unit = unit._replace(
+                text=shown, stretches=(*(one for one in unit.stretches if one.end <= start), *after)
+            )
+            self._count = number, text[start:end], unit
+
+    def accept(self, text: str, warnings: Iterable[str] = ()) -> None:
+        if self._count:
+            number, count, self.unit = self._count
+            if place := place_of(number, text):
+                text = text[: place[0]] + count + text[place[1] :]
+        super().accept(text, warnings)
+
     def reuse(self, translation: Iterable[Piece], match: Match) -> None:
         """Take a person's translation of the whole, with the source's white space around it."""
         self.translation = joined([self._before, *translation, self._after])
@@ -100,7 +137,9 @@ class _IcuText(Message):
         return re.sub(rf"'++(?=\s*+\Z|\({PRIVATE})|''++", "’", super()._mended(text))
 
 
-def message_of(pieces: Iterable[Piece], address: str, context: str = "", is_java: bool = False) -> Message:
+def message_of(
+    pieces: Iterable[Piece], address: str, context: str, plurals: Plurals, is_java: bool = False
+) -> Message:
     """A string that only looks like ICU's is an ordinary message."""
     pieces = joined(
         with_codes(joined(pieces), WRAPPED, lambda end: Code(Kind.BREAK, end, LINE_BREAK, content=[end]))
@@ -110,7 +149,7 @@ def message_of(pieces: Iterable[Piece], address: str, context: str = "", is_java
     check_tag_count(len(codes) + len(re.findall(ANY_TAG, text)), address)
     if CHOICE.search(text) and text.count("\0") == len(codes):
         try:
-            return _IcuParser(text, codes, address, context).text_in(depth=0, in_plural=False)
+            return _IcuParser(text, codes, address, context, plurals).text_in(depth=0, in_plural=False)
         except _NotIcu:
             pass
     # With no flag to say so, doubled apostrophes beside a numbered placeholder show that it is Java's.
@@ -161,11 +200,19 @@ class _NotIcu(Exception):
     pass
 
 
+class _Branch(NamedTuple):
+    name: str
+    selector: re.Match[str]
+    message: Message
+    end: int
+
+
 class _IcuParser:
     """`text` has a NUL in the place of each code."""
 
-    def __init__(self, text: str, codes: list[Code], address: str, context: str) -> None:
-        self.text, self.codes, self.address, self.context = text, iter(codes), address, context
+    def __init__(self, text: str, codes: list[Code], address: str, context: str, plurals: Plurals) -> None:
+        self.text, self.address, self.context, self.plurals = text, address, context, plurals
+        self.codes = dict(zip((found.start() for found in re.finditer("\0", text)), codes, strict=True))
         self.offset = 0
 
     def text_in(self, depth: int, in_plural: bool) -> Message:
@@ -176,11 +223,11 @@ class _IcuParser:
             pieces.append(self.text[self.offset : found.start()])
             self.offset, token = found.end(), found[0]
             if choice := CHOICE.match(self.text, found.start()):
-                pieces.append(self._choice(choice, depth + 1, in_plural or choice[1] != "select"))
+                pieces.append(self._choice(choice, depth + 1, in_plural or choice["kind"] != "select"))
             elif token == "}" and not open_braces:
                 break
             elif token == "\0":
-                pieces.append(next(self.codes))
+                pieces.append(self.codes[found.start()])
             elif token == "''":
                 pieces.append("’")
             elif token.startswith("'") or (token == "#" and in_plural and not open_braces):
@@ -195,16 +242,49 @@ class _IcuParser:
         return _IcuText(pieces, self.address, self.context)
 
     def _choice(self, head: re.Match[str], depth: int, in_plural: bool) -> Code:
-        content: list[Piece | Passage] = [head[0]]
+        branches: list[_Branch] = []
         self.offset = head.end()
         while not (end := END_OF_CHOICE.match(self.text, self.offset)):
             selector = SELECTOR.match(self.text, self.offset)
             if not selector or "\0" in selector[0] or depth > MAX_CHOICE_DEPTH:
                 raise _NotIcu
             self.offset = selector.end()
-            content += [selector[0], self.text_in(depth, in_plural), "}"]
+            message = self.text_in(depth, in_plural)
+            branches.append(_Branch(selector["name"], selector, message, self.offset - 1))
+        offset = branches[0].selector["offset"] or "" if branches else ""
+        if (
+            head["kind"] != "select"
+            and depth <= MAX_PLURAL_DEPTH
+            and any(one.name == "other" for one in branches)
+        ):
+            branches = self._in_target_forms(head, branches, depth, bool(offset))
+        content: list[Piece | Passage] = [head[0] + offset]
+        for name, selector, message, _ in branches:
+            space = selector["space"] or " " * (len(content) == 1 and bool(offset))
+            content += [space + name + selector["opening"], message, "}"]
         self.offset = end.end()
         return Code(Kind.VERBATIM, head[0], content=[*content, end[0]])
+
+    def _in_target_forms(
+        self, head: re.Match[str], branches: list[_Branch], depth: int, has_offset: bool
+    ) -> list[_Branch]:
+        """A branch for an exact number, such as =0, stays. The others are read anew from their sources."""
+        exact = [one for one in branches if one.name not in CATEGORIES]
+        numbers = [
+            int(one.name[1:]) for one in exact if re.fullmatch(r"=\d{1,9}", one.name) and not has_offset
+        ]
+        sources = {one.name: one for one in branches if one.name in CATEGORIES}
+        texts = {
+            name: re.sub("[#\0]", "{n}", self.text[one.selector.end() : one.end])
+            for name, one in sources.items()
+        }
+        result = list(exact)
+        for category, form in self.plurals.forms(texts, head["kind"] != "plural", numbers).items():
+            self.offset = sources[form.source].selector.end()
+            message = self.text_in(depth, in_plural=True)
+            message.count_as(form.number, head["name"])
+            result.append(sources[form.source]._replace(name=category, message=message))
+        return result
 
     def _literal(self, token: str) -> Code:
         if "\0" in token:

@@ -35,6 +35,7 @@ class Output:
         self.path, self._place = path, Path(os.path.realpath(path))  # a link is written through
         is_stream = is_standard_output(path) or bool(DESCRIPTOR.fullmatch(str(path)))
         self._is_guarded = not is_stream and (gets_document or is_document(path) or is_document(self._place))
+        self.is_file = not is_stream and (os.path.isfile(path) or not os.path.exists(path))  # noqa: PTH110, PTH113
         self._found = self._digest(path) if self._is_guarded else None
         self.holds_work = not overwrite and not _is_free(self._found)
         # Whether a later run may replace what is written now. Not if people's work goes into it.

@@ -9,10 +9,10 @@ from nmt.base.errors import NmtError, OtherLanguages
 from nmt.documents import po_writing
 from nmt.documents.catalogues import AUTHOR, Merge, Pairing, checksum, checksum_note, notes_of
 from nmt.documents.document import LINE_END, Document, FindIdentical, Original, Splicer
+from nmt.documents.format_string import FormatString, marks_in
+from nmt.documents.plurals import Form, Plurals
 from nmt.documents.po_parser import OWN_NOTE, Catalogue, Entry, language_of_folder, plural_rule
-from nmt.documents.po_string import PoString, marks_in
 from nmt.text.languages import is_language_code, language_called, suits
-from nmt.text.placeholders import placeholders_in
 
 # A translator answers these with a name or an address.
 CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}
@@ -25,7 +25,7 @@ OBSOLETE_ENTRY = re.compile(
 
 class _Task(NamedTuple):
     entry: Entry
-    forms: dict[str, PoString]  # by keyword
+    forms: dict[str, FormatString]  # by keyword
 
 
 class PoDocument(Document):
@@ -39,7 +39,7 @@ class PoDocument(Document):
         super().__init__(original)
         self._text_as_read = catalogue.text
         if catalogue is not source:
-            self.warnings += _merge(source, catalogue)
+            self.report(_merge(source, catalogue, Merge(original.retranslate)))
         self._catalogue, self._splicer = catalogue, Splicer(catalogue.text)
         entries = list(catalogue.entries())
         self._header = next((entry for entry in entries if entry.is_header), None)
@@ -47,6 +47,7 @@ class PoDocument(Document):
         self._fields = po_writing.new_fields(catalogue, original.target_lang) if self._is_template else {}
         self._find_plural_rule([entry for entry in entries if "msgid_plural" in entry.parts])
         self._key_marks = marks_in(entry.parts["msgid"].text for entry in entries)
+        self._plurals = Plurals(original.source_lang, original.target_lang)
         self._tasks: list[_Task] = []
         for entry in entries:
             self._add(entry)
@@ -60,11 +61,10 @@ class PoDocument(Document):
         if not self._tasks and self._catalogue.text == self._text_as_read:
             return self.original.data
         for entry, forms in self._tasks:
-            texts = {string: string.translation() for string in dict.fromkeys(forms.values())}
-            written = {keyword: texts[string] for keyword, string in forms.items()}
+            written = {keyword: string.translation() for keyword, string in forms.items()}
             checksums = entry.untouched() | {key: checksum(key, text) for key, text in written.items()}
             self._write_notes(
-                entry, [*notes_of([one.message for one in texts]), checksum_note(checksums.values())]
+                entry, [*notes_of([one.message for one in forms.values()]), checksum_note(checksums.values())]
             )
             self._mark_fuzzy(entry)
             self._write(entry, written)
@@ -101,8 +101,7 @@ class PoDocument(Document):
             rule = plural_rule(field)
             self._fields |= {"Plural-Forms": field} if plurals else {}
         assert rule
-        self._form_count, forms = rule.forms, [rule.form_for(number) for number in range(200)]
-        self._form_for_one, self._is_only_for_one = forms[1], forms.count(forms[1]) == 1
+        self._form_count, self._numbers = rule.forms, rule.numbers()
 
     def _add(self, entry: Entry) -> None:
         parts, flags, context = entry.parts, entry.flags, entry.context
@@ -118,8 +117,8 @@ class PoDocument(Document):
             if "msgstr" in key and part.text and "fuzzy" in flags and self.may_replace(key in untouched)
         ]
         wanted = {
-            key: text
-            for key, text in self._sources(entry).items()
+            key: source
+            for key, source in self._sources(entry).items()
             if key in again or key not in parts or not parts[key].text
         }
         # A finished entry with fewer forms than the rule has is a person's, and is not made fuzzy for that.
@@ -128,25 +127,17 @@ class PoDocument(Document):
             self.kept += 1
             return
         strings = {
-            text: PoString(text, flags, self._key_marks, address, context)
-            for text in dict.fromkeys(wanted.values())
+            keyword: FormatString(text, flags, self._key_marks, address, context, self._plurals, form)
+            for keyword, (text, form) in wanted.items()
         }
-        self._tasks.append(_Task(entry, {keyword: strings[text] for keyword, text in wanted.items()}))
+        self._tasks.append(_Task(entry, strings))
         self.passages += [string.message for string in strings.values()]
 
-    def _sources(self, entry: Entry) -> dict[str, str]:
+    def _sources(self, entry: Entry) -> dict[str, tuple[str, Form | None]]:
         """What each msgstr translates."""
-        singular, plural = entry.parts["msgid"].text, entry.plural
-        if plural is None:
-            return {"msgstr": singular}
-        # "One file" will not do for a form that is also used for 21.
-        in_singular, in_plural = placeholders_in(singular), placeholders_in(plural)
-        fits = in_singular == in_plural or (self._is_only_for_one and set(in_singular) <= set(in_plural))
-        for_one = singular if fits and self._form_count > 1 else plural
-        return {
-            f"msgstr[{form}]": for_one if form == self._form_for_one else plural
-            for form in range(self._form_count)
-        }
+        if entry.plural is None:
+            return {"msgstr": (entry.parts["msgid"].text, None)}
+        return {f"msgstr[{index}]": source for index, source in enumerate(entry.forms(self._numbers))}
 
     def _write_notes(self, entry: Entry, notes: list[str]) -> None:
         """As a translator's comments, which msgmerge keeps. They replace those of an earlier run."""
@@ -182,12 +173,12 @@ class PoDocument(Document):
             self._splicer.replace([*old.values()][self._form_count - 1].end, end, "")
 
 
-def _merge(source: Catalogue, existing: Catalogue) -> list[str]:
-    """Change the text of `existing`, and return any warning."""
+def _merge(source: Catalogue, existing: Catalogue, merge: Merge) -> Merge:
+    """Change the text of `existing`."""
     wanted = {entry.key: entry for entry in source.entries() if not entry.is_header}
     _revive(existing, set(wanted) - {entry.key for entry in existing.entries()})
     present = {entry.key: entry for entry in existing.entries()}
-    pairing, merge = Pairing(wanted, present), Merge(source.path, existing.path)
+    pairing, merge.gone = Pairing(wanted, present), len(present.keys() - wanted.keys() - {(None, "")})
     splicer, header = Splicer(existing.text), present.get((None, ""))
 
     def copy(entry: Entry, *more_comments: str) -> str:
@@ -208,7 +199,7 @@ def _merge(source: Catalogue, existing: Catalogue) -> list[str]:
                 splicer.remove_line(comment.start)
             splicer.replace(*old.span, copy(new, *remarks))
     existing.text = splicer.result()
-    return list(merge.warnings())
+    return merge
 
 
 def _revive(catalogue: Catalogue, keys: set[tuple[str | None, str]]) -> None:

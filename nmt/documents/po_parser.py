@@ -12,6 +12,8 @@ from nmt.base.encodings import Encodings, WrongEncoding, encoding_advice, encodi
 from nmt.base.errors import NmtError
 from nmt.base.lines import MAX_LINE_LENGTH, read_blocks, refuse_carriage_returns
 from nmt.documents.catalogues import AUTHOR, Wording, checksum, checksums_in
+from nmt.documents.mo_file import MAGIC, as_po
+from nmt.documents.plurals import NUMBERS, Form, form_for
 
 # A backslash at the end of a line joins the next line to it, anywhere.
 SPACE = r"(?:[\s\ufeff]|\\\r?\n)*+"
@@ -90,6 +92,11 @@ class Entry:
         """One for each plural form."""
         return [part.text for keyword, part in self.parts.items() if keyword.startswith("msgstr")]
 
+    def forms(self, numbers: list[list[int]]) -> list[tuple[str, Form]]:
+        """Of a plural: what is translated for each list of numbers. To gettext, msgid is for 1 alone."""
+        sources = {"one": self.parts["msgid"].text, "other": self.plural or ""}
+        return [(sources[form.source], form) for form in (form_for(own, sources, "en") for own in numbers)]
+
     def untouched(self) -> dict[str, str]:
         """The checksum of each form that nmt wrote, and that nobody has changed or confirmed since."""
         noted = checksums_in(one.text for one in self.comments if OWN_NOTE.match(one.text))
@@ -107,6 +114,7 @@ class Catalogue:
 
     def __init__(self, path: Path, encodings: Encodings = None, data: bytes | None = None) -> None:
         data = b"".join(read_blocks(path)) if data is None else data
+        data = as_po(data, path) if data[:4] in MAGIC else data
         self.path = path
         self._header: str | None = None
         self.encoding = marked_encoding(data) or encoding_of(path, encodings) or self._declared_charset(data)
@@ -219,6 +227,10 @@ def language_of_folder(path: Path) -> str:
 class PluralRule(NamedTuple):
     forms: int
     form_for: Callable[[int], int]
+
+    def numbers(self) -> list[list[int]]:
+        """Some of those that take each form."""
+        return [[number for number in NUMBERS if self.form_for(number) == form] for form in range(self.forms)]
 
 
 def plural_rule(plural_forms: str) -> PluralRule | None:

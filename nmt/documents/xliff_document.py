@@ -14,6 +14,7 @@ from nmt.documents.document import LINE_END, FindIdentical, Original, Splicer
 from nmt.documents.html_syntax import attributes_of, with_attributes
 from nmt.documents.message import Message, message_of
 from nmt.documents.passage import Code, Piece
+from nmt.documents.plurals import Plurals
 from nmt.documents.xliff_codes import SPELT_CODE, Inline, inline_parts, plain_text, spelt
 from nmt.documents.xliff_parser import TO_REVIEW, XliffFile, XliffSegment, XliffUnit
 from nmt.text.languages import suits
@@ -36,13 +37,14 @@ class _Task(NamedTuple):
 
 class XliffDocument(XliffFile):
     def __init__(self, original: Original) -> None:
-        warnings = []
+        merge = Merge(original.retranslate)
         if original.existing:
             existing = XliffFile(original.at_destination())
-            warnings = _XliffMerge(XliffFile(original), existing).run()
+            _XliffMerge(XliffFile(original), existing, merge).run()
             original = replace(existing.original, data=existing.to_bytes())
         super().__init__(original)
-        self.warnings += warnings
+        self.report(merge)
+        self._plurals = Plurals(original.source_lang, original.target_lang)
         self._tasks: dict[Element, tuple[XliffUnit, list[_Task]]] = {}
         for units in self.by_element.values():
             for unit in units:
@@ -85,7 +87,9 @@ class XliffDocument(XliffFile):
                 continue
             pieces = list(self._pieces(unit, source))
             codes = [piece for piece in pieces if isinstance(piece, Code)]
-            tasks.append(_Task(segment, source, codes, message_of(pieces, address, unit.context)))
+            tasks.append(
+                _Task(segment, source, codes, message_of(pieces, address, unit.context, self._plurals))
+            )
         if tasks:
             self._tasks[unit.element] = unit, tasks
             self.passages += [task.message for task in tasks]
@@ -201,16 +205,15 @@ class XliffDocument(XliffFile):
         return self.content(task.source)
 
 
-class _XliffMerge(Merge):
+class _XliffMerge:
     """Splices into `existing`. Files and groups nest, so each level is paired by itself."""
 
-    def __init__(self, source: XliffFile, existing: XliffFile) -> None:
-        super().__init__(source.original.path, existing.original.path)
-        self.source, self.existing = source, existing
+    def __init__(self, source: XliffFile, existing: XliffFile, merge: Merge) -> None:
+        self.source, self.existing, self.merge = source, existing, merge
         # A unit that has only moved to another group is not new.
         self._known = {_unit_key(existing, element) for element in existing.by_element}
 
-    def run(self) -> list[str]:
+    def run(self) -> None:
         source, existing = self.source, self.existing
         if source.root.get("version", "1")[:1] != existing.root.get("version", "1")[:1]:
             raise NmtError(f"{existing.original.path} is in another version of XLIFF than its source.")
@@ -219,7 +222,8 @@ class _XliffMerge(Merge):
         needed = {name: uri for name, uri in used.items() if name not in declared}
         if needed and existing.splicer.has_edits and existing.places[existing.root].children:
             existing.set_attributes(existing.root, needed)
-        return list(self.warnings())
+        names = {element.get("id") for element in source.by_element}
+        self.merge.gone = sum(element.get("id") not in names for element in existing.by_element)
 
     def _merge(self, new: Element, old: Element) -> None:
         existing = self.existing
@@ -254,8 +258,10 @@ class _XliffMerge(Merge):
     def _update(self, new: Element, old: Element) -> None:
         source, existing = self.source, self.existing
         name, parts = f"unit {new.get('id', '')}", existing.children(old, *TEXTS)
-        if self.takes_source(name, _wording(source, new), _wording(existing, old)) and parts:
+        if self.merge.takes_source(name, _wording(source, new), _wording(existing, old)) and parts:
             existing.remove_notes(old)
+            if old.get("approved") == "yes":
+                existing.set_attributes(old, {"approved": "no"})
             for part in parts:
                 existing.remove(part)
             markup = "".join(map(self._copy, source.children(new, *TEXTS)))
@@ -292,7 +298,8 @@ def _wording(file: XliffFile, element: Element) -> Wording:
         for unit in units
         for segment in unit.segments()
     )
-    return Wording(source_text, [target_text], is_persons)
+    is_locked = any(unit.is_locked(segment) for unit in units for segment in unit.segments())
+    return Wording(source_text, [target_text], is_persons, is_locked)
 
 
 def _unit_key(file: XliffFile, element: Element) -> tuple[str | None, ...]:

@@ -94,11 +94,13 @@ class XliffUnit(NamedTuple):
         return UNCONFIRMED.get(confirmation or self.element.get("status", ""))
 
     def is_closed(self, segment: XliffSegment) -> bool:
+        return self.element.get("approved") == "yes" or self.state in CLOSED_STATES or self.is_locked(segment)
+
+    def is_locked(self, segment: XliffSegment) -> bool:
         holders = (one for one in (self.element, segment.status) if one is not None)
         is_locked = any(one.get("locked", "").lower() in LOCKED for one in holders)
-        is_approved = self.element.get("approved") == "yes" or self.state in CLOSED_STATES
         is_refused = segment.source is not None and segment.source.get("translate") == "no"
-        return not self.is_for_translation or is_refused or is_approved or is_locked
+        return not self.is_for_translation or is_refused or is_locked
 
     def is_blank(self, segment: XliffSegment) -> bool:
         source, target = (plain_text(side).strip() for side in (segment.source, segment.target))

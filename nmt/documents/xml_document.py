@@ -154,9 +154,10 @@ class Place:
 
 
 class XmlDocument(TextDocument):
-    def __init__(self, original: Original) -> None:
+    def __init__(self, original: Original, declared_encoding: str | None = None) -> None:
         declaration = DECLARATION.match(original.data)
-        super().__init__(original, ascii_based(declaration[1]) if declaration and declaration[1] else None)
+        own = ascii_based(declaration[1]) if declaration and declaration[1] else None
+        super().__init__(original, own or declared_encoding)
         self.places: dict[Element, Place] = {}
 
     def units(self, root: str, tags: set[str], remedy: str) -> Iterator[XmlUnit]:

@@ -15,7 +15,7 @@ from starlette.responses import Response
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError, OtherLanguages
 from nmt.documents.document import Document, Original
-from nmt.documents.known_formats import ENDINGS, LINES, format_of, read_document
+from nmt.documents.known_formats import ENDINGS, LINES, format_by_ending, read_document
 from nmt.server import limits
 
 UPLOAD_ENDINGS = [".txt", *ENDINGS]
@@ -38,7 +38,7 @@ class Upload:
         if Path(name).suffix.lower() not in UPLOAD_ENDINGS:
             endings = ", ".join(UPLOAD_ENDINGS)
             raise NmtError(f"The format of '{name}' is not known. Give a file that ends in {endings}.")
-        return cls(name, data, format_of(Path(name)) or LINES)
+        return cls(name, data, format_by_ending(Path(name)) or LINES)
 
     def read(self, source_lang: str, target_lang: str) -> Document:
         original = Original(Path(self.name), self.data, source_lang, target_lang, encodings=self.encoding)

@@ -1,7 +1,7 @@
 """Language codes as people and tools write them: `en`, `EN`, `en-US`, `eng_Latn`. The data is CLDR's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 
@@ -9,6 +9,10 @@ from babel.core import Locale, UnknownLocaleError, get_global
 
 # A language, then scripts and regions. Anything looser would take "de-icing" for German.
 CODE = re.compile(r"[a-z]{2,3}(-([a-z]{4}|[a-z]{2}|\d{3})){0,2}")
+# With the mark before it: values-pt-rBR, values-b+sr+Latn, app_fr.arb, fr.lproj. They may overlap.
+IN_PATH = re.compile(
+    r"(?=((?:[-_.]|(?<![^/]))(?:b\+)?([a-z]{2,3}(?:[-_+](?:[A-Z][a-z]{3}|r?[A-Za-z]{2}|\d{3})){0,2}))[-_./])"
+)
 BRACKETED = re.compile(r"([^()\[\]]+)[(\[]([^()\[\]]+)[)\]]")  # German (Germany), or Term [de]
 # Other names for the script that CLDR calls a language's own, as in FLORES' kor_Hang.
 SAME_SCRIPT = {"Hang": "Kore", "Hira": "Jpan", "Kana": "Jpan", "Aran": "Arab"}
@@ -56,6 +60,12 @@ def language_name(code: str) -> str:
 
 def is_language_code(label: str) -> bool:
     return bool(CODE.fullmatch("-".join(_subtags(label)))) and language_name(label) != label
+
+
+def codes_in_path(path: str) -> Iterator[tuple[str, str]]:
+    """Whatever may be a language's code, with the path that is left without it."""
+    for found in IN_PATH.finditer(path):
+        yield re.sub(r"\+|-r(?=[A-Z])", "-", found[2]), path[: found.start(1)] + path[found.end(1) :]
 
 
 def language_called(label: str, readers: Sequence[str]) -> str | None:

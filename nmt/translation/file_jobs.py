@@ -16,6 +16,7 @@ from nmt.documents.known_formats import (
     CATALOGUES,
     LINES,
     PAGES,
+    SIDE_BY_SIDE,
     format_called,
     format_of,
     format_to_read,
@@ -43,19 +44,26 @@ class Plan:
     overwrite: bool
     retranslate: bool
     encodings: Encodings
+    check: bool  # nothing is translated or written
     jobs: list[FileJob] = field(default_factory=list)
     copies: dict[Path, Path] = field(default_factory=dict)  # a site's other files, and where they go
     report: FileReport = field(default_factory=FileReport)  # so far
 
     def add(self, source: Path, output: Path, format_name: str) -> None:
+        if self.check and format_name not in CATALOGUES:
+            if not self.is_folder:
+                raise NmtError(f"{source} is no catalogue, and only those can be checked. Leave out --check.")
+            return self.report.left_out.append(source)
         if in_place := _is_same(source, output):
             may_fill_in = _keeps_source(source, format_name)
         else:
             may_fill_in = format_name in CATALOGUES and format_of(output) in (format_name, None)
+            may_fill_in &= format_name != "xcstrings"  # another file would have sources of its own
         # With --retranslate, --overwrite gives up only the translations that are not confirmed.
-        overwrite = self.overwrite and not (self.retranslate and may_fill_in and format_name in BILINGUAL)
+        overwrite = self.overwrite and not (self.retranslate and may_fill_in)
         try:
             claim = Output(output, overwrite, gets_document=format_name != LINES, may_fill_in=may_fill_in)
+            claim.is_ours &= not may_fill_in  # a catalogue says entry by entry what is nmt's
             self.jobs.append(FileJob(source, claim, format_name, in_place))
         except NmtError as error:
             self.fail(error)
@@ -74,8 +82,13 @@ def plan_for(
     overwrite: bool,
     retranslate: bool,
     encodings: Encodings,
+    check: bool = False,
 ) -> Plan:
-    plan = Plan(source, source.is_dir(), overwrite, retranslate, encodings)
+    if check and (overwrite or retranslate or str(output) == "-"):
+        raise NmtError(
+            "--check compares a source with the catalogue after -o. Name that, and no flag that changes it."
+        )
+    plan = Plan(source, source.is_dir(), overwrite, retranslate, encodings, check)
     format_name = format_name and format_called(format_name)
     if plan.is_folder:
         _add_folder(plan, source, output, format_name)
@@ -109,13 +122,15 @@ def _add_folder(plan: Plan, source: Path, output: Path, format_name: str | None)
         else:
             plan.add(file, destination, found)
     if not (plan.jobs or plan.report.failures):
-        wanted = format_name or ("PO or XLIFF" if in_place else "a format that can be translated")
+        wanted = format_name or (
+            "PO, XLIFF, Qt's or Xcode's format" if in_place else "a format that can be translated"
+        )
         raise NmtError(f"{source} holds no file in {wanted}. Check the folder, and the one given to -o.")
 
 
 def _keeps_source(file: Path, format_name: str | None) -> bool:
     """Whether it can be translated in place. A template must stay one."""
-    return format_name in BILINGUAL and file.suffix.lower() != ".pot"
+    return format_name in (*BILINGUAL, *SIDE_BY_SIDE) and file.suffix.lower() != ".pot"
 
 
 def _is_same(one: Path, other: Path) -> bool:

@@ -7,6 +7,7 @@ import filecmp
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -18,12 +19,17 @@ from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.lines import read_blocks
 from nmt.base.messages import progress, warn
 from nmt.base.results import FileReport
+from nmt.corpora.readers.bilingual import read_catalogue, read_xliff
+from nmt.corpora.readers.by_key import pairs_in
+from nmt.corpora.readers.request import Pair, Request
 from nmt.documents.catalogues import notes_on
 from nmt.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original, Site
 from nmt.documents.heading_links import survey
-from nmt.documents.known_formats import BILINGUAL, read_document
+from nmt.documents.keyed_document import KeyedDocument
+from nmt.documents.known_formats import BILINGUAL, SIDE_BY_SIDE, read_document
 from nmt.documents.overwriting import Output
 from nmt.documents.passage import Passage
+from nmt.documents.record import recording
 from nmt.text.unit import Unit
 from nmt.translation.file_jobs import FileJob, Plan
 from nmt.translation.translated_unit import TranslatedUnit
@@ -78,26 +84,28 @@ def warnings_in(document: Document) -> list[str]:
     return [*document.warnings, *chain.from_iterable(map(_warnings_on, document.passages))]
 
 
+class Worker(NamedTuple):
+    translate_units: Callable[[Sequence[Unit]], Iterable[list[Outcome]]]  # in order, a chunk at a time
+    find_identical: FindIdentical | None  # in a memory
+
+
 @dataclass
 class FileTranslation:
     """One run over a file or a folder."""
 
     plan: Plan
-    translate_units: Callable[[Sequence[Unit]], Iterable[list[Outcome]]]  # in order, a chunk at a time
-    find_identical: FindIdentical | None  # in a memory
+    worker_with: Callable[[Sequence[Pair]], Worker]  # given a catalogue's own translations, as a memory
     source_lang: str
     target_lang: str
     _for_other_languages: list[NmtError] = field(default_factory=list, init=False)
 
     def run(self) -> FileReport:
-        for jobs in self._batches():
-            batch = DocumentBatch(list(jobs), self.find_identical)
-            for document in batch.filled(self._outcomes(batch.units)):
-                try:
-                    self._write(jobs[document], document)
-                except NmtError as error:
-                    self.plan.fail(error)
-        for source, destination in self.plan.copies.items():
+        for jobs, pairs in self._batches():
+            if self.plan.check:
+                self._check(jobs)
+            else:
+                self._translate(jobs, self.worker_with(pairs))
+        for source, destination in () if self.plan.check else self.plan.copies.items():
             try:
                 self._copy(source, destination)
             except NmtError as error:
@@ -109,11 +117,29 @@ class FileTranslation:
             warn(f"Left out {len(others):,} for other languages. The first: {others[0]}")
         return self.plan.report
 
-    def _batches(self) -> Iterator[dict[Document, FileJob]]:
+    def _check(self, jobs: dict[Document, FileJob]) -> None:
+        for document, job in jobs.items():
+            found = [*document.wanted(), *(f"stale, and a person's: {name}" for name in document.stale)]
+            self.plan.report.outdated += [f"{job.output.path}: {one}" for one in found]
+
+    def _translate(self, jobs: dict[Document, FileJob], worker: Worker) -> None:
+        batch = DocumentBatch(list(jobs), worker.find_identical)
+        for document in batch.filled(self._outcomes(batch.units, worker)):
+            try:
+                self._write(jobs[document], document)
+            except NmtError as error:
+                self.plan.fail(error)
+
+    def _batches(self) -> Iterator[tuple[dict[Document, FileJob], list[Pair]]]:
+        """A catalogue that has a memory of its own is a batch by itself."""
         jobs, size = dict[Document, FileJob](), 0
         for job in self.plan.jobs:
             try:
-                jobs[document := self._read(job)] = job
+                document = self._read(job)
+                if document.passages and not self.plan.check and (pairs := self._own_pairs(job, document)):
+                    yield {document: job}, pairs
+                    continue
+                jobs[document] = job
                 size += len(document.original.data)
             except OtherLanguages as error:
                 self.plan.report.left_out.append(job.source)
@@ -121,9 +147,21 @@ class FileTranslation:
             except NmtError as error:
                 self.plan.fail(error)
             if size >= BYTES_AT_ONCE:
-                yield jobs
+                yield jobs, []
                 jobs, size = {}, 0
-        yield jobs
+        yield jobs, []
+
+    def _own_pairs(self, job: FileJob, document: Document) -> list[Pair]:
+        """What people have confirmed in it."""
+        if isinstance(document, KeyedDocument):
+            return list(pairs_in(document))
+        path = job.output.path if job.output.holds_work else job.source
+        if job.format_name not in BILINGUAL or not path.is_file():
+            return []
+        request = Request(self.source_lang, self.target_lang, encoding=document.original.encodings)
+        with suppress(NmtError):  # as for a template, which names the source's language
+            return list((read_catalogue if job.format_name == "po" else read_xliff)(path, request))
+        return []
 
     @cached_property
     def _site(self) -> Site:
@@ -137,12 +175,14 @@ class FileTranslation:
             self.target_lang,
             self.plan.retranslate,
             self.plan.encodings,
-            job.output.path,
+            job.output.path if job.output.is_file else None,
             overwrite=self.plan.overwrite,
             site=self._site if job.format_name == "markdown" else Site(),
         )
         if job.is_in_place and job.format_name in BILINGUAL:
             original = replace(original, existing=original.data).at_destination()
+        elif job.is_in_place and job.format_name in SIDE_BY_SIDE:
+            original = replace(original, existing=original.data)
         if not job.output.holds_work or job.is_in_place:
             return read_document(original, job.format_name)
         try:
@@ -151,23 +191,27 @@ class FileTranslation:
             read_document(original, job.format_name)  # the fault may be the source's
             raise job.output.refusal(f"it cannot be filled in. {error}") from error
 
-    def _outcomes(self, units: Sequence[Unit]) -> Iterator[Outcome]:
+    def _outcomes(self, units: Sequence[Unit], worker: Worker) -> Iterator[Outcome]:
         with progress("Translating", "units", len(units)) as advance:
-            for chunk in self.translate_units(units):
+            for chunk in worker.translate_units(units):
                 advance(len(chunk))
                 yield from chunk
 
     def _write(self, job: FileJob, document: Document) -> None:
         data = document.to_bytes()
-        if job.format_name in BILINGUAL and (document.kept or job.is_in_place):
-            job.output.is_ours = False  # people's translations came with the source
-        with job.output.text() as output:
+        changes = (
+            document.record_changes if isinstance(document, KeyedDocument) and job.output.is_file else {}
+        )
+        with recording(job.output.path, changes), job.output.text() as output:
             output.buffer.write(data)
         report, warnings = self.plan.report, warnings_in(document)
         report.written.append(job.output.path)
         report.translated += len(document.passages)
         report.kept += document.kept
-        report.flagged += sum(bool(_warnings_on(passage)) for passage in document.passages)
+        report.flagged += sum(bool(_warnings_on(passage)) for passage in document.passages) + len(
+            document.stale
+        )
+        report.gone += document.gone
         report.warnings += warnings
         for warning in warnings:
             warn(warning)

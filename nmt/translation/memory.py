@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from nmt.base.messages import warn
 from nmt.base.pieces import Span
 from nmt.base.translation import NEARLY_IDENTICAL, Match
 from nmt.corpora.readers.corpus import Corpus
+from nmt.corpora.readers.request import Pair
 from nmt.search.guided import Guide
 from nmt.store.folder import StoredModel
 from nmt.text.conventions import SPECIAL
@@ -53,6 +55,12 @@ class TranslationMemory:
         for name, index in zip(self.names, self._indexes, strict=True):
             if not len(index):
                 warn(f"The memory {name} holds no confirmed translation yet.")
+
+    def over(self, pairs: Sequence[Pair]) -> "TranslationMemory":
+        """With these beneath its own, as a catalogue's translations are while it is filled in."""
+        memory = copy(self)
+        memory._indexes = [MemoryIndex.of_pairs(pairs, self.model, self.options), *self._indexes]
+        return memory
 
     def recall(self, unit: Unit, sources: list[Source]) -> list[Source]:
         """The unit's sentences with what the memory has for each, or one source if it has the whole unit."""

@@ -119,6 +119,10 @@ class MemoryIndex:
             warn(f"The index of {corpus.location} is not kept. {error}")
             return index
 
+    @classmethod
+    def of_pairs(cls, pairs: Iterable[Pair], model: StoredModel, options: TextOptions) -> "MemoryIndex":
+        return cls(_indexed(pairs, model, replace(options, glossary=None)))
+
     def __len__(self) -> int:
         return len(self._arrays["is_entry"])
 

@@ -29,6 +29,7 @@ from nmt.translation.translated_unit import TranslatedUnit, alignment_of
 
 if TYPE_CHECKING:
     from nmt.corpora.readers.corpus import Corpus
+    from nmt.corpora.readers.request import Pair
     from nmt.translation.file_jobs import Plan
     from nmt.translation.memory import TranslationMemory
 
@@ -131,6 +132,7 @@ class Translator:
         format: str | None = None,
         retranslate: bool = False,
         overwrite: bool = False,
+        check: bool = False,
         encoding: str | Sequence[str] | None = None,
         beam: int = 5,
         length_penalty: float | None = None,
@@ -143,22 +145,26 @@ class Translator:
         from nmt.translation.file_jobs import plan_for
 
         search = SearchOptions(beam, 1, length_penalty)
-        plan = plan_for(Path(source), Path(output), format, overwrite, retranslate, encoding)
+        plan = plan_for(Path(source), Path(output), format, overwrite, retranslate, encoding, check)
         return self._with(glossary, protect, unprotect, memory).translate_planned(plan, search)
 
     def translate_planned(self, plan: "Plan", search: SearchOptions) -> FileReport:
         """The same, for a command that has checked its plan before loading the model."""
         from nmt.documents.known_formats import BILINGUAL  # lines need not wait for these
-        from nmt.translation.file_translation import FileTranslation, Outcome, outcomes_of
+        from nmt.translation.file_translation import FileTranslation, Worker, outcomes_of
 
         judge = self.confidence if any(job.format_name in BILINGUAL for job in plan.jobs) else None
 
-        def translate_units(units: Sequence[Unit]) -> Iterator[list[Outcome]]:
-            chunks = self.stream(chunks_of(units, CHUNK_LINES), search)
-            return (outcomes_of(found, judge) for found in chunks)
+        def worker_with(pairs: Sequence["Pair"]) -> Worker:
+            own = self._over(pairs) if pairs else self
+            return Worker(
+                lambda units: (
+                    outcomes_of(one, judge) for one in own.stream(chunks_of(units, CHUNK_LINES), search)
+                ),
+                own.memory.identical if own.memory else None,
+            )
 
-        find = self.memory.identical if self.memory else None
-        return FileTranslation(plan, translate_units, find, self.source_lang, self.target_lang).run()
+        return FileTranslation(plan, worker_with, self.source_lang, self.target_lang).run()
 
     def n_best(
         self,
@@ -294,6 +300,14 @@ class Translator:
             translator.text = replace(translator.text, protect=protect)
         if unprotect is not None:
             translator.text = replace(translator.text, unprotect=unprotect)
+        return translator
+
+    def _over(self, pairs: Sequence["Pair"]) -> "Translator":
+        """The same, with these pairs beneath its memory."""
+        from nmt.translation.memory import TranslationMemory
+
+        translator = copy(self)
+        translator.memory = (self.memory or TranslationMemory([], self.model, self.text)).over(pairs)
         return translator
 
     def _glossary_of(self, terms: Terms) -> Glossary:

@@ -12,7 +12,7 @@ def value(text, *stand_in):
 
 def test_only_string_values_change():
     text = (
-        '{\r\n\t"a" : ["b",1.50, {"c":"d \\"e\\" {{f}}"}],\r\n\t"@a": {"g": "h"}, "i": null, "a": "\\u0031" }'
+        '{\r\n\t"a" : ["b",1.50, {"c":"d \\"e\\" {{f}}"}],\r\n\t"@a": {"g": "h"}, "i": null, "j": "\\u0031" }'
     )
     assert translate("a.json", text) == text.replace('"b"', '"B"').replace('d \\"e', 'D \\"E')
 
@@ -31,7 +31,7 @@ def test_a_file_that_escapes_its_letters_goes_on_doing_so():
         ),
         (
             "{g, select, her {she has {n, plural, other {#}}} other {'{'a'}' {d, date, short}}}",
-            "{g, select, her {SHE HAS {n, plural, other {#}}} other {'{'A'}' {d, date, short}}}",
+            "{g, select, her {SHE HAS {n, plural, one {#} other {#}}} other {'{'A'}' {d, date, short}}}",
         ),
         ("see $t(other.key) or @:menu.help for $USER$", "SEE $t(other.key) OR @:menu.help FOR $USER$"),
         ('open $t(a, {"b": "c (d)"}) for $$5', 'OPEN $t(a, {"b": "c (d)"}) FOR $$5'),
@@ -109,7 +109,7 @@ def test_a_whole_plural_is_taken_from_a_memory():
 
 def test_each_branch_is_a_unit():
     message = "You have {n, plural, one {a <b>file</b>} other {# files}}."
-    assert units("a.json", json.dumps([message])) == ["You have [0].", "a <b>file</b>", "[0] files"]
+    assert units("a.json", json.dumps([message])) == ["You have [0].", "a <b>file</b>", "2 files"]
 
 
 def test_the_model_cannot_add_syntax():
@@ -118,7 +118,7 @@ def test_the_model_cannot_add_syntax():
     said = {"a": "# {b} c'"}
     assert (
         value("{n, plural, other {a}}", lambda unit: said.get(unit.text, unit.text))
-        == "{n, plural, other {b c’}}"
+        == "{n, plural, one {b c’} other {b c’}}"
     )
 
 

@@ -112,7 +112,9 @@ def test_no_command_replaces_a_document_unless_it_is_told_to(command, taught_mod
 def test_json_with_a_person_s_work_in_it_never_becomes_ours(translator):
     output = write("de.json", '{"a": "Meins"}')
     for keys in "ab", "abc":
-        report = translator.translate_file(write("en.json", json.dumps(dict.fromkeys(keys, ONE))), output)
+        report = translator.translate_file(
+            write("en.json", json.dumps(dict.fromkeys(keys, ONE) | {"a": "Mine"})), output
+        )
         assert (report.translated, report.kept) == (1, len(keys) - 1)
     assert json.loads(output.read_text()) == {"a": "Meins", "b": EINS, "c": EINS}
 

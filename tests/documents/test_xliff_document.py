@@ -145,7 +145,7 @@ def test_codes_move_with_their_words_and_stay_in_pairs(opening, closing):
         ('a <mrk mtype="protected">b</mrk> c', ["a [0] c"]),
         ('a <sm id="1" translate="no"/>b<em startRef="1"/> c', ["a [0] c"]),
         ("\n   a\n   b\n  ", ["a b"]),
-        ('{VAR_PLURAL, plural, =0 {none} other {<x id="N"/> left}}', ["[0]", "none", "[0] left"]),
+        ('{VAR_PLURAL, plural, =0 {none} other {<x id="N"/> left}}', ["[0]", "none", "[0] left", "[0] left"]),
     ],
 )
 def test_what_the_translator_reads(source, expected):

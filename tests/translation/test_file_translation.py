@@ -123,7 +123,9 @@ def test_one_bad_file_does_not_stop_a_folder(command, taught_model, folder, tmp_
     assert f"nmt: {folder / 'bad.json'}, line 2: not valid JSON" in err
     assert f"{folder / 'fr.po'} is a catalogue for fr" in err
     assert "Files: 9 written, 1 copied, 1 failed, 1 left out.\nUnits: 26 translated, 2 kept, " in err
-    assert sorted(path.name for path in (tmp_path / "out").rglob("*.*")) == sorted([*SAMPLES, "logo.png"])
+    assert sorted(path.name for path in (tmp_path / "out").rglob("*.*")) == sorted(
+        [*SAMPLES, "logo.png", ".nmt-record"]
+    )
 
 
 def test_a_warning_names_the_file_the_line_and_the_file_s_own_markup(
@@ -154,20 +156,16 @@ def test_the_ending_or_the_flag_chooses_between_a_format_and_lines(command, taug
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("app_en.arb", '{"a": "Open"}'),
-        ("app.ts", '<?xml version="1.0"?>\n<TS/>'),
+        ("layout.xml", '<?xml version="1.0"?>\n<LinearLayout/>'),
         ("en.ts", '// Texts\nexport default { a: "Open" };'),
-        *(
-            (f"a.{ending}", "a: Open")
-            for ending in ("YML", "xml.gz", "properties", "csv", "pdf", "rst", "png")
-        ),
+        *((f"a.{ending}", "a: Open") for ending in ("YML", "toml.gz", "ini", "csv", "pdf", "rst", "png")),
     ],
 )
 def test_a_structured_file_that_is_not_supported_is_refused(command, translator, tmp_path, name, text):
     source = write(tmp_path / name, text)
     status, out, err = command("translate", "no model is needed", source)
-    assert (status, out) == (2, "") and "These can: .po, .pot, " in err and "--format lines" in err
-    with pytest.raises(nmt.NmtError, match="These can"):
+    assert (status, out) == (2, "") and "files cannot be translated" in err and "--format lines" in err
+    with pytest.raises(nmt.NmtError, match="cannot be translated"):
         translator.translate_file(source, tmp_path / "out")
 
 
@@ -187,7 +185,7 @@ def test_a_document_from_a_pipe_is_not_spoilt(command, taught_model, tmp_path):
         (["in"], "Name a folder with -o"),
         (["in", "-o", "out", "--json"], "--json is for lines"),
         (["in", "-o", "out", "--format", "rtf"], "There is no format 'rtf'"),
-        (["a.en", "--retranslate"], "--retranslate is for PO and XLIFF"),
+        (["a.en", "--retranslate"], "--retranslate is for catalogues"),
         (["in/deep", "-o", "in"], "is also an input"),
         (["missing.po", "-o", "out.po"], "Cannot read missing.po"),
     ],

@@ -10,6 +10,7 @@ from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.messages import warn
 from nmt.corpora.readers.file_tree import declared_languages
 from nmt.corpora.readers.request import Pair, Request, in_context
+from nmt.documents.plurals import MANY, numbered
 from nmt.documents.po_parser import Catalogue, Entry, language_of_folder, plural_rule
 from nmt.documents.xliff_codes import Originals, plain_text, spelt
 from nmt.documents.xliff_parser import TAGS, xliff_units
@@ -17,14 +18,13 @@ from nmt.documents.xml_document import read_units
 from nmt.text.languages import best_matches, primary_language, suits
 from nmt.text.placeholders import placeholders_in
 
-MANY = 25  # past the numbers that have forms of their own, and not ending in one of them
-
 
 def read_catalogue(path: Path, request: Request) -> Iterator[Pair]:
     catalogue = Catalogue(path, request.encoding)
     reverse = _is_catalogue_reversed(catalogue, request)
     rule = plural_rule(catalogue.header("Plural-Forms"))
     forms = (rule.form_for(1), rule.form_for(MANY)) if rule else None
+    numbers = rule.numbers() if rule and rule.forms > 2 else []
     if obsolete := catalogue.count_obsolete():
         request.skipped["obsolete"] += obsolete
     line, counted = 1, 0
@@ -40,7 +40,7 @@ def read_catalogue(path: Path, request: Request) -> Iterator[Pair]:
         if "fuzzy" in entry.flags:
             request.skipped["fuzzy"] += 1
             continue
-        for original, translation in _pairs(entry, forms):
+        for original, translation in [*_pairs(entry, forms), *_numbered_pairs(entry, numbers)]:
             if not translation.strip():
                 request.skipped["untranslated"] += 1
             elif "msgid_plural" in entry.parts and placeholders_in(original) != placeholders_in(translation):
@@ -103,6 +103,14 @@ def _pairs(entry: Entry, forms: tuple[int, int] | None) -> list[Pair]:
     numbers = forms or ((0, 1) if len(translations) == 2 else (0,))
     originals, by_number = (singular, entry.parts["msgid_plural"].text), dict(enumerate(translations))
     return [Pair(text, by_number.get(number, "")) for text, number in zip(originals, numbers, strict=False)]
+
+
+def _numbered_pairs(entry: Entry, numbers: list[list[int]]) -> Iterator[Pair]:
+    for (source, form), target in zip(
+        entry.forms(numbers) if entry.plural else [], entry.translations, strict=False
+    ):
+        if pair := numbered(source, target, form):
+            yield Pair(*pair)
 
 
 def read_tmx(path: Path, request: Request) -> Iterator[Pair]:

@@ -3,11 +3,12 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from nmt.base.encodings import STANDARD_INPUT, Encodings, encoding_of
 from nmt.base.errors import NmtError, OtherLanguages
@@ -15,7 +16,10 @@ from nmt.base.messages import warn
 from nmt.corpora.readers.file_tree import declared_languages, named_for_others, visible_files
 from nmt.corpora.readers.prefix import find_sides, has_sides, read_sides
 from nmt.corpora.readers.request import Pair, Request
-from nmt.text.languages import primary_language
+from nmt.text.languages import primary_language, suits
+
+if TYPE_CHECKING:
+    from nmt.corpora.readers.by_key import Couple
 
 HUB_PREFIX = "hf:"
 MAX_NAMED = 3  # files in one warning
@@ -25,17 +29,20 @@ READERS = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], ("json_lines", "read_json_lines")),
     **dict.fromkeys([".xliff", ".xlf", ".sdlxliff", ".mqxliff"], ("bilingual", "read_xliff")),
     ".tmx": ("bilingual", "read_tmx"),
-    **dict.fromkeys([".po", ".pot"], ("bilingual", "read_catalogue")),
+    **dict.fromkeys([".po", ".pot", ".mo"], ("bilingual", "read_catalogue")),
+    **dict.fromkeys([".ts", ".xcstrings"], ("by_key", "read_side_by_side")),
     ".parquet": ("arrow", "read_parquet"),
 }
 # A folder's .txt, .json and .pot files are far more often notes, settings and templates than corpora.
-BILINGUAL = {*READERS, ".tsv", ".csv"} - {".json", ".pot"}
+BILINGUAL = {*READERS, ".tsv", ".csv"} - {".json", ".pot", ".ts", ".xcstrings"}
+GETTEXT = ".po", ".mo"
 TABLES = {".tsv", ".csv", ".jsonl", ".ndjson", ".parquet"}  # they need not say what their languages are
+ONE_LANGUAGE = "For an app's strings, name the folder that holds both languages."
 UNSUPPORTED = {
     **dict.fromkeys([".xlsx", ".xls", ".ods"], "Save the sheet as CSV in UTF-8."),
     **dict.fromkeys([".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z"], "Unpack it first."),
-    ".xml": "If it is TMX or XLIFF, end its name in .tmx or .xliff.",
-    ".mo": "Use the PO file, which msgunfmt can restore.",
+    **dict.fromkeys([".arb", ".strings", ".properties", ".yml", ".yaml"], ONE_LANGUAGE),
+    ".xml": f"If it is TMX or XLIFF, end its name in .tmx or .xliff. {ONE_LANGUAGE}",
 }
 
 
@@ -52,6 +59,10 @@ class _CorpusFiles(NamedTuple):
     paths: list[Path]  # one with both sides, the source's and the target's, or the bilingual ones of a folder
     folder: Path | None = None
     others: int = 0  # the folder's files of other kinds
+    couples: Sequence["Couple"] = ()  # the folder's files that are paired by key
+
+    def all_paths(self) -> list[Path]:
+        return list(dict.fromkeys(chain(self.paths, *(couple.files() for couple in self.couples))))
 
 
 def read_pairs(
@@ -95,7 +106,7 @@ def fingerprint(corpus: Corpus, source_lang: str, target_lang: str) -> str:
         digest.update(hub_digest(corpus.location, request))
         return digest.hexdigest()
     files = _files(corpus.location, request)
-    for path in files.paths:
+    for path in files.all_paths():
         # In a folder, a catalogue's path may be all that says its language.
         name = str(path.relative_to(files.folder)) if files.folder else format_suffix(path)
         digest.update(repr((name, encoding_of(path, corpus.encoding), files.others)).encode())
@@ -109,7 +120,7 @@ def corpus_files(corpus: Corpus, source_lang: str, target_lang: str) -> list[Pat
     if corpus.location.startswith(HUB_PREFIX):
         name = os.path.expanduser(corpus.location.split(":")[1])  # noqa: PTH111
         return visible_files(Path(name)) if name and Path(name).is_dir() else []
-    return _files(corpus.location, Request(source_lang, target_lang)).paths
+    return _files(corpus.location, Request(source_lang, target_lang)).all_paths()
 
 
 def _open(location: str, request: Request) -> Iterator[Pair]:
@@ -132,20 +143,38 @@ def _files(location: str, request: Request) -> _CorpusFiles:
             return _CorpusFiles([path])
         # Beside train.en and train.de, `train` is their prefix and `train/` is the folder.
         if path.is_dir() and (location.endswith("/") or not has_sides(path, request)):
-            found = visible_files(path)
-            if bilingual := [file for file in found if format_suffix(file) in BILINGUAL]:
-                return _CorpusFiles(bilingual, path, len(found) - len(bilingual))
+            files = _in_folder(path, request)
+            if files.paths or files.couples:
+                return files
         return _CorpusFiles(find_sides(path, request))
     except (OSError, RuntimeError) as error:  # no permission, too long a name, an unknown ~user
         raise NmtError(f"Cannot read {location}: {error}. Check the path.") from error
 
 
+def _in_folder(folder: Path, request: Request) -> _CorpusFiles:
+    from nmt.corpora.readers.by_key import couples_among
+
+    found = visible_files(folder)
+    bilingual = [path for path in found if format_suffix(path) in BILINGUAL and not _is_spare(path, request)]
+    couples = couples_among(found, folder, request)
+    return _CorpusFiles(bilingual, folder, len(set(found) - {*bilingual, *chain(*couples)}), couples)
+
+
+def _is_spare(path: Path, request: Request) -> bool:
+    """A .mo file beside its PO file, or one of /usr/share/locale's thousands for other languages."""
+    if path.suffix != ".mo":
+        return False
+    language = path.parent.parent.name if path.parent.name.startswith("LC_") else None
+    return path.with_suffix(".po").exists() or not any(suits(one, language) for one in request.languages)
+
+
 def _read_folder(files: _CorpusFiles, folder: Path, request: Request) -> Iterator[Pair]:
     from nmt.corpora.readers.bilingual import foreign_catalogues
+    from nmt.corpora.readers.by_key import read_couple
 
     if files.others:
         request.skipped["files of other kinds"] += files.others
-    foreign = foreign_catalogues([path for path in files.paths if format_suffix(path) == ".po"], request)
+    foreign = foreign_catalogues([path for path in files.paths if format_suffix(path) in GETTEXT], request)
     misnamed = named_for_others(files.paths, folder, request.languages)
     foreign |= {path for path in misnamed if not _declared(path)}
     for path in files.paths:
@@ -163,6 +192,12 @@ def _read_folder(files: _CorpusFiles, folder: Path, request: Request) -> Iterato
             if not isinstance(error, OtherLanguages) and (declared <= wanted or wanted <= declared):
                 raise
             foreign.add(path)
+    for couple in files.couples:
+        request.on_file(couple.target.relative_to(folder))
+        try:
+            yield from read_couple(couple, request)
+        except OtherLanguages:
+            foreign.add(couple.target)
     if foreign:  # named, because a wrong header is common
         request.skipped["files for other languages"] += len(foreign)
         names = ", ".join(map(str, sorted(foreign)[:MAX_NAMED]))
@@ -174,7 +209,7 @@ def _read_folder(files: _CorpusFiles, folder: Path, request: Request) -> Iterato
 
 def _declared(path: Path) -> set[str]:
     found = declared_languages(path) if format_suffix(path) not in TABLES else []
-    return set(map(primary_language, found[:1] if format_suffix(path) == ".po" else found))
+    return set(map(primary_language, found[:1] if format_suffix(path) in GETTEXT else found))
 
 
 def _noting_text(pairs: Iterator[Pair]) -> Generator[Pair, None, bool]:

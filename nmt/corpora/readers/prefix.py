@@ -36,7 +36,8 @@ def _explain_missing(prefix: Path, request: Request, found: Path | None) -> str:
         problem = f"There is {found} but no {missing}."
     elif prefix.is_dir():
         return (
-            f"{prefix} is a folder with no PO, XLIFF, TMX, TSV, CSV, JSON Lines or Parquet file. Name a file "
+            f"{prefix} is a folder with no PO, XLIFF, TMX, TSV, CSV, JSON Lines or Parquet file, and no "
+            f"app's strings in both {request.source_lang} and {request.target_lang}. Name a file "
             f"in it, or a prefix such as {prefix / 'train'} for train.{request.source_lang} and "
             f"train.{request.target_lang}, or hf:{prefix}:train for a data set."
         )

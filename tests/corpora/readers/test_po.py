@@ -83,7 +83,9 @@ def test_plurals_follow_the_headers_rule(read, skipped, rule, forms, expected):
     text += 'msgid "One file"\nmsgid_plural "%d files"\n'
     text += "".join(f'msgstr[{number}] "{form}"\n' for number, form in enumerate(forms))
     pairs = zip(["One file", "%d files"], expected, strict=True)
-    assert read("a.po", text) == [pair for pair in pairs if pair[1]]
+    found = read("a.po", text)
+    assert [pair for pair in found if not pair[0][0].isdigit()] == [pair for pair in pairs if pair[1]]
+    assert (("2 files", "2 файла") in found) == (rule == RUSSIAN)
     assert skipped["plural forms with other placeholders"] == expected.count(None)
 
 

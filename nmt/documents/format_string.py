@@ -1,4 +1,4 @@
-"""A PO entry's string: its access key, and the directives that its flags say it holds."""
+"""A catalogue's string: its access key, and the directives that its gettext flags say it holds."""
 
 import re
 from collections import Counter
@@ -9,10 +9,12 @@ from typing import NamedTuple
 from nmt.documents.document import FindIdentical
 from nmt.documents.message import java_choice, message_of
 from nmt.documents.passage import Piece, hidden, with_codes
+from nmt.documents.plurals import Form, Plurals
 from nmt.text.markup import ANY_TAG, ENTITY
 from nmt.text.placeholders import (
     ANGLED,
     PLACEHOLDER,
+    PRINTF,
     PRINTF_DIALECTS,
     dialects_of,
     directives,
@@ -62,11 +64,36 @@ def _access_key(message: str, marks: set[str]) -> _AccessKey | None:
     return None
 
 
-class PoString:
+def printf_flags(text: str, flag: str) -> list[str]:
+    """For a file with no flags of its own. "50% off" is no format string."""
+    return [flag] * any(re.fullmatch(PRINTF, one) for one in PLACEHOLDER.findall(text))
+
+
+def plain(text: str, flags: list[str], key_marks: set[str]) -> str:
+    """As a model should learn it."""
+    for mark in key_marks:
+        if (
+            len(text) <= LONGEST_LABEL
+            and text.count(mark) == 1
+            and (mark == "&" or _access_key(text, {mark}))
+        ):
+            text = re.sub(rf" ?\({mark}\w\)|{mark}(?=\w)(?!\w+;)", "", text)
+    return text.replace("''", "'") if "java-format" in flags else text
+
+
+class FormatString:
     """Give `message` its translation, and then call `translation`."""
 
     def __init__(
-        self, source: str, flags: list[str], key_marks: set[str], address: str, context: str
+        self,
+        source: str,
+        flags: list[str],
+        key_marks: set[str],
+        address: str,
+        context: str,
+        plurals: Plurals,
+        form: Form | None = None,
+        verbatim: re.Pattern[str] | None = None,
     ) -> None:
         dialects = dialects_of(flags)
         self._source, self._key = source, _access_key(source, key_marks)
@@ -78,7 +105,7 @@ class PoString:
         # With a number, each directive is known again wherever the translation puts it.
         self._given = self._numbered(text) if NUMBERED.intersection(dialects) else text
         self._was_numbered = self._given != text
-        pieces: Iterable[Piece] = [self._given]
+        pieces: Iterable[Piece] = with_codes([self._given], verbatim) if verbatim else [self._given]
         is_java = "java" in dialects
 
         def code(directive: str) -> Piece:
@@ -92,11 +119,14 @@ class PoString:
         if self._directive:
             usual = set(PLACEHOLDER.findall(self._given))
             pieces = with_codes(pieces, re.compile(f"({ANGLED.pattern}|{self._directive.pattern})"), code)
-        self.message = message_of(pieces, address, context, is_java)
+        self.message = message_of(pieces, address, context, plurals, is_java)
+        self._is_usual = not form or form.is_usual
+        if form:
+            self.message.count_as(form.number)
 
     def remember(self, find: FindIdentical) -> None:
         """A person's translation has its own access key and order of arguments, and is taken as it is."""
-        match = find(self._source, self.message.context)
+        match = find(self._source, self.message.context) if self._is_usual else None
         if match and self._consumed(match.target) == self._consumed(self._source):
             self.message.reuse([match.target], match)
 
