@@ -7,7 +7,7 @@ import numpy as np
 from nmt.backends.cpu.frozen_linear import Layer, Layers, PieceTable, apply, fill_in
 from nmt.backends.cpu.kernels.activations import normalize_rows
 from nmt.backends.cpu.kernels.attend import attend
-from nmt.backends.cpu.kernels.compiler import kernel
+from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.backends.cpu.kernels.gates import update
 from nmt.backends.cpu.kernels.int8 import Rounded
 from nmt.backends.cpu.kernels.vectors import LANES, at_least, copy, dot, load, store
@@ -134,21 +134,21 @@ def take_step(
     _activate(read, decoder.last, decoder.gate_bias, x.features[:count], x.trust)
 
 
-@kernel
+@inlined
 def _look_up(table: Floats, pieces: Indices, from_input: Floats, read: Floats) -> None:
     for row, piece in enumerate(pieces):
         copy(table[piece], from_input[row])
         copy(table[piece, from_input.shape[1] :], read[row])
 
 
-@kernel
+@inlined
 def _add(left: Floats, right: Floats, sums: Floats) -> None:
     for row in range(len(left)):
         for i in range(0, sums.shape[1], LANES):
             store(sums[row], i, load(left[row], i) + load(right[row], i))
 
 
-@kernel
+@inlined
 def _activate(read: Floats, last: Floats, gate_bias: float, features: Floats, trust: Floats) -> None:
     spare = read.shape[1] - features.shape[1]  # maxout reads twice as many, and tanh none more
     for row in range(len(read)):

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from nmt.backends.cpu.frozen_linear import Layers, apply
 from nmt.backends.cpu.frozen_output import FrozenOutput
-from nmt.backends.cpu.kernels.compiler import inlined, kernel
+from nmt.backends.cpu.kernels.compiler import inlined
 from nmt.backends.cpu.kernels.int8 import Rounded, dot_with_levels, levels_of
 from nmt.backends.cpu.kernels.lexical import Listed, list_gains
 from nmt.backends.cpu.kernels.softmax import best_logits, log_sum_exp
@@ -87,7 +87,7 @@ class Scratch(NamedTuple):
         )
 
 
-@kernel
+@inlined
 def best_pieces(
     shortlist: Shortlist,
     features: Floats,
@@ -124,7 +124,7 @@ def best_pieces(
             waiting = 0
 
 
-@kernel
+@inlined
 def _is_enough(
     shortlist: Shortlist,
     features: Floats,

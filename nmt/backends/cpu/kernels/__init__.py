@@ -1,6 +1,7 @@
 """Compiled loops over arrays, which know no model.
 
-    compiler, vectors, tiles     Numba, a SIMD vector type, and the innermost loop of a matrix product
+    compiler, pipeline           Numba, its cache, and how it is made to compile sooner
+    vectors, tiles               a SIMD vector type, and the innermost loop of a matrix product
     products, int8               matrix products in float32, bfloat16 and int8
     activations                  exp, log, tanh and layer normalisation
     gates, attend                one step of each part, forward and backward

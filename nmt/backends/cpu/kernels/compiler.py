@@ -12,6 +12,7 @@ from numba.core.codegen import get_host_cpu_features
 from numba.core.dispatcher import Dispatcher
 from numba.core.types import unliteral
 
+from nmt.backends.cpu.kernels.pipeline import Pipeline, load_callees
 from nmt.base.cache_folder import writable_cache
 from nmt.base.errors import NmtError
 from nmt.base.messages import say, warn
@@ -21,7 +22,7 @@ Function = Callable[..., Any]
 
 # NUMBA_CPU_NAME=generic sets an empty list, which means no features at all.
 _FEATURES = get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True, "pipeline_class": Pipeline}
 
 
 def processor_has(feature: str) -> bool:
@@ -30,7 +31,7 @@ def processor_has(feature: str) -> bool:
 
 def kernel(function: Function) -> Function:
     """A loop that allocates nothing, and so can do without reference counts, which make slices slow."""
-    dispatcher: Any = numba.njit(_nrt=False, **_OPTIONS)(function)
+    dispatcher: Any = numba.njit(_nrt=False, forceinline=False, **_OPTIONS)(function)  # or it is inherited
     dispatcher._cache = _Cache(function)
     dispatcher._compilation_chain_init_hook = lambda: None  # it searches every package for Numba's plug-ins
     # Numba would compile it again for each constant that another kernel gives it.
@@ -39,7 +40,7 @@ def kernel(function: Function) -> Function:
     return dispatcher
 
 
-# A small part of a kernel, which is not worth a call.
+# A part of a kernel that is not worth a call: it is small, or has one caller. Python cannot call it.
 inlined = numba.njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
 
@@ -59,6 +60,16 @@ class _Locator(UserProvidedCacheLocator):
 class _Files(FunctionCache):
     class _impl_class(CompileResultCacheImpl):
         _locator_classes = (_Locator,)
+
+        def reduce(self, compiled: Any) -> Any:
+            return compiled.fndesc.llvm_func_name, compiled.library.machine_code, super().reduce(compiled)
+
+        def rebuild(self, context: Any, stored: Any) -> Any:
+            symbol, machine_code, rest = stored
+            load_callees(symbol, machine_code, context.codegen()._engine)
+            compiled = super().rebuild(context, rest)
+            compiled.library.machine_code = machine_code
+            return compiled
 
 
 class _Cache(NullCache):
@@ -82,9 +93,6 @@ class _Cache(NullCache):
         return loaded
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        # A kernel that calls this one gets its code. Copied into every call, that takes long to compile.
-        linked = compiled.library._get_module_for_linking().get_function(compiled.fndesc.llvm_func_name)
-        linked.add_function_attribute("noinline")
         try:
             if self._files:
                 self._files.save_overload(signature, compiled)
