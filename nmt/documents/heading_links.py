@@ -17,15 +17,22 @@ from nmt.documents.document import MAX_FILE_SIZE, Site
 from nmt.documents.known_formats import PAGES, format_of
 
 FRAGMENT = re.compile(
-    r"""(?:\]\(|\]:\s*+|=|ref\s++)<?["']?(?:[^\s"'#:{]|\{[{%][^{}]*+\}\}?)*+#([^\s"'()<>]++)"""
+    r"""(?:\]\(|\]:\s*+|=|ref\s++)<?["']?(?:[^\s"'#:{]|\{[{%][^{}]*+\}\}?){0,300}+#([^\s"'()<>]++)"""
 )
-CODE = re.compile(r"(?s)(`++).*?\1")
+CODE = re.compile(r"(?ms)^[ \t]*+(`{3,}+|~{3,}+).*?^[ \t]*+\1|`[^`\n]++`")
+EMOJI = re.compile(r":[\w+-]++:")
 OWN_ID = re.compile(r"\{(?::|/\*)?[^{}]*#[^{}]++\}\Z|\]\]\Z")
 ATTRIBUTES = re.compile(r" *+\{:? *+(\.[^{}]+?|[\w-]++=[^{}]+?) *\}\Z")
 # A shortcode of Hugo, or a list of attributes. Their builders all read `{#id}` after a heading.
 READS_IDS = re.compile(r"(?m)^\{\{[<%] *+\w|^#.*\{:? *+#[\w-].*\}\r?$|[)\]]\{:? *+\.[\w-]")
 # The settings of such builders, with what they must hold, and the folders beside them that have the pages.
-SETTINGS = {"hugo.*": "", "config.*": "baseURL", "docusaurus.config.*": "", "mkdocs.y*ml": "attr_list"}
+SETTINGS = {
+    "hugo.*": "",
+    "config.*": "baseURL",
+    "config/_default/*": "baseURL",
+    "docusaurus.config.*": "",
+    "mkdocs.y*ml": "attr_list",
+}
 PAGE_FOLDERS = "content", "docs", "blog", "versioned_docs"
 
 
@@ -37,14 +44,13 @@ def survey(source: Path, files: Iterable[Path]) -> Site:
             pages += folder.resolve().rglob("*.md*")
             folders |= {folder.resolve()} if any(settings) else set()
     for page in {page for page in pages if format_of(page) in PAGES}:
-        text = CODE.sub("", _text_of(page))
-        fragments |= fragments_in(text)
-        if page.name == "_index.md" or READS_IDS.search(text):
+        fragments |= _fragments_in(text := _text_of(page))
+        if page.name == "_index.md" or READS_IDS.search(CODE.sub("", text)):
             folders.add(page.parent)
     return Site(frozenset(fragments), frozenset(folders))
 
 
-def fragments_in(text: str) -> set[str]:
+def _fragments_in(text: str) -> set[str]:
     return set(map(unquote, FRAGMENT.findall(text)))
 
 
@@ -66,20 +72,20 @@ class Anchors:
     """Those of one page. Ask about each heading and tab in the page's order."""
 
     def __init__(self, site: Site, path: Path, text: str) -> None:
-        text = CODE.sub("", text)
-        self._wanted = site.fragments | fragments_in(text)
-        self._reads_ids = bool(site.folders_with_ids & {*path.resolve().parents} or READS_IDS.search(text))
+        self._wanted = site.fragments | _fragments_in(text)
+        is_below = bool(site.folders_with_ids.intersection(path.resolve().parents))
+        self._reads_ids = is_below or bool(READS_IDS.search(CODE.sub("", text)))
         self._counts, self._section = Counter[str](), ""
 
     def linked(self, words: str, is_heading: bool) -> list[str]:
         """The anchors that a builder may make of these words, and that some link ends in."""
-        github, mkdocs, unicode = _slugs(words)
+        slugs = [slug for one in (EMOJI.sub("", words).strip(), words.strip(), words) for slug in _slugs(one)]
         if not is_heading:  # MkDocs may name a tab by its label, and by the heading above it
-            return sorted(self._wanted & {github, f"{self._section}-{github}"})
-        self._section, count = github, self._counts[github]
-        self._counts[github] += 1
-        numbered = {f"{github}-{count}", f"{mkdocs}_{count}", f"{github}_{count}"}
-        return sorted(self._wanted & (numbered if count else {github, mkdocs, unicode}))
+            return sorted(self._wanted & {slugs[0], f"{self._section}-{slugs[0]}"})
+        self._section, count = slugs[0], self._counts[slugs[0]]
+        self._counts[slugs[0]] += 1
+        numbered = [f"{slug}{mark}{count}" for slug in slugs for mark in "-_"]
+        return sorted(self._wanted.intersection(numbered if count else slugs))
 
     def pinned(self, content: str, anchors: list[str], is_heading: bool) -> str:
         """Other builders would show `{#id}` as text, but they let HTML through, which Hugo does not."""
@@ -92,8 +98,6 @@ class Anchors:
 
 def _slugs(words: str) -> tuple[str, str, str]:
     """As GitHub, Hugo, Jekyll and Docusaurus make it, and as MkDocs does, without accents or with them."""
-    kept = "".join(
-        one for one in words.strip().lower() if one in " -_" or unicodedata.category(one)[0] in "LMN"
-    )
+    kept = "".join(one for one in words.lower() if one in " -_" or unicodedata.category(one)[0] in "LMN")
     plain = unicodedata.normalize("NFKD", kept).encode("ascii", "ignore").decode()
     return kept.replace(" ", "-"), re.sub("[- ]+", "-", plain.strip()), re.sub("[- ]+", "-", kept.strip())

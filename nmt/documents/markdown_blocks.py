@@ -37,7 +37,8 @@ OWN_LINES = [
 SNIPPETS = re.compile(r"(-+8<-+)[ \t]*+\n(?:.*+\n){1,200}?[ \t]*+\1")
 # Markdown in an element, or the signs of it.
 HOLDS_MARKDOWN = re.compile(
-    r"<[^<>]*\smarkdown(?!=.?0)[\s=>]|<.*+(?:\n.++){0,50}?\n *+(?::[a-z][\w-]++:|\{\{<)"
+    r"<[^<>]*\smarkdown(?!=.?0)[\s=>]"
+    r"|<.*+(?:\n.++){0,50}?\n[ >]*+(?::[a-z][\w-]++:|\{[{%]<? *+(?:highlight|code|tab|mermaid))"
 )
 CODE_SPAN_OR_SHORTCODE = re.compile(r"(`++).*?\1|\{\{[<%]|\{%")
 SPACES = re.compile(r"[ \t]*+")
@@ -99,13 +100,13 @@ def _tags(state: StateBlock, line: int, last: int, silent: bool) -> bool:
     """Lines of nothing but tags, with any code between them, or statements and expressions of MDX."""
     text, start = state.src, _start(state, line)
     is_mdx, end, doubts = state.md.options["is_mdx"], start, []
-    is_html = True
+    is_html, shortcode = True, None
     while end < len(text) and text[end] != "\n":
         tag = html_syntax.TAG.match(text, end) if is_mdx or HOLDS_MARKDOWN.match(text, start) else None
         if shortcode := shortcode_at(text, end):
             doubts += [end] * shortcode.is_doubtful
             end, is_html = shortcode.end, False
-        elif script := end_of_jsx(text, end) or _script_at(state, end, is_mdx):
+        elif script := end_of_jsx(text, end) or _script_at(state, end, is_mdx, silent):
             end, is_html = script, False
         elif tag and tag[1].lower() not in ("pre", "script", "style") and tag[1][0].isalpha():
             end = tag.end()
@@ -114,6 +115,15 @@ def _tags(state: StateBlock, line: int, last: int, silent: bool) -> bool:
         end = _after_spaces(text, end)
     if not silent:
         _pass(state, end, doubts)
+        body = state.skipEmptyLines(state.line)
+        if (
+            shortcode
+            and shortcode.has_body
+            and not shortcode.is_code
+            and body < last
+            and state.is_code_block(body)
+        ):
+            _pass(state, end, [_start(state, body)])  # the shortcode may take the indentation away
         is_script = text[start] in "ie" or re.search(r"=\{|^</[A-Z]\w*[a-z]", text[start:end])
         state.env["is_mdx"] = state.env.get("is_mdx") or bool(is_script and text[start] != "{")
         if is_html:
@@ -125,10 +135,10 @@ def _tags(state: StateBlock, line: int, last: int, silent: bool) -> bool:
     return end > start
 
 
-def _script_at(state: StateBlock, start: int, is_mdx: bool) -> int | None:
+def _script_at(state: StateBlock, start: int, is_mdx: bool, is_in_paragraph: bool) -> int | None:
     if state.src[start] == "{":
         return end_of_script(state.src, start) if is_mdx or state.src.startswith("{/*", start) else None
-    is_statement = start == 0 or state.src[start - 1] == "\n"
+    is_statement = not is_in_paragraph and (start == 0 or state.src[start - 1] == "\n")
     return end_of_script(state.src, start) if is_statement else None
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from markdown_it.common.utils import normalizeReference
 from markdown_it.token import Token
 
 from nmt.base.errors import NmtError
@@ -21,6 +22,7 @@ from nmt.documents.passage import TRANSLATABLE, Code, Passage, Piece, flattened,
 from nmt.documents.superscripts import with_superscripts_attached
 
 PLAIN = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;?!'’\"()-])*+")  # needs no escape in any block
+LABEL = re.compile(r"(?<![\w\]\\])\[[^\[\]]++\]\[([^\W\d][\w .-]*+)\](?![\[(])")
 # A block around some content, to see whether that content would stay in it.
 PARAGRAPH, HEADING, UNDERLINED, CELL, TITLE = "{}", "# {}", "{}\n---", "| {} |\n| - |", "## {}"
 PARSED = {
@@ -56,7 +58,10 @@ class MarkdownDocument(TextDocument):
         super().__init__(original)
         text = LINE_END.sub("\n", self.text).replace("\0", "\ufffd")
         self._lines = text.split("\n")
-        self._references: dict[str, Any] = {}
+        # A plugin or an included file may define a label, so [text][label] is always a link.
+        self._references = {
+            normalizeReference(label): {"href": "", "title": ""} for label in LABEL.findall(text)
+        }
         self._around = OpenElements(original.source_lang)
         self._blocks: list[_TextBlock | _HtmlBlock] = []
         self._anchors = Anchors(original.site, original.path, text)
@@ -225,7 +230,12 @@ def _shape_of(opening: Token) -> str:
 
 
 def _words_of(tokens: list[Token]) -> str:
-    return "".join(one.content for one in tokens if one.type in ("text", "text_special", "code_inline"))
+    """With the names of emoji."""
+    return "".join(
+        one.meta["markup"] if one.meta.get("markup", "").startswith(":") else one.content
+        for one in tokens
+        if one.type in ("text", "text_special", "code_inline", "extension")
+    )
 
 
 def _meaning(pieces: list[Piece]) -> list[object]:

@@ -24,7 +24,7 @@ _ATTRIBUTES = r"\{(?::|[ ]*+(?:[#.][\w-]|[\w-]++=))[^{}\n]*+\}"
 ATTRIBUTES = re.compile(_ATTRIBUTES)
 EXTENSION = re.compile(
     rf"(?P<BREAK>(?:\A|\n[ \t]*+){_ATTRIBUTES}(?:\n[ \t]*+|\Z)|{_ATTRIBUTES}|\A\[[ xX]\][ \t]++"
-    r"|(?<=\S)\[\[[\w-]++\]\]\Z|\n?\$\$[^$]++\$\$\n?|\n[ \t]*+(?=</\w++>\Z)|\{~~|~>|~~\})"
+    r"|(?<=\S)\[\[[\w-]++\]\]\Z|\n?\$\$[^$]++\$\$\n?|\n[ \t]*+(?=</\w++>\Z)|\{~~|~>|~~\}|\{#[^{}]++\})"
     r"|(?P<POINT>\[\^[^\]\[\s]++\](?![(\[])|(?<![\w:]):[a-z][a-z0-9_+-]*+:(?![\w`])|\{/\*(?s:.*?)\*/\})"
     r"|(?P<VERBATIM>\{\{[^{}\n`]++\}\}|\[\[[^\[\]\n]++\]\](?![(\[])|\$(?![\s\d])[^$\n`]++(?<!\s)\$(?!\d)"
     r"""|(?<![\w+])\+\+(?:[\w-]++|"[^"\n]++")(?:\+(?:[\w-]++|"[^"\n]++"))*+\+\+"""  # keys
@@ -47,6 +47,7 @@ def add_inline_rules(parser: MarkdownIt) -> None:
     spelt = {name: getattr(rules_inline, name) for name in ("link", "image", "autolink", "escape")}
     for name, rule in (spelt | {"backticks": rules_inline.backtick}).items():
         parser.inline.ruler.at(name, _keeping_spelling(name, rule))
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]  # nothing is rendered here
     parser.helpers = SimpleNamespace(**vars(helpers) | {"parseLinkDestination": _destination})  # type: ignore[assignment]
 
 
@@ -81,9 +82,9 @@ def _site_syntax(state: StateInline) -> tuple[int | None, Kind]:
             return (None if text[start] == "\n" else code.end), Kind.VERBATIM
         return code.end + text.startswith("\n", code.end), Kind.BREAK
     if end := end_of_jsx(text, start):
-        return end, Kind.VERBATIM if text[end - 2] == "/" else Kind.CLOSING if text[
-            start + 1
-        ] == "/" else Kind.OPENING
+        if text[end - 2] == "/" or "</" in text[start + 1 : end]:  # a whole element
+            return end, Kind.VERBATIM
+        return end, Kind.CLOSING if text[start + 1] == "/" else Kind.OPENING
     if state.md.options["is_mdx"] and not EXTENSION.match(text, start):
         if text[start] == "{":
             return end_of_script(text, start) or start + 1, Kind.VERBATIM
@@ -198,7 +199,9 @@ def spellings(pieces: list[Piece], escapes: Mapping[int, str]) -> Iterator[str]:
     Whether a `*` is text or emphasis depends on its neighbours and on the whole paragraph. So none is sure to
     be right, and the caller takes the first that parses back into the same pieces.
     """
-    yield "".join(piece.translate(escapes) if isinstance(piece, str) else piece.markup for piece in pieces)
+    # Unlike CommonMark, MkDocs takes almost any two stars for emphasis.
+    if sum(piece.count("*") for piece in pieces if isinstance(piece, str)) < 2:
+        yield "".join(one.translate(escapes) if isinstance(one, str) else one.markup for one in pieces)
     parts: list[str] = []
     for piece in pieces:
         at_line_start = not parts or parts[-1].rstrip(" \t").endswith("\n")

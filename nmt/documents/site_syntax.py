@@ -6,12 +6,15 @@ Each function looks at one place in a page, and gives an offset, or None if no s
 import re
 from typing import NamedTuple
 
+from nmt.documents.document import MAX_DEPTH
+from nmt.text.markup import NOT_PROSE
+
 REACH = 100_000  # characters, within which an end is sought
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`"""
 
 TEMPLATE_TAG = re.compile(
     r"\{(?P<sign>\{[<%]|%)-?\s*+(?P<closing>/\s*+|end)?(?P<name>[\w./-]*+)"
-    r"""(?P<parameters>(?:"[^"\n]*+"|`[^`]*+`|(?!\{[{%]).){0,5000}?)(?:[>%]\}\}|%\})""",
+    r"""(?P<parameters>(?>"[^"\n]*+"|`[^`]*+`|(?!\{[{%]).){0,5000}?)(?:[>%]\}\}|%\})""",
     re.DOTALL,
 )
 CODE_NAME = re.compile(
@@ -25,7 +28,7 @@ NO_EVIDENCE = re.compile(
 )
 LIKE_CODE = re.compile(r"(?m)[{};]$|\w\(|=|\s--?[a-z]|^\s*+[$<]|^#.*\n[a-z]|(?:\A|\n\n)[\W\d_]*+[a-z]")
 LIKE_PROSE = re.compile(
-    r"""[^\W\d_][)"”*_]*+[.!?。！？।؟](?![!-~])|\A\W*+[^\W\d_][^\WA-Z]*+(?:[\s,*]++\w++)*+\W*+\Z"""
+    r"""[^\W\d_][)"”*_]*+[.!?…。！？।؟](?![!-~])|\A\W*+[^\W\d_][^\WA-Z]*+(?:[\s,*]++\w++)*+\W*+\Z"""
 )
 
 STATEMENT = re.compile(
@@ -39,6 +42,7 @@ SCRIPT_TOKEN = re.compile(
 JSX_NAME = re.compile(r"</?(?P<name>[A-Za-z][\w.-]*+(?![:@])|(?=>))")
 JSX_ATTRIBUTES = re.compile(r"""(?:[\s\w:.=@-]++|"[^"]*+"|'[^']*+')*+(?P<end>/?>)?""")
 COMPONENT = re.compile(r"[A-Z]\w*[a-z]|\w++\.|\Z")  # a name that HTML cannot have
+CODE_COMPONENTS = "Code", "CodeBlock", "Kbd", "Math", "Mermaid", "SyntaxHighlighter"
 
 
 class Shortcode(NamedTuple):
@@ -67,8 +71,9 @@ def shortcode_at(text: str, start: int) -> Shortcode | None:
 
 
 def _partner(tag: re.Match[str]) -> re.Match[str] | None:
-    others = TEMPLATE_TAG.finditer(tag.string, tag.end(), tag.end() + REACH)
-    namesake = next((other for other in others if other["name"] == tag["name"]), None)
+    opening = re.compile(rf"\{{(?:\{{[<%]|%)-?\s*+(?:/\s*+|end)?{re.escape(tag['name'])}(?![\w./-])")
+    found = opening.search(tag.string, tag.end(), tag.end() + REACH)
+    namesake = found and TEMPLATE_TAG.match(tag.string, found.start())
     return namesake if namesake and namesake["closing"] else None
 
 
@@ -87,13 +92,15 @@ def end_of_script(text: str, start: int) -> int | None:
         return None
     for token in SCRIPT_TOKEN.finditer(text, start, start + REACH):
         depth += (token[0] == "{") - (token[0] == "}")
+        if depth > MAX_DEPTH:
+            break
         if depth <= 0 and token[0] in (("}",) if is_expression else ("\n", "")):
             return token.end() if is_expression else token.start()
     return None
 
 
 def end_of_jsx(text: str, start: int) -> int | None:
-    """Of a tag that is not plain HTML: a component's, or one with an expression."""
+    """Of a tag that is not plain HTML: a component's, or one with an expression. Code goes with it."""
     if not (name := JSX_NAME.match(text, start)):
         return None
     is_jsx, place = bool(COMPONENT.match(name["name"])), name.end()
@@ -101,4 +108,10 @@ def end_of_jsx(text: str, start: int) -> int | None:
         if not text.startswith("{", attributes.end()) or not (end := end_of_script(text, attributes.end())):
             return None
         is_jsx, place = True, end
-    return attributes.end() if attributes and is_jsx else None
+    if not (attributes and is_jsx):
+        return None
+    end, closing = attributes.end(), f"</{name['name']}>"
+    is_code = name["name"] in NOT_PROSE or name["name"] in CODE_COMPONENTS
+    if is_code and name[0][1] != "/" and attributes["end"] == ">" and closing in text[end : end + REACH]:
+        return text.index(closing, end) + len(closing)
+    return end

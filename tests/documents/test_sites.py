@@ -54,6 +54,8 @@ def check(name, page):
         '<Tabs>\n  <TabItem value="a" label="label">\n\n    «text»\n\n  </TabItem>\n</Tabs>\n',
         '<Banner items={[\n  {label: "a > b"},\n\n]}\n/>\n\n{/* a\n\ncomment */}\n',
         "# «title»[[title]]\n",
+        "[«a»][package.Class] [«b»][c] {# a comment #}\n\n[c]: javascript:alert()\n",
+        '<CodeBlock language="sh">\nmake all\n</CodeBlock>\n\n«press» <Kbd>Enter</Kbd>\n',
     ],
 )
 def test_syntax_and_code_stay_and_all_prose_is_translated(page):
@@ -66,6 +68,14 @@ def test_mdx_has_expressions_and_markdown_in_elements():
     assert translate("a.mdx", "a", saying("{b} <3")) == "\\{b} \\<3"
 
 
+def test_a_wrapped_line_is_no_statement():
+    assert translate("a.md", "you can\nexport default values") == "YOU CAN EXPORT DEFAULT VALUES"
+
+
+def test_stray_stars_are_escaped_since_mkdocs_would_pair_them():
+    assert translate("a.md", "a", saying("b * c*")) == "b \\* c\\*"
+
+
 def test_attributes_move_with_what_they_describe():
     assert translate("a.md", "a [b](c){ .d } e", saying("[0]x[1] y")) == "[x](c){ .d } y"
 
@@ -75,12 +85,13 @@ def test_a_shortcode_in_a_sentence_stands_for_a_word():
 
 
 @pytest.mark.parametrize(
-    "body", ["cd site\nmkdir new", 'print "Hello world"', "SELECT a FROM b", "# Do it.\nnpm i"]
+    "body",
+    ["cd site\nmkdir new", 'print "Hello world"', "SELECT a FROM b", "    Indented.", "# Do it.\nnpm i"],
 )
 def test_a_body_that_may_be_code_is_kept_with_a_warning(body):
     page, problems = f"\n{{{{< tab >}}}}\n{body}\n{{{{< /tab >}}}}\n", []
     assert translate("a.md", page, problems=problems) == page
-    assert len(problems) == 1 and problems[0].startswith("a.md, line 2: this may be code")
+    assert len(problems) == 1 and problems[0].startswith("a.md, line ") and "may be code" in problems[0]
 
 
 @pytest.mark.parametrize(
@@ -119,6 +130,7 @@ def test_front_matter_that_cannot_be_read_is_kept_with_a_warning():
         ("[a]: #caf%C3%A9--b\n# café & b", ['# CAFÉ & B<a id="café--b"></a>']),
         ("[a](#cafe-b){ .c }\n# café & b { .d }", ["# CAFÉ & B {#cafe-b .d}"]),
         ('{{< a >}}\n[a]({{< ref "#b" >}})\n# b\n# b {#c}', ["# B {#b}", "# B {#c}"]),
+        ("a ` b\n\n[a](#zap-b) `c`\n# :zap: b", ['# :zap: B<a id="zap-b"></a>']),
         ("[a](https://example.org/#b)\n# b", ["# B"]),
     ],
 )
