@@ -39,7 +39,9 @@ class Cue:
         partners, first, last = _partners(self.pieces), 0, len(self.pieces)
         while isinstance(self.pieces[last - 1], Code) and last - 1 not in partners:
             last -= 1
-        while isinstance(self.pieces[first], Code) and partners.get(first, last - 1) == last - 1:
+        while isinstance(code := self.pieces[first], Code) and not code.content:  # as a speaker's label has
+            if partners.get(first, last - 1) != last - 1:
+                break
             first, last = first + 1, partners.get(first, last)
         return self.pieces[:first], self.pieces[first:last], self.pieces[last:]
 

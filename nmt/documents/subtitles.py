@@ -24,12 +24,20 @@ CODES = re.compile(rf"({ANY_TAG}|\{{\\[^{{}}]*+\}})")
 SPEAKER = regex.compile(
     rf"(?P<tags>(?:(?!<v[ .]){CODES.pattern})*+)"
     r"(?P<sign><v[ .][^<>]*+>|[-‐–—](?![-\d])\s*+|(?:>>|&gt;&gt;)\s*+|(?=(?&label)|[\[♪]))"
-    r"(?P<label>(?P<name>\p{Lu}[\p{Lu}\d .'’#-]{0,24}+(?:\([^()]*+\))?|\p{Lu}\p{Ll}++(?=: \P{Ll}))"
-    r"(?P<colon>:(?:\s++|\Z)))?"
+    r"(?P<label>(?P<name>\p{Lu}++(?:[ .'’-]{1,2}\p{Lu}++){0,3}|\p{Lu}\p{Ll}++(?=: \P{Ll}))"
+    r"(?P<colon>[ #\d]*+(?:\([^()]*+\))?:(?:\s++|\Z)))?"
 )
 DASH_IN_LINE = re.compile(r"((?<=[.?!…]) [-‐–—] ?)")  # before a second speaker
 USUAL_WIDTH = 42  # columns
 TIME = "time"  # the name of a time inside a cue, at which the next word appears
+
+
+class _Label(Passage):
+    """A model that knows only sentences pads a lone name, so a translation with more words is not used."""
+
+    def accept(self, text: str, warnings: Iterable[str] = ()) -> None:
+        if len(text.split()) <= len(self.unit.text.split()):
+            super().accept(text)
 
 
 class SrtDocument(TextDocument):
@@ -94,7 +102,8 @@ class SrtDocument(TextDocument):
                 yield from with_codes([speaker["tags"]], CODES, _code)
                 yield Code(Kind.BREAK, speaker["sign"])
                 if speaker["label"]:  # it is no part of the sentence, but MAN is a word to translate
-                    yield from (self._decoded(speaker["name"]), Code(Kind.BREAK, speaker["colon"]))
+                    label = _Label([speaker["name"]], ""), Code(Kind.BREAK, speaker["colon"])
+                    yield Code(Kind.BREAK, speaker["label"], content=label)
                 line = line[speaker.end() :]
             elif number:
                 yield Code(Kind.BREAK, "\n") if lines[number - 1].rstrip().endswith(("]", "♪")) else " "

@@ -100,6 +100,16 @@ def test_a_cut_does_not_part_a_pair_of_tags():
     )
 
 
-@pytest.mark.parametrize("label", ["ANNA", "MAN 2", "DR. MÜLLER (off)", "ИВАН", "Anna"])
-def test_a_speaker_s_label_stands_apart(label):
-    assert units("a.srt", cues(f"- {label}: A dog runs.")) == [f"[0][1]{label}[2]A dog runs."]
+@pytest.mark.parametrize(
+    ("name", "rest"), [("ANNA", ""), ("MAN", " 2"), ("DR. MÜLLER", " (off)"), ("ИВАН", ""), ("Anna", "")]
+)
+def test_a_speaker_s_label_stands_apart(name, rest):
+    assert units("a.srt", cues(f"- {name}{rest}: A dog", "runs.")) == ["[0]A dog[1] runs.", name]
+
+
+@pytest.mark.parametrize(("said", "label"), [("MANN", "MANN"), ("MANN MANN", "MAN")])
+def test_a_label_is_translated_but_not_padded(said, label):
+    def stand_in(unit):
+        return said if unit.text == "MAN" else shouting(unit)
+
+    assert translate("a.srt", cues("MAN: A dog", "runs."), stand_in) == cues(f"{label}: A DOG", "RUNS.")
