@@ -54,8 +54,9 @@ def values_in(front_matter: re.Match[str]) -> Iterator[Value]:
 def _yaml_values(text: str, offset: int) -> Iterator[Value]:
     tokens = list(yaml.scan(text))
     for key, colon, value in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        is_pair = isinstance(colon, yaml.ValueToken) and isinstance(value, yaml.ScalarToken)
-        if not (is_pair and isinstance(key, yaml.ScalarToken) and FOR_READERS.fullmatch(key.value)):
+        if not (isinstance(key, yaml.ScalarToken) and FOR_READERS.fullmatch(key.value)):
+            continue
+        if not (isinstance(colon, yaml.ValueToken) and isinstance(value, yaml.ScalarToken)):
             continue
         start = value.start_mark.index
         end = start + len(text[start : value.end_mark.index].rstrip())

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.stand_ins import saying, shouting, translate, units
+from tests.stand_ins import read, saying, shouting, translate, units
 
 SRT = "1\n00:00:01,000 --> 00:00:02,000 X1:5\n{}\n\n2\n00:00:03,000 --> 00:00:04,000\n♪\n"
 VTT = "WEBVTT a\n\nNOTE b\n\nSTYLE\n::cue {{ color: red }}\n\nname\n00:01.000 --> 00:02.000 line:0\n{}\n"
@@ -73,7 +73,7 @@ def cues(*texts, pause=0):
 )
 def test_the_cues_of_one_sentence_are_one_unit_and_keep_their_own_tags(texts, pause, count):
     text = cues(*texts, pause=pause)
-    assert len(units("a.srt", text)) == count
+    assert len(read("a.srt", text).passages) == count
     shouted = [re.sub(r"<.*?>|\{.*?\}|(\w+)", lambda m: m[0].upper() if m[1] else m[0], one) for one in texts]
     assert translate("a.srt", text) == cues(*shouted, pause=pause)
 
