@@ -3,6 +3,7 @@
 import itertools
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from torch.nn.utils.rnn import pad_sequence
@@ -16,6 +17,7 @@ from nmt.model.decoder import DECODERS
 from nmt.model.network import CaptionNetwork, TranslationNetwork
 from nmt.settings.definition import ModelSettings, Settings
 from nmt.store.folder import CorpusFacts, StoredModel
+from nmt.store.phrase_table import HISTORY, PIECE_BITS, PhraseTable, keys_of
 
 FEATURES = 23
 SHIPPED = {"conditional", "bahdanau", "no-attention", "gru", "lstm"}
@@ -31,6 +33,7 @@ every_shape = pytest.mark.parametrize(
                 "decoder_layers": layers,
                 "tie_embeddings": layers == 1,
                 "lexicon": decoder != "no-attention" and cell == "gru",
+                "phrases": decoder == "conditional" and cell == "gru",
                 "maxout_size": 17 if layers > 1 and cell == "gru" else None,
             },
             id=f"{decoder}-{cell}-{layers}",
@@ -55,7 +58,19 @@ def random_network(shape=None, vocab_size=53, seed=0, for_images=False):
         if network.lexicon:
             network.lexicon.pieces.random_(vocab_size)
             network.lexicon.probabilities.uniform_(0, 0.1)
+    if network.phrases:
+        network.phrases.table = random_table(vocab_size)
     return network.eval()
+
+
+def random_table(vocab_size):
+    """It knows most contexts of a small vocabulary, and some have more pieces than it lists."""
+    random, table = np.random.default_rng(0), PhraseTable.empty(vocab_size)
+    table.letters[END + 1 :] = random.random((vocab_size - END - 1, 2)) < 0.5
+    source = random_sentences([10] * 1000, vocab_size).numpy()
+    keys = keys_of(table.source_keys(source), random.integers(vocab_size, size=(*source.shape, HISTORY)))
+    sightings = keys << PIECE_BITS | random.integers(END, vocab_size, keys.shape)
+    return table.with_sightings(sightings.ravel(), np.empty(0, int))
 
 
 def stored(network):

@@ -22,7 +22,7 @@ from nmt.store.folder import CONFIG, WEIGHTS, StoredModel, damaged
 
 Precision = Literal["auto", "float32"]
 # `model_fingerprint()` when the twin tests last passed. While it holds, translating need not import torch.
-TESTED_MODEL = "f48e34025ebbe7e7"
+TESTED_MODEL = "7d4e2c0638fd4527"
 
 
 class Backend(Protocol):

@@ -11,7 +11,8 @@ from nmt.text.languages import language_name
 if TYPE_CHECKING:
     from nmt.settings.definition import Settings
 
-COUNTED = "mean", "deviation", "lexicon.pieces", "lexicon.probabilities"  # from the corpus, and not learnt
+# From the corpus, and not learnt.
+COUNTED = "mean", "deviation", "lexicon.pieces", "lexicon.probabilities"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,10 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from nmt.store.folder import load_folder
+    from nmt.store.phrase_table import TABLE_NAMES
 
     model = load_folder(args.model)
     settings, validation, pieces = model.settings, model.validation, len(model.tokenizer or ())
-    parameters = sum(values.size for name, values in model.weights.items() if name not in COUNTED)
+    parameters = sum(
+        values.size for name, values in model.weights.items() if name not in COUNTED + TABLE_NAMES
+    )
     if args.json:
         facts = {
             "task": settings.task,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -12,7 +13,9 @@ from nmt.model.decoder import DECODERS, Decoded
 from nmt.model.encoder import Encoder, GridEncoder
 from nmt.model.lexical_bias import LexicalBias
 from nmt.model.penalties import NO_PENALTIES, Penalties, divergence, guided_alignment_loss, unevenness
+from nmt.model.phrase_bias import Contexts, PhraseBias
 from nmt.settings.definition import ModelSettings, Settings
+from nmt.store.phrase_table import HISTORY, histories_of
 
 
 class BaseNetwork(nn.Module):
@@ -53,6 +56,7 @@ class Network(BaseNetwork):
         self.output_bias = nn.Parameter(torch.zeros(vocab_size))
         self.decoder = DECODERS[settings.decoder](settings, 2 * settings.encoder_size)
         self.lexicon = LexicalBias(*self.output_embedding.shape) if settings.lexicon else None
+        self.phrases = PhraseBias(*self.output_embedding.shape) if settings.phrases else None
 
     def encode(self, source: Tensor) -> Memory:
         raise NotImplementedError
@@ -65,26 +69,54 @@ class Network(BaseNetwork):
     def output_embedding(self) -> Tensor:
         return self.embeddings[-1]
 
-    def logits(self, features: Tensor, weights: Tensor, source: Tensor) -> Tensor:
-        """[B, T, V], from the decoder's features, [B, T, E], and its attention, [B, T, S]."""
+    def logits(
+        self, features: Tensor, weights: Tensor, source: Tensor, contexts: Contexts | None = None
+    ) -> Tensor:
+        """[B, T, V], from the decoder's features, [B, T, E], its attention, [B, T, S], and B T `contexts`."""
         logits = functional.linear(features, self.output_embedding, self.output_bias).float()
-        return logits if self.lexicon is None else logits + self.lexicon(features, weights, source)
+        if self.lexicon:
+            logits = logits + self.lexicon(features, weights, source)
+        if self.phrases:
+            rows, pieces, amounts = self.phrases(
+                features.flatten(end_dim=1), weights.flatten(end_dim=1), contexts
+            )
+            places = torch.as_tensor(rows * logits.shape[2] + pieces, device=logits.device)
+            logits = logits.flatten().index_add(0, places, amounts).view_as(logits)
+        return logits
+
+    def contexts(self, source: Tensor, target: Tensor, own: Tensor | None = None) -> Contexts | None:
+        """What each piece of `target`, [B, T], looks up among the phrases."""
+        if not self.phrases:
+            return None
+        return Contexts(
+            self.phrases.table.source_keys(source.cpu().numpy()),
+            np.arange(len(target)).repeat(target.shape[1]),
+            histories_of(target.cpu().numpy()).reshape(-1, HISTORY),
+            None if own is None else own.cpu().numpy(),
+        )
 
     def forward(self, source: Tensor, target: Tensor) -> Decoded:
         """Predict each piece of `target`, [B, T], from `source` and the pieces before it."""
         return self.decoder(self.embed(shifted(target), self.target_embedding), self.encode(source))
 
     def loss(
-        self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES, links: Tensor | None = None
+        self,
+        source: Tensor,
+        target: Tensor,
+        penalties: Penalties = NO_PENALTIES,
+        links: Tensor | None = None,
+        own: Tensor | None = None,
     ) -> Tensor:
         """Summed over the target's pieces, and averaged over the passes.
 
-        `links`, [B, T, S], is True where a target piece should attend.
+        `links`, [B, T, S], is True where a target piece should attend. `own`, [B, ...], is what the
+        phrase table has from each pair.
         """
         source, target = penalties.copies_of(source), penalties.copies_of(target)
         memory = self.encode(source)
         decoded = self.decoder(self.embed(shifted(target), self.target_embedding), memory)
-        logits = self.logits(decoded.features, decoded.weights, source)
+        contexts = self.contexts(source, target, None if own is None else penalties.copies_of(own))
+        logits = self.logits(decoded.features, decoded.weights, source, contexts)
         loss = functional.cross_entropy(
             logits.flatten(end_dim=1),
             target.flatten(),

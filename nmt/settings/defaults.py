@@ -79,6 +79,7 @@ def resolve_settings(
     # The word model, and what needs its links.
     found["alignment.hmm"] = True
     found["model.lexicon"] = given.leans_on_word_model
+    found["model.phrases"] = given.leans_on_word_model and given.has_lexicon
     found["alignment.guidance"] = _at(pairs, SIZES, GUIDANCE) if given.leans_on_word_model else 0
     found["training.variation"] = VARIATION
     if given.alignment.hmm is False:

@@ -158,6 +158,8 @@ class ModelSettings(Section):
     """One matrix embeds the source, embeds the target and scores the output."""
     lexicon: bool | None = None
     """Let the word model's lexicon help to choose each piece. The conditional decoder does by default."""
+    phrases: bool | None = None
+    """Let counts of the corpus's words and phrases help too. The conditional decoder does by default."""
     pooling: Literal["attention", "last", "mean"] = "attention"
     """How a classifier turns the encoder's states into one vector."""
     dense_size: Width = 64
@@ -357,6 +359,8 @@ class Settings(Section):
             )
         if (self.model.lexicon or self.alignment.guidance) and not self.has_attention:
             raise ValueError("no-attention can have no model.lexicon and no alignment.guidance")
+        if self.model.phrases and not self.has_lexicon:
+            raise ValueError("model.phrases needs model.lexicon")
         if self.task != "classify" and self.audio.features:
             raise ValueError("audio.features needs task=classify")
         return self

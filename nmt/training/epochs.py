@@ -28,6 +28,7 @@ class Batch(NamedTuple):
     target: Tensor  # [B, T]; a class is [B, 1]
     mean_pieces: float  # target pieces, averaged over all the batches of this update in all processes
     links: Tensor | None = None  # [B, T, S], where each target piece should attend
+    own: Tensor | None = None  # [B, ...], what the phrase table has from each pair
 
 
 class Epochs:

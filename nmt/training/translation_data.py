@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
 from nmt.base.errors import NmtError
 from nmt.base.files import replacing
@@ -15,6 +17,7 @@ from nmt.base.messages import logger, say
 from nmt.corpora.cleaning.checks import GivenCorpus, warn_of_faults
 from nmt.corpora.corpus_cache import cached
 from nmt.corpora.mixture import texts_of
+from nmt.corpora.phrase_counts import count_phrases, empty_table
 from nmt.corpora.piece_links import PieceLinks, count_lexicon, word_model_file
 from nmt.corpora.prepare import (
     conventions_of,
@@ -30,6 +33,7 @@ from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.defaults import resolve_settings
 from nmt.settings.definition import DataSettings, Settings
 from nmt.store.directions import by_direction
+from nmt.store.phrase_table import TABLE_NAMES, PhraseTable
 from nmt.text.conventions import NO_WORDS
 from nmt.text.tokenizer import Tokenizer
 from nmt.training.back_translation import BackTranslator, MonolingualBatch, monolingual_lines
@@ -100,6 +104,21 @@ class TranslationData(WritingData):
             self.first_weights |= transferred(start.donor, tokenizer)
         if self.links and settings.model.lexicon and not known:
             self.first_weights |= count_lexicon(self.links, prepared.weights, len(tokenizer))
+        self.phrases = self._phrase_table(tokenizer) if settings.model.phrases else None
+        if self.phrases:
+            self.first_weights |= dict(zip(TABLE_NAMES, self.phrases, strict=True))
+
+    def _phrase_table(self, tokenizer: Tokenizer) -> PhraseTable:
+        """Fine-tuning adds its pairs to the model's table."""
+        start, prepared = self.start, self.prepared
+        if start.checkpoint:
+            return PhraseTable.among(start.checkpoint.weights)
+        table = PhraseTable.among(start.weights) if start.weights else empty_table(tokenizer)
+        if not self.links:
+            return table
+        rows = prepared.train.rows[prepared.weights > 0]
+        marks = np.array([self.end_marks[one.direction.target] for one in prepared.mixture])
+        return count_phrases(table, self.links, rows, marks[prepared.component_numbers[rows]])
 
     def _given_word_model(self) -> Path | None:
         """The first process's. Or an earlier run's, unless this corpus is larger and has its languages."""
@@ -115,7 +134,9 @@ class TranslationData(WritingData):
 
     @cached_property
     def epochs(self) -> Epochs:
-        whole = TranslationEpochs(self.prepared, self.settings, self.end_marks, self.links, *self.shares)
+        whole = TranslationEpochs(
+            self.prepared, self.settings, self.end_marks, self.links, self.phrases, *self.shares
+        )
         if not (self.settings.data.mono or self.settings.data.related):
             return whole
         return Curriculum(

@@ -12,9 +12,11 @@ from nmt.base.pieces import END
 from nmt.corpora.augmentation import Augmenter, WordList
 from nmt.corpora.linked_pair import guidance_mask
 from nmt.corpora.mixture import Component
+from nmt.corpora.phrase_counts import own_sightings
 from nmt.corpora.piece_links import PieceLinks
 from nmt.corpora.prepared import PreparedData, Rows
 from nmt.settings.definition import Settings
+from nmt.store.phrase_table import PhraseTable
 from nmt.training.epochs import Batch, Epochs
 
 
@@ -27,13 +29,14 @@ class TranslationEpochs(Epochs):
         settings: Settings,
         end_marks: dict[str, int],
         links: PieceLinks | None,
+        phrases: PhraseTable | None,
         *shares: int,
     ) -> None:
         """`links` guide the attention, and say how a pair can be varied."""
         super().__init__(data, settings, *shares)
         share, sampling = settings.training.variation or 0, settings.tokenizer.sampling
         self.links, self.augment = links, Augmenter(data.tokenizer, share, sampling)
-        self.component_numbers = data.component_numbers
+        self.phrases, self.component_numbers = phrases, data.component_numbers
         self.end_marks = np.array([end_marks[component.direction.target] for component in data.mixture])
         word_lists = {direction: WordList(data, direction) for direction in data.directions}
         self.word_lists = [word_lists[component.direction] for component in data.mixture]
@@ -59,12 +62,14 @@ class TranslationEpochs(Epochs):
         )
         for number in self.mine:
             rows, random = update[number], np.random.default_rng([self.seed, 1, step, number])
+            pairs, components = links.pairs(rows), self.component_numbers[rows]
+            own = self.phrases and torch.from_numpy(
+                own_sightings(self.phrases, pairs, self.end_marks[components])
+            )
             pairs = [
                 self.word_lists[component].put_into(pair, random)
-                for component, pair in zip(
-                    self.component_numbers[rows].tolist(), links.pairs(rows), strict=True
-                )
+                for component, pair in zip(components.tolist(), pairs, strict=True)
             ]
             pairs = self.augment(pairs, random)
             source, target = (torch.from_numpy(padded([pair[side] for pair in pairs])) for side in (0, 1))
-            yield Batch(source, target, mean_pieces, torch.from_numpy(guidance_mask(pairs)))
+            yield Batch(source, target, mean_pieces, torch.from_numpy(guidance_mask(pairs)), own)

@@ -49,7 +49,7 @@ class TranslationModule(TaskModule):
             self.options.label_smoothing, self.options.coverage_penalty, consistency, guidance
         )
         sample = SAMPLE if self.budget.progress < 1 - LAST_SHARE else LAST_SAMPLE
-        return self.summed_loss(batch.source, batch.target, penalties, batch.links, sample)
+        return self.summed_loss(batch.source, batch.target, penalties, batch.links, sample, batch.own)
 
     def summed_loss(
         self,
@@ -58,11 +58,12 @@ class TranslationModule(TaskModule):
         penalties: Penalties = NO_PENALTIES,
         links: Tensor | None = None,
         sample: int = 0,
+        own: Tensor | None = None,
     ) -> Tensor:
         """Only the tuned path can estimate it from a `sample` of the output layer."""
         if self._tuned_loss:
-            return self._tuned_loss(source, target, penalties, links, sample)
-        return self.network.loss(source, target, penalties, links)
+            return self._tuned_loss(source, target, penalties, links, sample, own)
+        return self.network.loss(source, target, penalties, links, own)
 
     @cached_property
     def _tuned_loss(self) -> "CheckedLoss | None":

@@ -28,7 +28,10 @@ def by_bayes_rule(network, source, target):
                 previous, state._replace(memory=state.memory._replace(mask=mask[None]))
             )
             features = network.decoder.features(alone.output, alone.attended.context, previous)
-            logits = network.logits(features[None], alone.attended.weights[None], torch.tensor([source]))[0]
+            read = torch.tensor([source])
+            contexts = network.contexts(read, torch.tensor([target]))
+            contexts = contexts and contexts.select([t])
+            logits = network.logits(features[None], alone.attended.weights[None], read, contexts)[0]
             joint[t, s] = step.attended.weights[0, s] * logits.softmax(dim=-1)[0, target[t]]
         state = step.state
     return joint / joint.sum(axis=1, keepdims=True)
@@ -37,7 +40,7 @@ def by_bayes_rule(network, source, target):
 @pytest.mark.parametrize(
     "shape",
     [
-        {"lexicon": True},
+        {"lexicon": True, "phrases": True},
         {"decoder": "bahdanau", "decoder_cell": "lstm", "decoder_layers": 2, "tie_embeddings": False},
     ],
 )

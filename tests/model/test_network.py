@@ -60,7 +60,9 @@ def test_padding_changes_no_result(shape):
 def test_stepwise_equals_teacher_forced(shape):
     network = random_network(shape)
     decoded = network(SOURCE, TARGET)
-    forced = network.logits(decoded.features, decoded.weights, SOURCE).log_softmax(dim=-1)
+    forced = network.logits(
+        decoded.features, decoded.weights, SOURCE, network.contexts(SOURCE, TARGET)
+    ).log_softmax(dim=-1)
     stepper = PlainStepper(network)
     state = stepper.start(SOURCE.numpy())
     for t, previous in enumerate(shifted(TARGET).unbind(dim=1)):

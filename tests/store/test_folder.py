@@ -104,8 +104,9 @@ def test_weights_whose_second_half_is_zeroed_are_refused(folder):
         load_model(folder)
 
 
-def test_format_2_translates_aligns_resumes_and_fine_tunes(taught_model, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(taught_model, tmp_path / "model"))
+@pytest.mark.parametrize("name", ["format-2", "format-3"])
+def test_a_later_format_translates_aligns_resumes_and_fine_tunes(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FORMAT_1.with_name(name), tmp_path / "model"))
     translator = nmt.Translator.load(".", device="cpu", precision="float32")
     for source, (text, score, links) in json.loads(Path("expected.json").read_text("utf-8")).items():
         result = translator.translate(source)

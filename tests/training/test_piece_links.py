@@ -32,7 +32,8 @@ def test_partners_are_whole_words_that_translate_each_other(data):
 
 def test_the_lexicon_lists_a_words_translation_first(toy_corpus):
     data = nmt.TranslationData(tiny_settings(toy_corpus, {"tokenizer.vocab_size": 900}))
-    (pieces, probabilities), tokenizer = data.first_weights.values(), data.prepared.tokenizer
+    pieces, probabilities = (data.first_weights[f"lexicon.{name}"] for name in ("pieces", "probabilities"))
+    tokenizer = data.prepared.tokenizer
     for source, target in [*NOUNS.items(), (PLACEHOLDERS[3], PLACEHOLDERS[3])]:
         [[piece, _]] = tokenizer.encode([source])
         assert tokenizer.decode([pieces[piece, 0]]) == target and 0.5 < probabilities[piece, 0] <= 1
@@ -73,6 +74,7 @@ def test_only_the_default_decoder_leans_on_the_word_model(toy_corpus, decoder, l
         leans,
         leans,
     )
+    assert settings.model.phrases == leans
 
 
 def test_an_unlinked_piece_looks_ahead_and_a_copy_looks_at_its_original():

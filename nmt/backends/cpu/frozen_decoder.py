@@ -27,6 +27,8 @@ class FrozenDecoder(NamedTuple):
     v: Floats
     last: Floats  # [3, E]: the norm's gain and shift, and the weight of the lexicon's gate
     gate_bias: float
+    phrase_gates: Floats  # [KINDS + 1, E], or no rows
+    phrase_gate_biases: Floats
 
 
 class Sources(NamedTuple):
@@ -36,10 +38,11 @@ class Sources(NamedTuple):
     keys: Floats  # [N, A]
     columns: np.ndarray  # [N, K], that the lexicon lists
     probabilities: Floats  # [N, K]
+    phrase_keys: Indices  # [N, KINDS], or no columns
 
 
 class StepValues(NamedTuple):
-    """Room for a step of up to R rows. The last two are its results."""
+    """Room for a step of up to R rows. The last three are its results."""
 
     rounded: Rounded
     from_input: Floats
@@ -50,6 +53,7 @@ class StepValues(NamedTuple):
     read: Floats
     features: Floats  # [R, E]
     trust: Floats  # [R]
+    gates: Floats  # [R, KINDS + 1], of the phrases
 
     @classmethod
     def room(cls, decoder: FrozenDecoder, rows: int) -> "StepValues":
@@ -57,7 +61,8 @@ class StepValues(NamedTuple):
         widths = [outputs[FROM_STATE]] * 2 + [outputs[QUERY], inputs[FROM_CONTEXT], inputs[FROM_STATE]]
         rounded = Rounded.room(rows, max(*inputs, features, decoder.table.embedding.shape[1]))
         arrays = [np.empty((rows, width), np.float32) for width in (*widths, outputs[READ_OUTPUT], features)]
-        return cls._make([rounded, *arrays, np.empty(rows, np.float32)])
+        gates = np.empty((rows, len(decoder.phrase_gates)), np.float32)
+        return cls._make([rounded, *arrays, np.empty(rows, np.float32), gates])
 
 
 def frozen_decoder(shape: ModelSettings, weights: Weights, embedding: Floats, int8: bool) -> FrozenDecoder:
@@ -90,6 +95,8 @@ def frozen_decoder(shape: ModelSettings, weights: Weights, embedding: Floats, in
         decoder.get("attention.score.weight", nothing).flatten(),
         np.vstack([gain, decoder["norm.bias"], weights.get("lexicon.gate.weight", 0 * gain)]),
         weights["lexicon.gate.bias"].item() if shape.lexicon else 0.0,
+        weights.get("phrases.gate.weight", nothing),
+        weights.get("phrases.gate.bias", nothing.flatten()),
     )
 
 
@@ -132,6 +139,9 @@ def take_step(
     apply(layers, READ_CONTEXT, contexts, room, read, True)
     apply(layers, READ_OUTPUT, outputs, room, read, True)
     _activate(read, decoder.last, decoder.gate_bias, x.features[:count], x.trust)
+    for row in range(count):
+        for gate, bias in enumerate(decoder.phrase_gate_biases):
+            x.gates[row, gate] = 1 / (1 + np.exp(-dot(x.features[row], decoder.phrase_gates[gate]) - bias))
 
 
 @inlined

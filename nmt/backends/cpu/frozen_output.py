@@ -1,4 +1,4 @@
-"""The output layer and the lexicon. Twin: the log-softmax of `Network.logits`."""
+"""The output layer, the lexicon and the phrases. Twin: the log-softmax of `Network.logits`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,12 +7,14 @@ import numpy as np
 
 from nmt.backends.cpu.frozen_linear import Layers
 from nmt.backends.cpu.kernels.lexical import Listed, add_lexical_bias
+from nmt.backends.cpu.kernels.phrases import MOST_GAINS, Asked, FrozenPhrases, add_phrase_bias
 from nmt.backends.cpu.kernels.products import BLOCK_ROWS
 from nmt.backends.cpu.kernels.softmax import log_softmax_in_place, top_log_probabilities
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import END, PAD
 from nmt.search.stepper import Candidates, DenseDistribution
 from nmt.store.folder import Weights
+from nmt.store.phrase_table import PhraseTable
 
 FEW = 32  # the kernel sorts by insertion, which is slow for more candidates than this
 
@@ -47,6 +49,8 @@ class FrozenOutput:
         self.listed_probabilities = weights.get("lexicon.probabilities", np.float32(0)) * (
             self.pieces[self.listed_columns] == listed
         )
+        self.table = PhraseTable.among(weights) if "phrases.keys" in weights else PhraseTable.empty(0)
+        self.phrases = FrozenPhrases.of(self.table, np.where(is_kept, self.columns, -1))
 
 
 class FrozenDistribution(NamedTuple):
@@ -55,6 +59,7 @@ class FrozenDistribution(NamedTuple):
     features: Floats  # [R, E]
     output: FrozenOutput
     listed: Listed
+    asked: Asked
 
     def top(self, k: int) -> Candidates:
         output = self.output
@@ -81,7 +86,10 @@ class FrozenDistribution(NamedTuple):
 
     def _logits(self, block: slice) -> Floats:
         logits = self.output.logits(self.features[block])
-        add_lexical_bias(self.listed.of_rows(block), np.zeros(logits.shape[1], np.float32), logits)
+        listed, mixture = self.listed.of_rows(block), np.zeros(logits.shape[1], np.float32)
+        add_lexical_bias(listed, mixture, logits)
+        columns, gains = np.empty(MOST_GAINS, np.int64), np.empty(MOST_GAINS, np.float32)
+        add_phrase_bias(self.asked.of_rows(block), listed, mixture, columns, gains, logits)
         return logits
 
     def _by_column(self, block: slice) -> Floats:

@@ -11,17 +11,20 @@ from nmt.backends.cpu.frozen_linear import Layers
 from nmt.backends.cpu.frozen_output import FrozenDistribution, FrozenOutput
 from nmt.backends.cpu.kernels.attend import exponentiate
 from nmt.backends.cpu.kernels.lexical import Listed
+from nmt.backends.cpu.kernels.phrases import Asked
 from nmt.backends.cpu.kernels.recurrence import spans_of
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import PAD
 from nmt.search.stepper import Step
 from nmt.settings.definition import Settings
 from nmt.store.folder import Weights
+from nmt.store.phrase_table import HISTORY
 
 
 class FrozenState(NamedTuple):
     layers: Floats  # [layers, R, H], and twice as wide for an LSTM
     spans: Indices  # [R, 2], the positions that each row may attend to
+    history: Indices  # [R, HISTORY], the latest pieces, latest first
     sources: Sources
     source_width: int
 
@@ -57,9 +60,13 @@ class FrozenStepper:
             states, spans = summary, spans_of(np.ones(count, np.int64))
         pieces = inputs[inputs != PAD] if self.shape.lexicon else np.zeros(len(states), np.int64)
         lists = self.output.listed_columns[pieces], self.output.listed_probabilities[pieces]
-        sources = Sources(states, self.key(states), *lists)
+        phrase_keys = np.empty((len(states), 0), np.int64)
+        if self.shape.phrases:
+            phrase_keys = self.output.table.source_keys(inputs)[inputs != PAD]
+        sources = Sources(states, self.key(states), *lists, phrase_keys)
         exponentiate(sources.keys, sources.keys.shape[1])
-        return FrozenState(layers, spans, sources, inputs.shape[1] if self.attends else 1)
+        history = np.full((count, HISTORY), PAD)
+        return FrozenState(layers, spans, history, sources, inputs.shape[1] if self.attends else 1)
 
     def step(self, state: FrozenState, previous: Indices) -> Step:
         layers, spans, sources = state.layers.copy(), state.spans, state.sources
@@ -68,12 +75,15 @@ class FrozenStepper:
         take_step(self.decoder, sources, spans, np.ascontiguousarray(previous), layers, scores, weights, x)
         listed = Listed(sources.columns, sources.probabilities, spans, weights, x.trust)
         shown = (weights, scores) if self.attends else (weights[:, :0], scores[:, :0])
-        return Step(
-            FrozenState(layers, *state[1:]), FrozenDistribution(x.features, self.output, listed), *shown
-        )
+        history = np.column_stack([previous, state.history[:, :-1]])
+        asked = Asked(self.output.phrases, sources.phrase_keys, history, x.gates)
+        distribution = FrozenDistribution(x.features, self.output, listed, asked)
+        return Step(state._replace(layers=layers, history=history), distribution, *shown)
 
     def reorder(self, state: FrozenState, rows: Indices) -> FrozenState:
-        return FrozenState(state.layers.take(rows, axis=1), state.spans[rows], *state[2:])
+        return FrozenState(
+            state.layers.take(rows, axis=1), state.spans[rows], state.history[rows], *state[3:]
+        )
 
     def narrow(self, state: FrozenState, rows: Indices, positions: Indices) -> FrozenState:
         spans = (state.spans[rows, 0] + positions)[:, None] + [0, 1]

@@ -12,12 +12,15 @@ from nmt.backends.cpu.frozen_decoder import FrozenDecoder, StepValues, take_step
 from nmt.backends.cpu.frozen_stepper import FrozenState, FrozenStepper
 from nmt.backends.cpu.kernels.compiler import kernel
 from nmt.backends.cpu.kernels.lexical import Listed
+from nmt.backends.cpu.kernels.phrases import Asked
 from nmt.backends.cpu.kernels.vectors import LANES, copy, filled, store
 from nmt.backends.cpu.shortlist import Scratch, Shortlist, best_pieces
 from nmt.base.arrays import Floats, Indices
+from nmt.base.pieces import PAD
 from nmt.search.beam import Hypothesis
 from nmt.search.search_options import SearchOptions
 from nmt.search.stepper import Candidates
+from nmt.store.phrase_table import HISTORY
 
 
 class QuickSearch:
@@ -36,7 +39,9 @@ class QuickSearch:
         best = Candidates(np.empty(shape, np.float32), np.empty(shape, np.int64))
         x, scratch = StepValues.room(model.decoder, rows), Scratch.room(self.shortlist, rows)
         spans, ends = np.empty((rows, 2), np.int64), np.empty(rows, np.float32)
-        _search(model.decoder, self.shortlist, state, beam, layers, spans, x, scratch, best, ends)
+        history = np.empty((rows, HISTORY), np.int64)
+        asked = Asked(model.output.phrases, state.sources.phrase_keys, history, x.gates)
+        _search(model.decoder, self.shortlist, state, asked, beam, layers, spans, x, scratch, best, ends)
         return hypotheses_of(beam, state.source_width * model.attends)
 
 
@@ -45,6 +50,7 @@ def _search(
     decoder: FrozenDecoder,
     shortlist: Shortlist,
     start: FrozenState,
+    asked: Asked,
     beam: Beam,
     layers: Floats,
     spans: Indices,
@@ -60,12 +66,16 @@ def _search(
         weights = beam.attention[first:last]
         for row in range(last - first):
             spans[row, 0], spans[row, 1] = start.spans[beam.sentence[first + row]]
+            asked.history[row, 0] = beam.piece[first + row]
+            asked.history[row, 1] = beam.piece[beam.parent[first + row]] if length > 1 else PAD
             for i in range(0, weights.shape[1], LANES):
                 store(weights[row], i, filled(0))
         take_step(decoder, sources, spans, beam.piece[first:last], now, weights, weights, x)
         listed = Listed(sources.columns, sources.probabilities, spans, weights, x.trust)
         reach = np.inf if length == 1 else beam.margin
-        best_pieces(shortlist, x.features[: last - first], listed, reach, x.rounded, scratch, best, ends)
+        best_pieces(
+            shortlist, x.features[: last - first], listed, asked, reach, x.rounded, scratch, best, ends
+        )
         before, first, last = first, last, advance(beam, first, last, best, ends, length)
         for depth in range(len(now)):
             for row in range(first, last):

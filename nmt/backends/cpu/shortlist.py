@@ -1,6 +1,6 @@
 """The best next pieces, for most rows without the whole output layer.
 
-A row first scores a shortlist: the commonest pieces, and those that the lexicon lists where it attends.
+A row first scores a shortlist: the commonest pieces, and those that are listed for where it attends.
 It also scores an even sample of the others, which tells how much probability they have together. Label
 smoothing leaves them a known share. Where they have much more, the right piece may be among them, and the
 row scores every piece after all. So a weak model or an odd sentence loses time, and not words.
@@ -18,6 +18,7 @@ from nmt.backends.cpu.frozen_output import FrozenOutput
 from nmt.backends.cpu.kernels.compiler import inlined
 from nmt.backends.cpu.kernels.int8 import Rounded, dot_with_levels, levels_of
 from nmt.backends.cpu.kernels.lexical import Listed, list_gains
+from nmt.backends.cpu.kernels.phrases import MOST_GAINS, Asked, add_phrase_gains
 from nmt.backends.cpu.kernels.softmax import best_logits, log_sum_exp
 from nmt.backends.cpu.kernels.vectors import copy
 from nmt.base.arrays import Floats, Indices
@@ -27,9 +28,9 @@ from nmt.settings.definition import LEXICON_CHOICES
 
 COMMON, SAMPLE = 192, 64  # columns
 FEWEST_COLUMNS = 4 * (COMMON + SAMPLE)  # a smaller layer is as quick without a shortlist
-LEAST_GAIN = 1.5  # nats from the lexicon; a piece with less is one of the others
+LEAST_GAIN = 1.5  # nats from the lexicon and the phrases; a piece with less is one of the others
 TOLERANCE = 2.0  # times the odds that label smoothing gives the others
-MOST_LISTED = int(LEXICON_CHOICES / GLANCE) + 1
+MOST_LISTED = int(LEXICON_CHOICES / GLANCE) + 1 + MOST_GAINS
 WHOLE_ROWS = 48  # that score every piece at once
 
 
@@ -92,6 +93,7 @@ def best_pieces(
     shortlist: Shortlist,
     features: Floats,
     listed: Listed,
+    asked: Asked,
     reach: float,
     room: Rounded,
     x: Scratch,
@@ -104,6 +106,7 @@ def best_pieces(
     for row in range(count):
         columns, gains = x.columns[waiting], x.gains[waiting]
         gained = list_gains(listed, row, x.mixture, columns, gains)
+        gained = add_phrase_gains(asked, listed, row, x.mixture, columns, gains, gained)
         if not (
             x.short.shape[1]
             and _is_enough(shortlist, features, row, columns[:gained], gains, reach, x, best, ends)

@@ -4,6 +4,7 @@ from itertools import product
 
 from nmt.settings.definition import LEXICON_CHOICES, ModelSettings, Settings
 from nmt.store.folder import StoredModel
+from nmt.store.phrase_table import KINDS
 
 DECODERS = ("conditional", "bahdanau", "no-attention")
 GATES = {"gru": 3, "lstm": 4}
@@ -23,6 +24,9 @@ def unsupported_part(model: StoredModel) -> str | None:
         return wiring
     found = {name: values.shape for name, values in model.weights.items()}
     known = _known_shapes(model.settings, len(model.tokenizer))
+    if model.settings.model.phrases:  # the table is of any length
+        entries, pairs = (found.get(f"phrases.{name}", (0,))[:1] for name in ("keys", "pairs"))
+        known |= {"phrases.keys": entries, "phrases.values": entries, "phrases.pairs": pairs}
     odd = [name for name in found | known if found.get(name) != known.get(name)]
     return f"the weight {odd[0]}" if odd else None
 
@@ -70,6 +74,9 @@ def _known_shapes(settings: Settings, vocab_size: int) -> Shapes:
     if shape.lexicon:
         layer("lexicon.gate", 1, features)
         shapes |= dict.fromkeys(["lexicon.pieces", "lexicon.probabilities"], (vocab_size, LEXICON_CHOICES))
+    if shape.phrases:
+        layer("phrases.gate", KINDS + 1, features)
+        shapes["phrases.letters"] = vocab_size, 2
     layer("decoder.bridge", shape.decoder_layers * state, memory)
     layer("decoder.readout", features * (2 if shape.maxout_size else 1), state + memory + embedding)
     layer("decoder.norm", features)

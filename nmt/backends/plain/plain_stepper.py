@@ -12,6 +12,7 @@ from nmt.base.arrays import Floats, Indices
 from nmt.model.attention import Memory
 from nmt.model.decoder import DecoderState
 from nmt.model.network import Network
+from nmt.model.phrase_bias import Contexts
 from nmt.search.stepper import Candidates, Step
 
 LEAST_TAKEN = 0.9  # of the seats; below that, the empty ones cost more than a copy without them
@@ -44,11 +45,12 @@ class PlainState(NamedTuple):
     source: Tensor  # [seats, S]
     first_seats: Indices  # [seats], the first of those that hold the same memory
     seats: Indices  # [R]
+    contexts: Contexts | None  # of the R rows, for a network with phrases
 
     @classmethod
-    def of(cls, decoder: DecoderState, source: Tensor) -> "PlainState":
+    def of(cls, decoder: DecoderState, source: Tensor, contexts: Contexts | None) -> "PlainState":
         """With another memory in each seat."""
-        return cls(decoder, source, np.arange(len(source)), np.arange(len(source)))
+        return cls(decoder, source, np.arange(len(source)), np.arange(len(source)), contexts)
 
 
 class PlainStepper:
@@ -62,7 +64,9 @@ class PlainStepper:
     def start(self, inputs: np.ndarray) -> PlainState:
         source = self._on_device(inputs)
         pieces = source if source.dim() == 2 else source[..., 0]  # an image has none, and no lexicon either
-        return PlainState.of(self.network.decoder.start(self.network.encode(source)), pieces)
+        phrases = self.network.phrases
+        contexts = Contexts.at_start(phrases.table.source_keys(inputs)) if phrases else None
+        return PlainState.of(self.network.decoder.start(self.network.encode(source)), pieces, contexts)
 
     @torch.inference_mode()
     def step(self, state: PlainState, previous: Indices) -> Step:
@@ -71,35 +75,36 @@ class PlainStepper:
         decoder, output, attended = network.decoder.step(embedded, state.decoder)
         features = network.decoder.features(output, attended.context, embedded)[seats]
         attention = torch.stack([attended.weights, attended.scores])[:, seats]
-        logits = network.logits(features[:, None], attention[0, :, None], state.source[seats])[:, 0]
+        contexts = state.contexts and state.contexts.after(previous)
+        logits = network.logits(features[:, None], attention[0, :, None], state.source[seats], contexts)[:, 0]
         distribution = DeviceDistribution(logits.log_softmax(dim=-1) + self.ban)
         weights, scores = attention.float().cpu().numpy()  # last, because it waits for the device
-        return Step(state._replace(decoder=decoder), distribution, weights, scores)
+        return Step(state._replace(decoder=decoder, contexts=contexts), distribution, weights, scores)
 
     @torch.inference_mode()
     def reorder(self, state: PlainState, rows: Indices) -> PlainState:
         """The memory and the keys are far larger than the layers, so they stay in their seats if they can."""
         parents, places = state.seats[rows], np.arange(len(rows))
-        firsts = state.first_seats[parents]
+        firsts, contexts = state.first_seats[parents], state.contexts and state.contexts.select(rows)
         run_starts = np.maximum.accumulate(places * (np.diff(firsts, prepend=-1) != 0))
         seats = firsts + places - run_starts
         has_room = (seats < np.searchsorted(state.first_seats, firsts, side="right")).all()
         if has_room and (np.diff(seats) > 0).all() and len(rows) >= LEAST_TAKEN * len(state.source):
-            state = state._replace(seats=seats)
+            state = state._replace(seats=seats, contexts=contexts)
             chosen = self._seated(parents, state)
             layers = tuple(layer[chosen] for layer in state.decoder.layers)
             return state._replace(decoder=state.decoder._replace(layers=layers))
         chosen = self._on_device(parents)
-        return PlainState(state.decoder.select(chosen), state.source[chosen], run_starts, places)
+        return PlainState(state.decoder.select(chosen), state.source[chosen], run_starts, places, contexts)
 
     @torch.inference_mode()
     def narrow(self, state: PlainState, rows: Indices, positions: Indices) -> PlainState:
         chosen, (layers, memory, keys) = self._on_device(state.seats[rows]), state.decoder
         only = chosen[:, None], self._on_device(positions)[:, None]
         alone = Memory(memory.states[only], memory.mask[only], memory.summary[chosen])
-        return PlainState.of(
-            DecoderState(tuple(layer[chosen] for layer in layers), alone, keys[only]), state.source[only]
-        )
+        decoder = DecoderState(tuple(layer[chosen] for layer in layers), alone, keys[only])
+        contexts = state.contexts and state.contexts.narrow(rows, positions)
+        return PlainState.of(decoder, state.source[only], contexts)
 
     def _seated(self, values: Indices, state: PlainState) -> Tensor:
         """From [R] to [seats]. What an empty seat computes is never read."""

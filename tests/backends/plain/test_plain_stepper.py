@@ -69,7 +69,10 @@ def test_the_memory_is_copied_only_as_the_beam_opens(calls):
 
 
 def test_any_reordering_gives_each_row_its_own_past():
-    network, random = random_network({"lexicon": True, "decoder_layers": 2}), np.random.default_rng(0)
+    network, random = (
+        random_network({"lexicon": True, "phrases": True, "decoder_layers": 2}),
+        np.random.default_rng(0),
+    )
     stepper, sources = PlainStepper(network), random_sentences([5, 8, 3, 6]).numpy()
     state, owners, written = stepper.start(sources), np.arange(4), np.zeros((4, 0), np.int64)
     # Open the beam, reverse each sentence's rows, leave a seat empty, fill it again, and mix the sentences.

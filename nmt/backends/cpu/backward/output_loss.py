@@ -50,6 +50,7 @@ class OutputLoss(torch.autograd.Function):
     """The gradients are worked out at once, so the logits, [N, V], are never kept.
 
     Each column stands for `shares` of the vocabulary's pieces, in the softmax and in label smoothing.
+    The `gains` of phrases are added to those `cells` of the logits: rows in rising order, and columns.
     With a lexicon, the last two inputs are the tensors whose arrays `listed` holds.
     """
 
@@ -61,13 +62,18 @@ class OutputLoss(torch.autograd.Function):
         penalties: Penalties,
         bfloat16: bool,
         listed: Listed | None,
+        cells: tuple[Indices, Indices],
         features: Tensor,
         weight: Tensor,
         bias: Tensor,
+        gains: Tensor,
         *attention_and_trust: Tensor,
     ) -> Tensor:
-        rows, matrix, biases, *_ = inputs = list(map(array, (features, weight, bias, *attention_and_trust)))
-        ctx.gradients = d_rows, d_matrix, d_bias, *d_listed = [np.zeros_like(values) for values in inputs]
+        inputs = list(map(array, (features, weight, bias, gains, *attention_and_trust)))
+        rows, matrix, biases, amounts, *_ = inputs
+        ctx.gradients = d_rows, d_matrix, d_bias, d_gains, *d_listed = [
+            np.zeros_like(values) for values in inputs
+        ]
         step = 2 * max(1, CHUNK_LOGITS // len(matrix) // 2)  # even, so that twins stay together
         mixture, biases = np.zeros_like(biases), biases + np.log(shares)
         smoothing, consistency = float(penalties.label_smoothing), float(penalties.consistency)
@@ -77,6 +83,9 @@ class OutputLoss(torch.autograd.Function):
         for first in range(0, len(rows), step):
             chunk = slice(first, first + step)
             logits = multiply(rows[chunk], matrix.T, bfloat16, repeated(biases, len(rows[chunk])))
+            inside = slice(*np.searchsorted(cells[0], [first, first + step]))
+            places = cells[0][inside] - first, cells[1][inside]
+            logits[places] += amounts[inside]
             if listed:
                 add_lexical_bias(listed.of_rows(chunk), mixture, logits)
             loss += cross_entropy_in_place(logits, labels[chunk], smoothing, spread, consistency, gaps)
@@ -84,6 +93,7 @@ class OutputLoss(torch.autograd.Function):
                 multiply(logits, matrix, bfloat16, d_rows[chunk])
                 multiply(logits.T, rows[chunk], bfloat16, d_matrix)
                 d_bias += logits.sum(axis=0)
+                d_gains[inside] = logits[places]
                 if listed:
                     lexical_bias_backward(
                         listed.of_rows(chunk), mixture, logits, *(part[chunk] for part in d_listed)
@@ -92,4 +102,4 @@ class OutputLoss(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
-        return *[None] * 5, *(torch.from_numpy(gradient).mul_(d_loss) for gradient in ctx.gradients)
+        return *[None] * 6, *(torch.from_numpy(gradient).mul_(d_loss) for gradient in ctx.gradients)

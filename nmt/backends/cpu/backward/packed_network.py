@@ -20,8 +20,11 @@ from nmt.model.attention import AdditiveAttention
 from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
 from nmt.model.network import CaptionNetwork, Network, TranslationNetwork, shifted
 from nmt.model.penalties import NO_PENALTIES, Penalties, guided_alignment_loss, unevenness
+from nmt.model.phrase_bias import Contexts, Gains
 
 RIVAL = 0.05  # a piece that the lexicon lists with this probability is a likely mistake, and always scored
+RIVAL_GAIN = 1.5  # and so is one that gains this many nats from the phrases
+NO_GAINS = Gains(np.empty(0, np.int64), np.empty(0, np.int64), torch.empty(0))
 
 
 class PackedMemory(NamedTuple):
@@ -44,7 +47,12 @@ class PackedNetwork:
         self.word_dropout_rate = network.training and network.word_dropout
 
     def loss(
-        self, source: Tensor, target: Tensor, penalties: Penalties = NO_PENALTIES, links: Tensor | None = None
+        self,
+        source: Tensor,
+        target: Tensor,
+        penalties: Penalties = NO_PENALTIES,
+        links: Tensor | None = None,
+        own: Tensor | None = None,
     ) -> Tensor:
         # The copies of a sentence are as long as each other, so their rows are neighbours by step too.
         source, target = penalties.copies_of(source), penalties.copies_of(target)
@@ -53,7 +61,9 @@ class PackedNetwork:
         memory, embedded = self._read_inputs(source, shifted(target)[mask][packing.rightward])
         features, weights = self._decode(embedded, packing, memory)
         labels, spans = target[mask].numpy()[packing.rightward], memory.spans[packing.sentence]
-        loss = self._output_loss(source, labels, spans, features, weights, penalties)
+        contexts = self.network.contexts(source, target, None if own is None else penalties.copies_of(own))
+        contexts = contexts and contexts.select(np.flatnonzero(mask.numpy())[packing.rightward])
+        loss = self._output_loss(source, labels, spans, features, weights, contexts, penalties)
         if penalties.coverage:
             by_sentence = torch.zeros(*mask.shape, weights.shape[1])
             by_sentence[mask] = rows_of(weights, packing.rightward.argsort())
@@ -71,6 +81,7 @@ class PackedNetwork:
         spans: Indices,
         features: Tensor,
         weights: Tensor,
+        contexts: Contexts | None,
         penalties: Penalties,
     ) -> Tensor:
         network, lexicon, certain = self.network, self.network.lexicon, labels
@@ -78,17 +89,21 @@ class PackedNetwork:
             read = source[source != PAD]
             pieces, probabilities = array(lexicon.pieces[read]), array(lexicon.probabilities[read])
             certain = np.append(labels, pieces[probabilities > RIVAL])
+        rows, gaining, gains = network.phrases(features, weights, contexts) if network.phrases else NO_GAINS
+        certain = np.append(certain, gaining[array(gains) > RIVAL_GAIN])
         layer, size = [network.output_embedding, network.output_bias], len(network.output_bias)
         scored = ScoredPieces.drawn(certain, self.sample, size, self.random)
         if len(scored.pieces) < size:
             layer = [_looked_up(torch.from_numpy(scored.pieces), layer[0]), rows_of(layer[1], scored.pieces)]
-        listed, inputs = None, [features, *layer]
+        is_scored = np.flatnonzero(scored.columns[gaining] >= 0)
+        cells = rows[is_scored], scored.columns[gaining[is_scored]]
+        listed, inputs = None, [features, *layer, rows_of(gains, is_scored)]
         if lexicon:
             trust = lexicon.trust(features)[:, 0]
             listed = Listed(*scored.lists(pieces, probabilities), spans, array(weights), array(trust))
             inputs += [weights, trust]
         return OutputLoss.apply(
-            scored.columns[labels], scored.shares, penalties, self.bfloat16, listed, *inputs
+            scored.columns[labels], scored.shares, penalties, self.bfloat16, listed, cells, *inputs
         )
 
     def _read_inputs(self, source: Tensor, previous: Tensor) -> tuple[PackedMemory, Tensor]:

@@ -34,14 +34,15 @@ class CheckedLoss:
         penalties: Penalties,
         links: Tensor | None = None,
         sample: int = 0,
+        own: Tensor | None = None,
     ) -> Tensor:
         if self.is_tuned and (penalties, links is None) not in self._checked:
             self._checked.add((penalties, links is None))
             if not _gradients_agree(self.network, source, target, penalties, links):
                 self._stand_aside("give another gradient than nmt/model does")
         if self.is_tuned:
-            return self._sharded(source, target, penalties, links, sample)
-        return self.network.loss(source, target, penalties, links)
+            return self._sharded(source, target, penalties, links, sample, own)
+        return self.network.loss(source, target, penalties, links, own)
 
     def _stand_aside(self, cause: str) -> None:
         self.is_tuned = False

@@ -28,6 +28,7 @@ class ShardedLoss:
         penalties: Penalties = NO_PENALTIES,
         links: Tensor | None = None,
         sample: int = 0,
+        own: Tensor | None = None,
     ) -> Tensor:
         shards = min(self.shards, len(source))
         parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
@@ -43,6 +44,7 @@ class ShardedLoss:
                     target[shard::shards],
                     penalties,
                     None if links is None else links[shard::shards],
+                    None if own is None else own[shard::shards],
                 )
                 return loss.detach(), torch.autograd.grad(loss, parameters) if with_gradient else ()
 

@@ -5,9 +5,10 @@ from torch.distributions import Categorical, kl_divergence
 from torch.nn.functional import cross_entropy
 
 from nmt.backends.cpu.backward import output_loss
-from nmt.backends.cpu.backward.packed_network import PackedNetwork
+from nmt.backends.cpu.backward.packed_network import NO_GAINS, PackedNetwork
 from nmt.backends.cpu.backward.shards import ShardedLoss
 from nmt.model.penalties import Penalties, divergence
+from nmt.store.phrase_table import PIECE_BITS, PIECE_MASK
 from tests.networks import (
     DECODERS,
     every_shape,
@@ -77,6 +78,20 @@ def test_guidance_equals_the_plain_one_and_is_minus_the_log_of_the_attention_on_
     torch.testing.assert_close(plain[0], expected, rtol=1e-4, atol=1e-3)
 
 
+@pytest.mark.parametrize("consistency", [0, 0.5])
+def test_each_pair_leaves_out_its_own_sightings_as_in_the_plain_loss(consistency):
+    network, penalties = random_network({"lexicon": True, "phrases": True}), Penalties(0.1, 0, consistency)
+    table = network.phrases.table
+    sightings = torch.from_numpy(table.keys.astype(int) << PIECE_BITS | table.values & PIECE_MASK)
+    own = sightings * (torch.rand(len(TARGET), len(sightings), generator=torch.manual_seed(0)) < 0.5)
+    tuned, plain = (
+        loss_and_gradients(network, lambda *_, loss=loss: loss(SOURCE, TARGET, penalties, own=own))
+        for loss in (ShardedLoss(network, 2), network.loss)
+    )
+    torch.testing.assert_close(tuned, plain, rtol=1e-4, atol=1e-4)
+    assert not torch.isclose(plain[0], network.loss(SOURCE, TARGET, penalties), rtol=1e-3)
+
+
 def test_consistency_equals_the_plain_one_when_the_passes_differ():
     logits = (3 * torch.randn(6, 53, generator=torch.manual_seed(0))).requires_grad_()
     labels = torch.tensor([4, 4, 52, 52, 9, 9])
@@ -91,9 +106,11 @@ def test_consistency_equals_the_plain_one_when_the_passes_differ():
         penalties,
         False,
         None,
+        (NO_GAINS.rows, NO_GAINS.pieces),
         logits,
         torch.eye(53),
         torch.zeros(53),
+        NO_GAINS.amounts,
     )
     tuned, plain = ((loss, torch.autograd.grad(loss, logits)) for loss in (tuned, plain))
     torch.testing.assert_close(tuned, plain, rtol=1e-4, atol=1e-4)
@@ -109,14 +126,14 @@ def test_consistency_costs_nothing_without_dropout(monkeypatch):
 
 def test_chunks_of_the_output_layer_add_up(monkeypatch):
     monkeypatch.setattr(output_loss, "CHUNK_LOGITS", 53 * 10)
-    network = random_network({"lexicon": True})
+    network = random_network({"lexicon": True, "phrases": True})
     tuned = loss_and_gradients(network, ShardedLoss(network, 1))
     torch.testing.assert_close(tuned, loss_and_gradients(network, network.loss), rtol=1e-4, atol=1e-4)
 
 
 @pytest.mark.parametrize("consistency", [0, 0.5])
 def test_samples_of_a_large_output_layer_average_to_the_whole(consistency):
-    network = random_network({"lexicon": True}, vocab_size=2 * output_loss.FEWEST_LEFT_OUT)
+    network = random_network({"lexicon": True, "phrases": True}, vocab_size=2 * output_loss.FEWEST_LEFT_OUT)
     network.output_embedding.data /= 4  # so that no piece holds most of the probability
     batch = SOURCE[1:2], TARGET[1:2], Penalties(0.1, 0, consistency)
     torch.manual_seed(0)
