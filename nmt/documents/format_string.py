@@ -29,6 +29,7 @@ NUMBER = re.compile(r"\A%\d++\$")
 # Only a label that begins so shows that a catalogue has such marks, and not just names such as _thread.
 SURE_SIGN = re.compile(r"([&_])[A-Z][a-z]++(?![\w;])")
 MARKED = re.compile(r"(?<![\w&%{(])(?:[A-Z][a-z]*+)?+[&_](?=[A-Za-z][a-z]*+(?![\w;]))(?<![A-Z]&(?=[A-Z]))")
+QT_MARKED = re.compile(r"&(?=\w)(?!\w++;)")
 WORD_OR_CODE = re.compile(rf"{PLACEHOLDER.pattern}|{ANY_TAG}|{ENTITY}|(?P<word>[^\W\d_]++)")
 LONGEST_LABEL = 60  # characters
 
@@ -56,8 +57,11 @@ def marks_in(messages: Iterable[str]) -> set[str]:
     return {found[1] for message in messages if (found := SURE_SIGN.match(message))}
 
 
-def _access_key(message: str, marks: set[str]) -> _AccessKey | None:
-    """The message holds its mark just once."""
+def _access_key(message: str, marks: set[str], flags: list[str]) -> _AccessKey | None:
+    """The message holds its mark just once. In Qt, that may stand before any letter."""
+    if "qt-format" in flags and "://" not in message and message.count("&") == 1:
+        found = QT_MARKED.search(message)
+        return found and _AccessKey("&", message[found.end()])
     found = MARKED.search(message) if marks and len(message) <= LONGEST_LABEL else None
     if found and (mark := found[0][-1]) in marks and message.count(mark) == 1:
         return _AccessKey(mark, message[found.end()])
@@ -71,13 +75,8 @@ def printf_flags(text: str, flag: str) -> list[str]:
 
 def plain(text: str, flags: list[str], key_marks: set[str]) -> str:
     """As a model should learn it."""
-    for mark in key_marks:
-        if (
-            len(text) <= LONGEST_LABEL
-            and text.count(mark) == 1
-            and (mark == "&" or _access_key(text, {mark}))
-        ):
-            text = re.sub(rf" ?\({mark}\w\)|{mark}(?=\w)(?!\w+;)", "", text)
+    if key := _access_key(text, key_marks, flags):
+        text = re.sub(rf" ?\({key.mark}\w\)|{key.mark}", "", text)
     return text.replace("''", "'") if "java-format" in flags else text
 
 
@@ -96,7 +95,7 @@ class FormatString:
         verbatim: re.Pattern[str] | None = None,
     ) -> None:
         dialects = dialects_of(flags)
-        self._source, self._key = source, _access_key(source, key_marks)
+        self._source, self._key = source, _access_key(source, key_marks, flags)
         self._directive = directives(dialects)
         # In a format string, the character that begins a directive is doubled where it begins none.
         is_lisp = "scheme" in dialects or "lisp" in dialects

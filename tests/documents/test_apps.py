@@ -226,6 +226,14 @@ def test_qt():
     assert onto("a.ts", theirs) == theirs.replace("vanished", "unfinished")
 
 
+@pytest.mark.parametrize(
+    ("source", "read_as"),
+    [("Piece s&amp;ize:", "Piece size:"), ("&amp;URL", "URL"), ("a &amp;&amp; b", "a && b")],
+)
+def test_in_qt_any_letter_may_be_an_access_key(source, read_as):
+    assert units("a.ts", QT.replace("&amp;Open %1", source))[0] == read_as
+
+
 def test_xcode():
     forms = {"one": "%lld FILE~b", "few": "%lld FILES~c", "many": "%lld FILES~f", "other": "%lld FILES~f"}
     expected = json.loads(XCODE)["strings"]
