@@ -12,7 +12,7 @@ from numba.core.codegen import get_host_cpu_features
 from numba.core.dispatcher import Dispatcher
 from numba.core.types import unliteral
 
-from nmt.backends.cpu.kernels.pipeline import Pipeline, load_callees
+from nmt.backends.cpu.kernels.numba_passes import Pipeline, load_callees
 from nmt.base.cache_folder import writable_cache
 from nmt.base.errors import NmtError
 from nmt.base.messages import say, warn
