@@ -115,7 +115,9 @@ def test_two_torchrun_nodes_give_the_gradient_and_score_of_one_process(toy_corpu
     penalties = Penalties(0.1, guidance=model.settings.alignment.guidance)
     both = list(
         islice(
-            TranslationEpochs(data.prepared, data.settings, data.end_marks, data.links, 0, 1, 2).batches(),
+            TranslationEpochs(
+                data.prepared, data.settings, data.end_marks, data.links, data.phrases, 0, 1, 2
+            ).batches(),
             2,
         )
     )
@@ -123,7 +125,7 @@ def test_two_torchrun_nodes_give_the_gradient_and_score_of_one_process(toy_corpu
     assert pieces[0] != pieces[1]
     network = plain_network(model).requires_grad_()  # the rate was too small to move it
     (
-        sum(network.loss(batch.source, batch.target, penalties, batch.links) for batch in both)
+        sum(network.loss(batch.source, batch.target, penalties, batch.links, batch.own) for batch in both)
         / (2 * both[0].mean_pieces)
     ).backward()
     first_moments = checkpoint_of(tmp_path / "two")["optimizer_states"][0]["state"]
