@@ -80,6 +80,8 @@ class Message(PlainPassage):
             number, count, self.unit = self._count
             if place := place_of(number, text):
                 text = text[: place[0]] + count + text[place[1] :]
+            while again := place_of(number, text):  # an echo of it would show with every count
+                text = text[: again[0]].rstrip(" ") + text[again[1] :]
         super().accept(text, warnings)
 
     def reuse(self, translation: Iterable[Piece], match: Match) -> None:

@@ -304,6 +304,11 @@ def test_so_do_an_icu_message_s_branches(language, expected):
     assert translate("a.json", text, agreeing, target=language) == f'["{{n, plural, {expected}}}"]'
 
 
+def test_the_number_that_stood_for_the_count_never_stays():
+    text = '{"a_one": "{{count}} file", "a_other": "{{count}} files"}'
+    assert translate("a.json", text, saying("2 x 2 y"), target="ja") == '{"a_other": "{{count}} x y"}'
+
+
 def test_and_a_po_entry_s_forms():
     text = 'msgid "%d file"\nmsgid_plural "%d files"\nmsgstr[0] ""\nmsgstr[1] ""\n'
     assert units("a.pot", text, target="ru") == ["1 file", "2 files", "5 files"]
