@@ -23,20 +23,20 @@ class Format(NamedTuple):
 
 LINES = "lines"
 FORMATS = {
-    "po": Format((".po", ".pot"), "po_document", "PoDocument"),
-    "xliff": Format((".xliff", ".xlf", ".sdlxliff", ".mqxliff"), "xliff_document", "XliffDocument"),
+    "po": Format((".po", ".pot"), "po.po_document", "PoDocument"),
+    "xliff": Format((".xliff", ".xlf", ".sdlxliff", ".mqxliff"), "xliff.xliff_document", "XliffDocument"),
     "html": Format((".html", ".htm", ".xhtml"), "html_document", "HtmlDocument"),
-    "markdown": Format((".md", ".markdown", ".mdx"), "markdown_document", "MarkdownDocument"),
-    "json": Format((".json", ".arb"), "json_file", "JsonFile"),
-    "android": Format((".xml",), "android_file", "AndroidFile"),
-    "xcstrings": Format((".xcstrings",), "xcode_file", "XcodeFile"),
-    "strings": Format((".strings",), "flat_files", "AppleFile"),
-    "properties": Format((".properties",), "flat_files", "JavaFile"),
-    "qt": Format((".ts",), "qt_file", "QtFile"),
-    "yaml": Format((".yml", ".yaml"), "yaml_file", "YamlFile"),
+    "markdown": Format((".md", ".markdown", ".mdx"), "markdown.markdown_document", "MarkdownDocument"),
+    "json": Format((".json", ".arb"), "apps.json_file", "JsonFile"),
+    "android": Format((".xml",), "apps.android_file", "AndroidFile"),
+    "xcstrings": Format((".xcstrings",), "apps.xcode_file", "XcodeFile"),
+    "strings": Format((".strings",), "apps.flat_files", "AppleFile"),
+    "properties": Format((".properties",), "apps.flat_files", "JavaFile"),
+    "qt": Format((".ts",), "apps.qt_file", "QtFile"),
+    "yaml": Format((".yml", ".yaml"), "apps.yaml_file", "YamlFile"),
     "srt": Format((".srt",), "subtitles", "SrtDocument"),
     "vtt": Format((".vtt",), "subtitles", "VttDocument"),
-    "docx": Format((".docx",), "docx_document", "DocxDocument"),
+    "docx": Format((".docx",), "word.docx_document", "DocxDocument"),
     LINES: Format((), "document", "LinesDocument"),
 }
 ENDINGS = [ending for known in FORMATS.values() for ending in known.endings]
@@ -138,7 +138,7 @@ def read_document(original: "Original", format_name: str) -> "Document":
     reader = getattr(import_module(f"{__package__}.{known.module}"), known.reader)
     if format_name not in KEYED:
         return reader(original)
-    from nmt.documents.keyed_document import KeyedDocument
+    from nmt.documents.apps.keyed_document import KeyedDocument
 
     return KeyedDocument(original, reader)
 

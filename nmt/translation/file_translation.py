@@ -22,14 +22,14 @@ from nmt.base.results import FileReport
 from nmt.corpora.readers.bilingual import read_catalogue, read_xliff
 from nmt.corpora.readers.by_key import pairs_in
 from nmt.corpora.readers.request import Pair, Request
+from nmt.documents.apps.keyed_document import KeyedDocument
+from nmt.documents.apps.record import recording
 from nmt.documents.catalogues import notes_on
 from nmt.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original, Site
-from nmt.documents.heading_links import survey
-from nmt.documents.keyed_document import KeyedDocument
 from nmt.documents.known_formats import BILINGUAL, SIDE_BY_SIDE, read_document
+from nmt.documents.markdown.heading_links import survey
 from nmt.documents.overwriting import Output
 from nmt.documents.passage import Passage
-from nmt.documents.record import recording
 from nmt.text.unit import Unit
 from nmt.translation.file_jobs import FileJob, Plan
 from nmt.translation.translated_unit import TranslatedUnit

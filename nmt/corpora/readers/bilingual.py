@@ -11,9 +11,9 @@ from nmt.base.messages import warn
 from nmt.corpora.readers.file_tree import declared_languages
 from nmt.corpora.readers.request import Pair, Request, in_context
 from nmt.documents.plurals import MANY, numbered
-from nmt.documents.po_parser import Catalogue, Entry, language_of_folder, plural_rule
-from nmt.documents.xliff_codes import Originals, plain_text, spelt
-from nmt.documents.xliff_parser import TAGS, xliff_units
+from nmt.documents.po.po_parser import Catalogue, Entry, language_of_folder, plural_rule
+from nmt.documents.xliff.xliff_codes import Originals, plain_text, spelt
+from nmt.documents.xliff.xliff_parser import TAGS, xliff_units
 from nmt.documents.xml_document import read_units
 from nmt.text.languages import best_matches, primary_language, suits
 from nmt.text.placeholders import placeholders_in

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from nmt.base.lines import read_blocks
 from nmt.corpora.readers.request import Pair, Request, context_of, in_context
+from nmt.documents.apps.keyed_document import KeyedDocument
+from nmt.documents.apps.record import RECORD, read_record
 from nmt.documents.document import Original
-from nmt.documents.keyed_document import KeyedDocument
 from nmt.documents.known_formats import KEYED, SIDE_BY_SIDE, format_by_ending, format_of, read_document
-from nmt.documents.record import RECORD, read_record
 from nmt.text.languages import best_matches, codes_in_path, primary_language, suits
 
 

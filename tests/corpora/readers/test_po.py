@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from nmt.base.errors import NmtError
-from nmt.documents.po_parser import Catalogue
+from nmt.documents.po.po_parser import Catalogue
 
 CATALOGUE = r"""#, fuzzy
 msgid ""

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
+from nmt.documents.apps.keyed_file import KeyedFile, Node
 from nmt.documents.document import LINE_END, MAX_DEPTH
-from nmt.documents.keyed_file import KeyedFile, Node
 from nmt.text.languages import is_language_code, suits
 
 STRING = r'"(?:[^"\\]++|\\.?)*+"?'

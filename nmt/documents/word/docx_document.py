@@ -12,10 +12,10 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from nmt.documents.document import MAX_DEPTH, Document, Original
-from nmt.documents.docx_language import declare_language
-from nmt.documents.docx_package import REMEDY, Package
 from nmt.documents.passage import INSIDE_WORD, LINE_BREAK, Code, Passage, Piece, flattened
 from nmt.documents.superscripts import with_superscripts_attached
+from nmt.documents.word.docx_language import declare_language
+from nmt.documents.word.docx_package import REMEDY, Package
 from nmt.documents.xml_document import XmlDocument
 from nmt.text.markup import IN_ANGLES
 from nmt.text.unit import Kind

@@ -4,10 +4,10 @@ import codecs
 import re
 from typing import Self
 
+from nmt.documents.apps.json_file import is_prose
+from nmt.documents.apps.keyed_file import LETTERS, KeyedFile, Node, unescaped
 from nmt.documents.document import LINE_END
 from nmt.documents.format_string import printf_flags
-from nmt.documents.json_file import is_prose
-from nmt.documents.keyed_file import LETTERS, KeyedFile, Node, unescaped
 
 ESCAPES = str.maketrans({"\\": r"\\"} | {character: "\\" + letter for letter, character in LETTERS.items()})
 

@@ -12,8 +12,8 @@ from nmt.base.encodings import Encodings, WrongEncoding, encoding_advice, encodi
 from nmt.base.errors import NmtError
 from nmt.base.lines import MAX_LINE_LENGTH, read_blocks, refuse_carriage_returns
 from nmt.documents.catalogues import AUTHOR, Wording, checksum, checksums_in
-from nmt.documents.mo_file import MAGIC, as_po
 from nmt.documents.plurals import NUMBERS, Form, form_for
+from nmt.documents.po.mo_file import MAGIC, as_po
 
 # A backslash at the end of a line joins the next line to it, anywhere.
 SPACE = r"(?:[\s\ufeff]|\\\r?\n)*+"

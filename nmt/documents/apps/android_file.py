@@ -6,10 +6,10 @@ from typing import Self
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
+from nmt.documents.apps.keyed_file import Node, unescaped
+from nmt.documents.apps.keyed_xml import KeyedXml
 from nmt.documents.format_string import printf_flags
 from nmt.documents.html_syntax import TAG_NAME, attributes_of
-from nmt.documents.keyed_file import Node, unescaped
-from nmt.documents.keyed_xml import KeyedXml
 from nmt.documents.xml_document import ESCAPES
 from nmt.text.markup import ANY_TAG
 

@@ -12,8 +12,8 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from nmt.documents import html_syntax
+from nmt.documents.markdown.site_syntax import end_of_jsx, end_of_script, shortcode_at
 from nmt.documents.passage import Code, Passage, Piece, flattened, joined
-from nmt.documents.site_syntax import end_of_jsx, end_of_script, shortcode_at
 from nmt.text.markup import INLINE
 from nmt.text.unit import Kind
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from nmt.base.errors import OtherLanguages
 from nmt.documents.catalogues import AUTHOR, checksum, checksums_in
 from nmt.documents.document import Original
-from nmt.documents.xliff_codes import plain_text
+from nmt.documents.xliff.xliff_codes import plain_text
 from nmt.documents.xml_document import XmlDocument, XmlUnit
 from nmt.text.languages import suits
 

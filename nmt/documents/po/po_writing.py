@@ -8,7 +8,7 @@ from babel import UnknownLocaleError
 from babel.messages.plurals import get_plural
 
 from nmt.documents.document import Splicer, display_width
-from nmt.documents.po_parser import LETTERS, Catalogue, Entry
+from nmt.documents.po.po_parser import LETTERS, Catalogue, Entry
 from nmt.text.languages import primary_language, shortest_code
 from nmt.text.placeholders import dialects_of, directives
 

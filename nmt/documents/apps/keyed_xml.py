@@ -4,7 +4,7 @@ import re
 from typing import Self
 from xml.etree.ElementTree import Element
 
-from nmt.documents.keyed_file import KeyedFile, Node
+from nmt.documents.apps.keyed_file import KeyedFile, Node
 from nmt.documents.xml_document import XmlDocument
 
 TRAILING_COMMENT = re.compile(r"(?:[ \t]*+<!--[^\r\n]*?-->)?")

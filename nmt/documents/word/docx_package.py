@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 
 from nmt.base.errors import NmtError
 from nmt.documents.document import Original
-from nmt.documents.docx_language import texts_in
+from nmt.documents.word.docx_language import texts_in
 from nmt.documents.xml_document import XmlDocument
 
 MAX_UNPACKED_SIZE = 200_000_000  # bytes

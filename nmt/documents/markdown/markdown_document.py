@@ -12,12 +12,12 @@ from markdown_it.token import Token
 from nmt.base.errors import NmtError
 from nmt.base.pieces import Span
 from nmt.documents.document import LINE_END, Original, Splicer, TextDocument
-from nmt.documents.front_matter import FRONT_MATTER, Value, values_in
-from nmt.documents.heading_links import OWN_ID, Anchors
 from nmt.documents.html_document import HtmlFragment
 from nmt.documents.html_syntax import OpenElements
-from nmt.documents.markdown_blocks import MAX_NESTING, markdown_parser
-from nmt.documents.markdown_inline import EMPHASIS, inline_pieces, spaced_out, spellings, tidied
+from nmt.documents.markdown.front_matter import FRONT_MATTER, Value, values_in
+from nmt.documents.markdown.heading_links import OWN_ID, Anchors
+from nmt.documents.markdown.markdown_blocks import MAX_NESTING, markdown_parser
+from nmt.documents.markdown.markdown_inline import EMPHASIS, inline_pieces, spaced_out, spellings, tidied
 from nmt.documents.passage import TRANSLATABLE, Code, Passage, Piece, flattened, joined
 from nmt.documents.superscripts import with_superscripts_attached
 

@@ -7,9 +7,9 @@ from typing import Self
 
 import yaml
 
+from nmt.documents.apps.json_file import is_prose
+from nmt.documents.apps.keyed_file import KeyedFile, Node
 from nmt.documents.document import LINE_END, MAX_DEPTH
-from nmt.documents.json_file import is_prose
-from nmt.documents.keyed_file import KeyedFile, Node
 from nmt.text.languages import is_language_code
 
 PROPERTIES = re.compile(r"(?:[&!]\S*+\s*+)*+")  # an anchor and a tag, before a value

@@ -4,8 +4,8 @@ from typing import Self
 from xml.etree.ElementTree import Element
 
 from nmt.base.errors import OtherLanguages
-from nmt.documents.keyed_file import Node
-from nmt.documents.keyed_xml import KeyedXml
+from nmt.documents.apps.keyed_file import Node
+from nmt.documents.apps.keyed_xml import KeyedXml
 from nmt.documents.plurals import NUMBERS, Plurals, form_for, numbers_by_category
 from nmt.text.languages import primary_language, suits
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from nmt.base.encodings import marked_encoding
 from nmt.base.errors import NmtError, OtherLanguages
-from nmt.documents import po_writing
 from nmt.documents.catalogues import AUTHOR, Merge, Pairing, checksum, checksum_note, notes_of
 from nmt.documents.document import LINE_END, Document, FindIdentical, Original, Splicer
 from nmt.documents.format_string import FormatString, marks_in
 from nmt.documents.plurals import Form, Plurals
-from nmt.documents.po_parser import OWN_NOTE, Catalogue, Entry, language_of_folder, plural_rule
+from nmt.documents.po import po_writing
+from nmt.documents.po.po_parser import OWN_NOTE, Catalogue, Entry, language_of_folder, plural_rule
 from nmt.text.languages import is_language_code, language_called, suits
 
 # A translator answers these with a name or an address.

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from nmt.base.errors import OtherLanguages
+from nmt.documents.apps.json_file import JsonFile
+from nmt.documents.apps.keyed_file import Node
 from nmt.documents.format_string import printf_flags
-from nmt.documents.json_file import JsonFile
-from nmt.documents.keyed_file import Node
 from nmt.documents.plurals import Plurals
 from nmt.text.languages import best_matches, suits
 

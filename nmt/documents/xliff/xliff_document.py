@@ -15,8 +15,8 @@ from nmt.documents.html_syntax import attributes_of, with_attributes
 from nmt.documents.message import Message, message_of
 from nmt.documents.passage import Code, Piece
 from nmt.documents.plurals import Plurals
-from nmt.documents.xliff_codes import SPELT_CODE, Inline, inline_parts, plain_text, spelt
-from nmt.documents.xliff_parser import TO_REVIEW, XliffFile, XliffSegment, XliffUnit
+from nmt.documents.xliff.xliff_codes import SPELT_CODE, Inline, inline_parts, plain_text, spelt
+from nmt.documents.xliff.xliff_parser import TO_REVIEW, XliffFile, XliffSegment, XliffUnit
 from nmt.text.languages import suits
 from nmt.text.unit import Kind
 

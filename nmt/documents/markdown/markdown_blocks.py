@@ -14,8 +14,8 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from nmt.documents import html_syntax
-from nmt.documents.markdown_inline import add_inline_rules
-from nmt.documents.site_syntax import end_of_jsx, end_of_script, shortcode_at
+from nmt.documents.markdown.markdown_inline import add_inline_rules
+from nmt.documents.markdown.site_syntax import end_of_jsx, end_of_script, shortcode_at
 
 Rule = Callable[[StateBlock, int, int, bool], bool]
 

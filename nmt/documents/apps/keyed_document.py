@@ -9,12 +9,12 @@ from collections import Counter
 from dataclasses import replace
 
 from nmt.base.errors import OtherLanguages
+from nmt.documents.apps.keyed_file import FORM, KeyedFile, Node
+from nmt.documents.apps.record import Line, digest, read_record, spelt_key
 from nmt.documents.catalogues import Merge, Pairing
 from nmt.documents.document import Document, FindIdentical, Original
 from nmt.documents.format_string import FormatString, marks_in, plain
-from nmt.documents.keyed_file import FORM, KeyedFile, Node
 from nmt.documents.plurals import Plurals, numbered, numbers_by_category
-from nmt.documents.record import Line, digest, read_record, spelt_key
 from nmt.text.languages import codes_in_path, is_language_code, primary_language, suits
 from nmt.text.placeholders import placeholders_in
 

@@ -1,0 +1,1 @@
+"""The catalogues of gettext: PO files, their templates, and compiled MO files."""
