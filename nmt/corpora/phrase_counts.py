@@ -65,5 +65,5 @@ def _sightings(table: PhraseTable, pairs: Sequence[LinkedPair], marks: Indices) 
 
 
 def _hashes(pairs: Sequence[LinkedPair], marks: Indices) -> Indices:
-    joined = (np.concatenate([pair.source, pair.target]).astype("<i4") for pair in pairs)
+    joined = (np.concatenate([pair.source, pair.target]).astype("<i4").tobytes() for pair in pairs)
     return np.array([zlib.crc32(one, mark) >> 1 for one, mark in zip(joined, marks.tolist(), strict=True)])

@@ -77,7 +77,7 @@ class TaskData(pl.LightningDataModule):
         self.settings, self.prepared, self.start = settings, prepared, start
         self.facts, self.corpora = CorpusFacts(len(prepared.train)), list[CorpusRecord]()
         self.validation_rows = prepared.valid.given_rows
-        self.first_weights = dict(start.weights)  # the rest of the network is drawn at random
+        self.first_weights = dict[str, np.ndarray](start.weights)  # the rest is drawn at random
 
     @property
     def fingerprint(self) -> object:
