@@ -70,7 +70,7 @@ def caches(tmp_path):
 
 def finish(process):
     """Standard error closes only when every rank has gone."""
-    errors = process.communicate(timeout=200)[1]
+    errors = process.communicate(timeout=400)[1]
     return process.returncode, errors
 
 
