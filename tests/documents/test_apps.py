@@ -393,3 +393,20 @@ def test_a_plural_has_as_many_forms_as_qt_gives_it(tmp_path, language):
     )
     theirs = subprocess.run(["/usr/lib/qt5/bin/lconvert", path], capture_output=True, text=True, check=True)
     assert theirs.stdout.count("<numerusform") == ours.count("<numerusform")
+
+
+@pytest.mark.parametrize(
+    ("ending", "source", "existing"),
+    [
+        ("json", '{"weekend": [0], "days": {"off": [1]}}', '{"weekend": [5, 6], "days": {"off": ["", 7]}}'),
+        ("yml", "en:\n  weekend: [0]\n", "de:\n  weekend: [5, 6]\n"),
+    ],
+)
+def test_a_persons_list_of_other_values_than_strings_stays(
+    command, toy_model, tmp_path, ending, source, existing
+):
+    english, german = tmp_path / f"en.{ending}", tmp_path / f"de.{ending}"
+    english.write_text(source)
+    german.write_text(existing)
+    assert command("translate", toy_model, english, "-o", german).status == 0
+    assert german.read_text() == existing

@@ -138,7 +138,7 @@ class KeyedDocument(Document):
         file = self._file
         strings = dict(file.strings_in(old, path))
         is_free = all(not node.text or self._is_ours(key, node) for key, node in strings.items())
-        if is_free and (strings or old.shape is not None):
+        if is_free and _holds_only_strings(old):
             file.splicer.replace(old.start, old.end, file.copied(self._template, new, old))
             for key in strings:
                 del self._old[key]
@@ -226,6 +226,15 @@ class KeyedDocument(Document):
             self.kept += 1
         if reason:
             self._wanted[key] = reason
+
+
+def _holds_only_strings(node: Node) -> bool:
+    """The record does not say who wrote any other value, such as a number, so that counts as a person's."""
+    if node.text is not None:
+        return True
+    return (node.shape is not None or bool(node.children)) and all(
+        map(_holds_only_strings, node.children.values())
+    )
 
 
 def _check_language(original: Original) -> None:
