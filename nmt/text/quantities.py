@@ -25,6 +25,7 @@ FEWEST_SAMPLES = 5
 # With a point and nothing more, a number may be a version, a section or an hour: 3.5, 10.30, 2.7-3.1.
 # Not so with three decimals, which must not stay, since they would be read as thousands.
 BARE_DECIMAL = re.compile(r"(?:\d++(?:\.\d\d?|\.\d{4,}+)?(?:[–-]|$))+")
+THREE_DECIMALS = re.compile(r"\d++\.\d{3}")  # a version all the same after a name, as in "needs Perl 5.008"
 BEFORE_UNIT = r"(?: \w{1,3} \d++\.\d++)?[\s-]?"  # in "1.5 to 2.5 miles", both numbers have it
 # CLDR's units that come only whole, and whose names are common words: "Python 3.5 drops support".
 NO_MEASURES = re.compile(r"\w+-(?:drop|chain|item|part|portion|dot|bit|byte|slug)")
@@ -83,8 +84,16 @@ def _is_quantity(number: re.Match[str], decimal: str, language: str) -> bool:
     line, (start, end) = number.string, number.span()
     if re.search(r"\[$|\w\($", line[max(0, start - 2) : start]):  # the two numbers of [1,100] or f(1,100)
         return False
-    is_bare = decimal == "." and BARE_DECIMAL.fullmatch(number[0])
-    return not is_bare or bool(_unit_after(language).match(line, end))
+    may_be_version = decimal == "." and (
+        BARE_DECIMAL.fullmatch(number[0]) or (THREE_DECIMALS.fullmatch(number[0]) and _follows_name(number))
+    )
+    return not may_be_version or bool(_unit_after(language).match(line, end))
+
+
+def _follows_name(number: re.Match[str]) -> bool:
+    """A capitalised word inside a sentence. At its start, a capital says nothing."""
+    before = re.search(r"[\w,] (\w+) $", number.string[max(0, number.start() - 40) : number.start()])
+    return bool(before and before[1][0].isupper())
 
 
 @cache

@@ -23,6 +23,7 @@ def written(line, direction="en de", conventions=NO_WORDS):
         ("en de", "Between 1.25 and 2.50 seconds", "Between 1,25 and 2,50 seconds"),
         ("en de", "Roughly 3.141, 1,500-2,000 or .5 miles", "Roughly 3,141, 1.500-2.000 or 0,5 miles"),
         ("en de", "Up 3.5% on 0.25 square miles", "Up 3,5% on 0,25 square miles"),
+        ("en de", "We gave Kim 1.125 kg, and Tom 1,500", "We gave Kim 1,125 kg, and Tom 1.500"),
         ("de en", "1.500.000 Leute", "1,500,000 Leute"),
         ("en de", "Python 3.5 takes 1.5 seconds", "Python 3.5 takes 1,5 seconds"),
         ("en fr", "Wait 1,500 seconds or 12,34,567", "Wait 1\u202f500 seconds or 1\u202f234\u202f567"),
@@ -40,6 +41,7 @@ def test_a_quantity_is_written_as_the_target_language_does(direction, line, expe
     [
         ("en de", "Python 2.7 and 3.5, version 1.5, v1.500, 3.5.1 or section 4.2"),
         ("en de", "Then upgrade to 3.5"),
+        ("en de", "It needs Perl 5.008 or later"),
         ("en de", "Install version 3.5 of it, or go to 3.6 in 10 seconds"),
         ("en de", "Python 3.5 drops 2.7 items"),
         ("en de", "Upgrade to 3.11 at 10.30 on solaris-2.6-sun4u"),
