@@ -154,12 +154,13 @@ class WordList:
             words = [
                 (one, self.entries.get(_shape(text))) for one, text in texts if len(text) >= SHORTEST_REPLACED
             ]
-            if choices := [(one, alike) for one, alike in words if alike]:
-                word, alike = choices[random.integers(len(choices))]
-                source, target = alike[random.integers(len(alike))]
-                source = self._spaced_like(pair.source[word.source.start], source)
-                target = self._spaced_like(pair.target[word.target.start], target)
-                pair = pair.with_source(word.source, source).with_target(word.target, target)
+            if not (choices := [(one, alike) for one, alike in words if alike]):
+                break
+            word, alike = choices[random.integers(len(choices))]
+            source, target = alike[random.integers(len(alike))]
+            source = self._spaced_like(pair.source[word.source.start], source)
+            target = self._spaced_like(pair.target[word.target.start], target)
+            pair = pair.with_source(word.source, source).with_target(word.target, target)
         return pair
 
     def _spaced_like(self, piece: int, entry: list[int]) -> list[int]:

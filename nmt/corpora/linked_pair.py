@@ -75,7 +75,8 @@ def link_mask(pairs: Sequence[LinkedPair]) -> np.ndarray:
 def guidance_mask(pairs: Sequence[LinkedPair]) -> np.ndarray:
     """`link_mask`, but a piece with no link looks ahead to the next one's, as an article does to its noun."""
     mask = link_mask(pairs)
+    unlinked = np.logical_not(mask.any(axis=2))
     for place in reversed(range(mask.shape[1] - 1)):
-        unlinked = ~mask[:, place].any(axis=1)
-        mask[unlinked, place] = mask[unlinked, place + 1]
+        rows = unlinked[:, place]
+        mask[rows, place] = mask[rows, place + 1]
     return mask

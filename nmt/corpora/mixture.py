@@ -61,12 +61,16 @@ def digest_of(mixture: Sequence[Component]) -> str:
     return Texts.joined([one.texts.swapped() if one.is_turned else one.texts for one in mixture]).digest
 
 
+def corpus_of(settings: CorpusSettings) -> Corpus:
+    return Corpus(settings.location, settings.columns, settings.encoding)
+
+
 def texts_of(corpora: Sequence[CorpusSettings], data: DataSettings) -> list[Texts]:
     """Each corpus is read in its own direction."""
     found = dict[CorpusSettings, Texts]()
     for direction in dict.fromkeys(map(data.direction_of, corpora)):
         own = [one for one in corpora if data.direction_of(one) == direction]
-        locations = [Corpus(one.location, one.columns, one.encoding) for one in own]
+        locations = list(map(corpus_of, own))
         found.update(zip(own, cached_texts(locations, *direction), strict=True))
     return [found[corpus] for corpus in corpora]
 

@@ -16,7 +16,7 @@ from nmt.base.hardware import CORES, choose_device
 from nmt.base.messages import logger, say
 from nmt.corpora.cleaning.checks import GivenCorpus, warn_of_faults
 from nmt.corpora.corpus_cache import cached
-from nmt.corpora.mixture import texts_of
+from nmt.corpora.mixture import corpus_of, texts_of
 from nmt.corpora.phrase_counts import count_phrases, empty_table
 from nmt.corpora.piece_links import PieceLinks, count_lexicon, word_model_file
 from nmt.corpora.prepare import (
@@ -28,7 +28,6 @@ from nmt.corpora.prepare import (
     read_training_text,
 )
 from nmt.corpora.prepared import Rows
-from nmt.corpora.readers.corpus import Corpus
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.defaults import resolve_settings
 from nmt.settings.definition import DataSettings, Settings
@@ -178,7 +177,7 @@ def _warn_of_faults(data: DataSettings) -> None:
     corpora = [*data.train, *data.related, *filter(None, [data.valid])]
     warn_of_faults(
         [
-            GivenCorpus(Corpus(one.location, one.columns, one.encoding), data.direction_of(one), texts)
+            GivenCorpus(corpus_of(one), data.direction_of(one), texts)
             for one, texts in zip(corpora, texts_of(corpora, data), strict=True)
         ]
     )

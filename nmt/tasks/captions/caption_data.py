@@ -9,8 +9,8 @@ from nmt.base.errors import NmtError
 from nmt.base.hardware import choose_device
 from nmt.base.messages import say
 from nmt.corpora.corpus_cache import Texts
+from nmt.corpora.mixture import corpus_of
 from nmt.corpora.prepared import PreparedData, Rows, Subset
-from nmt.corpora.readers.corpus import Corpus
 from nmt.settings.definition import CorpusSettings, Settings
 from nmt.tasks.captions.caption_scores import caption_bleu
 from nmt.tasks.captions.caption_tables import read_captions
@@ -51,7 +51,7 @@ class CaptionData(WritingData):
         return {"bleu": caption_bleu(outputs, [self._references[key] for key in keys])[-1]}
 
     def _texts_of(self, corpus: CorpusSettings, features: CorpusFeatures) -> Texts:
-        images = read_captions(Corpus(corpus.location, corpus.columns, corpus.encoding))
+        images = read_captions(corpus_of(corpus))
         keys, pairs = features.check([image.file for image in images], corpus.location), []
         skipped: Counter[str] = Counter()
         for image, key in zip(images, keys, strict=True):

@@ -16,8 +16,8 @@ from nmt.base.hardware import choose_device
 from nmt.base.messages import say
 from nmt.base.results import Confusion
 from nmt.corpora.corpus_cache import Texts
+from nmt.corpora.mixture import corpus_of
 from nmt.corpora.prepared import Prepared, Rows, Subset
-from nmt.corpora.readers.corpus import Corpus
 from nmt.settings.definition import CorpusSettings, Settings
 from nmt.tasks.classes.classifier_networks import ClassifierNetwork, classifier_for
 from nmt.tasks.classes.labelled import Example, held_out_groups, listed, read_examples, require_known_labels
@@ -97,8 +97,7 @@ class LabelledData(TaskData):
         return "\n".join(lines)
 
     def _usable(self, corpus: CorpusSettings, is_speech: bool) -> Usable:
-        location = Corpus(corpus.location, corpus.columns, corpus.encoding)
-        examples, usable = read_examples(location, is_speech), Usable([], Counter())
+        examples, usable = read_examples(corpus_of(corpus), is_speech), Usable([], Counter())
         for example, source in zip(examples, self.sources_of(examples, corpus.location), strict=True):
             if source and example.label:
                 usable.examples.append(replace(example, source=source))
