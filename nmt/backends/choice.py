@@ -10,8 +10,8 @@ from typing import Literal, Protocol, get_args
 
 import numpy as np
 
-from nmt.backends.cpu.support import DECODERS, unsupported_part
-from nmt.base.errors import NmtError
+from nmt.backends.cpu.support import DECODERS, unknown_wiring, unsupported_part
+from nmt.base.errors import NmtError, not_installed
 from nmt.base.messages import warn
 from nmt.base.pieces import END, START
 from nmt.search.beam import Hypothesis
@@ -22,7 +22,7 @@ from nmt.store.folder import CONFIG, WEIGHTS, StoredModel, damaged
 
 Precision = Literal["auto", "float32"]
 # `model_fingerprint()` when the twin tests last passed. While it holds, translating need not import torch.
-TESTED_MODEL = "7d4e2c0638fd4527"
+TESTED_MODEL = "82e95b5949934fe0"
 
 
 class Backend(Protocol):
@@ -81,6 +81,8 @@ def _kernels_can_run(model: StoredModel) -> bool:
     if not part and "nmt.model.network" not in sys.modules and model_fingerprint() == TESTED_MODEL:
         return True
     if not find_spec("torch"):
+        if unknown_wiring(model.settings.model):
+            raise not_installed(f"PyTorch, for {part}")
         if part:
             raise damaged(model.folder / WEIGHTS, f"{part} does not fit the settings in {CONFIG}")
         return True

@@ -1,6 +1,6 @@
-"""Additive attention (Bahdanau, Cho and Bengio 2015).
+"""Attention. Its kinds differ only in the score.
 
-e_tj = v . tanh(W s + U h_j)     how well source position j suits the decoder's state s
+e_tj = score(s, h_j)             how well source position j suits the decoder's state s
 a_t  = softmax(e_t)              where to look
 c_t  = sum_j a_tj h_j            what is seen there
 """
@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+
+from nmt.model.own_classes import class_named
+from nmt.settings.definition import ModelSettings
 
 
 class Memory(NamedTuple):
@@ -28,20 +31,72 @@ class Attended(NamedTuple):
     context: Tensor  # [B, M], c_t
 
 
-class AdditiveAttention(nn.Module):
-    def __init__(self, state_size: int, memory_size: int, attention_size: int, gated: bool = False) -> None:
+class Attention(nn.Module):
+    def __init__(self, state_size: int, memory_size: int, attention_size: int) -> None:
         super().__init__()
-        self.query = nn.Linear(state_size, attention_size, bias=False)  # W
-        self.key = nn.Linear(memory_size, attention_size, bias=False)  # U
-        self.score = nn.Linear(attention_size, 1, bias=False)  # v
-        self.gate = nn.Linear(state_size, 1) if gated else None
+        self.gate: nn.Linear | None = None
+
+    def keys_of(self, states: Tensor) -> Tensor:
+        """The part of the score that is the same at every step, [B, S, A], from h_j, [B, S, M]."""
+        return states
+
+    def scores(self, state: Tensor, keys: Tensor) -> Tensor:
+        """e_t, [B, S], from s, [B, H], and the keys."""
+        raise NotImplementedError
 
     def forward(self, state: Tensor, keys: Tensor, memory: Memory) -> Attended:
-        """`state` is [B, H]. `keys` is `self.key(memory.states)`, [B, S, A], the same at every step."""
-        scores = self.score(torch.tanh(self.query(state)[:, None] + keys)).squeeze(-1)
-        scores = scores.masked_fill(~memory.mask, -torch.inf)
+        scores = self.scores(state, keys).masked_fill(~memory.mask, -torch.inf)
         weights = scores.softmax(dim=-1)
         context = (weights[:, None] @ memory.states).squeeze(1)
         if self.gate is not None:  # how much to look at all (Xu et al. 2015)
             context = torch.sigmoid(self.gate(state)) * context
         return Attended(scores, weights, context)
+
+
+class AdditiveAttention(Attention):
+    """e_tj = v . tanh(W s + U h_j)    (Bahdanau, Cho and Bengio 2015)"""
+
+    def __init__(self, state_size: int, memory_size: int, attention_size: int) -> None:
+        super().__init__(state_size, memory_size, attention_size)
+        self.query = nn.Linear(state_size, attention_size, bias=False)  # W
+        self.key = nn.Linear(memory_size, attention_size, bias=False)  # U
+        self.score = nn.Linear(attention_size, 1, bias=False)  # v
+
+    def keys_of(self, states: Tensor) -> Tensor:
+        return self.key(states)
+
+    def scores(self, state: Tensor, keys: Tensor) -> Tensor:
+        return self.score(torch.tanh(self.query(state)[:, None] + keys)).squeeze(-1)
+
+
+class DotAttention(Attention):
+    """e_tj = s . h_j    (Luong, Pham and Manning 2015)"""
+
+    def scores(self, state: Tensor, keys: Tensor) -> Tensor:
+        return (keys @ state[:, :, None]).squeeze(-1)
+
+
+class GeneralAttention(DotAttention):
+    """e_tj = s . W h_j    (the same paper)"""
+
+    def __init__(self, state_size: int, memory_size: int, attention_size: int) -> None:
+        super().__init__(state_size, memory_size, attention_size)
+        self.key = nn.Linear(memory_size, state_size, bias=False)  # W
+
+    def keys_of(self, states: Tensor) -> Tensor:
+        return self.key(states)
+
+
+ATTENTIONS: dict[str, type[Attention]] = {
+    "additive": AdditiveAttention,
+    "dot": DotAttention,
+    "general": GeneralAttention,
+}
+
+
+def attention_for(settings: ModelSettings, memory_size: int) -> Attention:
+    kind = class_named(settings.attention, ATTENTIONS)
+    attention = kind(settings.decoder_size, memory_size, settings.attention_size)
+    if settings.context_gate:
+        attention.gate = nn.Linear(settings.decoder_size, 1)
+    return attention

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from nmt.model.attention import AdditiveAttention, Attended, Memory
+from nmt.model.attention import Attended, Attention, Memory, attention_for
 from nmt.model.cell import Cell
 from nmt.settings.definition import ModelSettings
 
@@ -35,7 +35,7 @@ class Decoded(NamedTuple):
 
 class Decoder(nn.Module):
     cell: Cell
-    attention: AdditiveAttention
+    attention: Attention
 
     def __init__(self, settings: ModelSettings, memory_size: int) -> None:
         super().__init__()
@@ -54,8 +54,8 @@ class Decoder(nn.Module):
         raise NotImplementedError
 
     def keys_of(self, states: Tensor) -> Tensor:
-        """U h_j, [B, S, A], for the memory's states, [B, S, M]."""
-        return self.attention.key(states)
+        """The attention's keys, [B, S, A], for the memory's states, [B, S, M]."""
+        return self.attention.keys_of(states)
 
     def first_states(self, summary: Tensor) -> tuple[Tensor, ...]:
         """Each layer's s_0, from the memory's summary, [B, M]."""
@@ -97,9 +97,7 @@ class BahdanauDecoder(Decoder):
 
     def __init__(self, settings: ModelSettings, memory_size: int) -> None:
         super().__init__(settings, memory_size)
-        self.attention = AdditiveAttention(
-            settings.decoder_size, memory_size, settings.attention_size, settings.context_gate
-        )
+        self.attention = attention_for(settings, memory_size)
         self.cell = Cell(settings.decoder_cell, settings.embedding_size + memory_size, settings.decoder_size)
 
     def recur(self, embedded: Tensor, state: Tensor, keys: Tensor, memory: Memory) -> tuple[Tensor, Attended]:
@@ -113,9 +111,7 @@ class ConditionalDecoder(Decoder):
     def __init__(self, settings: ModelSettings, memory_size: int) -> None:
         super().__init__(settings, memory_size)
         self.first_cell = Cell(settings.decoder_cell, settings.embedding_size, settings.decoder_size)
-        self.attention = AdditiveAttention(
-            settings.decoder_size, memory_size, settings.attention_size, settings.context_gate
-        )
+        self.attention = attention_for(settings, memory_size)
         self.cell = Cell(settings.decoder_cell, memory_size, settings.decoder_size)
 
     def recur(self, embedded: Tensor, state: Tensor, keys: Tensor, memory: Memory) -> tuple[Tensor, Attended]:

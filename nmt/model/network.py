@@ -1,6 +1,7 @@
 """Whole networks: an encoder, and the embeddings, decoder and output layer that write from its memory."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ from nmt.model.attention import Memory
 from nmt.model.decoder import DECODERS, Decoded
 from nmt.model.encoder import Encoder, GridEncoder
 from nmt.model.lexical_bias import LexicalBias
+from nmt.model.own_classes import class_named
 from nmt.model.penalties import NO_PENALTIES, Penalties, divergence, guided_alignment_loss, unevenness
 from nmt.model.phrase_bias import Contexts, PhraseBias
 from nmt.settings.definition import ModelSettings, Settings
@@ -54,7 +56,7 @@ class Network(BaseNetwork):
         inputs = [] if settings.tie_embeddings else [settings.embedding_size] * text_inputs
         super().__init__(settings, vocab_size, [*inputs, settings.maxout_size or settings.embedding_size])
         self.output_bias = nn.Parameter(torch.zeros(vocab_size))
-        self.decoder = DECODERS[settings.decoder](settings, 2 * settings.encoder_size)
+        self.decoder = class_named(settings.decoder, DECODERS)(settings, 2 * settings.encoder_size)
         self.lexicon = LexicalBias(*self.output_embedding.shape) if settings.lexicon else None
         self.phrases = PhraseBias(*self.output_embedding.shape) if settings.phrases else None
 
@@ -136,7 +138,8 @@ class Network(BaseNetwork):
 class TranslationNetwork(Network):
     def __init__(self, settings: ModelSettings, vocab_size: int) -> None:
         super().__init__(settings, vocab_size, text_inputs=2)
-        self.encoder = Encoder(settings, only_summary=settings.decoder == "no-attention")
+        recurrent = partial(Encoder, only_summary=settings.decoder == "no-attention")
+        self.encoder = class_named(settings.encoder, {"recurrent": recurrent})(settings)
 
     @property
     def source_embedding(self) -> Tensor:
@@ -144,7 +147,7 @@ class TranslationNetwork(Network):
 
     def encode(self, source: Tensor) -> Memory:
         """`source` is [B, S]."""
-        return self.encoder(self.embed(source, self.source_embedding), source != PAD)
+        return Memory(*self.encoder(self.embed(source, self.source_embedding), source != PAD))
 
 
 class CaptionNetwork(Network):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, WrapValidator, field_validator, model_validator
 
 from nmt.base.direction import Direction
 
@@ -19,6 +19,14 @@ Language = Annotated[str, Field(pattern=r"^\w[\w.@+-]*$")]
 LONGEST_SENTENCE = 1024  # pieces; attention costs time and memory in proportion to its square
 LEXICON_CHOICES = 8  # target pieces that the lexicon lists for each source piece
 PLANES = 3  # in a log-mel frame: the bands, their deltas, and their delta-deltas
+
+
+def is_own_class(name: object) -> bool:
+    """A capital letter tells the name of a user's class from a misspelt choice."""
+    return isinstance(name, str) and name.isidentifier() and name[0].isupper()
+
+
+OR_OWN_CLASS = WrapValidator(lambda name, choice: name if is_own_class(name) else choice(name))
 
 
 class Section(BaseModel):
@@ -132,8 +140,12 @@ class TokenizerSettings(Section):
 
 
 class ModelSettings(Section):
-    decoder: Literal["conditional", "bahdanau", "no-attention"] = "conditional"
-    """The decoder's wiring."""
+    decoder: Annotated[Literal["conditional", "bahdanau", "no-attention"], OR_OWN_CLASS] = "conditional"
+    """The decoder's wiring, or the name of a class of your own."""
+    attention: Annotated[Literal["additive", "dot", "general"], OR_OWN_CLASS] = "additive"
+    """How the decoder scores a source position, or the name of a class of your own."""
+    encoder: Annotated[Literal["recurrent"], OR_OWN_CLASS] = "recurrent"
+    """A translation model's encoder, or the name of a class of your own."""
     encoder_cell: CellKind = "gru"
     """The encoder's recurrent cell."""
     decoder_cell: CellKind = "gru"
@@ -170,7 +182,9 @@ class ModelSettings(Section):
     """The chance that training blanks a whole input piece. Unset, it is half of `dropout`."""
 
     @model_validator(mode="after")
-    def _readout_fits(self) -> "ModelSettings":
+    def _sizes_fit(self) -> "ModelSettings":
+        if self.attention == "dot" and self.decoder_size != 2 * self.encoder_size:
+            raise ValueError("dot attention needs a decoder_size that is twice encoder_size")
         if self.tie_embeddings and self.maxout_size not in (None, self.embedding_size):
             raise ValueError("maxout_size must equal embedding_size, unless tie_embeddings is false")
         return self
@@ -336,6 +350,10 @@ class Settings(Section):
             self.model.context_gate or self.training.coverage_penalty
         ):
             raise ValueError("no-attention needs model.context_gate=false and training.coverage_penalty=0")
+        if self.model.attention != "additive" and (self.task == "classify" or not self.has_attention):
+            raise ValueError("model.attention needs a decoder that attends")
+        if self.model.encoder != "recurrent" and self.task != "translate":
+            raise ValueError("model.encoder is for translation")
         if self.task == "caption" and (self.alignment.hmm or self.data.source_lang):
             raise ValueError("an image has no language and no words, so leave out -s and alignment.hmm")
         if self.task == "classify" and (self.alignment.hmm or self.data.target_lang):

@@ -29,7 +29,7 @@ FIXED = {
 }
 ENCODER = {
     "tokenizer": FIXED["tokenizer"],
-    "model": {"embedding_size", "encoder_cell", "encoder_layers", "encoder_size"},
+    "model": {"embedding_size", "encoder", "encoder_cell", "encoder_layers", "encoder_size"},
 }
 
 BY_PIECE = "embeddings.", "output_bias"  # these have a row for each piece

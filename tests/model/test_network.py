@@ -21,13 +21,22 @@ def gru(weights, prefix, x, h):
     return (1 - update) * np.tanh(from_x[2] + reset * from_h[2]) + update * h
 
 
+SCORES = {
+    "additive": lambda s, h, query, key, score: score[0] @ np.tanh(query @ s + key @ h),
+    "dot": lambda s, h: s @ h,
+    "general": lambda s, h, key: s @ key @ h,
+}
+
+
+@pytest.mark.parametrize("attention", SCORES)
 @pytest.mark.parametrize("wiring", ["bahdanau", "conditional"])
 @torch.no_grad()
-def test_the_decoder_follows_the_equations(wiring):
-    network = random_network({"decoder": wiring})
+def test_the_decoder_follows_the_equations(wiring, attention):
+    sizes = {"decoder_size": 26} if attention == "dot" else {}
+    network = random_network({"decoder": wiring, "attention": attention} | sizes)
     decoded, memory = network(SOURCE, TARGET), network.encode(SOURCE)
     weights = numpy_weights(network.decoder)
-    w, u, v = (weights[f"attention.{name}.weight"] for name in ("query", "key", "score"))
+    matrices = numpy_weights(network.decoder.attention).values()
 
     sentence, length = 2, 4
     h = memory.states[sentence, :length].double().numpy()
@@ -35,7 +44,7 @@ def test_the_decoder_follows_the_equations(wiring):
     for t, y in enumerate(network.embed(shifted(TARGET), network.target_embedding)[sentence].numpy()):
         if wiring == "conditional":
             s = gru(weights, "first_cell.gates", y, s)
-        e = np.array([v[0] @ np.tanh(w @ s + u @ h_j) for h_j in h])
+        e = np.array([SCORES[attention](s, h_j, *matrices) for h_j in h])
         a = np.exp(e) / np.exp(e).sum()
         c = a @ h
         s = gru(weights, "cell.gates", c if wiring == "conditional" else np.concatenate([y, c]), s)

@@ -15,6 +15,10 @@ Shapes = dict[str, tuple[int | None, ...]]
 def unknown_wiring(shape: ModelSettings) -> str | None:
     if shape.decoder not in DECODERS:
         return f"the decoder {shape.decoder}"
+    if shape.attention != "additive":
+        return f"the attention {shape.attention}"
+    if shape.encoder != "recurrent":
+        return f"the encoder {shape.encoder}"
     cells = {shape.encoder_cell, shape.decoder_cell} - set(GATES)
     return f"the cell {min(cells)}" if cells else None
 

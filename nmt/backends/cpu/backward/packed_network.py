@@ -153,6 +153,7 @@ class PackedNetwork:
         else:
             piece_weight, context_weight = gates.weight_ih.tensor_split([embedded.shape[1]], dim=1)
             from_input = self._linear(embedded, piece_weight, gates.bias_ih)
+        assert isinstance(decoder.attention, AdditiveAttention)
         return AttentiveRecurrence.apply(
             self.bfloat16,
             packing,
