@@ -27,6 +27,7 @@ CACHES = {
     "features": "what frozen networks made of images and clips",
     "kernels": "loops compiled for this processor",
     "memories": "the indexes of translation memories",
+    "pretrained": "pretrained models, converted for CTranslate2",
 }
 GIGABYTES = 10  # for each cache, unless $NMT_CACHE_GB says otherwise
 JOBS = "jobs"
