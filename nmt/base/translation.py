@@ -84,7 +84,7 @@ class Translation(Shown):
     def _repr_html_(self) -> str | None:
         with suppress(NmtError):  # with no attention to draw, the notebook shows the text
             if self._inspect:
-                return Shown.view(self._inspect(), self.alignment, self.confidence)
+                return Shown.view(self._inspect(), self.alignment, self.confidence, self.warnings, self.match)
         return None
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """One sentence pair of a figure, a report or an export, as a network or a word model shows it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 from nmt.base.arrays import Floats
 from nmt.base.links import GoldLinks, WordAlignment
 from nmt.base.results import Inspection
+from nmt.base.translation import Flag, Match
 from nmt.plots.weights import LabelledWeights, weights_by_sentence, weights_of
 
 # A source word that all target words together give less attention than this counts as uncovered.
@@ -24,6 +26,8 @@ class AttentionEntry:
     tokenized: bool = False
     number: int = 1  # of the line or the pair in the user's file
     own_confidence: float | None = None  # of a translation that the model made
+    warnings: Sequence[Flag] = ()
+    match: Match | None = None  # of a translation memory
 
     @property
     def confidence(self) -> float:
@@ -44,6 +48,17 @@ class AttentionEntry:
         """Each by word and by piece."""
         by_word = weights_by_sentence(self.inspection, "words", self.tokenized)
         return list(zip(by_word, weights_by_sentence(self.inspection, "pieces", self.tokenized), strict=True))
+
+    @property
+    def links_cross_sentences(self) -> bool:
+        """Such a link, found or gold, would be in no sentence's drawing."""
+        if not self.inspection.sentences:
+            return False
+        links = [link[:2] for link in self.alignment.links] if self.alignment else []
+        links += self.gold.sure if self.gold else []
+        sentences = weights_by_sentence(self.inspection, "words", self.tokenized)
+        drawn = weights_of(self.inspection, "words", self.tokenized).cells
+        return any(drawn(link) and not any(one.cells(link) for one in sentences) for link in links)
 
     @cached_property
     def uncovered_words(self) -> list[int]:

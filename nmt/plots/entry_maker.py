@@ -1,8 +1,8 @@
 """From lines or pairs to the entries that figures, reports and exports are made of."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import count
 
 from nmt.alignment.aligner import Aligner
@@ -20,7 +20,9 @@ from nmt.search.search_options import SearchOptions
 from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.store.folder import StoredModel
 from nmt.text.pairs import read_whole
+from nmt.text.tokenizer import normalize
 from nmt.text.words import word_spans
+from nmt.translation.inspection import inspect_given
 from nmt.translation.translated_unit import TranslatedUnit
 from nmt.translation.translator import Translator
 
@@ -48,36 +50,74 @@ class EntryMaker:
         for found in translator.stream(chunks_of(lines, CHUNK), options):
             units = translator.pipeline.linked([best for best, *_ in found])
             for unit, alignment, number in zip(units, self._own_links(units), numbers, strict=False):
-                inspect, confidence = partial(translator.inspection, unit), translator.confidence(unit)
-                is_blank = not unit.source.strip()
-                yield None if is_blank else self._entry(inspect, alignment, None, number, confidence)
+                yield self._of_unit(unit, alignment, number) if unit.source.strip() else None
 
-    def of_pairs(self, pairs: Iterable[Pair], gold: GoldFile | None) -> Results:
+    def of_pairs(
+        self, pairs: Iterable[Pair], gold: GoldFile | None, own_pieces: Sequence[int] = ()
+    ) -> Results:
         number = 0
         for number, (pair, alignment) in enumerate(self._with_links(pairs), start=1):
             reference = gold.links(number - 1, *self._word_counts(*pair)) if gold else None
-            inspect = partial(self.translator.inspect, *pair)
-            yield self._entry(inspect, alignment, reference, number) if "".join(pair).strip() else None
+            is_blank = not "".join(pair).strip()
+            yield None if is_blank else self._of_pair(pair, alignment, reference, number, own_pieces)
         if gold:
             gold.check_used_up(number)
 
-    def _entry(
+    def of_edit(self, pair: Pair, own: AnyEntry | NmtError | None) -> AnyEntry | NmtError | None:
+        """An edit of the model's `own` translation. Its numbers differ only by what was changed."""
+        if not isinstance(own, AttentionEntry):
+            return next(self.of_pairs([pair], None))
+        if normalize(pair[1]) == normalize(own.inspection.target.text):
+            return own
+        return next(self.of_pairs([pair], None, own.inspection.target.ids))
+
+    def _of_unit(
+        self, unit: TranslatedUnit, alignment: WordAlignment | None, number: int
+    ) -> AttentionEntry | NmtError:
+        try:
+            entry = self._entry(self.translator.inspection(unit), alignment, None, number)
+            if any(one.source.reused for one in unit.sentences):  # a person's, as a given translation is
+                entry = self._whole_if_crossed(entry)
+        except NmtError as error:
+            return error
+        confidence = self.translator.confidence(unit)
+        return replace(entry, own_confidence=confidence, warnings=unit.warnings, match=unit.match)
+
+    def _of_pair(
         self,
-        inspect: Callable[[], Inspection],
+        pair: Pair,
         alignment: WordAlignment | None,
         gold: GoldLinks | None,
         number: int,
-        confidence: float | None = None,
+        own_pieces: Sequence[int],
     ) -> AttentionEntry | NmtError:
         try:
-            inspection = inspect()
+            entry = self._entry(self._inspect(pair, False, own_pieces), alignment, gold, number)
+            return self._whole_if_crossed(entry, own_pieces)
         except NmtError as error:
             return error
+
+    def _whole_if_crossed(self, entry: AttentionEntry, own_pieces: Sequence[int] = ()) -> AttentionEntry:
+        """Sentences are paired by length. Links between two pairs show that the translator cut elsewhere."""
+        pair, linked = (entry.inspection.source.text, entry.inspection.target.text), entry
+        if entry.inspection.sentences and not entry.alignment:  # with or without links, the picture is one
+            alignment = self._aligner.align(*pair, tokenized=self.tokenized)
+            linked = self._entry(entry.inspection, alignment, entry.gold, entry.number)
+        if not linked.links_cross_sentences:
+            return entry
+        return self._entry(self._inspect(pair, True, own_pieces), entry.alignment, entry.gold, entry.number)
+
+    def _inspect(self, pair: Pair, whole: bool, own_pieces: Sequence[int]) -> Inspection:
+        return inspect_given(*pair, self.translator.text, self.translator.decoding, whole, own_pieces)
+
+    def _entry(
+        self, inspection: Inspection, alignment: WordAlignment | None, gold: GoldLinks | None, number: int
+    ) -> AttentionEntry:
         if alignment:  # the picture must have the words that the links count
             source = replace(inspection.source, words=alignment.source_spans)
             target = replace(inspection.target, words=alignment.target_spans)
             inspection = replace(inspection, source=source, target=target)
-        return AttentionEntry(inspection, alignment, gold, self.tokenized, number, confidence)
+        return AttentionEntry(inspection, alignment, gold, self.tokenized, number)
 
     def _word_counts(self, source: str, target: str) -> list[int]:
         """Of the words that links count."""

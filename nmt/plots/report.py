@@ -16,6 +16,7 @@ import numpy as np
 from nmt.base.arrays import Floats
 from nmt.base.links import GoldLinks, Link, WordAlignment
 from nmt.base.results import Inspection
+from nmt.base.translation import NEARLY_IDENTICAL, Flag, Match
 from nmt.documents.overwriting import Output
 from nmt.plots.entry import AnyEntry, AttentionEntry, LinkEntry
 from nmt.plots.weights import LabelledWeights, Labels, Level, Show
@@ -33,16 +34,23 @@ SCRIPTS = [*DRAWING_SCRIPTS, "list.js", "main.js"]
 
 
 def save_report(
-    entries: Iterable[AnyEntry],
+    entries: Iterable[AnyEntry | Sequence[AnyEntry]],
     path: Path,
     title: str,
     show: Show = "attention",
     unit: Level = "words",
     left_out: Sequence[str] = (),
     overwrite: bool = False,
+    names: Sequence[str] = (),
 ) -> None:
-    """`show` and `unit` say how the page opens. One entry is in memory at a time."""
-    save_page(_page(map(describe_entry, entries), title, show, unit, left_out), path, overwrite)
+    """`show` and `unit` say how the page opens. One line is in memory at a time.
+
+    To set models side by side, give their `names`, and for each line an entry of each.
+    """
+    lines = (
+        _describe_row(one, names) if isinstance(one, Sequence) else describe_entry(one) for one in entries
+    )
+    save_page(_page(lines, title, show, unit, left_out), path, overwrite)
 
 
 def save_page(parts: Iterable[str], path: Path, overwrite: bool) -> None:
@@ -55,13 +63,17 @@ def save_page(parts: Iterable[str], path: Path, overwrite: bool) -> None:
 
 
 def notebook_html(
-    result: Inspection | WordAlignment, links: WordAlignment | None = None, confidence: float | None = None
+    result: Inspection | WordAlignment,
+    links: WordAlignment | None = None,
+    confidence: float | None = None,
+    warnings: Sequence[Flag] = (),
+    match: Match | None = None,
 ) -> str:
     """The page in a frame, which keeps its styles and ids apart from the notebook's."""
     if isinstance(result, WordAlignment):
         page = _page([_describe_alignment(result)], "Word links", "links", "words")
     else:
-        entry = AttentionEntry(result, links, own_confidence=confidence)
+        entry = AttentionEntry(result, links, own_confidence=confidence, warnings=warnings, match=match)
         page = _page([describe_entry(entry)], "Attention", "attention", "words")
     # The page fits the frame to itself where the notebook lets it, and otherwise scrolls.
     style = "width: 100%; height: 720px; border: 0"
@@ -112,6 +124,8 @@ def describe_entry(entry: AnyEntry) -> PageData:
         "confidence": round(entry.confidence, 6),
         "uncovered": round(entry.uncovered_share, 6),
         "note": entry.note,
+        "warnings": [flag.message for flag in entry.warnings],
+        "memory": entry.match and _describe_match(entry.match),
         "sentences": [
             {
                 "source": describe_text(words.source.text),
@@ -123,12 +137,32 @@ def describe_entry(entry: AnyEntry) -> PageData:
     }
 
 
+def _describe_match(match: Match) -> str:
+    """Only the likeness: a report is passed on, and the memory may be another client's."""
+    share = "From" if match.likeness >= NEARLY_IDENTICAL else "Partly from"
+    return f"{share} the memory ({int(round(100 * match.likeness, 2))}% match)"
+
+
+def _describe_row(entries: Sequence[AnyEntry], names: Sequence[str]) -> PageData:
+    """The sentences of all the models. The list shows the first's translation, and the worst measures."""
+    if len(entries) == 1:
+        return describe_entry(entries[0])
+    models = [describe_entry(entry) | {"name": name} for entry, name in zip(entries, names, strict=True)]
+    sentences = [one | {"model": n} for n, model in enumerate(models) for one in model.pop("sentences")]
+    return {key: models[0][key] for key in ("number", "source", "target")} | {
+        "confidence": min(model["confidence"] for model in models),
+        "uncovered": max(model["uncovered"] for model in models),
+        "models": models,
+        "sentences": sentences,
+    }
+
+
 def _describe_alignment(alignment: WordAlignment) -> PageData:
     """Links alone: the page then offers no attention, scores or pieces."""
     texts = {"source": describe_text(alignment.source), "target": describe_text(alignment.target)}
     words = {
-        "source": {"labels": alignment.source_words},
-        "target": {"labels": alignment.target_words},
+        "source": {"labels": alignment.source_words, "spans": alignment.source_spans},
+        "target": {"labels": alignment.target_words, "spans": alignment.target_spans},
         "links": _describe_links(alignment.links),
     }
     return {"number": 1, **texts, "sentences": [{**texts, "units": {"words": words}}]}

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import Any
 
 import sentencepiece
@@ -118,9 +119,10 @@ class Tokenizer:
     def _spelled(data: bytes) -> str:
         return data.decode(errors="ignore").replace(MARK_STAND_IN, SPACE_MARK)
 
-    def pieces_of(self, text: str) -> Pieces:
-        """Cut `text` into pieces that know their place in it."""
-        pieces = self.locate(self.encode([text])[0])
+    def pieces_of(self, text: str, like: Sequence[int] = ()) -> Pieces:
+        """Cut `text` into pieces that know their place in it. What it shares with `like` is cut as there."""
+        [ids] = self.encode([text])
+        pieces = self.locate(self._cut_like(ids, like) if like else ids)
         if pieces.text == text:
             return pieces
         return relocated(pieces, text, raw_spans(text), len(text))
@@ -154,6 +156,25 @@ class Tokenizer:
             for piece, span in zip(ids, spans, strict=True)
         ]
         return Pieces(text, list(ids), labels, spans)
+
+    def _cut_like(self, ids: list[int], others: Sequence[int]) -> list[int]:
+        """The same text, in the pieces of `others` where they spell the same. A word has many cuts."""
+        from difflib import SequenceMatcher  # only an edited translation needs it
+
+        others = [one for one in others if one != END]
+        ours, theirs = ([self._bytes[one] for one in side] for side in (ids[:-1], others))
+        our_cuts, their_cuts = (
+            {at: n for n, at in enumerate(accumulate(map(len, side), initial=0))} for side in (ours, theirs)
+        )
+        pieces, done = list[int](), 0
+        for a, b, size in SequenceMatcher(
+            None, b"".join(ours), b"".join(theirs), False
+        ).get_matching_blocks():
+            if shared := [at for at in range(size + 1) if a + at in our_cuts and b + at in their_cuts]:
+                pieces += ids[done : our_cuts[a + shared[0]]]
+                pieces += others[their_cuts[b + shared[0]] : their_cuts[b + shared[-1]]]
+                done = our_cuts[a + shared[-1]]
+        return pieces + ids[done:]
 
     def spell(self, text: str) -> list[int]:
         """A piece or some bytes for each character, to go on from other pieces."""

@@ -42,14 +42,26 @@ def inspect_own(linked: TranslatedUnit, decoding: Decoding) -> Inspection:
     return _side_by_side(runs, words.source_spans, words.target_spans)
 
 
-def inspect_given(source: str, target: str, options: TextOptions, decoding: Decoding) -> Inspection:
-    """For a given translation, which is read as if the model had written it."""
+def inspect_given(
+    source: str,
+    target: str,
+    options: TextOptions,
+    decoding: Decoding,
+    whole: bool = False,
+    own_pieces: Sequence[int] = (),
+) -> Inspection:
+    """For a given translation, which is read as if the model had written it.
+
+    `whole` reads it in one run. An edit of the model's translation keeps its `own_pieces` where it can.
+    """
     tokenizer, reader = decoding.model.tokenizer, decoding.model.reader
     for side, text in ("source", source), ("target", target):
         _check_length(reader.count_pieces(text) if len(text) > LONGEST_TEXT else 1 + bool(text.strip()), side)
     runs = [
-        _read(_segment_in(source, ours, tokenizer), _segment_in(target, theirs, tokenizer), decoding)
-        for ours, theirs in read_pair(source, target, reader, options)
+        _read(
+            _segment_in(source, ours, tokenizer), _segment_in(target, theirs, tokenizer, own_pieces), decoding
+        )
+        for ours, theirs in read_pair(source, target, reader, options, whole)
     ]
     _check_length(sum(len(run.source.ids) - 1 for run in runs) + 1, "source")
     sides = read_whole(source, target, reader)
@@ -76,9 +88,9 @@ def _check_length(pieces: int, side: str) -> None:
         )
 
 
-def _segment_in(line: str, segment: Segment, tokenizer: Tokenizer) -> Pieces:
+def _segment_in(line: str, segment: Segment, tokenizer: Tokenizer, like: Sequence[int] = ()) -> Pieces:
     origins = segment.origins or list(pairwise(range(len(segment.text) + 1)))
-    return _in_line(tokenizer.pieces_of(segment.text), line, origins, segment.span[0])
+    return _in_line(tokenizer.pieces_of(segment.text, like), line, origins, segment.span[0])
 
 
 def _in_line(pieces: Pieces, line: str, places: Sequence[Span], offset: int) -> Pieces:

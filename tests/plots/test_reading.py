@@ -106,3 +106,25 @@ def test_the_arrow_keys_reach_every_cell_in_sight_of_its_labels(page, open_repor
     expect(page.locator(".cursor")).to_have_css("stroke", "rgb(217, 101, 0)")
     page.keyboard.press("Escape")
     expect(page.locator(".cursor")).to_have_count(0)
+
+
+def test_a_held_cell_stays_while_tab_passes_other_words(page, open_report, entry):
+    open_report([entry])
+    cell(page, 2, 1).click()
+    page.keyboard.press("ArrowDown")
+    for _ in range(3):
+        page.keyboard.press("Shift+Tab")
+    expect(page.get_by_label("Save the heatmap as SVG")).to_be_focused()
+    assert page.locator(".heatmap .active").all_text_contents() == ["melts", "schmilzt"]
+
+
+def test_a_phone_held_sideways_shows_the_list_and_paper_the_whole_drawings(page, open_report, entries):
+    page.set_viewport_size({"width": 667, "height": 375})
+    open_report(entries)
+    expect(page.locator("#list button").nth(1)).to_be_in_viewport(ratio=1)
+    page.locator("#list button").nth(1).click()
+    expect(page.locator("#source")).to_be_in_viewport()
+    page.emulate_media(media="print")
+    last = page.locator(".word[data-source='60']:visible")
+    expect(page.locator(".printed svg")).to_have_count(2)
+    assert [word.bounding_box()["x"] < 667 for word in last.all()] == [True, True]

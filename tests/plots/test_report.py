@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from nmt.base.translation import Flag, Match
 from nmt.plots.entry import AttentionEntry, LinkEntry
-from nmt.plots.report import DRAWING_SCRIPTS, describe_entry, notebook_html
+from nmt.plots.report import DRAWING_SCRIPTS, describe_entry, notebook_html, save_report
 from nmt.plots.weights import weights_of
 from tests.plots.browsing import cell, listed, readout, words
 
@@ -214,3 +215,43 @@ def test_a_word_models_heatmap_is_its_link_probabilities(page, open_report, entr
     assert shades(page) == pytest.approx(probabilities.ravel(), abs=0.01)
     assert listed(page) == [2, 5]
     expect(page.get_by_label("Links", exact=True)).to_be_checked()
+
+
+def test_saved_scores_are_named_and_saved_labels_are_whole(page, open_report, inspection_of):
+    long = "Donaudampfschifffahrtsgesellschaftskapitän"
+    page.set_viewport_size({"width": 360, "height": 400})
+    open_report([AttentionEntry(inspection_of(f"A {long}", f"Ein {long}"))], show="scores")
+    assert "…" in words(page, "source", "heatmap").nth(1).text_content()
+    lines, heatmap = (list(saved_svg(page, view).itertext()) for view in ("lines", "heatmap"))
+    assert lines.count(long) == heatmap.count(long) == 2
+    assert "score, before the softmax" in lines and not any("attention" in text for text in lines)
+
+
+def test_lines_from_the_memory_or_with_warnings_are_marked(page, open_report, entry):
+    flag = Flag("length", "the translation is <short>")
+    marked = [replace(entry, match=Match("a", "b", likeness)) for likeness in (1, 0.57)]
+    open_report([*marked, entry, replace(entry, warnings=[flag])])
+    assert [one.locator(".mark").all_text_contents() for one in page.locator("#list li").all()] == [
+        ["From the memory (100% match)"],
+        ["Partly from the memory (57% match)"],
+        [],
+        ["⚠\ufe0e 1 warning"],
+    ]
+    expect(page.locator("#marks")).to_contain_text("From the memory")
+    page.locator("#list button").last.click()
+    expect(page.locator("#marks")).to_have_text("⚠\ufe0e the translation is <short>")
+
+
+def test_models_stand_side_by_side_on_one_scale(page, tmp_path, inspection_of):
+    one, other = inspection_of("A snow|man", "Ein Schneemann"), inspection_of("A snowman", "Der Mann")
+    other = replace(other, scores=3 * other.scores)
+    row = [AttentionEntry(one), AttentionEntry(other)]
+    save_report([row], tmp_path / "both.html", "Both", "scores", "pieces", names=["gru", "<lstm>"])
+    page.goto((tmp_path / "both.html").as_uri())
+    left, right = (view.bounding_box() for view in page.locator(".heatmap").all())
+    assert left["y"] == right["y"] and left["x"] + left["width"] < right["x"]
+    scores = np.concatenate([one.scores.ravel(), other.scores.ravel()])
+    np.testing.assert_allclose(shades(page), (scores - scores.min()) / np.ptp(scores), atol=1e-3)
+    cell(page, 2, 0).first.hover()
+    assert page.locator(".lines .active").all_text_contents() == ["man", "▁Ein", "▁snowman"]
+    expect(readout(page).locator("span")).to_contain_text(["gru: ▁Ein and man", "<lstm>: ▁snowman"])

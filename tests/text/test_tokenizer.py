@@ -65,3 +65,13 @@ def test_pieces_know_their_place_in_the_raw_text():
     pieces = TOKENIZER.pieces_of(text)
     assert "".join(text[start:end] for start, end in dict.fromkeys(pieces.spans)) == "DerBa\u0308r犬"
     assert pieces.labels[-4:] == ["犬", "犬", "犬", "</s>"]
+
+
+def test_what_two_texts_share_is_cut_alike():
+    tokenizer = train_tokenizer(["ein rotes Haus steht dort", "ein altes Haus"] * 5, 400)
+    [usual], spelt = tokenizer.encode(["ein rotes"]), tokenizer.spell(" Haus犬.")
+    written = [*usual[:-1], *spelt, usual[-1]]
+    assert tokenizer.pieces_of("ein rotes Haus犬.").ids != written
+    assert tokenizer.pieces_of("ein rotes  Haus犬. ", like=written).ids == written
+    edited = tokenizer.pieces_of("ein altes Haus犬!", like=written).ids
+    assert edited == [*tokenizer.encode(["ein altes"])[0][:-1], *tokenizer.spell(" Haus犬!"), usual[-1]]

@@ -26,3 +26,12 @@ function draw(parent, tag, attributes = {}, text = "") {
 function drawSheet(container, width, height, x = 0, y = 0) {
   return draw(container, "svg", { width, height, viewBox: `${x} ${y} ${width} ${height}`, role: "group" });
 }
+
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Marks a translation that came from the memory, or has warnings. `isBrief` only counts those. */
+function addMarks(parent, { memory, warnings = [] }, isBrief = false) {
+  if (memory) add(parent, "span", { className: "mark", textContent: memory });
+  const texts = isBrief && warnings.length ? [counted(warnings.length, "warning")] : warnings;
+  for (const text of texts) add(parent, "span", { className: "mark warned", textContent: `⚠\ufe0e ${text}` });
+}

@@ -7,9 +7,12 @@ const PROBABILITY_WIDTH = 72;
 const SCALE_HEIGHT = 34;
 const SCALE_WIDTH = 220;
 
-/** `room` is the width to fit, if the cells can. Returns a function that marks a place. */
-function drawHeatmap(container, picture, room) {
-  const grid = layOutGrid(picture, room);
+// The labels never leave the screen, so on a small one they must leave room for the cells.
+const widestLabelIn = (room) => Math.min(WIDEST_LABEL, Math.max(80, Math.min(room / 3, screen.height / 4)));
+
+/** `room` is the width to fit, and `widest` the most for a label. Returns a function that marks a place. */
+function drawHeatmap(container, picture, room, widest = widestLabelIn(room)) {
+  const grid = layOutGrid(picture, room, widest);
   const { cell, left, top, right, bottom, x, y } = grid;
   const width = Math.max(right - left + PROBABILITY_WIDTH, SCALE_WIDTH);
   const height = bottom - top + SCALE_HEIGHT;
@@ -62,10 +65,8 @@ function drawHeatmap(container, picture, room) {
   };
 }
 
-function layOutGrid({ labels, direction }, room) {
+function layOutGrid({ labels, direction }, room, widest) {
   const columns = labels.source.length;
-  // The labels never leave the screen, so on a small one they must leave room for the cells.
-  const widest = Math.min(WIDEST_LABEL, Math.max(80, Math.min(room / 3, screen.height / 4)));
   const margin = (texts) => Math.max(0, ...texts.map(({ width }) => width)) + 12;
   const roomForCells = room - PROBABILITY_WIDTH - margin(fitted(labels.target, 14, widest));
   const cell = Math.max(SMALLEST_CELL, Math.min(LARGEST_CELL, Math.floor(roomForCells / columns)));

@@ -7,7 +7,8 @@ const KEY_HEIGHT = 18;
 function keysOf({ show, unitName, gold, probabilities, uncovered, unseen }, view) {
   const isHeatmap = view === "heatmap";
   const hasGold = gold.length && (isHeatmap || show === "links");
-  const shape = (tag, attributes) => (svg) => draw(svg, tag, attributes);
+  const hasScores = !isHeatmap && show === "scores";
+  const shape = (tag, attributes, text) => (svg) => draw(svg, tag, attributes, text);
   const line = (name) => shape("path", { class: name, d: "M1 0h26", "stroke-width": 2.5 });
   const square = (name) => shape("rect", { class: name, x: 8, y: -6, width: 12, height: 12 });
   const dot = (name) => shape("circle", { class: name, cx: 14, r: 4 });
@@ -16,7 +17,9 @@ function keysOf({ show, unitName, gold, probabilities, uncovered, unseen }, view
   const bar = (svg) => drawProbabilityBar(svg, 0, -2, 28, 0.7);
   const hasUnseen = unseen.source.length + unseen.target.length;
   return [
-    [!isHeatmap && show !== "links", line("line"), `attention of ${LEAST_ATTENTION} or more`],
+    [!isHeatmap && show === "attention", line("line"), `attention of ${LEAST_ATTENTION} or more`],
+    [hasScores, shape("text", { class: "number weight" }, "1.25"), "score, before the softmax"],
+    [hasScores, line("line"), `score that wins a weight of ${LEAST_ATTENTION} or more`],
     [show === "links", isHeatmap ? square("link") : line("line link"), "word link"],
     [hasGold, (isHeatmap ? dot : line)("gold sure"), "sure gold link"],
     [hasGold, (isHeatmap ? dot : line)("gold"), "possible gold link"],

@@ -8,8 +8,8 @@ const WEIGHT_Y = { source: 8, target: 190 };
 const LINES_HEIGHT = 200;
 
 /** Returns a function that brings out the lines of a place, and writes their weights. */
-function drawLines(container, picture) {
-  const { rows, width } = layOutRows(picture);
+function drawLines(container, picture, room, widest = WIDEST_LABEL) {
+  const { rows, width } = layOutRows(picture, widest);
   const svg = drawSheet(container, width, LINES_HEIGHT);
   const middle = (side, index) => rows[side][index].x + rows[side][index].width / 2;
 
@@ -60,8 +60,8 @@ function drawLines(container, picture) {
 }
 
 /** Each row runs in its own text's direction. The shorter is spread out, so that lines stay short. */
-function layOutRows({ labels, direction }) {
-  const texts = bySide((side) => fitted(labels[side], 14));
+function layOutRows({ labels, direction }, widest) {
+  const texts = bySide((side) => fitted(labels[side], 14, widest));
   const boxWidths = (side) => texts[side].map(({ width }) => Math.max(width + 10, NARROWEST_WORD));
   const length = (widths) => widths.reduce((sum, width) => sum + width + WORD_GAP, 0);
   const total = Math.max(...SIDES.map((side) => length(boxWidths(side))));

@@ -78,6 +78,9 @@ class InputList {
       const button = add(add(this.list, "li"), "button", { tabIndex: -1 });
       add(button, "span", { className: "measures", textContent: measuresOf(input) });
       for (const side of SIDES) fillText(add(button, "span"), input[side]);
+      const models = input.models ?? [input];
+      const warnings = models.flatMap((model) => model.warnings ?? []);
+      addMarks(button, { memory: models[0].memory, warnings }, true);
       button.addEventListener("click", () => this.select((this.picked = input)));
     }
     byId("more").hidden = this.list.children.length === this.found.length;

@@ -19,7 +19,8 @@ function fitFrame() {
 
 function showLine(line) {
   for (const side of SIDES) fillText(byId(side), line[side]);
-  byId("measures").textContent = measuresOf(line);
+  byId("target").hidden = Boolean(line.models); // each has its own
+  byId("measures").textContent = line.models ? `#${line.number}` : measuresOf(line);
   viewer.show(line, choices[line.number]);
   fitFrame();
 }

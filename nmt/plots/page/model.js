@@ -22,8 +22,15 @@ function unpack({ low, high, steps }, columns) {
   }));
 }
 
+/** All the drawings of a line have one scale, so that its sentences and its models compare. */
+function rangeOf({ sentences }, show, unitName) {
+  if (show !== "scores") return [0, 1];
+  const ends = sentences.map(({ units }) => units[unitName].scores).flatMap(({ low, high }) => [low, high]);
+  return [Math.min(...ends), Math.max(...ends)];
+}
+
 /** `cells` fill the heatmap and `partners` are joined by lines. Each has a `strength` from 0 to 1. */
-function pictureOf(sentence, show, unitName) {
+function pictureOf(sentence, show, unitName, [low, high]) {
   const unit = sentence.units[unitName];
   const columns = unit.source.labels.length;
   const unseen = bySide((side) => unit[side].unseen ?? []);
@@ -31,7 +38,6 @@ function pictureOf(sentence, show, unitName) {
     { source, target, value, strength: value }
   ));
 
-  const [low, high] = show === "scores" ? [unit.scores.low, unit.scores.high] : [0, 1];
   const values = show === "scores" ? unit.scores : (unit.attention ?? unit.linkProbabilities);
   const cells = (values ? unpack(values, columns) : links)
     .filter((cell) => !SIDES.some((side) => unseen[side].includes(cell[side])))
@@ -70,11 +76,11 @@ function isEnd(picture, side, index) {
 function indexIn(to, from, index) {
   if (to === from) return index;
   const found = to.spans.findIndex(([, end]) => end > from.spans[index][0]);
-  return found < 0 || index === from.labels.length - 1 ? to.labels.length - 1 : found;
+  return found < 0 ? to.labels.length - 1 : found;
 }
 
 function measuresOf(input) {
   if (input.confidence === undefined) return "";
   const uncovered = input.uncovered === undefined ? "" : ` · ${Math.round(100 * input.uncovered)}% uncovered`;
-  return `#${input.number} · confidence ${input.confidence.toFixed(2)}${uncovered}`;
+  return `${input.name ? "" : `#${input.number} · `}confidence ${input.confidence.toFixed(2)}${uncovered}`;
 }

@@ -1,5 +1,5 @@
-// Which place the reader means. A click, a tap or the focus chooses one, and it stays until the next.
-// A moving mouse shows another for the moment, but a resting one never wins over the keyboard.
+// Which place the reader means. A click, a tap, an arrow key or Enter chooses one, which stays until the next.
+// Tab and a moving mouse show another for the moment, but a resting mouse never wins over the keyboard.
 
 class Pointing {
   /** `placeAt` gives an event's place, if it has one. `onChange` gets the place to light up. */
@@ -9,8 +9,10 @@ class Pointing {
       if (event.pointerType !== "touch") this.light(placeAt(event));
     });
     root.addEventListener("pointerleave", () => this.light());
-    root.addEventListener("focusin", (event) => {
-      if (placeAt(event) !== undefined) this.choose(placeAt(event));
+    root.addEventListener("focusin", (event) => this.light((this.focused = placeAt(event))));
+    root.addEventListener("focusout", () => this.light((this.focused = undefined)));
+    root.addEventListener("keydown", ({ key, defaultPrevented: hasMoved }) => {
+      if (this.focused !== undefined && (hasMoved || key === "Enter")) this.choose(this.focused);
     });
     root.addEventListener("click", (event) => {
       // A click on an empty part of a drawing lets go, and one on a button does not.
@@ -23,12 +25,12 @@ class Pointing {
   }
 
   choose(place) {
-    this.chosen = place;
+    [this.chosen, this.focused] = [place, undefined];
     this.lit = null; // so that new drawings are lit too
     this.light();
   }
 
-  light(place = this.chosen) {
+  light(place = this.focused ?? this.chosen) {
     const lit = JSON.stringify(place);
     if (lit !== this.lit) this.onChange(place);
     this.lit = lit;

@@ -1,4 +1,4 @@
-// Saving a drawing as a figure for a paper: on white, whole, with its legend and the reader's highlight.
+// A drawing as a figure to save or print: on white, whole, with its legend and the reader's highlight.
 
 const PAPER_WIDTH = 900; // a longer sentence makes a wider figure
 const PAPER_MARGIN = 8;
@@ -12,8 +12,7 @@ const DRAWERS = { lines: drawLines, heatmap: drawHeatmap };
 function saveFigure(picture, view, place, note, name) {
   // It is drawn anew, since the screen's colours and width are not the paper's.
   const workshop = add(document.body, "div", { className: "for-paper" });
-  DRAWERS[view](workshop, picture, PAPER_WIDTH)(place);
-  const figure = joined(workshop, picture, view, note);
+  const figure = drawWhole(workshop, picture, view, place, note);
   freezeStyles(figure);
   const forbiddenInXml = /[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
   const xml = new XMLSerializer().serializeToString(figure).replace(forbiddenInXml, "\ufffd");
@@ -24,7 +23,8 @@ function saveFigure(picture, view, place, note, name) {
 }
 
 /** The sheets of a drawing share their coordinates, so their parts only have to move into one SVG. */
-function joined(workshop, picture, view, note) {
+function drawWhole(workshop, picture, view, place, note) {
+  DRAWERS[view](workshop, picture, PAPER_WIDTH, Infinity)(place);
   const sheets = [...workshop.querySelectorAll("svg")];
   const boxes = sheets.map((sheet) => sheet.viewBox.baseVal);
   const right = Math.max(...boxes.map(({ x, width }) => x + width));
@@ -37,6 +37,7 @@ function joined(workshop, picture, view, note) {
   draw(figure, "rect", { class: "paper", x: -PAPER_MARGIN, y: -PAPER_MARGIN, width, height });
   for (const sheet of sheets) figure.append(...sheet.children);
   draw(figure, "g", { transform: `translate(0 ${bottom})` }).append(...legend.children);
+  workshop.replaceChildren(figure);
   return figure;
 }
 

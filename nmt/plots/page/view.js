@@ -1,19 +1,23 @@
 // One line of text and its translation: two drawings for each sentence, and the readout under them.
 // It needs only an empty element and report.css:  new LineView(element).show(line, "attention", "words")
 
-const HINT = "Point at a word or a cell, or reach it with Tab and the arrow keys. A click or a tap holds it.";
+const HINT = "Point at a word or a cell, or use Tab and the arrow keys. A click, a tap or Enter holds it.";
 const VIEW_NAMES = { lines: "Lines", heatmap: "Heatmap" };
 
 class LineView {
   /** `onChoice` is called when the chosen place may have changed. */
   constructor(root, onChoice = () => {}) {
     this.root = root;
-    this.body = add(root, "div");
+    this.body = add(root, "div", { className: "models" });
     this.readout = add(add(root, "div", { className: "readout" }), "p", { role: "status" });
     this.drawings = [];
     const placeAt = ({ target }) => this.placeAt(target);
     this.pointing = new Pointing(this.body, placeAt, (place) => this.lightUp(place));
     for (const type of ["click", "focusin", "keyup"]) root.addEventListener(type, onChoice);
+    // The screen's drawings scroll, and paper cannot.
+    window.addEventListener("beforeprint", () => this.drawForPrint(true));
+    window.addEventListener("afterprint", () => this.drawForPrint(false));
+    matchMedia("print").addEventListener("change", ({ matches }) => this.drawForPrint(matches));
     // A long readout must not cover what was tapped.
     this.body.addEventListener("click", ({ target }) => {
       const covered = target.getBoundingClientRect().bottom - this.readout.getBoundingClientRect().top;
@@ -26,24 +30,46 @@ class LineView {
     const returnToPlace = line === this.line ? this.markPlace() : undefined;
     Object.assign(this, { line, unit, drawings: [] });
     this.body.replaceChildren();
-    line.sentences.forEach((sentence, number) => this.drawSentence(pictureOf(sentence, show, unit), number));
+    // A drawing fits its column, whose width is known only once all are there.
+    const columns = (line.models ?? [line]).map((model) => this.addColumn(model));
+    const range = rangeOf(line, show, unit);
+    line.sentences.forEach((sentence, number) => {
+      this.drawSentence(columns[sentence.model ?? 0], pictureOf(sentence, show, unit, range), number);
+    });
     this.pointing.choose(this.holds(chosen) ? chosen : undefined);
     returnToPlace?.();
   }
 
-  drawSentence(picture, number) {
-    const { sentences, note } = this.line;
-    const section = add(this.body, "section");
-    if (sentences.length > 1) {
-      add(section, "h2", { textContent: `Sentence ${number + 1} of ${sentences.length}` });
-      for (const side of SIDES) fillText(add(section, "p", { className: side }), sentences[number][side]);
+  addColumn(model) {
+    const column = add(this.body, "div", { className: "model" });
+    const head = add(column, "header");
+    if (model.name) {
+      add(head, "h2", { textContent: model.name });
+      fillText(add(head, "p", { className: "target" }), model.target);
+      add(head, "p", { className: "measures", textContent: `${measuresOf(model)} · ${model.note}` });
+      addMarks(head, model);
+    }
+    return add(column, "div");
+  }
+
+  drawSentence(column, picture, number) {
+    const sentence = this.line.sentences[number];
+    const sentences = this.line.sentences.filter(({ model }) => model === sentence.model);
+    const position = sentences.length > 1 && sentences.indexOf(sentence) + 1;
+    const model = this.line.models?.[sentence.model] ?? this.line;
+    const note = [model.name, model.memory, model.note].filter(Boolean).join(" · ");
+    const section = add(column, "section");
+    if (position) {
+      add(section, "h2", { textContent: `Sentence ${position} of ${sentences.length}` });
+      for (const side of SIDES) fillText(add(section, "p", { className: side }), sentence[side]);
     }
     for (const [view, textContent] of Object.entries(VIEW_NAMES)) {
       const ariaLabel = `Save the ${view} as SVG`;
       const save = add(add(section, "h3", { textContent }), "button", { textContent: "Save SVG", ariaLabel });
       const container = add(section, "div", { className: `view ${view}`, tabIndex: -1 });
       const room = container.clientWidth;
-      const drawing = { picture, number, container, mark: DRAWERS[view](container, picture, room) };
+      const mark = DRAWERS[view](container, picture, room);
+      const drawing = { picture, view, number, name: model.name, container, mark };
       this.drawings.push(drawing);
       drawLegend(add(section, "div", { className: "legend" }), picture, view, room);
 
@@ -53,11 +79,20 @@ class LineView {
         keepTabStop(container, target);
         if (target.matches(":focus-visible")) reveal(target, ...this.clearPart);
       });
-      const name = [this.line.number, sentences.length > 1 && number + 1, picture.show, this.unit, view];
+      const name = [this.line.number, model.name, position, picture.show, this.unit, view];
       save.addEventListener("click", () => {
         const place = this.placeIn(drawing, this.pointing.chosen);
         saveFigure(picture, view, place, note, `${name.filter(Boolean).join("-")}.svg`);
       });
+    }
+  }
+
+  drawForPrint(isPrinting) {
+    for (const figure of this.body.querySelectorAll(".printed")) figure.remove();
+    for (const drawing of isPrinting ? this.drawings : []) {
+      const frame = add(this.body, "div", { className: "printed" });
+      drawing.container.before(frame);
+      drawWhole(frame, drawing.picture, drawing.view, this.placeIn(drawing, this.pointing.chosen));
     }
   }
 
@@ -80,23 +115,34 @@ class LineView {
     return unit && sidesOf(place).every((side) => place[side] < unit[side].labels.length);
   }
 
+  /** In another model's drawing, a place keeps the sides whose text is the same there. */
   placeIn({ number, picture }, place) {
-    if (place?.sentence !== number) return undefined;
-    const { [this.unit]: to, [place.unit]: from } = this.line.sentences[number].units;
+    const [here, there] = [number, place?.sentence].map((index) => this.line.sentences[index]);
+    if (!there || (here !== there && here.model === there.model)) return undefined;
+    const [to, from] = [here.units[this.unit], there.units[place.unit]];
+    const isSame = (side) => here === there
+      || (here[side].text === there[side].text && to[side].spans[0][0] === from[side].spans[0][0]);
     const found = {};
-    for (const side of sidesOf(place)) found[side] = indexIn(to[side], from[side], place[side]);
+    for (const side of sidesOf(place).filter(isSame)) {
+      found[side] = indexIn(to[side], from[side], place[side]);
+    }
+    if (!sidesOf(found).length) return undefined;
     const isDrawn = sidesOf(found).length === 1 || picture.cells.some((cell) => liesAt(cell, found));
     return isDrawn ? found : undefined;
   }
 
   lightUp(place) {
-    this.readout.replaceChildren(HINT);
+    this.readout.replaceChildren();
     for (const drawing of this.drawings) {
       const own = this.placeIn(drawing, place);
       if (own || drawing.isLit) drawing.mark(own);
-      if (own) this.readout.replaceChildren(...describePlace(drawing.picture, own));
       drawing.isLit = Boolean(own);
+      if (own && drawing.view === "lines") {
+        const name = drawing.name ? `${drawing.name}: ` : "";
+        add(this.readout, "span").append(name, ...describePlace(drawing.picture, own));
+      }
     }
+    if (!this.readout.firstChild) this.readout.append(HINT);
   }
 
   /** Returns a function that scrolls new drawings, whatever their size, to where the old ones are. */

@@ -19,20 +19,23 @@ class Viewer {
 
   /** `chosen` is a place to light up in a new line. */
   show(line, chosen) {
-    const [{ units }] = line.sentences;
+    const units = line.sentences.map((sentence) => sentence.units);
+    const words = units.map((unit) => unit.words);
     byId("note").textContent = line.note ?? "";
+    byId("marks").replaceChildren();
+    addMarks(byId("marks"), line);
     for (const part of this.main.querySelectorAll("[data-for]")) {
-      part.hidden = (part.dataset.for === "network") !== ("attention" in units.words);
+      part.hidden = (part.dataset.for === "network") !== words.some((one) => one.attention);
     }
-    const switches = [this.settleSwitch("show", units.words), this.settleSwitch("unit", units)];
+    const switches = [this.settleSwitch("show", words), this.settleSwitch("unit", units)];
     this.main.style.setProperty("--bar-height", `${byId("switches").offsetHeight}px`);
     this.view.show(line, ...switches, line === this.view.line ? undefined : chosen);
   }
 
-  /** Offer only what the line has, and return the choice to draw. */
-  settleSwitch(name, has) {
+  /** Offer only what all the `parts` of the line have, and return the choice to draw. */
+  settleSwitch(name, parts) {
     const inputs = [...document.getElementsByName(name)];
-    for (const input of inputs) input.disabled = !has[input.value];
+    for (const input of inputs) input.disabled = !parts.every((part) => part[input.value]);
     const offered = inputs.filter((input) => !input.disabled);
     const chosen = offered.find((input) => input.value === this.wanted[name]) ?? offered[0];
     chosen.checked = true;

@@ -11,7 +11,7 @@ function widthOf(text, fontSize) {
 }
 
 /** Each label's `text`, shortened if it must be, and its `width`. The readout has the whole label. */
-function fitted(labels, fontSize, widest = WIDEST_LABEL) {
+function fitted(labels, fontSize, widest) {
   return labels.map((label) => {
     const characters = [...label];
     let text = label;
