@@ -78,7 +78,9 @@ def main(url, language, catalogue):
     units, broken = list(translation.unit_set.order_by("position")), 0
     for unit in units:
         failed = sorted(unit.all_checks_names)
-        broken += not unit.translated or "[X" in unit.target or any(one.endswith(MARKUP_CHECKS) for one in failed)
+        broken += (
+            not unit.translated or "[X" in unit.target or any(one.endswith(MARKUP_CHECKS) for one in failed)
+        )
         print(unit.get_source_plurals(), unit.get_target_plurals(), *failed, sep="\n    ")
     print(f"{broken} of {len(units)} entries are untranslated, or fail a check of placeholders or tags.")
     return int(broken > 0)

@@ -2,12 +2,13 @@
 
 import os
 import secrets
+from pathlib import Path
 
 from weblate.settings_example import *  # noqa: F403
 from weblate.settings_example import CACHES, DATABASES, LOGGING
 
 SITE_DOMAIN, SECRET_KEY = "localhost", secrets.token_hex()
-DATA_DIR = os.path.abspath("data")
+DATA_DIR = str(Path("data").resolve())
 CACHE_DIR, MEDIA_ROOT, STATIC_ROOT = (f"{DATA_DIR}/{name}" for name in ("cache", "media", "static"))
 DATABASES["default"] |= {"NAME": "postgres", "PORT": os.environ["PGPORT"]}
 CELERY_BROKER_URL = CELERY_RESULT_BACKEND = f"redis://127.0.0.1:{os.environ['REDIS_PORT']}"

@@ -28,8 +28,8 @@ def in_processes(work: Callable[[Item], Result], items: Iterable[Item], count: i
         yield from map(work, items)
         return
     with ExitStack() as stack:
-        idle = [stack.enter_context(_Worker()) for _ in range(count)]
-        busy: deque[_Worker] = deque()
+        idle = [stack.enter_context(Worker()) for _ in range(count)]
+        busy: deque[Worker] = deque()
         for worker in idle:
             worker.send(work)
         for item in items:
@@ -41,7 +41,7 @@ def in_processes(work: Callable[[Item], Result], items: Iterable[Item], count: i
             yield worker.receive()
 
 
-class _Worker(subprocess.Popen):
+class Worker(subprocess.Popen):
     stdin: Any
     stdout: Any
 

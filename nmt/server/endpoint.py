@@ -3,10 +3,11 @@
 import asyncio
 import secrets
 import traceback
-from collections.abc import Awaitable, Callable
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qsl
 
 from pydantic import ValidationError
 from pydantic_core import from_json, to_json
@@ -21,9 +22,11 @@ from nmt.base.messages import logger
 from nmt.server import limits
 from nmt.server.protocol import FileRequest, Keyed
 
-PATIENCE = 30  # seconds, for more of a body; a silent client must not hold up the server's end
 LINGER = 5  # seconds, for the rest of a body that is too large
+# LibreTranslate's own words, by which Dialect tells these from other errors.
+WRONG_KEY, NO_KEY = "Invalid API key", "Please contact the server operator to obtain an API key"
 
+Fields = dict[str, Any]
 Work = Callable[[Any, Request], Awaitable[object]]  # from the checked fields to the answer
 
 
@@ -40,11 +43,11 @@ def endpoint(
     async def respond(request: Request) -> Response:
         body = _limited(request, limits.MOST_UPLOAD_BYTES if takes is FileRequest else limits.MOST_BODY_BYTES)
         try:
-            fields = await _read_fields(body)
+            fields = takes.named(await _read_fields(body, takes.list_name))
             given = str(fields.get("api_key") or "")
             # A server without a key takes any, since some clients insist on sending one.
             if key and not secrets.compare_digest(given.encode(), key.encode()):
-                raise HTTPException(403, f"The key is {'wrong' if given else 'missing'}. Give it as api_key.")
+                raise HTTPException(403, WRONG_KEY if given else NO_KEY)
             with requests.taken(1):
                 return json_response(await _while_connected(work(_checked(fields, takes), request), request))
         except WrongEncoding as error:
@@ -112,10 +115,10 @@ def _limited(request: Request, most_bytes: int) -> Request:
     async def receive() -> Message:
         nonlocal size
         try:
-            async with asyncio.timeout(PATIENCE):
+            async with asyncio.timeout(limits.PATIENCE):
                 message = await request.receive()
         except TimeoutError:
-            raise NmtError(f"Nothing more of the request came for {PATIENCE} seconds.") from None
+            raise NmtError(f"Nothing more of the request came for {limits.PATIENCE} seconds.") from None
         if (size := size + len(message.get("body", b""))) > most_bytes:
             raise _BodyTooLarge(most_bytes)
         return message
@@ -123,29 +126,28 @@ def _limited(request: Request, most_bytes: int) -> Request:
     return Request(request.scope, receive)
 
 
-async def _read_fields(request: Request) -> dict[str, Any]:
+async def _read_fields(request: Request, list_name: str | None) -> Fields:
     """The body wins over the query string. Clients send null or nothing for a field that they do not use."""
-    fields = _form_fields(request.scope["query_string"]) | await _body_fields(request)
+    fields = _form_fields(request.scope["query_string"]) | await _body_fields(request, list_name)
     return {
         name: value for name, value in fields.items() if value is not None and (value != "" or name == "q")
     }
 
 
-def _checked(fields: dict[str, Any], kind: type[Keyed]) -> Keyed:
+def _checked(fields: Fields, kind: type[Keyed]) -> Keyed:
     try:
         return kind.model_validate(fields)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         problem = "not valid" if name in fields else "missing"
-        raise NmtError(
-            f"The field {name} is {problem}. Give {kind.model_fields[name].description}."
-        ) from None
+        field = kind.model_fields[name]
+        raise NmtError(f"The field {field.title or name} is {problem}. Give {field.description}.") from None
 
 
-async def _body_fields(request: Request) -> dict[str, Any]:
+async def _body_fields(request: Request, list_name: str | None) -> Fields:
     content_type = request.headers.get("content-type", "").lower()
     if content_type.startswith("multipart/"):
-        return dict(await request.form(max_files=1))
+        return _gathered((await request.form(max_files=1)).multi_items())
     body = (await request.body()).removeprefix("\ufeff".encode())
     # curl -d calls anything a form.
     if not (body.lstrip().startswith(b"{") or (body and "json" in content_type)):
@@ -154,17 +156,27 @@ async def _body_fields(request: Request) -> dict[str, Any]:
         fields = from_json(body)
     except ValueError as error:
         raise NmtError(f"The body is not valid JSON in UTF-8: {error}.") from None
+    if list_name and isinstance(fields, list):
+        return {list_name: fields}
     if not isinstance(fields, dict):
         raise NmtError('The body is no JSON object. Give one such as {"q": …}.')
     return fields
 
 
-def _form_fields(encoded: bytes) -> dict[str, Any]:
+def _form_fields(encoded: bytes) -> Fields:
     """Starlette's own parser would read the letters that a client did not escape as Latin-1."""
     try:
-        fields = parse_qs(encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=1000)
+        pairs = parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=1000)
     except UnicodeError:
         raise NmtError("The fields are not valid UTF-8. Send them in that encoding.") from None
     except ValueError:
         raise NmtError("The form has too many fields. Escape each & in a text as %26.") from None
+    return _gathered(pairs)
+
+
+def _gathered(pairs: Iterable[tuple[str, object]]) -> Fields:
+    """A field that is given more than once is a list."""
+    fields = defaultdict(list)
+    for name, value in pairs:
+        fields[name].append(value)
     return {name: values if len(values) > 1 else values[0] for name, values in fields.items()}

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
@@ -12,18 +13,18 @@ import numpy as np
 
 from nmt.base.errors import NmtError
 from nmt.base.links import WordAlignment
-from nmt.documents.document import Document
 from nmt.documents.known_formats import BILINGUAL
 from nmt.plots.entry import AttentionEntry
 from nmt.plots.entry_maker import EntryMaker
 from nmt.plots.report import PageData, describe_entry
 from nmt.search.search_options import SearchOptions
 from nmt.server.batcher import Batcher
+from nmt.server.file_workers import OpenUploads, Run
 from nmt.server.protocol import TextWarning, WordLink
 from nmt.server.transfers import Upload
 from nmt.text.options import TextOptions
 from nmt.text.unit import Unit
-from nmt.translation.file_translation import DocumentBatch, Outcome, outcomes_of, warnings_in
+from nmt.translation.file_translation import Outcome, outcomes_of
 from nmt.translation.translator import Translator
 
 LINE_END = re.compile(r"(\r?\n|\r\Z)")
@@ -65,19 +66,27 @@ class Job:
         return [_joined(parts, list(islice(remaining, len(parts[::2])))) for parts in cut]
 
     async def translate_html(self, texts: Sequence[str]) -> list[Translated]:
-        found = await self.translate_files([Upload("q", text.encode(), "html", "utf-8") for text in texts])
+        """A request's texts are small enough for a thread."""
+        uploads = [Upload("q", text.encode(), "html", "utf-8") for text in texts]
+        found = await self.translate_files(uploads, partial(asyncio.to_thread, OpenUploads()))
         return [Translated(data.decode(), warnings) for data, warnings in found]
 
-    async def translate_files(self, uploads: Sequence[Upload]) -> list[tuple[bytes, list[TextWarning]]]:
-        """All are of one format. Reading and writing take a while, so they are done beside the event loop."""
-        languages = self.translator.source_lang, self.translator.target_lang
-        find = self.translator.memory.identical if self.translator.memory else None
-        batch = await asyncio.to_thread(
-            lambda: DocumentBatch([one.read(*languages) for one in uploads], find)
-        )
+    async def translate_files(
+        self, uploads: Sequence[Upload], run: Run
+    ) -> list[tuple[bytes, list[TextWarning]]]:
+        """All are of one format."""
+        await run(partial(OpenUploads.read, uploads=uploads, direction=self.translator.directions[0]))
+        matches = None
+        if memory := self.translator.memory:
+            asked = await run(OpenUploads.questions)
+            matches = await asyncio.to_thread(lambda: {one: memory.identical(*one) for one in asked})
+        units = await run(partial(OpenUploads.units, matches=matches))
         task = _UnitTask(self, with_notes=uploads[0].format_name in BILINGUAL)
-        outcomes = await self.batcher.run(task, batch.units, lambda one: len(one.text))
-        return await asyncio.to_thread(lambda: list(map(_written, batch.filled(outcomes))))
+        outcomes = await self.batcher.run(task, units, lambda one: len(one.text))
+        return [
+            (data, [TextWarning(kind="document", message=one) for one in warnings])
+            for data, warnings in await run(partial(OpenUploads.written, outcomes=outcomes))
+        ]
 
 
 @dataclass(frozen=True)
@@ -110,10 +119,6 @@ class _UnitTask:
     def __call__(self, units: list[Unit]) -> list[Outcome]:
         found = self.job.translator.search(units, self.job.search, self.job.text)
         return outcomes_of(found, self.job.translator.confidence if self.with_notes else None)
-
-
-def _written(document: Document) -> tuple[bytes, list[TextWarning]]:
-    return document.to_bytes(), [TextWarning(kind="document", message=one) for one in warnings_in(document)]
 
 
 def _joined(parts: list[str], lines: list[_Line]) -> Translated:

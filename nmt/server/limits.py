@@ -12,11 +12,22 @@ MOST_BODY_BYTES = 2_000_000  # room for that many characters, however they are e
 MOST_FILE_BYTES = 20_000_000
 MOST_UPLOAD_BYTES = MOST_FILE_BYTES + 500_000  # with the other fields
 MOST_DRAWN_CHARACTERS = 2000
+MOST_FILE_MEMORY = 1_600_000_000  # bytes, for the process that reads and writes it
 
 # Of all the requests that have no answer yet. More gets 429.
 QUEUED_REQUESTS = 256
 QUEUED_CHARACTERS = 10 * MOST_CHARACTERS
 QUEUED_FILE_BYTES = 3 * MOST_FILE_BYTES
+
+# Of the files that are being translated. One large file is, and the others wait.
+SMALL_FILE_BYTES = 1_000_000
+OPEN_SMALL_FILES = 4
+OPEN_FILES_MEMORY = 2_000_000_000  # more gets 429
+
+# For a client that sends or fetches. Past them, its connection is closed.
+PATIENCE = 30  # seconds of silence
+LEAST_RATE = 10_000  # bytes a second
+GRACE = 5  # seconds, once the server has been told to end
 
 # Of the translated files.
 KEPT_BYTES = 500_000_000

@@ -1,11 +1,15 @@
 """The socket, and the server's life on it."""
 
+import asyncio
+import math
 import signal
 import socket
 from ipaddress import ip_address
 
+import h11
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from nmt.base.errors import NmtError
 from nmt.base.messages import only_errors
@@ -13,6 +17,7 @@ from nmt.base.workers import ending_signals
 from nmt.server import limits
 
 IDLE_SECONDS = 75  # longer than proxies keep a connection, so that none is closed as it is reused
+TICK = 1.0  # seconds between looks at a connection
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -38,11 +43,51 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
+class Connection(H11Protocol):
+    """Uvicorn waits for ever on a client that stalls in its headers, its body or a download. This does not.
+
+    Waiting for the client uses up its seconds, and each byte that it moves buys some back.
+    """
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        # A little more than a body's reader has, which can still tell the client why.
+        self._seconds = self._most_seconds = limits.PATIENCE + 2 * TICK
+        self._received = self._unsent = 0
+        self._rate: float = limits.LEAST_RATE
+        self._next_look = self.loop.call_later(TICK, self._look)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._next_look.cancel()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        self._received += len(data)
+        super().data_received(data)
+
+    def shutdown(self) -> None:
+        self._seconds = self._most_seconds = limits.GRACE
+        self._rate = math.inf
+        super().shutdown()
+
+    def _look(self) -> None:
+        unsent, is_idle = self.transport.get_write_buffer_size(), self.timeout_keep_alive_task is not None
+        if unsent or (self.conn.their_state in (h11.IDLE, h11.SEND_BODY) and not is_idle):
+            moved = self._received + max(0, self._unsent - unsent)
+            self._seconds = min(self._most_seconds, self._seconds - TICK + moved / self._rate)
+        else:
+            self._seconds = self._most_seconds
+        self._received, self._unsent = 0, unsent
+        self._next_look = self.loop.call_later(TICK, self._look)
+        if self._seconds <= 0:
+            self.transport.abort()
+
+
 def serve(app: ASGIApp, listener: socket.socket) -> None:
     """Until a signal comes, and then until the requests in flight have their answers."""
     config = uvicorn.Config(
         app,
-        http="h11",
+        http=Connection,
         ws="none",
         lifespan="off",
         log_level="error",

@@ -5,7 +5,7 @@ A request's description completes the sentence "Give …" in an error.
 
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, Json, TypeAdapter, WithJsonSchema
 from pydantic.alias_generators import to_camel
@@ -26,11 +26,17 @@ Terms = dict[str, str]
 
 
 class Keyed(BaseModel):
+    list_name: ClassVar[str | None] = None  # of the field that a bare JSON list in the body stands for
     api_key: str = Field("", description="the server's key, if it has one")
+
+    @staticmethod
+    def named(fields: dict[str, Any]) -> dict[str, Any]:
+        """With this class's names in the place of the client's."""
+        return fields
 
 
 class DetectRequest(Keyed):
-    q: str = Field(description="a text")
+    q: str | list[str] = Field(description="a text, or a list of texts")
 
 
 class Directed(Keyed):
@@ -128,6 +134,7 @@ class DefaultDirection(Answer):
 
 class FrontendSettings(Answer):
     char_limit: int
+    api_keys: bool  # without it, Dialect sends no key
     key_required: bool
     files_translation: bool
     supported_files_format: list[str]
@@ -142,7 +149,7 @@ class Operation(NamedTuple):
     takes: Any = None  # and of the request, if it has fields
 
 
-def describe(operations: Sequence[Operation]) -> dict[str, Any]:
+def describe(operations: Sequence[Operation], title: str) -> dict[str, Any]:
     """In OpenAPI."""
     types = dict.fromkeys([Error, *(kind for one in operations for kind in (one.gives, one.takes) if kind)])
     schemas, definitions = TypeAdapter.json_schemas(
@@ -166,7 +173,7 @@ def describe(operations: Sequence[Operation]) -> dict[str, Any]:
     return {
         "openapi": "3.1.0",
         "info": {
-            "title": "nmt",
+            "title": title,
             "version": version("nmt"),
             "description": "LibreTranslate's interface. A body's fields may also be in the query string.",
         },

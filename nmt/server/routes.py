@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 from ipaddress import ip_address
@@ -19,7 +20,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from nmt.plots.report import DRAWING_SCRIPTS, asset
-from nmt.server import limits, protocol
+from nmt.server import limits, opus_cat, protocol
 from nmt.server.endpoint import Work, endpoint, error_response, json_response
 from nmt.server.protocol import Operation, describe
 from nmt.server.served_models import described
@@ -62,7 +63,7 @@ def application(service: Service, key: str | None, origins: Collection[str], is_
     async def download(request: Request) -> Response:
         return service.downloads.response(request.path_params["token"])
 
-    description = describe([TRANSLATE, FILE, DETECT, LANGUAGES, SETTINGS, HEALTH])
+    operations = [TRANSLATE, FILE, DETECT, LANGUAGES, SETTINGS, HEALTH]
     routes = [
         working(TRANSLATE, lambda fields, _: service.translate(fields)),
         working(FILE, translate_file),
@@ -72,7 +73,15 @@ def application(service: Service, key: str | None, origins: Collection[str], is_
         fixed(SETTINGS, _settings(service, bool(key))),
         fixed(HEALTH, protocol.Health(status="ok")),
         Route("/download_file/{token}", download),
-        Route("/openapi.json", _always(json_response(description))),
+        Route("/openapi.json", _always(json_response(describe(operations, "nmt")))),
+        # Dialect takes a server only if it has this title here.
+        Route("/spec", _always(json_response(describe(operations, "LibreTranslate")))),
+        *(
+            _in_any_case(
+                Route(opus_cat.PREFIX + name, endpoint(work, takes, key, requests), methods=GET + POST)
+            )
+            for name, (takes, work) in opus_cat.OpusCat(service).actions().items()
+        ),
         Route("/", _always(_live_page())),
     ]
     middleware = [
@@ -80,6 +89,11 @@ def application(service: Service, key: str | None, origins: Collection[str], is_
         Middleware(CORSMiddleware, origins, GET + POST, ["*"], expose_headers=["Content-Disposition"]),
     ]
     return Starlette(routes=routes, middleware=middleware, exception_handlers={HTTPException: error_response})
+
+
+def _in_any_case(route: Route) -> Route:
+    route.path_regex = re.compile(route.path_regex.pattern, re.IGNORECASE)
+    return route
 
 
 def _always(response: Response) -> Callable[[Request], Awaitable[Response]]:
@@ -107,6 +121,7 @@ def _settings(service: Service, has_key: bool) -> protocol.FrontendSettings:
     source, target = map(described, next(iter(service.models.translators)))
     return protocol.FrontendSettings(
         char_limit=limits.MOST_CHARACTERS,
+        api_keys=has_key,
         key_required=has_key,
         files_translation=True,
         supported_files_format=UPLOAD_ENDINGS,
@@ -123,7 +138,12 @@ class _OriginGuard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, app = Headers(scope=scope), self.app
-        if (origin := headers.get("origin")) and not self._admits(origin, headers.get("host")):
+        origin = headers.get("origin")
+        if not origin and scope["path"].lower().startswith(opus_cat.PREFIX.lower()):
+            # These work for a GET, with which a browser names no origin for a picture, or for its own host.
+            is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+            origin = "null" if is_foreign else f"http://{headers.get('host')}"
+        if origin and not self._admits(origin, headers.get("host")):
             message = f"Pages from {origin} may not use this server. Start it with --allow-origin {origin}."
             app = JSONResponse({"error": message}, 403)
         await app(scope, receive, send)

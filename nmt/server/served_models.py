@@ -39,9 +39,15 @@ class ServedModels:
             for code in self._codes
         ]
 
-    def detect(self, text: str, among: Sequence[str] = ()) -> list[Detection]:
-        found = self._detector.confidences(text, among or self._sources)
-        return [Detection(language=code, confidence=round(100 * value, 1)) for code, value in found.items()]
+    def detect(self, texts: Sequence[str], among: Sequence[str] = ()) -> list[Detection]:
+        """The likeliest first. Each text counts by its length."""
+        texts = [text for text in texts if text] or [" "]
+        size, means = sum(map(len, texts)), defaultdict[str, float](float)
+        for text in texts:
+            for code, value in self._detector.confidences(text, among or self._sources).items():
+                means[code] += value * len(text) / size
+        ranked = sorted(means, key=lambda code: -means[code])
+        return [Detection(language=code, confidence=round(100 * means[code], 1)) for code in ranked]
 
     def directions(self, source: str, target: str) -> list[Direction]:
         """The one that is meant, or those to choose from for `auto`. A language may lead to itself."""
@@ -60,7 +66,7 @@ class ServedModels:
 
     def choose(self, directions: Sequence[Direction], text: str) -> tuple[Direction, Detection]:
         """The direction whose source the text is likeliest to be in."""
-        best = self.detect(text, [source for source, _ in directions])[0]
+        best = self.detect([text], [source for source, _ in directions])[0]
         return next(one for one in directions if one.source == best.language), best
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from nmt.base.direction import Direction
@@ -13,6 +14,7 @@ from nmt.plots.report import PageData
 from nmt.search.search_options import SearchOptions
 from nmt.server import limits, protocol
 from nmt.server.batcher import Batcher
+from nmt.server.file_workers import FileWorkers, OpenUploads
 from nmt.server.jobs import DrawingTask, Job, Translated
 from nmt.server.protocol import AUTO, Detection, Directed, TextWarning
 from nmt.server.served_models import ServedModels
@@ -21,11 +23,14 @@ from nmt.text.glossary import Glossary
 from nmt.text.markup import TAG
 from nmt.translation.translator import Translator
 
+WEBLATE_TEST = ["test"], "en", "de"  # it refuses a service that fails this, whatever its languages
+
 
 class Service:
     def __init__(self, translators: Sequence[Translator], search: SearchOptions, threads: int) -> None:
         self.models, self.downloads = ServedModels(translators), Downloads()
         self._search, self._batcher = search, Batcher(threads)
+        self._file_workers = FileWorkers()
         self._drawing_tasks = {way: DrawingTask(one, search) for way, one in self.models.translators.items()}
         self._characters = limits.Quota(limits.QUEUED_CHARACTERS)
         self._file_bytes = limits.Quota(limits.QUEUED_FILE_BYTES)
@@ -39,14 +44,23 @@ class Service:
                 self._drawing_tasks[direction]([(word, None), (word, word)])
 
     async def detect(self, request: protocol.DetectRequest) -> list[Detection]:
-        _checked_size([request.q])
-        return await asyncio.to_thread(self.models.detect, request.q)
+        """As in LibreTranslate, a list is judged as a whole."""
+        texts = [request.q] if isinstance(request.q, str) else request.q
+        checked_size(texts)
+        return await asyncio.to_thread(self.models.detect, texts)
 
     async def translate(self, request: protocol.TranslateRequest) -> protocol.TranslateAnswer:
         texts = [request.q] if isinstance(request.q, str) else request.q
         if request.links and request.format == "html":
             raise NmtError("Links are for the format text. Leave out links or format.")
-        with self._characters.taken(_checked_size(texts)):
+        if (texts, request.source, request.target) == WEBLATE_TEST:
+            try:
+                self.models.directions(request.source, request.target)
+            except NmtError as error:
+                warning = TextWarning(kind="direction", message=str(error))
+                warnings = [warning] if isinstance(request.q, str) else [[warning]]
+                return protocol.TranslateAnswer(translated_text=request.q, warnings=warnings)
+        with self._characters.taken(checked_size(texts)):
             directions, detections = await self._directions_of(request, texts)
             numbers = defaultdict(list)
             for number, direction in enumerate(directions):
@@ -82,12 +96,17 @@ class Service:
         self.downloads.require_room()
         with self._file_bytes.taken(size):
             upload = Upload.named(request.file.filename or "", await request.file.read())
-            if others:
-                sample = await asyncio.to_thread(upload.sample, [direction, *others])
-                [direction], _ = await self._directions_of(request, [sample])
-            if direction not in self.models.translators:
-                raise NmtError(f"{upload.name} is in the target language already. Check source and target.")
-            [(data, warnings)] = await self._job(direction, request).translate_files([upload])
+            async with self._file_workers.lent(size) as run:
+                if others:
+                    sample = await run(
+                        partial(OpenUploads.sample, upload=upload, directions=[direction, *others])
+                    )
+                    [direction], _ = await self._directions_of(request, [sample])
+                if direction not in self.models.translators:
+                    raise NmtError(
+                        f"{upload.name} is in the target language already. Check source and target."
+                    )
+                [(data, warnings)] = await self._job(direction, request).translate_files([upload], run)
         return self.downloads.keep(upload.name_in(direction.target), data), warnings
 
     async def draw(self, request: protocol.DrawingRequest) -> PageData:
@@ -126,7 +145,7 @@ class Service:
         return Job(self._batcher, translator, self._search, text)
 
 
-def _checked_size(texts: list[str]) -> int:
+def checked_size(texts: list[str]) -> int:
     if len(texts) > limits.MOST_TEXTS:
         raise limits.too_large("The list", limits.MOST_TEXTS, "texts")
     if (size := sum(map(len, texts))) > limits.MOST_CHARACTERS:

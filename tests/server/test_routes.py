@@ -49,6 +49,20 @@ def test_fields_come_in_any_way(server, translator):
     assert found == {translator.translate(text).text}
 
 
+def test_a_field_that_is_repeated_is_a_list(server):
+    for way in {"files": [("q", (None, ONE)), ("q", (None, ""))]}, {"data": {"q": [ONE, ""]}}:
+        assert server.post("translate", params=EN_DE, **way).json() == {"translatedText": [EINS, ""]}
+
+
+def test_a_list_is_detected_as_a_whole(server):
+    def detected(q):
+        return {one["language"]: one["confidence"] for one in server.post("detect", json={"q": q}).json()}
+
+    assert detected([ONE, ""]) == detected(ONE) and detected([]) == detected("")
+    mixed = detected([ONE, EINS, EINS])
+    assert next(iter(mixed)) == "de" and detected(EINS)["en"] < mixed["en"] < detected(ONE)["en"]
+
+
 def test_a_text_is_translated_as_the_command_does_it(server, command, taught_model):
     text = f"  {ONE} We know <b>that</b>.\n\n" + "\n".join(LINES) + "\n"
     expected = command("translate", taught_model, stdin=text.encode()).out
@@ -199,11 +213,13 @@ def test_it_describes_itself(server):
     assert {".txt", ".docx", ".po"} < set(settings.pop("supportedFilesFormat"))
     assert settings == {
         "charLimit": 100_000,
+        "apiKeys": False,
         "keyRequired": False,
         "filesTranslation": True,
         "language": {"source": {"code": "en", "name": "English"}, "target": {"code": "de", "name": "German"}},
     }
     description = server.request("GET", "openapi.json")
+    assert server.request("GET", "spec").json()["info"]["title"] == "LibreTranslate"  # as Dialect requires
     schemas = description.json()["components"]["schemas"]
     assert len(description.json()["paths"]) == 6
     assert set(re.findall(r'"#/components/schemas/(\w+)"', description.text)) == set(schemas)

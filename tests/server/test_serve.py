@@ -17,7 +17,17 @@ def test_a_key_a_glossary_a_memory_and_a_gentle_end(taught_model, tmp_path):
     (tmp_path / "memory.tsv").write_text("We know.\tNa klar.\n")
     flags = "--glossary", tmp_path / "terms.csv", "--memory", tmp_path / "memory.tsv"
     with serving(taught_model, *flags, NMT_API_KEY="sésame") as server:
-        assert server.request("GET", "frontend/settings").json()["keyRequired"]
+        settings = server.request("GET", "frontend/settings").json()
+        assert settings["keyRequired"] and settings["apiKeys"]
+        # Dialect knows a wrong key by these words.
+        assert server.post("detect", data={"q": "hello", "api_key": "a"}).json() == {
+            "error": "Invalid API key"
+        }
+        plug_in = "MTRestService/Translate?srcLangCode=en&trgLangCode=de&input=We know.&tokenCode="
+        assert server.request("GET", plug_in + "0").status_code == 403
+        assert server.request("GET", plug_in + "sésame").json() == "Na klar."
+        catalogue = server.upload("a.po", 'msgid "We know."\nmsgstr ""\n', api_key="sésame").json()
+        assert 'msgstr "Na klar."' in server.request("GET", catalogue["translatedFileUrl"]).text
         for route in "translate", "detect", "translate_file", "frontend/drawing":
             assert {server.post(route, data={"api_key": key}).status_code for key in ("", "sesame")} == {403}
         first, second = server.translate([ONE, "We know."], api_key="sésame")["translatedText"]
