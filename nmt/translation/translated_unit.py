@@ -9,6 +9,7 @@ from nmt.base.translation import Flag, Match
 from nmt.text.placeholders import swaps_for_order
 from nmt.text.punctuation import gap_between
 from nmt.text.unit import Change, replaced
+from nmt.text.weblate_codes import swaps_for_codes
 from nmt.translation.sentence import Sentence
 
 REORDERED = Flag(
@@ -60,7 +61,7 @@ def _copied(line: str, start: int, end: int, quantities: Sequence[Change]) -> st
 
 def _in_order(source: str, sentence: Sentence) -> Sentence:
     """Otherwise `%s … %d` may become `%d … %s`, which crashes the program that prints it."""
-    if not (swaps := swaps_for_order(source, sentence.text)):
+    if not (swaps := swaps_for_order(source, sentence.text) or swaps_for_codes(source, sentence.text)):
         return sentence
     flags = [*sentence.flags, REORDERED]
     return sentence._replace(text=replaced(sentence.text, swaps), flags=flags, swaps=swaps)
