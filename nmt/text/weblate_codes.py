@@ -67,7 +67,9 @@ def swaps_for_codes(source: str, translation: str) -> list[Change]:
     """
     if "[X" not in source:
         return []
-    slots = (source[start:end] for start, end, kind, _ in find_codes(source) if kind is Kind.VERBATIM)
+    slots = (
+        source[one.start : one.end] for one in find_codes(source) if one.kind in (Kind.VERBATIM, Kind.POINT)
+    )
     wanted = [code[0] for code in CODE.finditer("".join(slots))]
     sizes = {
         one[0]: int(following[1]) - int(one[1]) - (following.start() - one.end())
