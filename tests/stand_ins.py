@@ -88,6 +88,7 @@ def _nonsense(chance):
 
 
 def _parts(unit):
+    unit = unit._replace(stretches=[one for one in unit.stretches if not one.quantity])  # a count is read
     done = 0
     for start, end, kind, _ in unit.stretches:
         yield from [unit.text[done:start], (unit.text[start:end], kind)]

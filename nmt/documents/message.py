@@ -27,7 +27,7 @@ from nmt.documents.passage import (
 from nmt.documents.plurals import CATEGORIES, Plurals, codes_in, count_among, place_of, with_number
 from nmt.text.markup import ANY_TAG
 from nmt.text.placeholders import PLACEHOLDER, PLURAL_RANGE
-from nmt.text.unit import Kind, Unit
+from nmt.text.unit import Kind, Stretch, Unit
 
 CHOICE = re.compile(r"\{\s*+(?P<name>[\w.-]++)\s*+,\s*+(?P<kind>plural|selectordinal|select)\s*+,")
 SELECTOR = re.compile(
@@ -70,9 +70,9 @@ class Message(PlainPassage):
                 for one in unit.stretches
                 if one.start >= end
             )
-            self.unit = unit._replace(
-                text=shown, stretches=(*(one for one in unit.stretches if one.end <= start), *after)
-            )
+            before = (one for one in unit.stretches if one.end <= start)
+            own = Stretch(start, end + shift, Kind.NUMBER, str(number))
+            self.unit = unit._replace(text=shown, stretches=(*before, own, *after))
             self._count = number, text[start:end], unit
 
     def accept(self, text: str, warnings: Iterable[str] = ()) -> None:

@@ -12,18 +12,13 @@ from typing import NamedTuple
 from babel.plural import PluralRule
 
 from nmt.base.pieces import Span
+from nmt.text.counts import MANY
 from nmt.text.languages import locale_of
 from nmt.text.markup import ANY_TAG
-from nmt.text.placeholders import PLACEHOLDER, placeholders_in
+from nmt.text.placeholders import INTEGER, NAMED_COUNT, PLACEHOLDER, placeholders_in
 
 CATEGORIES = "zero", "one", "two", "few", "many", "other"
 NUMBERS = *range(1, 200), 0  # the most natural first
-MANY = 25  # past the numbers that have forms of their own, and not ending in one of them
-_COUNT = r"(?:count|n|num|number)"
-NAMED_COUNT = re.compile(
-    rf"#|%L?n|%arg|[%$]?\{{+ ?{_COUNT}\b[^{{}}]*+\}}+|%[(<]{_COUNT}[)>][sd]|[:%$]count%?"
-)
-INTEGER = re.compile(r"%(?:\d++\$|\(\w++\))?[,']?(?:ll?|z)?[diu]")
 CODE = re.compile(rf"%arg|{PLACEHOLDER.pattern}|{ANY_TAG}")
 
 

@@ -5,7 +5,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from nmt.text.unit import Kind, Stretch, replaced
 
 STEM, ENDING = 4, 3  # letters: the least of a known word in a longer one, and the most that follow it
 COMMONEST, RARER = 200, 20  # a number of words, and a ratio of ranks
+EVERYDAY, LONGEST_ACRONYM = 1000, 5  # a number of words, and one of letters
 ACCENT = re.compile("[\u0300-\u036f]")
 # An invisible accent, which keeps a line's offsets where a word gets shorter. The model never reads it.
 PADDING = "\u034f"
@@ -32,9 +33,12 @@ GREEK_CAPITALS = str.maketrans("ΆΈΉΊΌΎΏ", "ΑΕΗΙΟΥΩ", "\u0301")  # 
 class KnownWords:
     """The words that a model has seen."""
 
-    def __init__(self, forms: Iterable[str], is_complete: bool = True) -> None:
-        """`forms` come commonest first. A model with no list of words knows only those that are pieces."""
-        self._listed = list(forms)
+    def __init__(self, forms: Iterable[str], is_complete: bool = True, written: Container[str] = ()) -> None:
+        """`forms` come commonest first. A model with no list of words knows only those that are pieces.
+
+        `written` are the words of its translations.
+        """
+        self._listed, self._written = list(forms), written
         self.forms, self.is_complete = frozenset(self._listed), is_complete
         self._usual = {_folded(form): form for form in reversed(self._listed)}
 
@@ -54,6 +58,12 @@ class KnownWords:
         folded = _folded(word)
         ends = range(max(STEM, len(folded) - ENDING), len(folded))
         return folded in self._usual or any(folded[:end] in self._usual for end in ends)
+
+    def is_acronym(self, word: str) -> bool:
+        """Such as CSV, where the corpus has only "csv": no everyday word, and one that the targets have."""
+        lower = _lower(word)
+        is_rare = self._ranks.get(lower, math.inf) > EVERYDAY
+        return word.isupper() and len(word) <= LONGEST_ACRONYM and is_rare and lower in self._written
 
     def opens_sentence(self, word: str) -> bool:
         """Whether it is a very common word, such as "The", that hardly has its capital anywhere else."""
@@ -121,6 +131,9 @@ def read_case(text: str, known: KnownWords) -> Casing:
                 continue
             form = form or _lower(word)
             form = word[0] + form[1:] if is_first else form  # as it saw every sentence
+        elif is_capitals and not upper and known.is_acronym(word):
+            names.append(match.span())
+            form = word
         elif not (is_expected or is_capitals) or not (form or known.has(word)):
             names.append(match.span())
             form = form or (_lower(word) if upper and len(word) > STEM else word)

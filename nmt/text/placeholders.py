@@ -65,6 +65,13 @@ PLURAL_RANGE = re.compile(
     r"|(?:zero|one|two|few|some|many|more|other):(?=\s))\s*+"
 )
 
+# What a program fills with a number, by its type or by its name: %d, {count}, %(num_files)s, {{fileCount}}.
+INTEGER = re.compile(r"%(?:\d++\$|\(\w++\))?[,']?(?:ll?|z)?[diu]")
+_COUNT = r"(?:n|(?:nb|num|number|total)(?:[_A-Z]\w*+)?|(?:\w*_)?count|\w*Count|COUNT)"
+NAMED_COUNT = re.compile(
+    rf"#|%L?n|%arg|[%$]?\{{+ ?{_COUNT}\b[^{{}}]*+\}}+|%[(<]{_COUNT}[)>][sd]|[:%$]{_COUNT}[%$]?"
+)
+
 _HAS_ARGUMENT = re.compile(rf"%(?:{_ARGUMENT})")
 _FILLED_IN_ORDER = re.compile(
     rf"(?:{PRINTF})(?<=[diouxXeEfFgGaAcsSpqrvw@>])|\{{(?:![rsa])?(?::[^{{}}]*+)?\}}"
@@ -88,6 +95,10 @@ def directives(dialects: Iterable[str]) -> re.Pattern[str] | None:
 def names_its_argument(directive: str) -> bool:
     """As %2$s and %(name)s do, which may therefore stand anywhere."""
     return bool(_HAS_ARGUMENT.match(directive))
+
+
+def is_count(placeholder: str) -> bool:
+    return bool(NAMED_COUNT.fullmatch(placeholder) or INTEGER.fullmatch(placeholder))
 
 
 def placeholders_in(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from nmt.text import patterns
 from nmt.text.casing import KnownWords
 from nmt.text.markup import find_tags
 from nmt.text.options import TextOptions
-from nmt.text.placeholders import ANGLED, PLACEHOLDER, PLURAL_RANGE
+from nmt.text.placeholders import ANGLED, PLACEHOLDER, PLURAL_RANGE, is_count
 from nmt.text.quantities import rewritten, with_joined_groups
 from nmt.text.reader import Alphabet, Reader
 from nmt.text.unit import Kind, Stretch, masked, outermost, replaced
@@ -19,6 +19,10 @@ from nmt.text.words import UNSPACED
 
 BREAK = re.compile(r"[\t\n]+")
 GLUED = re.compile(r"[A-Za-z0-9_]+")
+# Where a word of the prose may begin and end: not in a path, a file's name or the like.
+PROSE_BEFORE, PROSE_AFTER = re.compile(r"(?<![^\s\0])"), re.compile(r"(?=[.,;:!?]*+(?![^\s\0]))")
+WORD_AFTER = re.compile(rf"[^\W\d_]{{3,}}+{PROSE_AFTER.pattern}")
+WORD_BEFORE = re.compile(rf"{PROSE_BEFORE.pattern}[^\W\d_]{{3,}}+$")
 # Quick tests, which spare most lines a slow pattern.
 MAY_BE_URL, MAY_BE_EMPHASIS, MAY_BE_EMOJI, DIGIT = map(
     re.compile, [r"\w[.:][\w/]", r"[*_~]", "[©®\u203c-\U0001ffff]", r"\d"]
@@ -49,7 +53,7 @@ def find_stretches(
     if "identifiers" not in off and ":\\" in line:
         search.add_matches(patterns.WINDOWS_PATH)
     if "placeholders" not in off:
-        search.add(_with_glued_letters(PLACEHOLDER, search.rest))
+        search.add(_placeholders(search.rest, reader.words))
         search.add_matches(patterns.BLANK)
         search.add(_bars(line, search.rest) if "|" in search.rest else ())
     if "tags" not in off:
@@ -147,6 +151,21 @@ def _with_glued_letters(pattern: re.Pattern[str], text: str) -> Iterator[Stretch
             yield Stretch(start, end, Kind.BREAK if text[start] == "\\" else Kind.POINT, "space")
         else:
             yield Stretch(starts.get(start, start), ends.get(end, end), kind)
+
+
+def _placeholders(text: str, known: KnownWords) -> Iterator[Stretch]:
+    """A count is a number. One that touches a word of the prose, as in `{icon}Dogs run`, is a tag."""
+    tags = []
+    for match in PLACEHOLDER.finditer(text):
+        start, end = match.span()
+        after = PROSE_BEFORE.match(text, start) and WORD_AFTER.match(text, end)
+        before = PROSE_AFTER.match(text, end) and WORD_BEFORE.search(text, max(0, start - 30), start)
+        if (word := after or before) and (known.usual(word[0]) or word[0].istitle()):
+            is_tag = text[start] in "%{" and not is_count(match[0])
+            tags += [Stretch(start, end, Kind.OPENING if after else Kind.CLOSING, "placeholder")] * is_tag
+    yield from tags
+    for one in _with_glued_letters(PLACEHOLDER, masked(text, tags)):
+        yield one._replace(kind=Kind.NUMBER) if is_count(text[one.start : one.end]) else one
 
 
 def _bars(line: str, rest: str) -> Iterator[Stretch]:

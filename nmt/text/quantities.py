@@ -55,7 +55,7 @@ def rewritten(number: re.Match[str], reader: Reader) -> str:
     if not ours or not theirs or ours == theirs:
         return ""
     text = _respelt(number[0], ours[0], theirs)
-    return text if text and _is_quantity(number, ours[0], reader.language) else ""
+    return text if text and _is_quantity(number, ours[0], reader) else ""
 
 
 def spellings(quantity: str) -> list[str]:
@@ -80,20 +80,23 @@ def _respelt(text: str, decimal: str, marks: Marks) -> str:
     return "" if result == text else result
 
 
-def _is_quantity(number: re.Match[str], decimal: str, language: str) -> bool:
+def _is_quantity(number: re.Match[str], decimal: str, reader: Reader) -> bool:
     line, (start, end) = number.string, number.span()
     if re.search(r"\[$|\w\($", line[max(0, start - 2) : start]):  # the two numbers of [1,100] or f(1,100)
         return False
     may_be_version = decimal == "." and (
-        BARE_DECIMAL.fullmatch(number[0]) or (THREE_DECIMALS.fullmatch(number[0]) and _follows_name(number))
+        BARE_DECIMAL.fullmatch(number[0])
+        or (THREE_DECIMALS.fullmatch(number[0]) and _follows_name(number, reader))
     )
-    return not may_be_version or bool(_unit_after(language).match(line, end))
+    return not may_be_version or bool(_unit_after(reader.language).match(line, end))
 
 
-def _follows_name(number: re.Match[str]) -> bool:
-    """A capitalised word inside a sentence. At its start, a capital says nothing."""
-    before = re.search(r"[\w,] (\w+) $", number.string[max(0, number.start() - 40) : number.start()])
-    return bool(before and before[1][0].isupper())
+def _follows_name(number: re.Match[str], reader: Reader) -> bool:
+    """A capitalised word. At the start of a sentence, not one that the corpus writes in lower case."""
+    before = re.search(r"([\w,] )?(\w+) $", number.string[max(0, number.start() - 40) : number.start()])
+    if not before or not before[2][0].isupper():
+        return False
+    return bool(before[1]) or not (reader.words.usual(before[2]) or "").islower()
 
 
 @cache

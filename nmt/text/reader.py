@@ -4,12 +4,16 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.text.casing import KnownWords
 from nmt.text.conventions import NUMBER_PLACEHOLDERS, PLACEHOLDERS, SPECIAL, Conventions
 from nmt.text.options import TextOptions
 from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
+
+if TYPE_CHECKING:
+    from nmt.text.counts import Numerals
 
 # Typography that a model may read in its typewriter form.
 TYPEWRITER = {
@@ -78,7 +82,7 @@ class Reader:
         letters = (piece for piece in pieces if len(piece) == 1 and piece not in SPACE_MARK + SPECIAL)
         self.alphabet = Alphabet(letters if tokenizer else None)
         if self.is_taught:
-            self.words = KnownWords(conventions.source)
+            self.words = KnownWords(conventions.source, written=conventions.target)
             self.stand_ins, self.number_stand_ins = PLACEHOLDERS, NUMBER_PLACEHOLDERS
         else:
             words = [piece[1:] for piece in pieces if piece[0] == SPACE_MARK and piece[1:].isalpha()]
@@ -91,6 +95,12 @@ class Reader:
         reader = Reader((self.target_language, self.language), self.conventions.reversed())
         reader.is_taught = self.is_taught
         return reader
+
+    @cached_property
+    def numerals(self) -> "Numerals":
+        from nmt.text.counts import Numerals  # few lines have a count
+
+        return Numerals((self.language, self.target_language), self.conventions)
 
     def is_plain(self, line: str, options: TextOptions) -> bool:
         """A quick test that passes most lines of a corpus: one sentence, with nothing to protect."""

@@ -49,7 +49,7 @@ def cut_unit(unit: Unit, reader: Reader, options: TextOptions) -> Cut:
     segmenter, line, segments = Segmenter(unit, reader, options), unit.text, []
     for span, is_cut in segmenter.parts():
         case, stretches = segmenter.read(span)
-        stand_ins = list(stand_ins_for(line, span, stretches, reader))
+        stand_ins = list(stand_ins_for(line, span, stretches, reader, has_target=False))
         segment = make_segment(line, span, stretches, stand_ins, case, reader, options.inflect)
         segment.is_cut = is_cut
         if segment.has_words or any(slot.kind is Kind.TERM for slot in segment.slots):

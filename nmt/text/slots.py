@@ -90,9 +90,16 @@ def miscounted_numbers(text: str, fillings: Sequence[Filling]) -> list[str]:
         slot.output
         for _, slot in fillings
         if slot.kind is Kind.NUMBER
-        for start, _ in _occurrences(slot._replace(expected=slot.output), text)
+        for start, _ in _occurrences(slot._replace(expected=slot.output, forms=()), text)
         if not any(first <= start < last for (first, last), _ in fillings)
     ]
+
+
+def echoes(text: str, fillings: Sequence[Filling]) -> list[Span]:
+    """Where the model wrote a count's word again, which no source says. The word for 1 may be an article."""
+    counts = (slot for _, slot in fillings if slot.forms and "1" not in slot.forms)
+    spans = (span for slot in counts for span in _occurrences(slot._replace(forms=slot.forms[:-1]), text))
+    return [span for span in spans if not any(overlap(span, taken) for taken, _ in fillings)]
 
 
 class _Filler:
@@ -106,7 +113,7 @@ class _Filler:
 
     def take_copy(self, slot: Slot, shares: list[float]) -> Span | None:
         """The place where the model wrote the right text by itself."""
-        best, most = None, -1.0 if slot.expected in SPECIAL else LEAST_FOR_COPY
+        best, most = None, -1.0 if slot.expected in SPECIAL or slot.forms else LEAST_FOR_COPY
         for span in _occurrences(slot, self.text):
             words = self._words_in(span)
             share = max((shares[word] for word in words), default=0)
@@ -160,6 +167,12 @@ def _occurrences(slot: Slot, text: str) -> list[Span]:
         ending = rf"(?:{LETTER}){{0,{LONGEST_ENDING}}}"
         pattern = " ".join(re.escape(stem(word)) + ending for word in slot.expected.split())
         return [match.span() for match in re.finditer(rf"(?i)(?<!{LETTER}){pattern}(?!{LETTER})", text)]
+    if slot.forms:
+        pattern = "|".join(map(re.escape, [slot.expected, *slot.forms]))
+        return [
+            one.span()
+            for one in re.finditer(rf"(?i)(?<!{SPACED_LETTER})(?:{pattern})(?!{SPACED_LETTER})", text)
+        ]
     wanted, folded = slot.expected.lower(), text.lower()
     if len(folded) != len(text):
         wanted, folded = slot.expected, text

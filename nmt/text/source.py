@@ -12,12 +12,15 @@ from nmt.base.pieces import Span
 from nmt.text import words
 from nmt.text.casing import PADDING, Casing, read_case
 from nmt.text.options import TextOptions
+from nmt.text.placeholders import is_count
 from nmt.text.reader import Reader
 from nmt.text.unit import COPIED, SLOTS, Change, Kind, Stretch
 
 SPACED_LETTER = re.compile(words.SPACED_LETTER)
 CLUSTER = re.compile(r".[\u0300-\u036f\u1161-\u11ff\u3099\u309a]*", re.DOTALL)  # what NFC may compose
 SHORT_NUMBER = re.compile(".?[^A-Za-z]")  # the model reads it as it is
+WHOLE_NUMBER = re.compile(r"[1-9][0-9]{0,2}(?:[,\xa0\u202f][0-9]{3}){0,3}")  # and no year
+BEFORE_WORD = re.compile(r"\s[^\W\d_]{2}")
 
 
 class Slot(NamedTuple):
@@ -26,6 +29,7 @@ class Slot(NamedTuple):
     output: str  # what the translation must hold
     expected: str  # what the model may well write for it by itself
     may_inflect: bool = False  # if the model writes a term with another ending, that stays
+    forms: Sequence[str] = ()  # what else it may write for a number word
 
 
 class Mark(NamedTuple):
@@ -82,13 +86,28 @@ def plain_segment(line: str, reader: Reader, options: TextOptions) -> Segment | 
     )
 
 
-def stand_ins_for(line: str, span: Span, stretches: list[Stretch], reader: Reader) -> Iterator[str]:
-    """What the model reads for each stretch. Each is the one that the segment holds least often so far."""
+def stand_ins_for(
+    line: str, span: Span, stretches: list[Stretch], reader: Reader, has_target: bool = True
+) -> Iterator[str]:
+    """What the model reads for each stretch. Each is the one that the segment holds least often so far.
+
+    Beside a given target, digits stay, since their word would have to agree with the noun there.
+    """
     used = Counter(re.findall(r"\w+", line[slice(*span)]))  # the text may have an X or a 3 of its own
-    for start, end, kind, _ in stretches:
+    for start, end, kind, value in stretches:
         text = line[start:end]
+        # After a word, digits may be its name, as in "line 5 has", unless the format has marked them.
+        are_digits = not has_target and (start == span[0] or value == text) and WHOLE_NUMBER.fullmatch(text)
+        counts = (
+            kind is Kind.NUMBER
+            and (are_digits or (is_count(text) and not has_target))
+            and BEFORE_WORD.match(line, end)
+        )
         if kind not in COPIED:
             yield ""
+        elif counts and (numeral := reader.numerals.word_for(text, {word.lower() for word in used})):
+            used[numeral] += 1
+            yield numeral
         elif kind is Kind.NUMBER and SHORT_NUMBER.fullmatch(text) and reader.alphabet.knows(text):
             yield text
         else:
@@ -96,6 +115,12 @@ def stand_ins_for(line: str, span: Span, stretches: list[Stretch], reader: Reade
             word = min(choices, key=used.__getitem__)
             used[word] += 1
             yield word
+
+
+def forms_of(stand_in: str, stretch: Stretch, reader: Reader) -> Sequence[str]:
+    """What a translation has for it, the likeliest first. Only a number word is not simply copied."""
+    is_word = stretch.kind is Kind.NUMBER and stand_in[:1].isalpha()
+    return (is_word and reader.numerals.translations.get(stand_in)) or [stand_in]
 
 
 def make_segment(
@@ -167,7 +192,9 @@ class _Writer:
         self._write_for(stand_in, stretch.start, stretch.end)
         self.needs_space = stand_in != text
         end = len(self.segment.text)
-        self.segment.slots.append(Slot((end - len(stand_in), end), stretch.kind, text, stand_in))
+        forms = forms_of(stand_in, stretch, self.reader)
+        slot = Slot((end - len(stand_in), end), stretch.kind, text, forms[0], forms=forms[1:])
+        self.segment.slots.append(slot)
 
     def mark(self, stretch: Stretch) -> None:
         start, end, kind, name = stretch

@@ -18,10 +18,10 @@ from nmt.store.folder import StoredModel
 from nmt.text import flags
 from nmt.text.assembly import Assembled, Linked, fill, write
 from nmt.text.punctuation import ends_in_full_stop, wanted_ending
-from nmt.text.slots import Filling, fill_placeholders, fill_slots, miscounted_numbers, slot_pieces
+from nmt.text.slots import Filling, echoes, fill_placeholders, fill_slots, miscounted_numbers, slot_pieces
 from nmt.text.source import Segment
 from nmt.text.tokenizer import Tokenizer
-from nmt.text.unit import Change
+from nmt.text.unit import Change, overlap
 from nmt.text.words import pool_weights, word_shares, word_spans
 
 HINT = 0.1  # the weight of attention beside a link's confidence
@@ -97,6 +97,8 @@ def decode(source: Source, found: Hypothesis, decoding: Decoding) -> Sentence:
             attention_of(source, found),
             model.reader.is_taught,
         )
+        if spare := echoes(text, fillings):
+            return decode(source, _without(spare, found, model.tokenizer), decoding)
         if not segment.has_words:  # nothing of the model's is left
             warnings.clear()
         guesses = (slot for (start, end), slot in fillings if start == end or not model.has_attention)
@@ -148,6 +150,12 @@ def _without_spare_placeholders(found: Hypothesis, source: Source, tokenizer: To
         left[character or ""] -= 1
         if not character or left[character] >= 0:
             kept.append(place)
+    return found._replace(pieces=[found.pieces[place] for place in kept], attention=found.attention[kept])
+
+
+def _without(spans: Sequence[Span], found: Hypothesis, tokenizer: Tokenizer) -> Hypothesis:
+    places = enumerate(tokenizer.locate(found.pieces).spans)
+    kept = [place for place, own in places if not any(overlap(own, span) for span in spans)]
     return found._replace(pieces=[found.pieces[place] for place in kept], attention=found.attention[kept])
 
 

@@ -19,9 +19,10 @@ def written(line, direction="en de", conventions=NO_WORDS):
     ("direction", "line", "expected"),
     [
         ("en de", "Pay $1,234,567.50 or -1,500.", "Pay $1.234.567,50 or -1.500."),
+        ("en de", "Perl 5.008 has 1,500", "Perl 5.008 has 1.500"),
         ("en de", "Add 2.25kg, 12.75% and 1.25 million", "Add 2,25kg, 12,75% and 1,25 million"),
         ("en de", "Between 1.25 and 2.50 seconds", "Between 1,25 and 2,50 seconds"),
-        ("en de", "Roughly 3.141, 1,500-2,000 or .5 miles", "Roughly 3,141, 1.500-2.000 or 0,5 miles"),
+        ("en de", "roughly 3.141, 1,500-2,000 or .5 miles", "roughly 3,141, 1.500-2.000 or 0,5 miles"),
         ("en de", "Up 3.5% on 0.25 square miles", "Up 3,5% on 0,25 square miles"),
         ("en de", "We gave Kim 1.125 kg, and Tom 1,500", "We gave Kim 1,125 kg, and Tom 1.500"),
         ("de en", "1.500.000 Leute", "1,500,000 Leute"),
