@@ -12,6 +12,8 @@ from tqdm import tqdm
 from nmt.base.errors import NmtError
 from nmt.base.files import replacing
 from nmt.base.messages import say, shows_bars
+from nmt.base.results import Inspection
+from nmt.plots.history import attention_files, keep_attention
 from nmt.store.folder import Validation
 from nmt.training.module import TaskModule
 
@@ -20,6 +22,7 @@ LEARNING_CURVE = Path("logs", "learning-curve.png")
 FIRST_COLUMNS = "step", "seconds", "loss", "learning_rate"
 SECONDS_BETWEEN_LINES = 30
 SLOW_START = 5  # seconds
+BOARD_HEATMAPS = 2  # drawing is slow
 
 Row = dict[str, float]
 
@@ -81,6 +84,9 @@ class Reporter:
         self._speed_column, self._measures = f"{module.data.unit}_per_second", ("loss", *module.data.metrics)
         columns = self._speed_column, *(f"valid_{name}" for name in self._measures)
         self.metrics = MetricsFile(folder / METRICS, columns, self.budget.step)
+        for step, path in attention_files(folder).items():
+            if step > self.budget.step:  # the run repeats these, as it does the later rows
+                path.unlink()
         self.board: Any = None
         if find_spec("tensorboard"):
             from torch.utils.tensorboard import SummaryWriter
@@ -139,8 +145,10 @@ class Reporter:
             + (", the best so far" if is_best else "")
         )
         self._log({f"valid_{name}": getattr(result, name) for name in self._measures})
+        if examples := self.module.examples():
+            keep_attention(self.folder, result.step, examples)
         if self.board:
-            self._log_heatmaps()
+            self._log_heatmaps(examples[:BOARD_HEATMAPS])
         self._last_step = time.monotonic()  # the speed is that of training alone
 
     def _log(self, values: dict[str, float]) -> None:
@@ -148,8 +156,8 @@ class Reporter:
         for name, value in values.items() if self.board else ():
             self.board.add_scalar(name, value, self.budget.step)
 
-    def _log_heatmaps(self) -> None:
-        for number, inspection in enumerate(self.module.examples(), start=1):
+    def _log_heatmaps(self, examples: Sequence[Inspection]) -> None:
+        for number, inspection in enumerate(examples, start=1):
             from nmt.plots.entry import AttentionEntry
             from nmt.plots.heatmap import draw_heatmap, heatmap_of
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from torch import Tensor
 
 from nmt.backends.decoding import Decoding
@@ -30,7 +31,8 @@ if TYPE_CHECKING:
 SHARD_PIECES = 256  # a thread with less of the batch than this spends its time in Python
 SAMPLE = 256  # pieces that a batch scores besides its own
 LAST_SHARE, LAST_SAMPLE = 0.15, 2048  # the end of the budget undoes most of a small sample's bias
-EXAMPLES = 2
+EXAMPLES, CANDIDATES = 3, 200
+EXAMPLE_PIECES = 14  # enough to show a change of word order, and few enough to read in a strip
 
 
 class TranslationModule(TaskModule):
@@ -95,10 +97,18 @@ class TranslationModule(TaskModule):
         if "source" not in valid.texts.text_sides or not self.data.settings.has_attention:
             return []
         translator, found = Translator(self.decoding()), []
-        for source, target in valid.given.select(valid.given_rows[:EXAMPLES]).pairs():
+        for source, target in self._example_pairs:
             with suppress(NmtError):  # too long to draw
                 found.append(translator.inspect(source, target))
         return found
+
+    @cached_property
+    def _example_pairs(self) -> list[tuple[str, str]]:
+        valid = self.data.prepared.valid
+        rows = valid.given_rows[:CANDIDATES]
+        lengths = [valid.encoded.lengths["source"][valid.rows_from(row)].sum() for row in rows[:, None]]
+        nearest = np.argsort(np.abs(np.array(lengths) - EXAMPLE_PIECES), kind="stable")[:EXAMPLES]
+        return list(valid.given.select(rows[np.sort(nearest)]).pairs())
 
     def as_model(self, weights: Weights) -> StoredModel:
         """It has no word model, because there may be no folder yet."""
