@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from nmt.base.results import Inspection as Inspection
     from nmt.base.results import PairScore as PairScore
     from nmt.base.translation import Translation as Translation
+    from nmt.plots.own_axes import heatmap as heatmap
     from nmt.settings.config_file import load_settings as load_settings
     from nmt.settings.definition import Settings as Settings
     from nmt.tasks.captions.captioner import Captioner as Captioner
@@ -45,7 +46,9 @@ _MODULE_OF = {
     "Translator": "translation.translator",
     "WordAlignment": "base.links",
     "evaluate": "tasks.scoring",
+    "heatmap": "plots.own_axes",
     "load_settings": "settings.config_file",
+    "register": "model.own_classes",
     "train": "tasks.training",
 }
 __all__ = list(_MODULE_OF)

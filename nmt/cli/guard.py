@@ -43,7 +43,8 @@ def spare_inputs(
     from nmt.store.folder import CALIBRATION, CONFIG, CONVENTIONS, TOKENIZER
 
     given = vars(args)
-    systems = [*given.get("systems", []), *(given[name] for name in MODEL_FLAGS if given.get(name))]
+    systems = [given[name] for name in MODEL_FLAGS if given.get(name)]
+    systems += [*given.get("systems", []), *given.get("beside", [])]
     folders = [Path(folder) for system in systems for folder in ensemble_folders(system)]
     patterns = CONFIG, CONVENTIONS, CALIBRATION, TOKENIZER, "*.safetensors", "checkpoints/last.ckpt"
     read = folders + [file for folder in folders for pattern in patterns for file in folder.glob(pattern)]

@@ -7,7 +7,7 @@ import gc
 import sys
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -22,6 +22,7 @@ from nmt.text.options import TextOptions
 
 if TYPE_CHECKING:
     from nmt.corpora.readers.corpus import Corpus
+    from nmt.plots.figures import Look
     from nmt.tasks.captions.captioner import Captioner
     from nmt.tasks.classes.classifier import Classifier
     from nmt.translation.translator import Translator
@@ -85,6 +86,21 @@ def classifier_from(args: Namespace, location: str) -> "Classifier":
 
 def search_options_from(args: Namespace, n_best: int = 1) -> SearchOptions:
     return SearchOptions(args.beam, n_best, args.length_penalty)
+
+
+def look_from(args: Namespace) -> "Look":
+    from nmt.plots.figures import Look
+
+    width, height, *_ = *(args.size or ()), None, None
+    return Look(width, height, args.cmap, args.style, not args.no_footnote)
+
+
+def names_from(args: Namespace, folders: Sequence[str | Path]) -> list[str]:
+    """What a figure calls the models: their labels, or as little of their paths as tells them apart."""
+    if args.label and len(args.label) != len(folders):
+        raise NmtError(f"Give one --label for each model, in order: {len(folders)}, not {len(args.label)}.")
+    names = [",".join(Path(part).resolve().name for part in str(one).split(",")) for one in folders]
+    return args.label or (names if len(set(names)) == len(names) else list(map(str, folders)))
 
 
 def glossary_from(args: Namespace, source_lang: str, target_lang: str) -> Glossary:

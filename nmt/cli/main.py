@@ -23,12 +23,14 @@ COMMANDS = {
     "evaluate": "score a model on a test set, or compare several",
     "score": "give the log-probability of sentence pairs",
     "plot": "draw the attention as a figure or as a report",
+    "history": "draw the learning curves of runs, or their attention as it was learnt",
     "align": "link the words of sentence pairs",
     "caption": "describe photos",
     "classify": "label clips of speech, or lines of text",
     "info": "describe a model",
     "cache": "show the caches, or empty them",
 }
+RUN_NETWORKS = "train", "translate", "serve", "evaluate", "score", "plot", "align", "caption"
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -42,6 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         try:
             args = _parse(sys.argv[1:] if arguments is None else list(arguments))
             args.started = started
+            for file in args.imports:
+                _import(file)
             args.run(args)
         finally:
             sys.stdout.flush()
@@ -59,6 +63,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
             _fail(f"{error}. Check the path, and your right to use it.")
         _drop_output()
         _fail(f"Cannot write the results: {error.strerror}. Send them somewhere else.")
+
+
+def _import(file: str) -> None:
+    """Only the user can ask for code to be run. A model folder cannot."""
+    if not os.path.isfile(file):  # noqa: PTH113
+        raise NmtError(f"There is no file {file}. Give --import the Python file that defines your classes.")
+    sys.path.append(os.path.dirname(file))  # noqa: PTH120 (for what it imports from beside it)
+    try:
+        import_module("runpy").run_path(file)
+    except ModuleNotFoundError as error:
+        raise NmtError(f"{file} imports {error.name}, which is not found. Install it.") from error
 
 
 def _fail(message: str) -> NoReturn:
@@ -94,5 +109,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     description = f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
     parser = argparse.ArgumentParser(prog=f"nmt {name}", description=description, allow_abbrev=False)
     command.add_arguments(parser)
-    parser.set_defaults(run=command.run)
+    if name in RUN_NETWORKS:
+        meaning = "run this Python file first, for the classes that it registers; may be repeated"
+        parser.add_argument("--import", dest="imports", action="append", metavar="FILE", help=meaning)
+    parser.set_defaults(run=command.run, imports=[])
     return parser.parse_intermixed_args(arguments[1:])

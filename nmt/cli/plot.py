@@ -2,10 +2,11 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, tee
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nmt.base.errors import NmtError
 from nmt.base.lines import input_chunks
@@ -15,6 +16,8 @@ from nmt.cli.guard import guard_outputs, warn_of_leftovers
 from nmt.cli.loaders import (
     Languages,
     gold_from,
+    look_from,
+    names_from,
     pairs_from,
     quick_start,
     search_options_from,
@@ -34,6 +37,9 @@ FIGURE_FORMATS = ("png", "svg", "pdf")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help=shared_flags.MODELS_HELP)
     parser.add_argument("sentence", nargs="?", metavar="SENTENCE", help="one source sentence")
+    parser.add_argument(
+        "--beside", action="append", default=[], metavar="MODEL", help="one to compare with; may be repeated"
+    )
     parser.add_argument("--target", metavar="TEXT", help="its translation (default: the model's own)")
     parser.add_argument("--input", type=Path, metavar="FILE", help="a sentence on each line; - is stdin")
     parser.add_argument("--pairs", metavar="CORPUS", help="sentences with their translations")
@@ -52,6 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the weights, the scores before softmax, or word links over the weights (default: attention)",
     )
     parser.add_argument("--pieces", action="store_true", help="label the model's pieces instead of words")
+    shared_flags.add_look(parser)
     shared_flags.add_alignment(parser)
     shared_flags.add_overwrite(parser)
     shared_flags.add_corpus(parser)
@@ -63,36 +70,51 @@ def run(args: argparse.Namespace) -> None:
     _check_input(args)
     kind, output = _kind_of_output(args), Path(args.output)
     guard_outputs(args)
+    _check_look(args, kind)
+    look = None if kind in ("html", "json") else look_from(args)  # only figures need Matplotlib
     unit: Level = "pieces" if args.pieces else "words"
+    names = names_from(args, [args.model, *args.beside]) if args.beside or args.label else []
     skipped: Counter[str] = Counter()
     left_out: list[str] = []
     results, languages = _results(args, args.show == "links" or kind in ("html", "json"), skipped)
-    entries = _drawable(results, args, skipped, left_out)
+    rows = _drawable(results, names, args, skipped, left_out)
 
-    def save_figure(entry: AnyEntry, path: Path) -> None:
-        from nmt.plots.heatmap import heatmap_of, save_heatmap  # only figures need Matplotlib
+    def save_figure(row: list[AnyEntry], path: Path) -> None:
+        from nmt.plots.heatmap import heatmap_of, save_heatmap, side_by_side
 
-        save_heatmap(heatmap_of(entry, args.show, unit), path, args.overwrite)
+        assert look
+        heatmap = side_by_side(row, names, args.show, unit) if names else heatmap_of(row[0], args.show, unit)
+        save_heatmap(heatmap, path, args.overwrite, look)
 
     if kind == "html":
         title = f"{output.stem}: {languages[0]} → {languages[1]}" if all(languages) else output.stem
-        save_report(entries, output, title, args.show, unit, left_out, args.overwrite)
+        lines = rows if names else chain.from_iterable(rows)
+        save_report(lines, output, title, args.show, unit, left_out, args.overwrite, names)
     elif kind == "json":
-        save_weights(entries, output, args.overwrite)
+        save_weights(chain.from_iterable(rows), output, args.overwrite)
     elif kind == "folder":
         written = []
-        for entry in entries:
-            written.append(output / f"{entry.number:04}.{args.format or 'png'}")
-            save_figure(entry, written[-1])
+        for row in rows:
+            written.append(output / f"{row[0].number:04}.{args.format or 'png'}")
+            save_figure(row, written[-1])
         warn_of_leftovers(output, (f"{'[0-9]' * 4}*.{ending}" for ending in FIGURE_FORMATS), written)
     else:
-        entry = next(entries)
-        if next(entries, None):
+        row = next(rows)
+        if next(rows, None):
             raise NmtError(
                 f"{output} can hold only one sentence. Give -o a folder, or a name ending in .html."
             )
-        save_figure(entry, output)
+        save_figure(row, output)
     say(f"Wrote {output}")
+
+
+def _check_look(args: argparse.Namespace, kind: str) -> None:
+    if kind in ("html", "json") and (args.size or args.cmap or args.style or args.no_footnote):
+        raise NmtError(
+            "--size, --cmap, --style and --no-footnote are for .png, .svg or .pdf. Leave them out."
+        )
+    if kind == "json" and (args.beside or args.label):
+        raise NmtError("A .json file holds one model's weights. Leave out --beside and --label.")
 
 
 def _check_input(args: argparse.Namespace) -> None:
@@ -130,38 +152,65 @@ def _kind_of_output(args: argparse.Namespace) -> str:
 
 def _results(
     args: argparse.Namespace, with_links: bool, skipped: Counter[str]
-) -> tuple["Results", Languages]:
-    """Of a word model or a network. They are worked out as they are read."""
+) -> tuple[list["Results"], Languages]:
+    """Of each word model or network. They are worked out as the one input is read."""
+    with quick_start():
+        from nmt.plots.entry_maker import CHUNK
+
+    locations = [args.model, *args.beside]
+    makers, directions = zip(*(_maker(args, one, with_links) for one in locations), strict=True)
+    languages, is_given = directions[0], args.pairs is not None or args.target is not None
+    for location, own in zip(locations, directions, strict=True):
+        if not all(map(_is_same_language, own[: 1 + is_given], languages)):
+            raise NmtError(f"{location} is for {own[0]} to {own[1]}, unlike {args.model}. Leave it out.")
+    inputs: Iterable[Any]
+    if is_given:
+        inputs, languages = _pairs(args, languages, skipped)
+    elif args.input:
+        inputs = chain.from_iterable(input_chunks(args.input, args.encoding, CHUNK))
+    else:
+        inputs = [args.sentence]
+    return [make(own) for make, own in zip(makers, tee(inputs, len(makers)), strict=True)], languages
+
+
+def _is_same_language(one: str | None, other: str | None) -> bool:
+    from nmt.text.languages import best_matches
+
+    return one == other or not (one and other) or bool(best_matches(one, [other]))
+
+
+def _maker(
+    args: argparse.Namespace, location: str, with_links: bool
+) -> tuple[Callable[[Iterable[Any]], "Results"], Languages]:
+    """What gives a model's results for lines or pairs, and the model's languages."""
     with quick_start():
         from nmt.alignment.word_model.hmm_file import load_word_model
-        from nmt.plots.entry_maker import CHUNK, EntryMaker, link_entries
+        from nmt.plots.entry_maker import EntryMaker, link_entries
         from nmt.store.ensembles import load_reverse
         from nmt.store.folder import is_word_model
 
-    if is_word_model(args.model):
-        _check_word_model_flags(args)
-        model = load_word_model(args.model)
-        pairs, languages = _pairs(args, (model.source_lang, model.target_lang), skipped)
-        return link_entries(model.hmm, pairs, args.tokenized, args.method, gold_from(args)), languages
+    if is_word_model(location):
+        _check_word_model_flags(args, location)
+        model, gold = load_word_model(location), gold_from(args)
+        link = partial(link_entries, model.hmm, tokenized=args.tokenized, method=args.method, gold=gold)
+        return link, (model.source_lang, model.target_lang)
 
-    translator = translator_from(args, args.model)
+    translator = translator_from(args, location)
     translator.model.require_attention()
     languages = translator.source_lang, translator.target_lang
     reverse = load_reverse(args.reverse, translator.model) if args.reverse else None
     maker = EntryMaker(translator, args.method if with_links else None, reverse, args.tokenized)
     if args.pairs is not None or args.target is not None:
-        pairs, _ = _pairs(args, languages, skipped)
-        return maker.of_pairs(pairs, gold_from(args)), languages
-    chunks = input_chunks(args.input, args.encoding, CHUNK) if args.input else [[args.sentence]]
-    return maker.of_lines(chain.from_iterable(chunks), search_options_from(args)), languages
+        return partial(maker.of_pairs, gold=gold_from(args)), languages
+    return partial(maker.of_lines, options=search_options_from(args)), languages
 
 
-def _check_word_model_flags(args: argparse.Namespace) -> None:
+def _check_word_model_flags(args: argparse.Namespace, location: str) -> None:
     if args.pairs is None and args.target is None:
-        raise NmtError(f"{args.model} is a word model, which cannot translate. Give --pairs, or --target.")
+        raise NmtError(f"{location} is a word model, which cannot translate. Give --pairs, or --target.")
     if args.reverse or args.pieces or args.show == "scores" or args.memory:
         raise NmtError(
-            f"{args.model} is a word model. Leave out --reverse, --pieces, --show scores and --memory."
+            f"{location} is a word model. Leave out --reverse, --pieces, --show scores and --memory."
         )
 
 
@@ -176,21 +225,27 @@ def _pairs(
 
 
 def _drawable(
-    results: "Results", args: argparse.Namespace, skipped: Counter[str], left_out: list[str]
-) -> Iterator[AnyEntry]:
+    results: list["Results"],
+    names: list[str],
+    args: argparse.Namespace,
+    skipped: Counter[str],
+    left_out: list[str],
+) -> Iterator[list[AnyEntry]]:
     """In a file, one sentence that cannot be drawn does not stop the others. `left_out` gets the reasons."""
     drawn, noun = 0, "Line" if args.input else "Pair"
     with progress("Drawing", "sentences") as advance:
-        for number, result in enumerate(results, start=1):
-            if isinstance(result, NmtError):
+        for number, row in enumerate(zip(*results, strict=True), start=1):
+            errors = [one for one in row if isinstance(one, NmtError)]
+            if errors:
+                reason = (f"{names[row.index(errors[0])]}: " if args.beside else "") + str(errors[0])
                 if args.sentence is not None:
-                    raise result
-                left_out.append(f"{noun} {number} is left out. {result}")
+                    raise NmtError(reason)
+                left_out.append(f"{noun} {number} is left out. {reason}")
                 warn(left_out[-1])
-            elif result is None:
+            elif None in row:
                 left_out.append(f"{noun} {number} is blank.")
             else:
-                yield result
+                yield list(row)
                 drawn += 1
             advance(1)
     report_skipped(skipped)

@@ -3,6 +3,7 @@
 import argparse
 from argparse import ArgumentParser
 from argparse import _ActionsContainer as ParserOrGroup
+from contextlib import suppress
 from pathlib import Path
 
 from nmt.base.links import METHODS
@@ -20,7 +21,7 @@ def add_languages(parser: ParserOrGroup, default: str = "the model's") -> None:
 
 def add_overwrite(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--overwrite", action="store_true", help="replace a document even if it is a person's work"
+        "--overwrite", action="store_true", help="replace an output even if it is a person's work"
     )
 
 
@@ -86,6 +87,25 @@ def add_decoding(parser: ArgumentParser) -> None:
         default="auto",
         help="auto uses tuned int8 kernels on a CPU; float32 is plain PyTorch (default: auto)",
     )
+
+
+def add_look(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("the look of a figure")
+    group.add_argument("--size", type=_inches, metavar="W[xH]", help="in inches, such as 3.3 or 6x2.5")
+    group.add_argument("--cmap", metavar="NAME", help="a Matplotlib colour map, such as Greys")
+    group.add_argument("--style", metavar="NAME", help="a Matplotlib style, or a .mplstyle file")
+    group.add_argument("--no-footnote", action="store_true", help="leave out the grey notes")
+    group.add_argument(
+        "--label", action="append", metavar="TEXT", help="one for each model, in order (default: its folder)"
+    )
+
+
+def _inches(text: str) -> list[float]:
+    with suppress(ValueError):
+        sides = [float(side) for side in text.lower().split("x", 1)]
+        if all(1 <= side <= 50 for side in sides):
+            return sides
+    raise argparse.ArgumentTypeError(f"give inches from 1 to 50, such as 3.3 or 6x2.5, not {text!r}")
 
 
 def add_device(parser: ParserOrGroup) -> None:

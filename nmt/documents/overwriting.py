@@ -1,9 +1,9 @@
 """The one rule that keeps people's work.
 
-An existing document or catalogue is replaced only where nmt wrote it and nobody has changed it since, or if
-the user says so. To know its own outputs, nmt keeps an empty file for each in the user's state folder, named
-by one digest of the output's place and bytes. So that record gives nothing away, and whatever it has
-forgotten counts as a person's work.
+An existing document, catalogue or picture is replaced only where nmt wrote it and nobody has changed it
+since, or if the user says so. To know its own outputs, nmt keeps an empty file for each in the user's state
+folder, named by one digest of the output's place and bytes. So that record gives nothing away, and whatever
+it has forgotten counts as a person's work.
 """
 
 import hashlib
@@ -20,6 +20,7 @@ from nmt.documents.known_formats import is_document
 
 RECORDS_IN_A_FOLDER = 400  # of 256, so that about 100,000 outputs are known
 LONGEST_BLANK = 16  # bytes
+PICTURES = ".png", ".gif"  # SVG and PDF count as documents
 
 
 class Output:
@@ -34,7 +35,8 @@ class Output:
         """
         self.path, self._place = path, Path(os.path.realpath(path))  # a link is written through
         is_stream = is_standard_output(path) or bool(DESCRIPTOR.fullmatch(str(path)))
-        self._is_guarded = not is_stream and (gets_document or is_document(path) or is_document(self._place))
+        is_work = (is_document(one) or one.suffix.lower() in PICTURES for one in (path, self._place))
+        self._is_guarded = not is_stream and (gets_document or any(is_work))
         self.is_file = not is_stream and (os.path.isfile(path) or not os.path.exists(path))  # noqa: PTH110, PTH113
         self._found = self._digest(path) if self._is_guarded else None
         self.holds_work = not overwrite and not _is_free(self._found)

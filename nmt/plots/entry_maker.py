@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import count
+from itertools import tee
 
 from nmt.alignment.aligner import Aligner
 from nmt.alignment.gold import GoldFile
@@ -23,7 +23,7 @@ from nmt.text.pairs import read_whole
 from nmt.text.tokenizer import normalize
 from nmt.text.words import word_spans
 from nmt.translation.inspection import inspect_given
-from nmt.translation.translated_unit import TranslatedUnit
+from nmt.translation.translated_unit import TranslatedUnit, alignment_of
 from nmt.translation.translator import Translator
 
 CHUNK = 256  # lines that are translated and linked together
@@ -46,11 +46,14 @@ class EntryMaker:
 
     def of_lines(self, lines: Iterable[str], options: SearchOptions) -> Results:
         """The model's own translations, as `nmt translate` gives them."""
-        translator, numbers = self.translator, count(1)
-        for found in translator.stream(chunks_of(lines, CHUNK), options):
-            units = translator.pipeline.linked([best for best, *_ in found])
-            for unit, alignment, number in zip(units, self._own_links(units), numbers, strict=False):
-                yield self._of_unit(unit, alignment, number) if unit.source.strip() else None
+        chunks, linked = (
+            self.translator.stream(chunks_of(lines, CHUNK), options),
+            self.translator.pipeline.linked,
+        )
+        units, ahead = tee(unit for found in chunks for unit in linked([best for best, *_ in found]))
+        # The aligner gets all lines as one stream, since its warnings count them.
+        for number, (unit, alignment) in enumerate(zip(units, self._own_links(ahead), strict=True), start=1):
+            yield self._of_unit(unit, alignment, number) if unit.source.strip() else None
 
     def of_pairs(
         self, pairs: Iterable[Pair], gold: GoldFile | None, own_pieces: Sequence[int] = ()
@@ -125,11 +128,11 @@ class EntryMaker:
             source, target = (side.text for side in read_whole(source, target, self.translator.reader))
         return [len(word_spans(side, self.tokenized)) for side in (source, target)]
 
-    def _own_links(self, translations: list[TranslatedUnit]) -> Iterable[WordAlignment | None]:
+    def _own_links(self, translations: Iterable[TranslatedUnit]) -> Iterable[WordAlignment | None]:
         # A translation's own links know one direction, and take a term or a protected text for one word.
         if self.tokenized or self.reverse or not self.method:
-            return [links for _, links in self._with_links((one.source, one.text) for one in translations)]
-        return self.translator.alignments(translations)
+            return (links for _, links in self._with_links((one.source, one.text) for one in translations))
+        return map(alignment_of, translations)
 
     def _with_links(self, pairs: Iterable[Pair]) -> Iterator[tuple[Pair, WordAlignment | None]]:
         if not self.method:

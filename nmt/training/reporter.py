@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -13,18 +12,15 @@ from nmt.base.errors import NmtError
 from nmt.base.files import replacing
 from nmt.base.messages import say, shows_bars
 from nmt.base.results import Inspection
-from nmt.plots.history import attention_files, keep_attention
+from nmt.plots.history import METRICS, Row, attention_files, keep_attention, metrics_lines, read_metrics
 from nmt.store.folder import Validation
 from nmt.training.module import TaskModule
 
-METRICS = Path("logs", "metrics.csv")
 LEARNING_CURVE = Path("logs", "learning-curve.png")
 FIRST_COLUMNS = "step", "seconds", "loss", "learning_rate"
 SECONDS_BETWEEN_LINES = 30
 SLOW_START = 5  # seconds
 BOARD_HEATMAPS = 2  # drawing is slow
-
-Row = dict[str, float]
 
 
 class MetricsFile:
@@ -33,13 +29,7 @@ class MetricsFile:
     def __init__(self, path: Path, more_columns: Sequence[str], step: int) -> None:
         """A run that resumes from `step` keeps the whole rows up to there. It repeats the later ones."""
         self.path, self.columns = path, (*FIRST_COLUMNS, *more_columns)
-        self.rows: list[Row] = []
-        header, *lines = _lines(path) or [""]
-        earlier = self.columns[: header.count(",") + 1]  # an earlier release had fewer
-        for line in lines[:-1]:  # what follows the last line break is torn
-            with suppress(ValueError, KeyError):
-                row = {name: float(cell) for name, cell in zip(earlier, line.split(","), strict=True) if cell}
-                self.rows += [row] if row["step"] <= step else []
+        self.rows = [row for row in read_metrics(path) if row["step"] <= step]
         with replacing(path) as partial:
             partial.write_text(
                 ",".join(self.columns) + "\n" + "".join(map(self._line, self.rows)), newline=""
@@ -66,14 +56,7 @@ class MetricsFile:
 
 
 def is_foreign(path: Path) -> bool:
-    return any(lines := _lines(path)) and not lines[0].startswith(",".join(FIRST_COLUMNS) + ",")
-
-
-def _lines(path: Path) -> list[str]:
-    """A crash can leave NULs in the place of the last rows."""
-    return (
-        path.read_text("utf-8-sig", errors="replace").replace("\0", "").split("\n") if path.is_file() else []
-    )
+    return any(lines := metrics_lines(path)) and not lines[0].startswith(",".join(FIRST_COLUMNS) + ",")
 
 
 class Reporter:
@@ -166,10 +149,11 @@ class Reporter:
             self.board.add_figure(f"attention/{number}", figure, self.budget.step)
 
     def save_learning_curve(self) -> None:
-        from nmt.plots.curves import draw_learning_curve
+        from nmt.plots.curves import draw_learning_curves
         from nmt.plots.figures import save_figure
 
-        save_figure(draw_learning_curve(self.metrics.rows), self.folder / LEARNING_CURVE)
+        figure = draw_learning_curves([self.folder.resolve().name], [self.metrics.rows])
+        save_figure(figure, self.folder / LEARNING_CURVE, overwrite=True)  # the run has claimed its folder
 
     def close(self) -> None:
         if self.bar is not None:

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -84,6 +85,17 @@ def test_a_warning_counts_pairs_from_the_start_of_the_corpus(command, toy_model,
     corpus = write_corpus(tmp_path / "pairs", [("the king", "der König"), ("king " * 2000, "König")])
     result = command("plot", toy_model, "--pairs", corpus, "-o", tmp_path / "weights.json")
     assert "Pair 2 gets no links" in result.err and "Pair 1" not in result.err
+    lines = f"the king\n{'{a} ' * 1100}\n".encode()
+    result = command("plot", toy_model, "--input", "-", "--tokenized", "-o", tmp_path / "a.json", stdin=lines)
+    assert "Pair 2 gets no links" in result.err and "Pair 1" not in result.err
+
+
+def test_models_are_drawn_side_by_side_from_one_input(command, toy_model, taught_model, tmp_path):
+    arguments = [toy_model, "--beside", taught_model, "--label", "large", "--label", "small", "--input", "-"]
+    for name in "a.svg", "a.html":
+        assert command("plot", *arguments, "-o", tmp_path / name, stdin=b"The king.\n").status == 0
+    assert re.findall("<!-- (large|small) -->", (tmp_path / "a.svg").read_text()) == ["large", "small"]
+    assert re.findall('"(large|small)"', (tmp_path / "a.html").read_text("utf-8")) == ["large", "small"]
 
 
 def test_a_folder_names_each_figure_by_its_line(command, toy_model, tmp_path):
@@ -100,6 +112,10 @@ def test_a_folder_names_each_figure_by_its_line(command, toy_model, tmp_path):
     [
         ([], "a.png", "Give one thing"),
         ([" "], "a.png", "nothing to draw"),
+        ([SOURCE, "--cmap", "blue"], "a.png", "no colour map"),
+        ([SOURCE, "--style", "ieeee"], "a.png", "ggplot"),
+        ([SOURCE, "--size", "3"], "a.html", "are for .png"),
+        ([SOURCE, "--label", "a", "--label", "b"], "a.png", "one --label for each"),
         ([SOURCE], "a.jpg", "End it with"),
         (["--input", "-"], "a.png", "only one sentence"),
         (["--input", "-", "--target", "x"], "a.html", "use --pairs"),

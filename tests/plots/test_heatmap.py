@@ -1,14 +1,20 @@
+import pickle
+from dataclasses import replace
 from itertools import pairwise
 
 import matplotlib.image
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
+import nmt
 from nmt.base.errors import NmtError
 from nmt.base.links import Link, WordAlignment
 from nmt.plots import figures as fonts
 from nmt.plots.entry import AttentionEntry
-from nmt.plots.heatmap import COLOURS, Heatmap, Panel, draw_heatmap, heatmap_of, save_heatmap
+from nmt.plots.figures import COLOURS, Look
+from nmt.plots.heatmap import Heatmap, draw_heatmap, heatmap_of, save_heatmap, side_by_side
+from nmt.plots.panel import Panel
 
 # Matplotlib reports a glyph that it cannot draw as a warning.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -94,7 +100,7 @@ def test_scores_and_links_are_drawn_on_request(inspection_of):
 
 def test_each_sentence_has_a_panel_and_the_figure_says_what_it_shows(paragraph):
     figure = draw_heatmap(heatmap_of(AttentionEntry(paragraph), "scores"))
-    first, second = figure.axes[::2]
+    first, second = figure.axes[:2]
     assert [label.get_text() for label in second.get_xticklabels()] == ["Cats", "too", ".", "</s>"]
     np.testing.assert_allclose(second.collections[0].get_array(), paragraph.sentences[1].scores, atol=1e-5)
     assert first.collections[0].get_array().mask.all(axis=0).tolist() == [False, True, False, False, False]
@@ -112,7 +118,7 @@ def test_dollar_signs_are_not_mathematics(tmp_path):
 
 @pytest.mark.parametrize(("label", "region"), [("강아지", "KR"), ("犬が走る", "JP"), ("这只狗", "SC")])
 def test_east_asian_labels_need_no_set_up(tmp_path, caplog, label, region):
-    assert fonts.fonts_for([label]) == fonts.Fonts(["DejaVu Sans", f"Noto Sans CJK {region}"], frozenset())
+    assert fonts.fonts_for([label]) == fonts.Fonts(["sans-serif", f"Noto Sans CJK {region}"], frozenset())
     save_heatmap(labelled([label], ["dog"]), tmp_path / "a.png")
     assert not caplog.records
 
@@ -123,3 +129,48 @@ def test_missing_glyphs_give_one_warning_for_all_figures(tmp_path, caplog, monke
         save_heatmap(labelled([f"a{unassigned}"], [unassigned]), tmp_path / "a.png")
     assert len(caplog.records) == 1
     assert "U+E0FA0, U+E0FA1" in caplog.text
+
+
+@pytest.mark.parametrize("size", [(2.5, None), (5, 2)])
+def test_a_figure_has_the_size_and_the_look_that_are_asked_for(heatmap, size):
+    figure = draw_heatmap(heatmap, Look(*size, cmap="Greys", style="dark_background", footnote=False))
+    drawn = figure.get_tightbbox()
+    assert figure.get_figwidth() == size[0] and size[1] in (None, figure.get_figheight())
+    assert drawn.p0.min() > 0 and min(spare := figure.get_size_inches() - drawn.p1) > 0 and max(spare) < 0.15
+    assert figure.axes[0].collections[0].get_cmap().name == "Greys"
+    assert (figure.get_facecolor(), figure.texts) == ((0, 0, 0, 1), [])
+
+
+def test_models_stand_side_by_side_on_one_scale(inspection_of):
+    plain = inspection_of("A dog", "Ein Hund")
+    guided = replace(plain, scores=plain.scores + 10, guided=True)
+    entries = [AttentionEntry(plain), AttentionEntry(guided)]
+    figure = draw_heatmap(side_by_side(entries, ["plain", "guided"], "scores", "words"))
+    left, right, _ = figure.axes
+    for grid in left, right:
+        assert grid.collections[0].get_clim() == pytest.approx((plain.scores.min(), guided.scores.max()))
+    assert left.get_tightbbox().x1 < right.get_tightbbox().x0 and right.get_title() == "guided"
+    assert "guided: Attention guided" in figure.texts[0].get_text()
+
+
+def test_a_persons_picture_is_replaced_only_on_request(heatmap, tmp_path):
+    (path := tmp_path / "photo.png").write_bytes(b"\x89PNG of a person's own")
+    with pytest.raises(NmtError, match="--overwrite"):
+        save_heatmap(heatmap, path)
+    assert path.read_bytes().endswith(b"own")
+
+
+def test_every_result_is_drawn_on_the_users_axes_in_their_style(toy_model):
+    translator = nmt.Translator.load(toy_model)
+    translation = translator.translate("The king finds a ball.")
+    results = [translation, translator.inspect(translation.source), translation.alignment]
+    with matplotlib.rc_context({"image.cmap": "magma", "font.family": "serif", "xtick.labelsize": 13}):
+        for result, ax in zip(results, Figure().subplots(3), strict=True):
+            assert nmt.heatmap(result, ax, colorbar=False) is ax
+            label, mesh = ax.get_xticklabels()[1], ax.collections[0]
+            assert (label.get_text(), label.get_fontfamily(), label.get_fontsize()) == ("king", ["serif"], 13)
+            assert (mesh.get_cmap().name, mesh.get_array()[1].argmax()) == ("magma", 1)
+    ax = nmt.heatmap(pickle.loads(pickle.dumps(translation)), pieces=True)
+    np.testing.assert_array_equal(ax.collections[0].get_array(), translation.attention)
+    assert matplotlib.pyplot.gcf() is ax.figure  # so a notebook shows it
+    matplotlib.pyplot.close(ax.figure)

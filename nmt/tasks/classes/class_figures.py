@@ -11,8 +11,8 @@ from PIL import Image
 
 from nmt.base.errors import NmtError
 from nmt.base.results import Classification, Confusion
-from nmt.plots.figures import Fonts, fonts_for, shortened
-from nmt.plots.heatmap import COLOURS, LINK_COLOUR, POINTS_PER_INCH
+from nmt.plots.figures import COLOURS, POINTS_PER_INCH, Fonts, fonts_for, shortened
+from nmt.plots.panel import LINK_COLOUR
 from nmt.plots.report import PageData, describe_text
 from nmt.tasks.classes.audio import RATE, Samples, band_edges, log_mel, read_clip
 from nmt.tasks.inputs import media_at
