@@ -4,17 +4,20 @@ Training, scoring, aligning and plotting all come this way, so they see what tra
 """
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
+
+import regex
 
 from nmt.base.pieces import Span
 from nmt.text.casing import PADDING, WORD, Casing, is_capitalised, read_case
 from nmt.text.options import CLASSES, TextOptions
 from nmt.text.quantities import spellings
-from nmt.text.reader import PLAIN, Reader
-from nmt.text.segments import Segmenter
-from nmt.text.source import SPACED_LETTER, Segment, make_segment, plain_segment, stand_ins_for
+from nmt.text.reader import Reader
+from nmt.text.segments import Segmenter, sentence_spans
+from nmt.text.source import SPACED_LETTER, Segment, make_segment, stand_ins_for
 from nmt.text.tokenizer import normalize
 from nmt.text.unit import SLOTS, Kind, Stretch, Unit
 
@@ -22,6 +25,13 @@ MOST_SENTENCES = 200  # on a side; matching them takes the square of that
 SHAPES = {(1, 1): 0.0, (1, 2): 0.4, (2, 1): 0.4}  # sentences on each side, and what that costs
 MOST_MISMATCH = 0.6  # between the logarithms of the lengths that belong together
 SLACK = 15  # characters, by which the lengths of short sentences may differ freely
+# Words and their punctuation, with no markup, no list's marker, and nothing around them.
+PROSE = regex.compile(
+    r"(?!\w{1,4}[.)] )\p{L}"
+    r"(?:[\p{L}\p{Mn}\p{Mc}\p{N} ,'’]++|[‘\"“”„«»()/–—，、،。！？]|-(?!-)|[.!?:;%।؟](?![^ ,]))*+"
+    r"(?<=[\p{L}\p{M}\p{N}\p{Sentence_Terminal}])"
+)
+MAY_BE_PROTECTED = re.compile(r"[\d/%A-Z).](?<=[a-z][A-Z]|\(\)| \.|.[\d/%])")  # in such prose
 
 
 class SegmentPair(NamedTuple):
@@ -33,16 +43,36 @@ def read_pair(
     source: str, target: str, reader: Reader, options: TextOptions, whole: bool = False
 ) -> list[SegmentPair]:
     """A pair for each sentence where the two sides agree, and otherwise one. `whole` cuts nothing off."""
-    if PLAIN.fullmatch(target) and (segment := plain_segment(source, reader, options)):
-        case = Casing(segment.text, segment.capitalised, segment.upper, tuple(segment.shouted))
-        text = _target_case(target, case, reader)
-        if PADDING not in text:
-            return [SegmentPair(segment, Segment((0, len(target)), text))]
+    if not options.protect and (pair := _prose_pair(source, target, reader, options)):
+        return [pair]
     options = replace(options, glossary=None)
     ours = Segmenter(Unit(source), reader, options)
+    sentences = [] if whole else list(ours.sentences())
+    if len(sentences) == 1 and PROSE.fullmatch(target):  # there is nothing to find in the target
+        return [_read(ours, target, [], sentences[0], (0, len(target)))]
     theirs = Segmenter(Unit(target), reader.of_targets, options)
-    spans = [] if whole else _matched(list(ours.sentences()), list(theirs.sentences()))
-    return [_read(ours, theirs, *pair) for pair in spans or [((0, len(source)), (0, len(target)))]]
+    spans = [] if whole else _matched(sentences, list(theirs.sentences()))
+    return [
+        _read(ours, target, theirs.within(*target_span), source_span, target_span)
+        for source_span, target_span in spans or [((0, len(source)), (0, len(target)))]
+    ]
+
+
+def _prose_pair(source: str, target: str, reader: Reader, options: TextOptions) -> SegmentPair | None:
+    """The quick way, for most pairs of a large corpus: the source is one sentence with nothing to protect."""
+    if MAY_BE_PROTECTED.search(source) or not (PROSE.fullmatch(source) and PROSE.fullmatch(target)):
+        return None
+    text = source.replace("’", "'")
+    if not reader.alphabet.knows(text) or len(sentence_spans(text, reader.language, reader.words)) > 1:
+        return None
+    case = read_case(text, reader.words)
+    written = _target_case(target, case, reader)
+    if PADDING in case.text + written or (case.names and reader.copies_names(options)):
+        return None
+    read = Segment(
+        (0, len(source)), case.text, capitalised=case.capitalised, upper=case.upper, shouted=case.shouted
+    )
+    return SegmentPair(read, Segment((0, len(target)), written))
 
 
 def training_sentences(
@@ -63,11 +93,13 @@ def read_whole(source: str, target: str, reader: Reader, tokenized: bool = False
     return read_pair(source, target, reader, options, whole=True)[0]
 
 
-def _read(ours: Segmenter, theirs: Segmenter, source_span: Span, target_span: Span) -> SegmentPair:
+def _read(
+    ours: Segmenter, target: str, found: list[Stretch], source_span: Span, target_span: Span
+) -> SegmentPair:
     """Protected text has a stand-in only if the target has the same text or quantity. Else it is prose."""
-    reader, source, target = ours.reader, ours.line, theirs.line
+    reader, source = ours.reader, ours.line
     case, stretches = ours.read(source_span)
-    marks = [stretch for stretch in theirs.within(*target_span) if stretch.kind not in SLOTS]
+    marks = [stretch for stretch in found if stretch.kind not in SLOTS]
     finder = _CopyFinder(target, target_span, marks)
     copies = finder.copies_of([one for one in stretches if one.kind in SLOTS], source)
     kept = [stretch for stretch in stretches if stretch in copies or stretch.kind not in SLOTS]
@@ -75,8 +107,11 @@ def _read(ours: Segmenter, theirs: Segmenter, source_span: Span, target_span: Sp
 
     # What had been masked as protected text comes back as the source has it.
     part = slice(*source_span)
-    characters = zip(case.text, ours.readable[part], ours.prose[part], strict=True)
-    text = "".join(raw if read == "\1" or mask == "\2" else read for read, raw, mask in characters)
+    hidden = (*re.finditer("\1+", case.text), *re.finditer("\2+", ours.prose[part]))
+    characters, raw = list(case.text), ours.readable[part]
+    for start, end in (run.span() for run in hidden):
+        characters[start:end] = raw[start:end]
+    text = "".join(characters)
     source_segment = make_segment(source, source_span, kept, stand_ins, case._replace(text=text), reader)
 
     written = {copies[one]: stand_in for one, stand_in in zip(kept, stand_ins, strict=True) if stand_in}
@@ -84,7 +119,7 @@ def _read(ours: Segmenter, theirs: Segmenter, source_span: Span, target_span: Sp
     in_order = sorted(written, key=lambda stretch: stretch.start)
     stand_ins = [written[one] for one in in_order]
     case = Casing(_target_case(target[slice(*target_span)], case, reader))
-    target_segment = make_segment(target, target_span, in_order, stand_ins, case, theirs.reader)
+    target_segment = make_segment(target, target_span, in_order, stand_ins, case, reader.of_targets)
     return SegmentPair(source_segment, target_segment)
 
 

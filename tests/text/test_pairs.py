@@ -1,3 +1,4 @@
+import re
 from unicodedata import normalize
 
 import pytest
@@ -60,6 +61,42 @@ def read(source, target):
 )
 def test_both_sides_are_read_as_translating_reads_and_writes_them(source, target, expected):
     assert read(source, target) == expected
+
+
+def test_the_quick_way_for_prose_changes_nothing(monkeypatch):
+    inserts = [
+        "’s",
+        ":",
+        "; it",
+        " (a dog)",
+        " – “a”",
+        " Oslo",
+        " 4th",
+        " a/b",
+        " f()",
+        " aB",
+        " .a",
+        " %s",
+        ". It",
+    ]
+    inserts += [
+        " *a*",
+        " <b>a</b>",
+        " --a",
+        " :a",
+        " a.com",
+        " 😀",
+        "\u00a0a",
+        " DOG",
+        " . . . . .",
+        " हिन्दी",
+    ]
+    lines = [f"The dog{insert} runs{end}" for insert in inserts for end in (".", ")")]
+    lines += ["a) The dog runs.", "iv. The dog runs.", "“The dog runs.”", "THE DOG RUNS!"]
+    pairs = [pair for line in lines for pair in [(line, line), ("The dog runs.", line), ("See 44.", line)]]
+    quick = [read(*pair) for pair in pairs]
+    monkeypatch.setattr("nmt.text.pairs.PROSE", re.compile("(?!)"))
+    assert quick == [read(*pair) for pair in pairs]
 
 
 def test_two_short_sentences_can_match_one():
