@@ -2,29 +2,37 @@
 
 import hashlib
 import json
+import mmap
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, islice
+from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
+from weakref import WeakSet
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nmt.base.cache_folder import cached_file
 from nmt.base.messages import progress
+from nmt.base.pieces import END
 from nmt.corpora.readers.corpus import Corpus, empty_corpus, fingerprint, read_pairs
 from nmt.text.tokenizer import Tokenizer, normalize
 
 CACHE_VERSION = 5  # raise it when reading, normalising or tokenising gives another result
 BLOCK_PAIRS = 10_000
+REMEMBERED_WORDS = 100_000  # whose pieces are kept from block to block
+PIECES = pa.large_list(pa.int32())
 SIDES = ("source", "target")
 TEXT_SCHEMA = pa.schema(
     [(side, pa.large_string()) for side in SIDES] + [(f"{side}_hash", pa.uint64()) for side in SIDES]
 )
+_MAPPED = WeakSet[mmap.mmap]()
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,11 @@ class Texts:
         """The given rows in the corpus's order. A mask, because `take` would copy the whole table first."""
         mask = np.zeros(len(self), bool)
         mask[rows] = True
-        return Texts(self.table.filter(mask), Counter(), self.text_sides)
+        parts = [self.table.schema.empty_table()]
+        for first in range(0, len(self), BLOCK_PAIRS):
+            parts.append(self.table.slice(first, BLOCK_PAIRS).filter(mask[first : first + BLOCK_PAIRS]))
+            release_pages()
+        return Texts(pa.concat_tables(parts), Counter(), self.text_sides)
 
     def side(self, side: str) -> list[str]:
         return self.table[side].to_pylist()
@@ -131,6 +143,7 @@ def cached_table(kind: str, key: object, schema: pa.Schema, blocks: Iterable[pa.
         with pa.ipc.new_file(str(path), schema) as writer:
             for block in blocks:
                 writer.write_batch(block)
+                release_pages()
 
     return _opened(cached(kind, key, write)).read_all()
 
@@ -176,22 +189,40 @@ def text_block(pairs: list[tuple[str, str]]) -> pa.RecordBatch:
     return pa.record_batch([*sides, *map(_hashes, sides)], TEXT_SCHEMA)
 
 
-def cached_pieces(texts: Texts, tokenizer: Tokenizer, threads: int) -> EncodedPairs:
-    schema = pa.schema([(side, pa.large_list(pa.int32())) for side in texts.text_sides])
+def cached_pieces(texts: Texts, tokenizer: Tokenizer) -> EncodedPairs:
+    schema = pa.schema([(side, PIECES) for side in texts.text_sides])
+    spell = lru_cache(REMEMBERED_WORDS)(lambda word: tokenizer.encode([word])[0][:-1])
 
     def blocks() -> Iterator[pa.RecordBatch]:
         with progress("Tokenising", "pairs", len(texts)) as advance:
             for block in texts.table.to_batches():
-                sides = [tokenizer.encode(block[side].to_pylist(), threads) for side in schema.names]
-                yield pa.record_batch(list(map(_list_array, sides)), schema)
+                yield pa.record_batch([_encoded(block[side], spell) for side in schema.names], schema)
                 advance(len(block))
 
     key = (texts.digest, texts.text_sides, hashlib.sha256(tokenizer.model).hexdigest())
     return EncodedPairs(cached_table("pieces.arrow", key, schema, blocks()))
 
 
+def _encoded(lines: pa.Array, spell: Callable[[str], list[int]]) -> pa.LargeListArray:
+    """As `Tokenizer.encode`, but Python sees only the distinct words."""
+    words = pc.split_pattern(lines, " ")
+    distinct = words.values.dictionary_encode()
+    pieces = pa.array(list(map(spell, distinct.dictionary.to_pylist())), PIECES).take(distinct.indices)
+    starts = pieces.offsets.to_numpy()[words.offsets.to_numpy()]
+    closed = np.insert(pieces.values.to_numpy(), starts[1:], END)
+    return pa.LargeListArray.from_arrays(starts + np.arange(len(starts)), closed)
+
+
 def _opened(path: Path) -> pa.ipc.RecordBatchFileReader:
-    return pa.ipc.open_file(pa.memory_map(str(path)))
+    with path.open("rb") as file:
+        _MAPPED.add(mapped := mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    return pa.ipc.open_file(pa.py_buffer(mapped))
+
+
+def release_pages() -> None:
+    """What a pass has read of the mapped files would otherwise stay in this process's memory."""
+    for mapped in list(_MAPPED) if os.name == "posix" else ():
+        mapped.madvise(mmap.MADV_DONTNEED)
 
 
 def _normalized(pairs: Iterator[tuple[str, str]], skipped: Counter[str]) -> Iterator[tuple[str, str]]:
@@ -208,8 +239,3 @@ def _normalized(pairs: Iterator[tuple[str, str]], skipped: Counter[str]) -> Iter
 def _hashes(texts: tuple[str, ...]) -> NDArray[np.uint64]:
     digests = [hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts]
     return np.frombuffer(b"".join(digests), "<u8")
-
-
-def _list_array(sentences: list[list[int]]) -> pa.LargeListArray:
-    offsets = np.cumsum([0, *map(len, sentences)])
-    return pa.LargeListArray.from_arrays(offsets, np.fromiter(chain.from_iterable(sentences), np.int32))

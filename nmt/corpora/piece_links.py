@@ -1,14 +1,17 @@
 """A training corpus's word model, its links between pieces, and the lexicon that they add up to."""
 
+import math
 import time
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from nmt.alignment.word_model.blocks import Spans, runs
+from nmt.alignment.word_model.blocks import Sentences, Spans, runs
 from nmt.alignment.word_model.bulk_links import LinkedPairs, link_pairs
 from nmt.alignment.word_model.hmm import WordHmm
 from nmt.alignment.word_model.hmm_file import WordModel, save_word_file
@@ -19,14 +22,17 @@ from nmt.base.errors import NmtError
 from nmt.base.messages import progress, say
 from nmt.base.pieces import END as END_PIECE
 from nmt.base.pieces import LANGUAGE_ENDS, SYNTHETIC_END
+from nmt.base.processes import in_processes
 from nmt.corpora.corpus_cache import SIDES, EncodedPairs, cached, cached_table
 from nmt.corpora.linked_pair import END, FIRST, PARTNER, LinkedPair, link_mask
 from nmt.corpora.prepared import Rows, Subset
 from nmt.settings.definition import LEXICON_CHOICES, Settings
 from nmt.text.tokenizer import Tokenizer
 
-BUDGET_SHARE = 0.035  # of a budget in minutes; linking the corpus takes about a third as long again
-BLOCK_PAIRS = 16_384
+BUDGET_SHARE = 0.035  # of a budget in minutes
+PAIRS_A_SECOND = 3000  # of that time, for each thread; the rounds get through no more, so no more are read
+BLOCK_PAIRS = 10_000
+WORTH_A_PROCESS = 3  # blocks
 LIKELY, SURE = 0.25, 0.8  # probabilities of a link
 REACH = 2  # words; a target word's other links count if they are this near its best
 SCHEMA = pa.schema([("links", pa.large_list(pa.int16()))])
@@ -44,14 +50,11 @@ def word_model_file(corpus: Subset, settings: Settings, threads: int) -> Path:
 
     def write(path: Path) -> None:
         started = time.monotonic()
+        affordable = math.ceil(PAIRS_A_SECOND * threads * seconds) if seconds else len(corpus)
+        rows = np.random.default_rng(0).permutation(corpus.rows)[: min(alignment.sample_size, affordable)]
         try:
-            hmm = train_hmm(
-                chain.from_iterable(corpus.texts.select(corpus.rows).blocks()),
-                threads=threads,
-                seconds=seconds,
-                rounds=alignment.rounds,
-                max_pairs=alignment.sample_size,
-            )
+            pairs = chain.from_iterable(corpus.texts.select(rows).blocks())
+            hmm = train_hmm(pairs, threads=threads, seconds=seconds, rounds=alignment.rounds)
         except NoUsablePairs as error:
             raise NmtError(f"{error} Or set alignment.hmm=false.") from error
         save_word_file(WordModel(hmm), path)
@@ -66,15 +69,21 @@ class PieceLinks:
         """`key` names the word model and the tokenizer."""
         self.corpus = corpus
 
+        # Much of the work holds Python's lock, so a large corpus takes processes rather than threads.
+        firsts = range(0, len(corpus.texts), BLOCK_PAIRS)
+        processes = max(1, min(threads, len(firsts) // WORTH_A_PROCESS))
+        link = partial(_linked_block, hmm, tokenizer, threads // processes)
+
+        def block_at(first: int) -> _Block:
+            pairs = corpus.texts.pairs(first, BLOCK_PAIRS)
+            rows = first + np.arange(len(pairs))
+            return _Block(pairs, *(_joined(corpus.encoded.pieces(side, rows)) for side in SIDES))
+
         def blocks() -> Iterator[pa.RecordBatch]:
             with progress("Linking", "pairs", len(corpus.texts)) as advance:
-                for number, pairs in enumerate(corpus.texts.blocks(BLOCK_PAIRS)):
-                    rows = number * BLOCK_PAIRS + np.arange(len(pairs))
-                    sources, targets = (corpus.encoded.pieces(side, rows) for side in SIDES)
-                    links = _links_of(link_pairs(hmm, pairs, threads=threads), sources, targets, tokenizer)
-                    offsets = 3 * np.cumsum([0, *map(len, targets)])
-                    yield pa.record_batch([pa.LargeListArray.from_arrays(offsets, links.ravel())], SCHEMA)
-                    advance(len(pairs))
+                for links in in_processes(link, map(block_at, firsts), processes):
+                    yield pa.record_batch([links], SCHEMA)
+                    advance(len(links))
 
         self._links = EncodedPairs(cached_table("links.arrow", (corpus.texts.digest, key), SCHEMA, blocks()))
 
@@ -84,15 +93,30 @@ class PieceLinks:
         return list(map(LinkedPair, sources, targets, links))
 
 
+class _Block(NamedTuple):
+    pairs: list[tuple[str, str]]
+    sources: Sentences  # of pieces
+    targets: Sentences
+
+
+def _joined(sentences: list[np.ndarray]) -> Sentences:
+    return Sentences(np.concatenate(sentences), np.cumsum([0, *map(len, sentences)]))
+
+
+def _linked_block(hmm: WordHmm, tokenizer: Tokenizer, threads: int, block: _Block) -> pa.LargeListArray:
+    links = _links_of(link_pairs(hmm, block.pairs, threads=threads), block.sources, block.targets, tokenizer)
+    return pa.LargeListArray.from_arrays(3 * block.targets.starts, links.ravel())
+
+
 class _WordPieces:
     """Which pieces spell each word of many sentences, found on one long line of their characters.
 
     Word `n` has the pieces from `first[n]` up to `end[n]`, and `is_whole[n]` if they spell nothing else.
     """
 
-    def __init__(self, words: Spans, sentences: list[np.ndarray], tokenizer: Tokenizer) -> None:
-        pieces, counts = np.concatenate(sentences), np.diff(words.starts)
-        self.first_pieces, self.first_words = np.cumsum([0, *map(len, sentences)]), words.starts
+    def __init__(self, words: Spans, sentences: Sentences, tokenizer: Tokenizer) -> None:
+        pieces, counts = sentences.ids, np.diff(words.starts)
+        self.first_pieces, self.first_words = sentences.starts, words.starts
         widths = np.array(tokenizer.widths)[pieces]
         starts, ends = widths.cumsum() - widths, widths.cumsum()
         offsets = starts[self.first_pieces[:-1]] + 1  # a sentence's pieces begin with a space that it lacks
@@ -107,13 +131,13 @@ class _WordPieces:
 
 
 def _links_of(
-    linked: LinkedPairs, sources: list[np.ndarray], targets: list[np.ndarray], tokenizer: Tokenizer
+    linked: LinkedPairs, sources: Sentences, targets: Sentences, tokenizer: Tokenizer
 ) -> np.ndarray:
     """`LinkedPair.links` of all the pairs, end to end."""
     read = _WordPieces(linked.source, sources, tokenizer)
     written = _WordPieces(linked.target, targets, tokenizer)
     found = linked.links(LIKELY)
-    pair = np.repeat(np.arange(len(sources)), np.diff(found.starts))
+    pair = np.repeat(np.arange(len(found.starts) - 1), np.diff(found.starts))
     source, target = found.source + read.first_words[pair], found.target + written.first_words[pair]
 
     order = np.argsort(found.probabilities, kind="stable")  # so that each word's best link is written last

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ from nmt.text.learning import learn_conventions
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
 from nmt.text.tokenizer import Tokenizer, train_tokenizer
+from nmt.text.words import character_counts
 
 SAMPLE_SEED = 1  # not the run's seed, so that runs on one corpus share a tokenizer and its cache
 LARGEST_SAMPLE = 30_000_000  # characters; SentencePiece's memory grows with them
@@ -108,7 +110,7 @@ def cut(part: Subset, reader: Reader, split: bool, threads: int) -> Subset:
 def counts_of(text: TrainingText, settings: TokenizerSettings) -> TextCounts:
     def write(path: Path) -> None:
         lines = _lines(_sample(text.train, settings))
-        characters = sum(count > 1 for count in Counter("".join(lines)).values())
+        characters = sum(count > 1 for count in character_counts(lines).values())
         own = Texts.joined([one.texts for one in text.mixture if one.is_original and one.kind != "related"])
         own_words = _distinct_words(_lines(own.select(np.arange(min(len(own), UNIGRAM_PAIRS)))))
         path.write_text(json.dumps(TextCounts(_distinct_words(lines), characters, len(own), own_words)))
@@ -128,15 +130,15 @@ def new_tokenizer(train: Subset, settings: TokenizerSettings, conventions: Conve
     return Tokenizer(cached("model", key, write).read_bytes(), conventions)
 
 
-def in_pieces(text: TrainingText, tokenizer: Tokenizer, max_length: int, threads: int) -> PreparedData:
-    train = tokenized(text.train, tokenizer, max_length, threads, "training pair")
-    valid = tokenized(text.valid, tokenizer, max_length, threads, "validation pair")
+def in_pieces(text: TrainingText, tokenizer: Tokenizer, max_length: int) -> PreparedData:
+    train = tokenized(text.train, tokenizer, max_length, "training pair")
+    valid = tokenized(text.valid, tokenizer, max_length, "validation pair")
     return PreparedData(train, valid, text.mixture, tokenizer)
 
 
-def tokenized(part: Subset, tokenizer: Tokenizer, max_length: int, threads: int, what: str) -> Subset:
+def tokenized(part: Subset, tokenizer: Tokenizer, max_length: int, what: str) -> Subset:
     """Without the sentences that are too long."""
-    encoded, rows = cached_pieces(part.texts, tokenizer, threads), part.rows
+    encoded, rows = cached_pieces(part.texts, tokenizer), part.rows
     kept = rows[np.max(list(encoded.lengths.values()), axis=0)[rows] <= max_length]
     if not len(kept):
         raise NmtError(
@@ -176,4 +178,5 @@ def _lines(texts: Texts) -> list[str]:
 
 
 def _distinct_words(lines: list[str]) -> int:
-    return len({word for line in lines for word in WORD.findall(line)})
+    tokens = set(chain.from_iterable(map(str.split, lines)))
+    return len(set(WORD.findall(" ".join(tokens))))

@@ -3,6 +3,8 @@
 T and S count target and source pieces, and TW and SW count words.
 """
 
+import sys
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -58,6 +60,14 @@ def word_spans(text: str, tokenized: bool = False) -> list[Span]:
 
 def stem(word: str) -> str:
     return word[: max(STEM, len(word) - ENDING)]
+
+
+def character_counts(lines: Sequence[str]) -> Counter[str]:
+    """Several times quicker than `Counter` alone."""
+    counts = np.zeros(sys.maxunicode + 1, np.int64)
+    for first in range(0, len(lines), 1000):
+        np.add.at(counts, np.frombuffer("".join(lines[first : first + 1000]).encode("utf-32-le"), "<u4"), 1)
+    return Counter({chr(code): int(counts[code]) for code in np.flatnonzero(counts)})
 
 
 def word_shares(pieces: Sequence[Span], words: Sequence[Span]) -> Floats:

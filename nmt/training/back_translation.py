@@ -65,7 +65,7 @@ def monolingual_lines(prepared: PreparedData, settings: Settings, threads: int, 
     if not len(kept):
         raise NmtError(f"All of {data.mono[0].location} is in the validation set. Give --mono other text.")
     part = part.keeping(kept, "in the validation set")
-    return tokenized(part, prepared.tokenizer, data.max_length, threads, "monolingual line")
+    return tokenized(part, prepared.tokenizer, data.max_length, "monolingual line")
 
 
 class MonolingualBatch(Batch):

@@ -12,7 +12,6 @@ import pytorch_lightning as pl
 
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
-from nmt.base.hardware import CORES
 from nmt.base.pieces import LANGUAGE_ENDS
 from nmt.corpora.augmentation import PieceSplitter
 from nmt.corpora.corpus_cache import Texts
@@ -55,7 +54,7 @@ def prepare_texts(
     if not has_text:
         return settings, Prepared(text.train, text.valid, mixture, None)
     tokenizer = tokenizer or new_tokenizer(text.train, settings.tokenizer, None)
-    return settings, in_pieces(text, tokenizer, data.max_length, CORES)
+    return settings, in_pieces(text, tokenizer, data.max_length)
 
 
 class TaskData(pl.LightningDataModule):

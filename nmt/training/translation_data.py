@@ -77,7 +77,7 @@ class TranslationData(WritingData):
             tokenizer = Tokenizer(start.tokenizer.model, conventions)
         else:
             tokenizer = new_tokenizer(text.train, settings.tokenizer, conventions)
-        prepared = in_pieces(text, tokenizer, data.max_length, threads)
+        prepared = in_pieces(text, tokenizer, data.max_length)
         if data.mono:
             lines = monolingual_lines(prepared, settings, threads, is_resumed=bool(start.checkpoint))
             prepared = replace(prepared, mono=lines)

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import nmt
+from nmt.alignment.word_model.hmm_file import load_word_file
 from nmt.corpora.augmentation import Augmenter
 from nmt.corpora.linked_pair import LinkedPair, guidance_mask, link_mask
+from nmt.corpora.piece_links import PieceLinks, word_model_file
 from nmt.text.conventions import PLACEHOLDERS
 from tests.toy import tiny_settings, toy_pairs, write_corpus
 
@@ -28,6 +30,14 @@ def test_partners_are_whole_words_that_translate_each_other(data):
         for word in pair.partners()
     }
     assert {pair for pair in found if pair[0] in NOUNS} == set(NOUNS.items())
+
+
+def test_processes_link_blocks_as_one_thread_links_all(data, monkeypatch):
+    monkeypatch.setattr("nmt.corpora.piece_links.BLOCK_PAIRS", 200)
+    hmm = load_word_file(word_model_file(data.prepared.train, data.settings, 1)).hmm
+    shared_out = PieceLinks(data.prepared.train, data.prepared.tokenizer, hmm, "in blocks", 2)
+    ours, theirs = (links.pairs(data.prepared.train.rows) for links in (shared_out, data.links))
+    assert [pair.links.tolist() for pair in ours] == [pair.links.tolist() for pair in theirs]
 
 
 def test_the_lexicon_lists_a_words_translation_first(toy_corpus):

@@ -53,12 +53,12 @@ class LinkedPairs:
 
     def links(self, above: float = THRESHOLD) -> BulkLinks:
         """A link's probability is the mean of the two directions'."""
-        mean = (self.probabilities.forward + self.probabilities.backward) / 2
-        cells = np.flatnonzero(mean > above)
+        total = self.probabilities.forward + self.probabilities.backward
+        cells = np.flatnonzero(total > 2 * above)
         starts = np.searchsorted(cells, self.cells)
         pairs = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
         source, target = np.divmod(cells - self.cells[pairs], np.diff(self.target.starts)[pairs])
-        return BulkLinks(source, target, mean[cells].clip(max=1), starts)
+        return BulkLinks(source, target, (total[cells] / 2).clip(max=1), starts)
 
 
 class _Layout(NamedTuple):
@@ -115,7 +115,11 @@ def link_pairs(
         else:
             assert factors is not None
             by_unit = _plain_walks(block, factors)
-        _pool(by_unit, numbers, source.layout, target.layout, cells[numbers[0]], by_word)
+        if all(side.layout.words is side.layout.units for side in (source, target)):
+            for whole, part in zip(by_word, by_unit, strict=True):
+                whole[cells[numbers[0]] : cells[numbers[-1] + 1]] = part
+        else:
+            _pool(by_unit, numbers, source.layout, target.layout, cells[numbers[0]], by_word)
 
     numbers = np.flatnonzero(usable)
     Workers(threads).map(link, in_blocks(numbers, (source_units * target_units)[numbers]))

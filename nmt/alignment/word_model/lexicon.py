@@ -12,7 +12,7 @@ import numpy as np
 
 from nmt.alignment.word_model.blocks import Block, Ids, Sentences
 from nmt.alignment.word_model.pair_table import PairCounts, PairTable
-from nmt.alignment.word_model.vocabulary import LEVELS, Signatures, Vocabulary, fold, likeness, signatures_of
+from nmt.alignment.word_model.vocabulary import LEVELS, Signatures, Vocabulary, fold, likeness
 from nmt.backends.cpu.kernels.compiler import kernel
 from nmt.base.arrays import Floats
 from nmt.documents.overwriting import Output
@@ -81,8 +81,7 @@ class LexiconSide:
         self.known = self._words(vocabulary.keys, vocabulary.signatures)
 
     def describe(self, words: Iterable[str]) -> Words:
-        folded = [fold(word) for word in words]
-        return self._words(self.vocabulary.keys_of(folded), signatures_of(folded))
+        return self._words(*self.vocabulary.look_up([fold(word) for word in words]))
 
     def null(self, unlinked: Floats) -> Floats:
         """The probability from no word, of words that were unlinked so often."""

@@ -51,6 +51,14 @@ class Vocabulary:
         spare = len(self.words)
         return np.array([[numbers.get(form, spare) for form in forms] for numbers, forms in levels], np.int32)
 
+    def look_up(self, words: Sequence[str]) -> tuple[Ids, Signatures]:
+        """The keys and signatures of folded words. Only those of unseen ones need working out."""
+        numbers = np.array([self._numbers[0].get(word, -1) for word in words], np.int64)
+        keys, signatures = self.keys.take(numbers, axis=1), self.signatures[numbers]
+        unseen = [words[place] for place in np.flatnonzero(numbers < 0)]
+        keys[:, numbers < 0], signatures[numbers < 0] = self.keys_of(unseen), signatures_of(unseen)
+        return keys, signatures
+
     def counted_in(self, texts: list[Sentences]) -> "Vocabulary":
         """The same words with their frequencies in these texts, so that the others do not seem unlinked."""
         recounted = copy.copy(self)
