@@ -151,18 +151,20 @@ class DrawingTask:
         self._maker, self._search = EntryMaker(translator), search
 
     def __call__(self, pairs: list[tuple[str, str | None]]) -> list[PageData]:
-        return [_drawing_of(self._entries(*pair)) for pair in pairs]
-
-    def _entries(self, source: str, target: str | None) -> list[AttentionEntry]:
         if not self._maker.translator.model.has_attention:
-            raise NmtError("This model has no attention, so there is nothing to draw.")
-        if target is None:
-            results = list(self._maker.of_lines(_lines_of(source), self._search))
-        else:
-            results = list(self._maker.of_pairs(_paired(_lines_of(source), _lines_of(target)), None))
-        if entries := [one for one in results if isinstance(one, AttentionEntry)]:
-            return entries
-        raise next((one for one in results if isinstance(one, NmtError)), NmtError("The text is blank."))
+            raise NmtError(
+                "This model has no attention to draw. The page gives its translations, "
+                "but no drawings, links or probabilities."
+            )
+        return [self._drawing(*pair) for pair in pairs]
+
+    def _drawing(self, source: str, edit: str | None) -> PageData:
+        pairs = _paired(_lines_of(source), _lines_of(source if edit is None else edit))
+        own = list(self._maker.of_lines([line for line, _ in pairs], self._search))
+        results = own if edit is None else list(map(self._maker.of_edit, pairs, own))
+        if not (entries := [one for one in results if isinstance(one, AttentionEntry)]):
+            raise next((one for one in results if isinstance(one, NmtError)), NmtError("The text is blank."))
+        return _drawing_of(entries, [one for one in own if isinstance(one, AttentionEntry)])
 
 
 def _lines_of(text: str) -> list[str]:
@@ -175,15 +177,21 @@ def _paired(sources: list[str], targets: list[str]) -> list[tuple[str, str]]:
     return [(" ".join(sources), " ".join(targets))]
 
 
-def _drawing_of(entries: list[AttentionEntry]) -> PageData:
-    """`probability` means the same for the model's translation and for an edited one, so they compare."""
+def _drawing_of(entries: list[AttentionEntry], own: list[AttentionEntry]) -> PageData:
+    """`own` are the model's translations, with which an edit is compared."""
     lines = list(map(describe_entry, entries))
-    probabilities = np.concatenate([entry.inspection.probabilities for entry in entries])
-    own = [entry.own_confidence for entry in entries if entry.own_confidence is not None]
+    memories = {line["memory"] for line in lines}
     return {
         "note": lines[0]["note"],
+        "memory": memories.pop() if len(memories) == 1 else "Partly from the memory",
         "sentences": [sentence for line in lines for sentence in line["sentences"]],
         "uncovered": fmean(line["uncovered"] for line in lines),
-        "probability": float(np.exp(np.log(probabilities.clip(min=1e-30)).mean())),
-        "confidence": fmean(own) if own else None,
+        "confidence": fmean(entry.confidence for entry in entries),
+        "probability": _mean_probability(entries),
+        "ownProbability": _mean_probability(own) if own else None,
     }
+
+
+def _mean_probability(entries: list[AttentionEntry]) -> float:
+    probabilities = np.concatenate([entry.inspection.probabilities for entry in entries])
+    return float(np.exp(np.log(probabilities.clip(min=1e-30)).mean()))

@@ -31,7 +31,8 @@ const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Marks a translation that came from the memory, or has warnings. `isBrief` only counts those. */
 function addMarks(parent, { memory, warnings = [] }, isBrief = false) {
-  if (memory) add(parent, "span", { className: "mark", textContent: memory });
+  const mark = (className, textContent) => add(parent, "span", { className, textContent });
+  if (memory) mark("mark", memory);
   const texts = isBrief && warnings.length ? [counted(warnings.length, "warning")] : warnings;
-  for (const text of texts) add(parent, "span", { className: "mark warned", textContent: `⚠\ufe0e ${text}` });
+  for (const text of texts) mark("mark warned", `⚠\ufe0e ${text}`);
 }

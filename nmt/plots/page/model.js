@@ -82,5 +82,6 @@ function indexIn(to, from, index) {
 function measuresOf(input) {
   if (input.confidence === undefined) return "";
   const uncovered = input.uncovered === undefined ? "" : ` · ${Math.round(100 * input.uncovered)}% uncovered`;
-  return `${input.name ? "" : `#${input.number} · `}confidence ${input.confidence.toFixed(2)}${uncovered}`;
+  const number = input.name ? "" : `#${input.number} · `; // one of several models has a name instead
+  return `${number}confidence ${input.confidence.toFixed(2)}${uncovered}`;
 }

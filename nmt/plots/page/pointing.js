@@ -1,4 +1,4 @@
-// Which place the reader means. A click, a tap, an arrow key or Enter chooses one, which stays until the next.
+// Which place the reader means. A click, a tap, an arrow key or Enter chooses one, and it stays.
 // Tab and a moving mouse show another for the moment, but a resting mouse never wins over the keyboard.
 
 class Pointing {

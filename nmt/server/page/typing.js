@@ -6,63 +6,67 @@ const INVITATION = "Type a sentence, and see which words the model looks at as i
   + "translation. Then edit the translation, and see how probable the model finds yours.";
 
 class LiveTranslation {
-  constructor(menus, viewer) {
-    Object.assign(this, { menus, viewer, typed: byId("typed"), box: byId("translation") });
+  /** `onChange` is called when the text or its edit has changed. */
+  constructor(menus, viewer, onChange) {
+    Object.assign(this, { menus, viewer, onChange, typed: byId("typed"), box: byId("translation") });
     this.newest = new Newest();
-    this.box.addEventListener("input", () => this.followEdit());
+    this.box.addEventListener("input", () => this.followEdit(this.box.value));
     byId("restore").addEventListener("click", () => {
-      this.edit(this.own.translatedText);
+      this.followEdit(this.own.translatedText, 0);
       this.box.focus();
     });
   }
 
-  followText(pause) {
+  /** A link may bring an `edit` of the translation along. */
+  followText(pause, edit) {
+    this.own = undefined; // the model's answer to this very text
+    this.followEdit(edit, pause);
+  }
+
+  followEdit(edit, pause) {
+    this.edit = edit; // undefined while the translation is the model's
+    this.showTranslation();
+    this.refresh(pause);
+    this.onChange();
+  }
+
+  /** Fetches what is missing. While the server is away, it keeps trying. */
+  refresh(pause) {
     const request = { ...this.menus.direction, q: this.typed.value };
-    this.own = undefined; // the model's translation of this very text
     if (!request.q.trim()) {
       this.newest.stop();
       this.showAnswer();
-      this.showNothing(INVITATION);
-      return;
+      return this.showNothing(INVITATION);
     }
     this.newest.start(async (ask) => {
       const alternatives = request.q.length > LONGEST_WITH_ALTERNATIVES ? 0 : ALTERNATIVES;
       try {
-        this.showAnswer(await ask("translate", { ...request, alternatives }));
-      } catch ({ message }) {
-        this.showAnswer(undefined, message);
-        this.showNothing("");
-        return;
+        if (!this.own) this.showAnswer(await ask("translate", { ...request, alternatives }));
+        if (!this.box.value.trim()) return this.showNothing("Type a translation for the model to read.");
+        this.showDrawing(await ask("frontend/drawing", { ...request, translation: this.edit }));
+      } catch ({ message, status, isPassing }) {
+        if (this.own && status === 400) return this.showNothing(message); // translated, but not to be drawn
+        if (!this.own) this.showAnswer();
+        this.showNothing("", isPassing ? `${message} The page keeps trying.` : message);
+        if (isPassing) this.refresh(RETRY_PAUSE);
       }
-      await this.draw(ask);
     }, pause);
   }
 
-  followEdit(pause) {
-    this.markEdit();
-    if (this.typed.value.trim()) this.newest.start((ask) => this.draw(ask), pause);
+  /** Until the answer comes, the last text's translation stays. */
+  showTranslation() {
+    if (this.edit === this.own?.translatedText) this.edit = undefined;
+    const text = this.edit ?? this.own?.translatedText ?? this.box.value;
+    if (text !== this.box.value) this.box.value = text; // or the caret would jump
+    this.box.classList.toggle("edited", this.edit !== undefined);
+    byId("restore").hidden = this.edit === undefined || !this.own;
   }
 
-  edit(text) {
-    this.box.value = text;
-    this.followEdit(0);
-  }
-
-  get isEdited() {
-    return this.box.value !== (this.own?.translatedText ?? "");
-  }
-
-  markEdit() {
-    this.box.classList.toggle("edited", this.isEdited);
-    byId("restore").hidden = !(this.isEdited && this.own);
-  }
-
-  showAnswer(answer, problem = "") {
+  showAnswer(answer) {
     const { translatedText = "", alternatives = [], warnings, detectedLanguage } = answer ?? {};
     this.own = answer;
-    this.box.value = translatedText;
-    this.markEdit();
-    byId("problem").textContent = problem;
+    if (this.edit === undefined) this.box.value = "";
+    this.showTranslation();
     byId("detected").textContent = detectedLanguage ? this.menus.nameOf(detectedLanguage.language) : "";
     listWarnings(byId("warnings"), warnings);
     byId("others").hidden = alternatives.length === 0;
@@ -70,38 +74,27 @@ class LiveTranslation {
     for (const text of alternatives) {
       const button = add(add(byId("alternatives"), "li"), "button", { type: "button", dir: "auto" });
       markNewWords(button, text, translatedText);
-      button.addEventListener("click", () => this.edit(text));
-    }
-  }
-
-  async draw(ask) {
-    const request = { ...this.menus.direction, q: this.typed.value };
-    if (this.isEdited) request.translation = this.box.value;
-    if (!this.box.value.trim()) return this.showNothing("Type a translation for the model to read.");
-    try {
-      const line = await ask("frontend/drawing", request);
-      if (this.own && !this.isEdited) this.own.probability = line.probability;
-      this.showDrawing(line);
-    } catch ({ message }) {
-      this.showNothing(message);
+      button.addEventListener("click", () => this.followEdit(text, 0));
     }
   }
 
   showDrawing(line) {
     const { scrollY } = window;
+    showProblem("");
     byId("nothing").hidden = true;
     byId("sentence").hidden = false;
-    const own = this.isEdited && this.own?.probability;
+    const own = this.edit !== undefined && line.ownProbability;
     byId("measures").textContent = [
       `Mean probability ${line.probability.toFixed(2)}${own ? ` (the model's own: ${own.toFixed(2)})` : ""}`,
-      !this.isEdited && `confidence ${line.confidence.toFixed(2)}`,
+      this.edit === undefined && `confidence ${line.confidence.toFixed(2)}`,
       `${Math.round(100 * line.uncovered)}% uncovered`,
     ].filter(Boolean).join(" · ");
     this.viewer.show(line);
     window.scrollTo(0, scrollY); // the page was short for a moment
   }
 
-  showNothing(reason) {
+  showNothing(reason, problem = "") {
+    showProblem(problem);
     Object.assign(byId("nothing"), { hidden: false, textContent: reason });
     byId("sentence").hidden = true;
   }
