@@ -15,6 +15,7 @@ from nmt.text.placeholders import ANGLED, PLACEHOLDER, PLURAL_RANGE, is_count
 from nmt.text.quantities import rewritten, with_joined_groups
 from nmt.text.reader import Alphabet, Reader
 from nmt.text.unit import Kind, Stretch, masked, outermost, replaced
+from nmt.text.weblate_codes import find_codes
 from nmt.text.words import UNSPACED
 
 BREAK = re.compile(r"[\t\n]+")
@@ -35,6 +36,8 @@ def find_stretches(
     """Sorted, and without overlaps: each class is sought in what the earlier ones have left."""
     search, off = _Search(line), options.unprotect
     search.add(given)
+    if "placeholders" not in off and "[X" in line:
+        search.add(find_codes(search.rest))
     if "code" not in off and "`" in line:
         search.add(_code(search.rest, [] if "tags" in off else find_tags(line)))
     if "placeholders" not in off and "<" in line:
