@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "systems",
         nargs="+",
         metavar="MODEL",
-        help="the --out folder of nmt train; or several models, ensembles (a,b) or files of translations",
+        help="a model's folder or hf:NAME; or several models, ensembles (a,b) or files of translations",
     )
     parser.add_argument("--test", required=True, metavar="CORPUS", help="inputs and their references")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="also save the outputs")
@@ -81,9 +81,13 @@ def run(args: argparse.Namespace) -> None:
         args.by_length or bool(args.plot),
         lambda files: guard_outputs(args, args.test if task != "translate" else None, *files),
     )
+
+    def load(name: str, _: object, languages: dict[str, str | None]) -> object:
+        return LOADERS[task](argparse.Namespace(**vars(args) | languages), name)
+
     guard_outputs(args)  # and again once the test set's files are known
     with Output(args.output, args.overwrite).text() if args.output else nullcontext() as output:
-        result = run_trial(task, args.systems, lambda name, _: LOADERS[task](args, name), trial)
+        result = run_trial(task, args.systems, load, trial)
         if output:
             output.writelines(f"{line}\n" for line in result.outputs)
     print(json.dumps(result.to_dict(), ensure_ascii=False) if args.json else result)

@@ -56,15 +56,15 @@ def quick_start() -> Iterator[None]:
 
 def translator_from(args: Namespace, location: str) -> "Translator":
     with quick_start():
-        from nmt.backends.decoding import Decoding
-        from nmt.store.ensembles import load_ensemble
+        from nmt.translation.members import load_pipeline
         from nmt.translation.translator import Translator
 
-        model = load_ensemble(location, args.source_lang, args.target_lang)
-        glossary = glossary_from(args, model.source_lang, model.target_lang) if args.glossary else None
+        languages = args.source_lang, args.target_lang
+        pipeline = load_pipeline(location, *languages, args.device, args.threads, args.precision)
+        glossary = glossary_from(args, *pipeline.model.directions[0]) if args.glossary else None
         classes = [name.strip() for names in args.unprotect for name in names.split(",")]
         text = TextOptions(not args.no_split, glossary, args.protect, classes, args.inflect)
-        translator = Translator(Decoding(model, args.device, args.threads, args.precision), text)
+        translator = Translator(pipeline, text)
     return translator.remembering([memory_from(args, location) for location in args.memory] or None)
 
 

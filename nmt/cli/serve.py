@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ORIGIN",
         help="a site whose pages may use the server, or * for all; may be repeated",
     )
+    shared_flags.add_languages(parser, "all of the models'")
     shared_flags.add_encoding(parser)
     shared_flags.add_text(parser)
     shared_flags.add_decoding(parser)
@@ -104,7 +105,7 @@ def _origin(text: str) -> str:
 def translators_from(args: argparse.Namespace) -> "list[Translator]":
     """One for each direction of the models, with the glossary and the memories that suit it."""
 
-    models = _models_by_direction(args.models)
+    models = _models_by_direction(args)
     directions = list(models)
 
     def first_pair(location: str, source: str, target: str) -> object:
@@ -125,15 +126,12 @@ def translators_from(args: argparse.Namespace) -> "list[Translator]":
     return translators
 
 
-def _models_by_direction(locations: list[str]) -> dict[Direction, str]:
-    from nmt.store.ensembles import ensemble_folders
-    from nmt.store.folder import load_model
+def _models_by_direction(args: argparse.Namespace) -> dict[Direction, str]:
+    from nmt.translation.members import directions_of
 
     models: dict[Direction, str] = {}
-    for location in locations:
-        first, *others = (load_model(folder).directions for folder in ensemble_folders(location))
-        # Members that share no direction are refused as they are loaded.
-        directions = [one for one in first if all(one in own for own in others)] or first
+    for location in args.models:
+        directions = directions_of(location, args.source_lang, args.target_lang)
         if not (new := [direction for direction in directions if direction not in models]):
             raise NmtError(
                 f"{location} would never be used, since {models[directions[0]]} translates "

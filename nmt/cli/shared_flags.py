@@ -9,7 +9,7 @@ from pathlib import Path
 from nmt.base.links import METHODS
 from nmt.text.options import CLASSES
 
-MODELS_HELP = "the --out folder of nmt train, or several joined by commas for an ensemble"
+MODELS_HELP = "the --out folder of nmt train or hf:NAME, or several joined by commas to work together"
 CORPUS_HELP = "a prefix, a bilingual file or a folder of them, or hf:NAME:SPLIT"
 
 

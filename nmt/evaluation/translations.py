@@ -26,7 +26,10 @@ from nmt.evaluation.translation_scores import (
 from nmt.search.search_options import SearchOptions
 from nmt.text.languages import best_matches
 from nmt.text.unit import Unit
+from nmt.translation.members import members_of
 from nmt.translation.translator import CHUNK_LINES, Translator
+
+Loader = Callable[[str, str | None, str | None], Translator]  # from a name and two languages
 
 
 @dataclass(frozen=True)
@@ -124,8 +127,8 @@ class _Run(NamedTuple):
     way: dict[str, Any]  # how they were made
 
 
-def score_translations(names: Sequence[str], load: Callable[[str], Translator], trial: Trial) -> Evaluation:
-    translators = {name: load(name) for name in dict.fromkeys(names) if not _is_text(name)}
+def score_translations(names: Sequence[str], load: Loader, trial: Trial) -> Evaluation:
+    translators = _loaded([name for name in dict.fromkeys(names) if not _is_text(name)], load, trial)
     languages = _languages(trial, translators)
     trial.on_inputs(corpus_files(trial.test, *languages))
     pairs = list(read_pairs(trial.test, *languages))
@@ -159,6 +162,15 @@ def score_translations(names: Sequence[str], load: Callable[[str], Translator], 
     table = Comparison(names, scores, twins, ways, ranges, bands)
     first = {one.name: one.value for one in scores[0]}
     return Evaluation(first, outputs[names[0]], table.as_text(), table.to_dict(), by_length=ranges)
+
+
+def _loaded(names: list[str], load: Loader, trial: Trial) -> dict[str, Translator]:
+    """A pretrained model has many languages, and takes those of the user's own."""
+    source, target = trial.source_lang, trial.target_lang
+    own = {name: load(name, source, target) for name in names if members_of(name).ours}
+    if own:
+        source, target = _languages(trial, own)
+    return {name: own.get(name) or load(name, source, target) for name in names}
 
 
 def _is_text(system: str) -> bool:

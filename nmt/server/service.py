@@ -140,8 +140,10 @@ class Service:
             if len(request.glossary) > limits.MOST_TEXTS:
                 raise limits.too_large("The glossary", limits.MOST_TEXTS, "terms")
             text = replace(text, glossary=Glossary(request.glossary.items()))
-        if not translator.model.has_attention and (request.glossary or links):
-            raise NmtError("This model has no attention, which a glossary and links need. Leave them out.")
+        if request.glossary and not translator.model.places_slots:
+            raise NmtError("This model has no attention, which a glossary needs. Leave it out.")
+        if links and not translator.model.has_attention:
+            raise NmtError("This model has no attention of the kind that links need. Leave them out.")
         return Job(self._batcher, translator, self._search, text)
 
 

@@ -5,6 +5,7 @@ import json
 import math
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,7 @@ from nmt.base.errors import NmtError
 from nmt.base.files import replacing
 from nmt.base.pieces import END, LANGUAGE_ENDS
 from nmt.settings.definition import Settings, Task
+from nmt.store.downloads import local_folder
 from nmt.store.tensor_file import load_arrays, save_arrays
 from nmt.store.versions import FORMAT_VERSION, stored_settings
 from nmt.text.conventions import NO_WORDS, Conventions
@@ -157,6 +159,15 @@ class StoredModel(ModelFolder):
     def target_lang(self) -> str:
         return str(self.settings.data.target_lang)
 
+    @property
+    def places_slots(self) -> bool:
+        """Whether it knows where it wrote a term or protected text."""
+        return self.has_attention
+
+    def require_glossary(self) -> None:
+        if not self.places_slots:
+            self.require_attention()
+
     @cached_property
     def reader(self) -> Reader:
         languages, tokenizer = (self.source_lang, self.target_lang), self.tokenizer
@@ -219,14 +230,27 @@ def is_word_model(location: str | os.PathLike[str]) -> bool:
     return has_words and not has_config
 
 
+def is_pretrained(folder: Path) -> bool:
+    """Whether it has Hugging Face's layout. Loading it will name whatever else is wrong."""
+    with suppress(OSError, ValueError, TypeError, RecursionError):
+        config = dict(json.loads((folder / CONFIG).read_bytes()))
+        return "model_type" in config and "format_version" not in config
+    return False
+
+
 def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> ModelFolder:
     """A model for another task than the given one is refused."""
-    folder = Path(location)
+    folder = local_folder(location)
     if not folder.is_dir():
         raise NmtError(f"There is no model folder {folder}. Give the --out folder of nmt train.")
     if is_word_model(folder):
         raise NmtError(
             f"{folder} is a word model, for nmt align and nmt plot. Give the --out folder of nmt train."
+        )
+    if is_pretrained(folder):
+        raise NmtError(
+            f"{location} is a pretrained model, for nmt translate, evaluate, score and serve. "
+            "Here, give the --out folder of nmt train."
         )
     reading = CONFIG
     try:

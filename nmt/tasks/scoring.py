@@ -62,9 +62,8 @@ def evaluate(
     if memory is not None and task != "translate":
         raise NmtError(f"A memory is not for scoring {OUTPUTS[task]}. Leave it out.")
 
-    def load(name: str, model_class: Any) -> Any:
-        asked = {"source_lang": source_lang, "target_lang": target_lang} if task == "translate" else {}
-        model = loaded.get(name) or model_class.load(name, **asked)
+    def load(name: str, model_class: Any, languages: dict[str, str | None]) -> Any:
+        model = loaded.get(name) or model_class.load(name, **languages)
         return model if memory is None else model.remembering(memory)
 
     return run_trial(task, names, load, trial)
@@ -78,14 +77,18 @@ def task_of(names: Sequence[str]) -> Task:
     return "translate"
 
 
-def run_trial(task: Task, names: Sequence[str], load: Callable[[str, Any], Any], trial: Trial) -> Evaluation:
-    """`load` gets a system's name, and the class of the task's models."""
+def run_trial(task: Task, names: Sequence[str], load: Callable[..., Any], trial: Trial) -> Evaluation:
+    """`load` gets a system's name, the class of the task's models, and the arguments that give languages."""
     if task == "caption":
         from nmt.tasks.captions.caption_scores import Captioner, score_captions
 
-        return score_captions(load(names[0], Captioner), trial)
+        return score_captions(load(names[0], Captioner, {}), trial)
     if task == "classify":
         from nmt.tasks.classes.class_scores import Classifier, score_classes
 
-        return score_classes(load(names[0], Classifier), trial)
-    return score_translations(names, lambda name: load(name, Translator), trial)
+        return score_classes(load(names[0], Classifier, {}), trial)
+
+    def translator(name: str, source: str | None, target: str | None) -> Translator:
+        return load(name, Translator, {"source_lang": source, "target_lang": target})
+
+    return score_translations(names, translator, trial)

@@ -101,7 +101,7 @@ def decode(source: Source, found: Hypothesis, decoding: Decoding) -> Sentence:
             return decode(source, _without(spare, found, model.tokenizer), decoding)
         if not segment.has_words:  # nothing of the model's is left
             warnings.clear()
-        guesses = (slot for (start, end), slot in fillings if start == end or not model.has_attention)
+        guesses = (slot for (start, end), slot in fillings if start == end or not model.places_slots)
         warnings += (flags.guessed(slot.output) for slot in guesses)
         warnings += map(flags.miscounted, miscounted_numbers(text, fillings))
     return Sentence(source, found, text, fill(segment, text, fillings, model.target_lang), warnings, fillings)

@@ -18,11 +18,12 @@ from nmt.base.results import FileReport, Inspection, PairScore
 from nmt.base.translation import SentencePieces, Translation
 from nmt.base.workers import chunks_of
 from nmt.search.search_options import SearchOptions
-from nmt.store.ensembles import Folder, load_ensemble
+from nmt.store.ensembles import Folder
 from nmt.text.glossary import DirectionCheck, Glossary
 from nmt.text.options import TextOptions
 from nmt.text.unit import Unit
 from nmt.translation.confidence import confidence_of
+from nmt.translation.members import load_pipeline
 from nmt.translation.pipeline import Pipeline
 from nmt.translation.sentence import Sentence
 from nmt.translation.translated_unit import TranslatedUnit, alignment_of
@@ -47,14 +48,14 @@ class Translator:
     that call.
     """
 
-    def __init__(self, decoding: Decoding, text: TextOptions | None = None) -> None:
-        self.decoding, self.model, self.text = decoding, decoding.model, text or TextOptions()
+    def __init__(self, engine: Pipeline | Decoding, text: TextOptions | None = None) -> None:
+        self.pipeline = engine if isinstance(engine, Pipeline) else Pipeline(engine)
+        self.decoding, self.model, self.text = self.pipeline.decoding, engine.model, text or TextOptions()
         self.source_lang, self.target_lang = self.model.source_lang, self.model.target_lang
-        self.directions = self.model.directions
-        self.pipeline, self.reader = Pipeline(decoding), self.model.reader
+        self.directions, self.reader = self.model.directions, self.model.reader
         self.memory: TranslationMemory | None = None
         if self.text.glossary:
-            self.model.require_attention()
+            self.model.require_glossary()
 
     @classmethod
     def load(
@@ -73,9 +74,9 @@ class Translator:
         inflect: bool = False,
         memory: Memories | None = None,
     ) -> "Translator":
-        """Open a model folder, or several as an ensemble. The arguments are the flags of `nmt translate`."""
-        model = load_ensemble(folder, source_lang, target_lang)
-        translator = cls(Decoding(model, device, threads, precision), TextOptions(split, inflect=inflect))
+        """Open a model folder or `hf:NAME`, or several. The arguments are the flags of `nmt translate`."""
+        pipeline = load_pipeline(folder, source_lang, target_lang, device, threads, precision)
+        translator = cls(pipeline, TextOptions(split, inflect=inflect))
         return translator._with(glossary, protect, unprotect, None).remembering(memory)
 
     def remembering(self, memory: Memories | None) -> "Translator":
@@ -294,7 +295,7 @@ class Translator:
         """The same model, with whichever of these are given in the place of its own."""
         translator = copy(self.remembering(memory))
         if glossary is not None:
-            self.model.require_attention()
+            self.model.require_glossary()
             translator.text = replace(translator.text, glossary=self._glossary_of(glossary))
         if protect is not None:
             translator.text = replace(translator.text, protect=protect)

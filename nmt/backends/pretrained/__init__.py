@@ -1,0 +1,1 @@
+"""Running a pretrained Transformer from Hugging Face with CTranslate2."""

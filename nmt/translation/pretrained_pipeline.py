@@ -1,0 +1,141 @@
+"""The way of a text through a pretrained model. Only the search differs, and how tags find their words."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from nmt.backends.decoding import LOOP_PIECES, Decoding
+from nmt.backends.pretrained.transformer import Output, Transformer
+from nmt.base.arrays import Floats, Indices
+from nmt.base.links import Link, WordAlignment
+from nmt.base.pieces import Pieces
+from nmt.search.beam import Hypothesis
+from nmt.search.search_options import SearchOptions
+from nmt.text.flags import repeats_itself
+from nmt.text.marks import LINKED
+from nmt.text.slots import _occurrences as occurrences
+from nmt.text.slots import slot_pieces
+from nmt.text.stand_ins import ATTEMPTS, StandIns
+from nmt.text.tokenizer import SPACE_MARK
+from nmt.text.words import word_shares, word_spans
+from nmt.translation.pipeline import Pipeline
+from nmt.translation.sentence import Sentence, Source, attention_of, with_links
+
+
+class Proposal(NamedTuple):
+    """A translation by the pretrained model."""
+
+    text: str  # with our placeholders
+    faults: int
+    stand_ins: StandIns
+    output: Output
+
+
+class PretrainedPipeline(Pipeline):
+    def __init__(self, decoding: Decoding, transformer: Transformer) -> None:
+        super().__init__(decoding)
+        self.transformer = transformer
+
+    def _search(self, sources: list[Source], options: SearchOptions) -> list[list[Hypothesis]]:
+        found = {
+            number: [one._replace(attention=self._pinned(sources[number], one)) if one.pieces else one]
+            for number, [one] in self._remembered(sources).items()
+        }
+        waiting = {number: one for number, one in enumerate(sources) if number not in found}
+        for (number, source), own in zip(
+            waiting.items(), self._propose([*waiting.values()], options), strict=True
+        ):
+            found[number] = [self._hypothesis(source, one, options) for one in own[: options.n_best]]
+        return [found[number] for number in range(len(sources))]
+
+    def _propose(self, sources: Sequence[Source], options: SearchOptions) -> list[list[Proposal]]:
+        """For each, those with the fewest faults, best first. If all have one, it tries other stand-ins."""
+        found: list[list[Proposal]] = [[] for _ in sources]
+        waiting = list(range(len(sources)))
+        for attempt in range(ATTEMPTS):
+            shown = [StandIns(sources[number].segment, self.model.reader, attempt) for number in waiting]
+            # A ban on repeats also stops some right ones, so it is for sentences that went wrong.
+            beams = self.transformer.translate(
+                [one.source for one in shown], options, 2 * LOOP_PIECES * bool(attempt)
+            )
+            for number, stand_ins, beam in zip(waiting, shown, beams, strict=True):
+                for output in beam:
+                    text, faults = stand_ins.restored(output.text)
+                    faults += repeats_itself(output.source_pieces, output.pieces)
+                    if all(text != other.text for other in found[number]):
+                        found[number].append(Proposal(text, faults, stand_ins, output))
+                fewest = min(one.faults for one in found[number])
+                found[number] = [one for one in found[number] if one.faults == fewest]
+            waiting = [number for number in waiting if found[number][0].faults]
+        return found
+
+    def _hypothesis(self, source: Source, proposal: Proposal, options: SearchOptions) -> Hypothesis:
+        """The model's attention is carried over from its pieces, which spell stand-ins, to ours."""
+        tokenizer, output = self.model.tokenizer, proposal.output
+        [pieces] = tokenizer.encode([proposal.text])
+        rows = _counterparts([*map(tokenizer.text_of, pieces)], output.pieces)
+        columns = _counterparts(output.source_pieces, [*map(tokenizer.text_of, source.ids)])
+        attention = output.attention[rows] @ np.eye(len(source.ids), dtype=np.float32)[columns]
+        mean = output.log_probability / len(output.pieces)
+        score = output.log_probability / len(output.pieces) ** options.penalty
+        found = Hypothesis(pieces, score, attention, log_probability=mean * len(pieces))
+        return found._replace(attention=self._pinned(source, found))
+
+    def _pinned(self, source: Source, found: Hypothesis) -> Floats:
+        """Attention that ties each slot to its own text alone, so that it replaces no other word."""
+        segment, attention = source.segment, attention_of(source, found).copy()
+        if not segment.slots:
+            return attention
+        read, written = (
+            self.model.tokenizer.pieces_of(segment.text),
+            self.model.tokenizer.locate(found.pieces),
+        )
+        earlier: Counter[str] = Counter()
+        for slot in segment.slots:
+            columns = slot_pieces(slot, read)
+            attention[:, columns] = 0
+            for span in occurrences(slot, written.text)[earlier[slot.expected] :][:1]:
+                rows = slot_pieces(slot._replace(span=span), written)
+                attention[rows] = np.isin(range(len(source.ids)), columns) / max(1, len(columns))
+            earlier[slot.expected] += 1
+        return attention
+
+    def _link(self, sentences: list[Sentence]) -> list[Sentence]:
+        if self.model.has_attention:
+            return super()._link(sentences)
+        tokenizer = self.model.tokenizer
+        sides = (
+            (tokenizer.pieces_of(one.segment.text), tokenizer.locate(one.hypothesis.pieces))
+            for one in sentences
+        )
+        return [
+            with_links(one, _linked_by(one.hypothesis.attention, *own), self.model)
+            for one, own in zip(sentences, sides, strict=True)
+        ]
+
+
+def _counterparts(pieces: Sequence[str], others: Sequence[str]) -> Indices:
+    """For each piece, the other that spells its last character. The two end markers go together."""
+    text, other = ("".join(side[:-1]).replace(SPACE_MARK, " ") for side in (pieces, others))
+    starts = np.array(
+        [(one.src_start, one.dest_start) for one in Levenshtein.opcodes(text, other)]
+        + [(len(text), len(other))]
+    )
+    ends, other_ends = (np.cumsum([len(one) for one in side[:-1]]) for side in (pieces, others))
+    places = np.interp(ends - 0.5, *starts.T)
+    return np.append(np.searchsorted(other_ends, places).clip(max=max(0, len(others) - 2)), len(others) - 1)
+
+
+def _linked_by(attention: Floats, source: Pieces, target: Pieces) -> WordAlignment:
+    """A written word is linked to the word that it attends to most, unless it only attends to the end."""
+    source_words, target_words = word_spans(source.text), word_spans(target.text)
+    weights = word_shares(target.spans, target_words) @ attention @ word_shares(source.spans, source_words).T
+    links = [
+        Link(int(row.argmax()), word, float(row.max() / row.sum()))
+        for word, row in enumerate(weights)
+        if row.max(initial=0) >= LINKED
+    ]
+    return WordAlignment(source.text, target.text, source_words, target_words, sorted(links))
