@@ -20,7 +20,7 @@ from nmt.corpora.sentence_pairs import sentence_pairs
 from nmt.settings.defaults import UNIGRAM_PAIRS, TextCounts
 from nmt.settings.definition import DataSettings, TokenizerSettings
 from nmt.store.directions import by_direction, together
-from nmt.text.conventions import Conventions
+from nmt.text.conventions import NO_WORDS, Conventions
 from nmt.text.learning import learn_conventions
 from nmt.text.options import TextOptions
 from nmt.text.reader import Reader
@@ -85,7 +85,12 @@ def learnt_conventions(part: Subset, settings: TokenizerSettings) -> Conventions
     def write(path: Path) -> None:
         path.write_bytes(learn_conventions(_sample(part, settings).pairs()).to_bytes())
 
-    key = part.texts.digest, len(part), settings.sample_size
+    key = (
+        part.texts.digest,
+        len(part),
+        settings.sample_size,
+        NO_WORDS.to_bytes(),
+    )  # which names what is learnt
     return Conventions.from_bytes(cached("usage.json", key, write).read_bytes())
 
 

@@ -27,6 +27,7 @@ class Conventions:
     source_marks: Marks = ("", "")
     target_marks: Marks = ("", "")
     others: dict[str, "Conventions"] = field(default_factory=dict)  # by direction, if the model has several
+    typography: dict[str, str] | None = None  # the targets'; an older model's text is left as it writes it
 
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self), ensure_ascii=False, indent=0).encode()
@@ -46,6 +47,7 @@ class Conventions:
             tuple(fields.get("source_marks", ("", ""))),
             tuple(fields.get("target_marks", ("", ""))),
             {name: cls.from_fields(own) for name, own in fields.get("others", {}).items()},
+            typography=fields.get("typography"),
         )
 
     def reversed(self) -> "Conventions":
@@ -62,6 +64,7 @@ class Conventions:
             target=tuple(dict.fromkeys(self.target + more.target)),
             source_marks=more.source_marks if any(more.source_marks) else self.source_marks,
             target_marks=more.target_marks if any(more.target_marks) else self.target_marks,
+            typography=(self.typography or {}) | (more.typography or {}),
         )
 
 

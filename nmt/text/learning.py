@@ -8,11 +8,13 @@ from nmt.text import patterns
 from nmt.text.casing import WORD
 from nmt.text.conventions import Conventions
 from nmt.text.quantities import marks_in
+from nmt.text.typography import learn_typography
 
 SENTENCE_BREAK = re.compile(r"[.!?:]\W*?\s")
 DIGIT = re.compile(r"\d")
 RARE = 5  # occurrences; a name that has no more is left to a placeholder
 FEWEST_CASES = 20  # with fewer, a share says little
+TYPESET = 30_000  # translations, which are enough to show how marks are set
 MOST_WORDS = 100_000  # they are read at every start
 
 
@@ -60,11 +62,12 @@ class _Forms:
 
 def learn_conventions(pairs: Iterable[tuple[str, str]]) -> Conventions:
     source, target, capitals, codes, stressed = _Forms(), _Forms(), _Copies(), _Copies(), _Copies()
-    with_numbers = list[tuple[str, str]]()
+    with_numbers, translations = list[tuple[str, str]](), list[str]()
     for pair in pairs:
         prose, translation = (patterns.CODE.sub("0", side) if "`" in side else side for side in pair)
         words = source.add(prose)
         target.add(translation)
+        translations.append(translation)
         if not prose.islower():
             capitals.add((word for word in words if not word.islower()), translation)
         found = (*patterns.identifiers(prose), *patterns.LAST_LETTERS.finditer(prose))
@@ -98,4 +101,5 @@ def learn_conventions(pairs: Iterable[tuple[str, str]]) -> Conventions:
         copies_emphasis=bool(stressed.is_mostly_copied(list(stressed.seen))),
         source_marks=marks_in([ours for ours, _ in with_numbers]),
         target_marks=marks_in([theirs for _, theirs in with_numbers]),
+        typography=learn_typography(translations[:: 1 + len(translations) // TYPESET]),
     )

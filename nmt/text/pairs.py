@@ -17,8 +17,9 @@ from nmt.text.options import CLASSES, TextOptions
 from nmt.text.quantities import spellings
 from nmt.text.reader import Reader
 from nmt.text.segments import Segmenter, sentence_spans
-from nmt.text.source import SPACED_LETTER, Segment, make_segment, stand_ins_for
+from nmt.text.source import SPACED_LETTER, Segment, forms_of, make_segment, stand_ins_for
 from nmt.text.tokenizer import normalize
+from nmt.text.typography import APOSTROPHE
 from nmt.text.unit import SLOTS, Kind, Stretch, Unit
 
 MOST_SENTENCES = 200  # on a side; matching them takes the square of that
@@ -103,7 +104,7 @@ def _read(
     finder = _CopyFinder(target, target_span, marks)
     copies = finder.copies_of([one for one in stretches if one.kind in SLOTS], source)
     kept = [stretch for stretch in stretches if stretch in copies or stretch.kind not in SLOTS]
-    stand_ins = list(stand_ins_for(source, source_span, kept, reader))
+    stand_ins = list(stand_ins_for(source, source_span, kept, reader, has_target=True))
 
     # What had been masked as protected text comes back as the source has it.
     part = slice(*source_span)
@@ -114,7 +115,8 @@ def _read(
     text = "".join(characters)
     source_segment = make_segment(source, source_span, kept, stand_ins, case._replace(text=text), reader)
 
-    written = {copies[one]: stand_in for one, stand_in in zip(kept, stand_ins, strict=True) if stand_in}
+    read = zip(kept, stand_ins, strict=True)
+    written = {copies[one]: forms_of(stand_in, one, reader)[0] for one, stand_in in read if stand_in}
     written |= {mark: "" for mark in marks if finder.is_free(mark.start, mark.end)}
     in_order = sorted(written, key=lambda stretch: stretch.start)
     stand_ins = [written[one] for one in in_order]
@@ -124,9 +126,11 @@ def _read(
 
 
 def _target_case(text: str, source: Casing, reader: Reader) -> str:
-    """Without the capitals that translating puts on by itself."""
+    """Without the capitals and the curly apostrophes that translating puts on by itself."""
     if not reader.is_taught:
         return text
+    if "’" in text and "apostrophe" in (reader.conventions.typography or ()):
+        text = re.sub(APOSTROPHE, "'", text)
     known = reader.of_targets.words
     if (source.upper or source.shouted) and (case := read_case(text, known)) and (case.upper or case.shouted):
         return case.text

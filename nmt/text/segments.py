@@ -49,13 +49,15 @@ def cut_unit(unit: Unit, reader: Reader, options: TextOptions) -> Cut:
     segmenter, line, segments = Segmenter(unit, reader, options), unit.text, []
     for span, is_cut in segmenter.parts():
         case, stretches = segmenter.read(span)
-        stand_ins = list(stand_ins_for(line, span, stretches, reader, has_target=False))
+        stand_ins = list(stand_ins_for(line, span, stretches, reader))
         segment = make_segment(line, span, stretches, stand_ins, case, reader, options.inflect)
         segment.is_cut = is_cut
         if segment.has_words or any(slot.kind is Kind.TERM for slot in segment.slots):
             segments.append(segment)
     quantities = [((one.start, one.end), one.quantity) for one in segmenter.stretches if one.quantity]
-    return Cut(segments, quantities)
+    # A quotation mark that the model does not know is a point, and is still set like any other.
+    marked = (one for one in segmenter.stretches if one.kind is not Kind.POINT or one.end > one.start + 1)
+    return Cut(segments, quantities, [line[one.start : one.end] for one in marked])
 
 
 class Segmenter:

@@ -72,6 +72,7 @@ class Cut(NamedTuple):
 
     segments: list[Segment]
     quantities: Sequence[Change] = ()  # all of the unit's, in order
+    kept: Sequence[str] = ()  # the text of its stretches, which comes out as it is
 
 
 def plain_segment(line: str, reader: Reader, options: TextOptions) -> Segment | None:
@@ -87,7 +88,7 @@ def plain_segment(line: str, reader: Reader, options: TextOptions) -> Segment | 
 
 
 def stand_ins_for(
-    line: str, span: Span, stretches: list[Stretch], reader: Reader, has_target: bool = True
+    line: str, span: Span, stretches: list[Stretch], reader: Reader, has_target: bool = False
 ) -> Iterator[str]:
     """What the model reads for each stretch. Each is the one that the segment holds least often so far.
 
@@ -98,11 +99,7 @@ def stand_ins_for(
         text = line[start:end]
         # After a word, digits may be its name, as in "line 5 has", unless the format has marked them.
         are_digits = not has_target and (start == span[0] or value == text) and WHOLE_NUMBER.fullmatch(text)
-        counts = (
-            kind is Kind.NUMBER
-            and (are_digits or (is_count(text) and not has_target))
-            and BEFORE_WORD.match(line, end)
-        )
+        counts = kind is Kind.NUMBER and (are_digits or is_count(text)) and BEFORE_WORD.match(line, end)
         if kind not in COPIED:
             yield ""
         elif counts and (numeral := reader.numerals.word_for(text, {word.lower() for word in used})):

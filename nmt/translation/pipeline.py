@@ -17,7 +17,7 @@ from nmt.text.slots import has_every_slot
 from nmt.text.source import Cut, plain_segment
 from nmt.text.unit import Kind, Unit
 from nmt.translation.sentence import Sentence, Source, constraints_of, decode, encode, with_links
-from nmt.translation.translated_unit import TranslatedUnit, join
+from nmt.translation.translated_unit import TranslatedUnit, join, with_typography
 
 if TYPE_CHECKING:
     from nmt.alignment.aligner import Aligner
@@ -60,9 +60,13 @@ class Pipeline:
         ]
         # Tags and capitals go back along the links between words, so only then are those worked out.
         finished = iter(self._link_where(choices, lambda sentence: sentence.segment.needs_links))
-        return [
+        joined = (
             join(unit.text, list(islice(finished, len(own))), self.model.target_lang, cut.quantities)
             for unit, cut, own in zip(units, cuts, by_unit, strict=True)
+        )
+        return [
+            [with_typography(one, cut.kept, self.model.reader) for one in own]
+            for own, cut in zip(joined, cuts, strict=True)
         ]
 
     def _cut(self, unit: Unit, options: TextOptions) -> Cut:

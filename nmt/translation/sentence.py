@@ -1,5 +1,6 @@
 """One run of the model: a segment becomes pieces, and the pieces that the model wrote become text."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -48,6 +49,7 @@ class Sentence(NamedTuple):
     written: Assembled | None = None  # once the words are linked
     offset: int = 0  # of `text` in the line's translation
     swaps: Sequence[Change] = ()  # of placeholders, which `text` has had and `written` has not
+    shifts: tuple[Sequence[int], Sequence[int]] = (), (0,)  # where typography moved the line, and how far
 
     @property
     def segment(self) -> Segment:
@@ -63,7 +65,9 @@ class Sentence(NamedTuple):
         start, end = (
             self.offset + at + sum(len(new) - (b - a) for (a, b), new in self.swaps if b <= at) for at in span
         )
-        return start, end
+        places, moves = self.shifts
+        start += moves[bisect_right(places, start)]
+        return start, max(start, end + moves[bisect_left(places, end)])
 
 
 def encode(segment: Segment, model: StoredModel) -> Source:

@@ -2,12 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from nmt.base.links import Link, WordAlignment
 from nmt.base.translation import Flag, Match
 from nmt.text.placeholders import swaps_for_order
 from nmt.text.punctuation import gap_between
+from nmt.text.reader import Reader
+from nmt.text.typography import ANY_MARK, typeset
 from nmt.text.unit import Change, replaced
 from nmt.text.weblate_codes import swaps_for_codes
 from nmt.translation.sentence import Sentence
@@ -49,6 +52,21 @@ def join(
         warnings = list(dict.fromkeys(flag for sentence in placed for flag in sentence.flags))
         translations.append(TranslatedUnit(line, text, score, warnings, _match(placed), placed))
     return translations
+
+
+def with_typography(unit: TranslatedUnit, kept: Sequence[str], reader: Reader) -> TranslatedUnit:
+    """Protected text, terms and what a person wrote stay as they are."""
+    typography = reader.conventions.typography
+    if typography is None or not (unit.sentences and ANY_MARK.search(unit.text)):
+        return unit
+    slots = (slot.output for one in unit.sentences for slot in one.segment.slots)
+    kept = [*kept, *slots, *(one.source.reused for one in unit.sentences)]
+    if not (changes := typeset(unit.text, kept, typography, reader.target_language)):
+        return unit
+    starts = [start for (start, _), _ in changes]
+    shifts = [0, *accumulate(len(new) - (end - start) for (start, end), new in changes)]
+    sentences = [one._replace(shifts=(starts, shifts)) for one in unit.sentences]
+    return unit._replace(text=replaced(unit.text, changes), sentences=sentences)
 
 
 def _copied(line: str, start: int, end: int, quantities: Sequence[Change]) -> str:
