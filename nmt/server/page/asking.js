@@ -28,6 +28,7 @@ async function ask(route, body, signal, read = (response) => response.json()) {
 function failureOf(status, reason) {
   if (status === 403 && /\bkey\b/.test(reason)) {
     byId("key-field").hidden = false; // the server may have got its key after the page was opened
+    byId("key-field").scrollIntoView({ block: "nearest" });
     reason = byId("key").value ? "The key is wrong." : "This server needs a key. Type it in the field Key.";
   }
   reason ??= status ? `The server answers with error ${status}.` : AWAY;
