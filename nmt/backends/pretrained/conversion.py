@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +16,7 @@ import numpy as np
 
 from nmt.backends.pretrained.families import LANGUAGE_MARK
 from nmt.base.cache_folder import cached_file
-from nmt.base.errors import NmtError, not_installed
+from nmt.base.errors import NmtError
 from nmt.base.messages import progress, say
 from nmt.text.tokenizer import SPECIAL_PIECES
 
@@ -30,8 +29,6 @@ LINKING_DEPTH = 2 / 3  # of the decoder's layers; the attention there follows th
 
 def converted(name: str, folder: Path, compute_type: str) -> Path:
     """An archive of the converted model's files, with those that cut text into its pieces."""
-    if not all(map(find_spec, ("ctranslate2", "transformers"))):
-        raise not_installed("the pretrained extra", "pretrained")
     files = sorted(file.resolve() for file in folder.iterdir() if file.name.endswith(MODEL_FILES))
     states = [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()]
     key = hashlib.sha256(repr((RECIPE, version("ctranslate2"), compute_type, states)).encode()).hexdigest()
@@ -54,7 +51,7 @@ def _write_archive(name: str, folder: Path, compute_type: str, path: Path) -> No
         with ZipFile(path, "w") as archive:
             for file in Path(scratch).iterdir():
                 archive.write(file, file.name)
-            archive.writestr(OWN_TOKENIZER, _own_tokenizer(json.loads(archive.read(VOCABULARY))))
+            archive.writestr(OWN_TOKENIZER, own_tokenizer(json.loads(archive.read(VOCABULARY))))
             if tokenizer.is_fast:
                 archive.writestr("tokenizer.json", tokenizer.backend_tokenizer.to_str())
             else:  # Marian has one for each side
@@ -76,6 +73,9 @@ def _convert(folder: Path, output: str, compute_type: str, advance: Callable[[],
             advance()
             return model
 
+        def load_tokenizer(self, *_: Any, **__: Any) -> Any:
+            return tokenizer
+
         def _load(self) -> Any:
             spec = super()._load()
             spec.decoder.alignment_layer = np.int16(LINKING_DEPTH * len(spec.decoder.layer))
@@ -88,12 +88,13 @@ def _convert(folder: Path, output: str, compute_type: str, advance: Callable[[],
     advance()
     with warnings.catch_warnings(action="ignore"):  # Marian's asks for a library that it does not use
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        tokenizer.add_tokens(list(getattr(tokenizer, "lang_token_to_id", ())))  # M2M-100's may not list them
         Converter(str(folder), trust_remote_code=False).convert(output, quantization=compute_type, force=True)
     advance()
     return tokenizer
 
 
-def _own_tokenizer(vocabulary: list[str]) -> bytes:
+def own_tokenizer(vocabulary: list[str]) -> bytes:
     """The same pieces, numbered as ours and with bytes for all else, so that every step of a text works."""
     from sentencepiece.sentencepiece_model_pb2 import ModelProto
 

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from nmt.base.direction import Direction
-from nmt.base.errors import NmtError
+from nmt.base.errors import NmtError, not_installed
 from nmt.text.languages import best_matches, locale_of, primary_language, script_of
 
 MODEL_TYPES = "t5", "marian", "m2m_100"  # NLLB has the last one too
@@ -26,6 +27,8 @@ class Prompt(NamedTuple):
 
 def prompts_for(name: str, folder: Path, source: str | None, target: str | None) -> list[Prompt]:
     """One for each direction that suits the codes. Among many languages, a code may not be missing."""
+    if not all(map(find_spec, ("ctranslate2", "transformers"))):
+        raise not_installed("the pretrained extra", "pretrained")
     config, stated = read_json(folder / "config.json"), read_json(folder / "tokenizer_config.json")
     if (family := config["model_type"]) not in MODEL_TYPES or stated.get("separate_vocabs"):
         kind = f"{family} model" + " with two vocabularies" * (family in MODEL_TYPES)
@@ -35,11 +38,8 @@ def prompts_for(name: str, folder: Path, source: str | None, target: str | None)
     if family == "t5":
         return _t5_prompts(name, config.get("task_specific_params") or {}, source, target)
     if family == "m2m_100":
-        marks = _marks_in(folder, "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
-        marks = marks or _marks_in(folder, "tokenizer.json")
+        marks = _marks_in(folder, "tokenizer_config.json", "special_tokens_map.json") or _usual_marks(stated)
         read, written = _chosen(name, source, list(marks), "-s"), _chosen(name, target, list(marks), "-t")
-        if not marks:
-            raise NmtError(f"{name} is damaged: its tokenizer names no language. Get the model again.")
         return [Prompt(Direction(source or read, target or written), "", [marks[read]], [marks[written]])]
     marks = _marks_in(folder, "vocab.json")
     sources, targets = (_marian_languages(stated.get(key)) for key in ("source_lang", "target_lang"))
@@ -59,6 +59,17 @@ def _marks_in(folder: Path, *files: str) -> dict[str, str]:
     text = "".join(path.read_text("utf-8", "replace") for file in files if (path := folder / file).exists())
     marks = filter(None, map(LANGUAGE_MARK.fullmatch, re.findall(r'"([\w<>]+)"', text)))
     return {mark[mark.lastindex or 0]: mark[0] for mark in marks}
+
+
+def _usual_marks(stated: dict[str, Any]) -> dict[str, str]:
+    """A tokenizer that lists no languages has those of its family."""
+    if "language_codes" in stated:
+        from transformers.models.m2m_100.tokenization_m2m_100 import FAIRSEQ_LANGUAGE_CODES as M2M_CODES
+
+        return {code: f"__{code}__" for code in M2M_CODES[stated["language_codes"]]}
+    from transformers.models.nllb.tokenization_nllb import FAIRSEQ_LANGUAGE_CODES
+
+    return {code: code for code in FAIRSEQ_LANGUAGE_CODES}
 
 
 def _t5_prompts(name: str, tasks: dict[str, Any], source: str | None, target: str | None) -> list[Prompt]:

@@ -52,7 +52,7 @@ class Weights:
         self.vocabulary: list[str] = json.loads(files[VOCABULARY])
         self.own_tokenizer = files[OWN_TOKENIZER]
         self.positions = read_json(folder / "config.json").get("max_position_embeddings", USUAL_POSITIONS)
-        self.cut_source, self.cut_target = _cutters(files)
+        self.cut_source, self.cut_target = _cutters(files, frozenset(self.vocabulary))
         # Its callers have the threads, and each is served by one core.
         lanes = CORES if device == "cpu" else 1
         self.network = ctranslate2.Translator(
@@ -60,10 +60,14 @@ class Weights:
         )
 
 
-def _cutters(files: dict[str, bytes]) -> list[Callable[[str], list[str]]]:
+def _cutters(files: dict[str, bytes], known: frozenset[str]) -> list[Callable[[str], list[str]]]:
+    def cut(side: sentencepiece.SentencePieceProcessor, text: str) -> list[str]:
+        """M2M-100's vocabulary lacks a few of these pieces, such as "perhaps", which are then spelt."""
+        return [part for one in side.encode(text, out_type=str) for part in ([one] if one in known else one)]
+
     if "tokenizer.json" not in files:
         sides = (sentencepiece.SentencePieceProcessor(model_proto=files[name]) for name in PIECE_MODELS)
-        return [partial(side.encode, out_type=str) for side in sides]
+        return [partial(cut, side) for side in sides]
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_buffer(files["tokenizer.json"])
