@@ -56,6 +56,11 @@ def marked_encoding(start: bytes) -> str | None:
     return next((name for mark, name in BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
 
 
+def is_utf_8(data: bytes) -> bool:
+    """Text in UTF-16 may be valid UTF-8 too, but it has NULs."""
+    return b"\0" not in data and data.decode(errors="ignore").encode() == data
+
+
 def encoding_advice(path: Path, tried: str | None, wide: bool = False) -> str:
     """The flag that mends this file and leaves the others as they are. `wide` text is half NUL."""
     other = "cp1252" if codecs.lookup(tried or "utf-8").name == "utf-8" else "utf-8"

@@ -76,6 +76,7 @@ class FileReport:
     copied: list[Path] = field(default_factory=list, repr=False)  # a site's pictures and other files
     left_out: list[Path] = field(default_factory=list, repr=False)  # of other kinds, or for other languages
     failures: list[str] = field(default_factory=list)  # one for each file of a folder that was not written
+    withheld: int = 0  # units that were left untranslated, since the confidence was too low
 
 
 class Confusion:

@@ -1,9 +1,10 @@
 """The translation of one text, as Python's callers get it."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -14,13 +15,29 @@ from nmt.base.links import WordAlignment
 from nmt.base.notebook import Shown
 from nmt.base.results import Inspection
 
-FlagKind = Literal["cut", "placement", "count", "repetition", "length", "coverage", "markup"]
+FlagKind = Literal["cut", "placement", "count", "repetition", "length", "coverage", "markup", "confidence"]
 NEARLY_IDENTICAL = 0.99  # the likeness of sources that differ in protected text, case or tags
 
 
 class Flag(NamedTuple):
     kind: FlagKind
     message: str
+
+
+def checked_confidence(least: float) -> float:
+    if not 0 <= least <= 1:
+        raise NmtError(f"--min-confidence is {least:g}, but a confidence is from 0 to 1. Try 0.5.")
+    return least
+
+
+def doubt_about(confidence: float, min_confidence: float) -> Flag | None:
+    """The warning on a translation that is withheld."""
+    if confidence >= min_confidence:
+        return None
+    shown = math.floor(100 * confidence) / 100
+    return Flag(
+        "confidence", f"left untranslated, since the confidence, {shown}, is below {min_confidence:g}"
+    )
 
 
 class Match(NamedTuple):
@@ -80,6 +97,13 @@ class Translation(Shown):
             whole[row : row + len(block), column : column + block.shape[1]] = block
             row, column = row + len(block), column + block.shape[1]
         return whole
+
+    def or_source(self, min_confidence: float) -> "Translation":
+        """Below that confidence, the text is the source's, with a warning and no links."""
+        if not (doubt := doubt_about(self.confidence, min_confidence)):
+            return self
+        unlinked = partial(WordAlignment, self.source, self.source, [], [], [])
+        return replace(self, text=self.source, warnings=[doubt], _align=unlinked, _inspect=None)
 
     def _repr_html_(self) -> str | None:
         with suppress(NmtError):  # with no attention to draw, the notebook shows the text

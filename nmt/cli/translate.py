@@ -11,7 +11,7 @@ from nmt.base.encodings import STANDARD_INPUT
 from nmt.base.errors import NmtError
 from nmt.base.lines import input_chunks
 from nmt.base.messages import progress, say, warn
-from nmt.base.translation import Translation
+from nmt.base.translation import Translation, checked_confidence, doubt_about
 from nmt.cli import shared_flags
 from nmt.cli.guard import guard_outputs, spare_inputs
 from nmt.cli.loaders import search_options_from, translator_from
@@ -55,11 +55,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--json", action="store_true", help="an object for each line, with confidence, links and attention"
     )
     parser.add_argument("--strict", action="store_true", help="exit with status 1 if anything has a warning")
+    parser.add_argument(
+        "--min-confidence",
+        type=float,
+        default=0,
+        metavar="X",
+        help="below X, from 0 to 1, leave a catalogue's entry empty, and other text as it was",
+    )
     shared_flags.add_text(parser)
     shared_flags.add_decoding(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    checked_confidence(args.min_confidence)
     if args.file.is_dir():
         return _translate_files(args)
     format_name = format_called(args.format) if args.format else format_to_read(args.file)
@@ -83,10 +91,12 @@ def _translate_files(args: argparse.Namespace) -> None:
         # A catalogue that is filled in loses nothing, and so may well be part of its own memory.
         fills_in = job.format_name in CATALOGUES and (job.is_in_place or not args.overwrite)
         spare_inputs(args, {"-o": job.output.path}, [], [] if fills_in else args.memory)
-    report = translator_from(args, args.model).translate_planned(plan, search_options_from(args))
-    gone = f", {report.gone:,} gone from the source" * bool(report.gone)
+    translator = translator_from(args, args.model)
+    report = translator.translate_planned(plan, search_options_from(args), args.min_confidence)
+    more = f", {report.gone:,} gone from the source" * bool(report.gone)
+    more += f", {report.withheld:,} below --min-confidence" * bool(args.min_confidence)
     summary = (
-        f"Units: {report.translated:,} translated, {report.kept:,} kept, {report.flagged:,} flagged{gone}."
+        f"Units: {report.translated:,} translated, {report.kept:,} kept, {report.flagged:,} flagged{more}."
     )
     if args.check:
         sys.stdout.writelines(f"{line}\n" for line in report.outdated)
@@ -124,15 +134,22 @@ def _translate_lines(args: argparse.Namespace) -> None:
     if not (args.format or args.json) and format_of(args.output):
         chunks = _without_markup(chunks, args.output)
     has_links, number, flagged = args.json and translator.model.has_attention, 0, 0
+    least, withheld = args.min_confidence, 0
     with destination.text() as output, progress("Translating", "lines", hidden=on_screen) as advance:
         for results in translator.stream(chunks, options):
             described = iter(translator.describe(results, with_links=has_links) if args.json else ())
             for found in results:
-                number, flagged = number + 1, flagged + bool(found[0].warnings)
-                for warning in found[0].warnings:
+                doubt = least and doubt_about(translator.confidence(found[0]), least)
+                warnings = [doubt] if doubt else found[0].warnings
+                number, flagged, withheld = number + 1, flagged + bool(warnings), withheld + bool(doubt)
+                for warning in warnings:
                     warn(f"Line {number}: {warning.message}.")
                 if args.json:
-                    print(_json_line(next(described), has_links, args.n_best is not None), file=output)
+                    best, *others = next(described)
+                    translations = [best.or_source(least), *others]
+                    print(_json_line(translations, has_links, args.n_best is not None), file=output)
+                elif doubt:
+                    print(found[0].source, file=output)
                 elif args.n_best is None:
                     print(found[0].text, file=output)
                 else:
@@ -140,6 +157,8 @@ def _translate_lines(args: argparse.Namespace) -> None:
             output.flush()
             advance(len(results))
             del results, described  # or two chunks' attention would be held at once
+    if least:
+        say(f"Lines: {number - withheld:,} translated, {withheld:,} below --min-confidence.")
     if args.strict and flagged:
         warn(f"--strict: {flagged:,} of {number:,} lines have a warning.")
         sys.exit(1)

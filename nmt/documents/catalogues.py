@@ -11,9 +11,9 @@ from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 from nmt.base.translation import Match
-from nmt.documents.passage import Passage
+from nmt.documents.passage import UNPRINTABLE, Passage
 
-AUTHOR = "nmt"
+AUTHOR, WARNING = "nmt", "warning: "
 
 _Key = TypeVar("_Key")
 _Entry = TypeVar("_Entry")
@@ -74,9 +74,24 @@ def notes_on(confidence: float, match: Match | None) -> list[str]:
 
 
 def notes_of(passages: list[Passage]) -> list[str]:
-    """Those of the least sure part of an entry, such as one form of a plural."""
+    """Those of the least sure part of an entry, such as one form of a plural, and the warnings of all."""
     members = (member for passage in passages for member in passage.family())
-    return min((list(member.notes) for member in members if member.notes), default=[])
+    return min((list(one.notes) for one in members if one.notes), default=[]) + warning_notes(passages)
+
+
+def warning_notes(passages: list[Passage]) -> list[str]:
+    """Each is one line."""
+    lines = (" ".join(UNPRINTABLE.sub(" ", one).split()) for own in passages for one in own.warnings)
+    return [f"{WARNING}{line}." for line in dict.fromkeys(lines)]
+
+
+def withhold_together(passages: list[Passage]) -> bool:
+    """Whether an entry stays empty. One unsure form is enough, since a program needs them all."""
+    is_unsure = any(one.lacks_part for one in passages)
+    for passage in passages:
+        if is_unsure and not passage.lacks_part:
+            passage.withhold()
+    return is_unsure
 
 
 def checksum(part: str, translation: str) -> str:

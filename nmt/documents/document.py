@@ -5,13 +5,14 @@ import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from nmt.base.encodings import Encodings, encoding_of, marked_encoding, own_encoding
+from nmt.base.encodings import Encodings, encoding_of, is_utf_8, marked_encoding, own_encoding
 from nmt.base.errors import NmtError
 from nmt.base.lines import decode_blocks
 from nmt.base.translation import Match
@@ -117,8 +118,7 @@ class Original:
     def at_destination(self) -> "Original":
         """The existing catalogue. If it is in UTF-8, a general --encoding was not meant for it."""
         path, data = self.destination or self.path, self.existing
-        is_utf_8 = b"\0" not in data and data.decode(errors="ignore").encode() == data
-        encodings = own_encoding(path, self.encodings) if is_utf_8 else self.encodings
+        encodings = own_encoding(path, self.encodings) if is_utf_8(data) else self.encodings
         return replace(self, path=path, data=data, encodings=encodings, existing=b"")
 
 
@@ -135,6 +135,10 @@ class Document(ABC):
 
     def remember(self, find: FindIdentical) -> None:  # noqa: B027
         """For a format whose passages are not spelt as a memory has them."""
+
+    def recording(self) -> AbstractContextManager[None]:
+        """Write the result of `to_bytes` inside this. A format may keep a record beside its file."""
+        return nullcontext()
 
     def wanted(self) -> list[str]:
         """What is about to be translated, for a check."""

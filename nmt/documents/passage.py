@@ -85,6 +85,7 @@ class Passage:
         self.problems: list[str] = []
         self.notes: Sequence[str] = ()  # for a reviewer, where the format has a place for them
         self.is_remembered = False  # the document has its translation from a memory already
+        self.is_withheld = False  # its translation was too unsure to be used
         self._codes = [piece for piece in self.source if isinstance(piece, Code)]
         check_tag_count(len(self._codes), address)
         self._encode()
@@ -107,6 +108,15 @@ class Passage:
         """A passage that is not keeps its own spelling in the file: its entities, escapes and line ends."""
         return any(member.translation != member.source for member in self.family())
 
+    @property
+    def lacks_part(self) -> bool:
+        return any(member.is_withheld for member in self.family())
+
+    @property
+    def warnings(self) -> list[str]:
+        """Its family's, each once."""
+        return list(dict.fromkeys(problem for member in self.family() for problem in member.problems))
+
     def accept(self, text: str, warnings: Iterable[str] = ()) -> None:
         """Take the translation of `unit`. Whatever that holds, each code comes out once, properly nested."""
         self.problems += [TOKEN_IN_WARNING.sub(self._shown, warning) for warning in warnings]
@@ -120,6 +130,9 @@ class Passage:
             self.translation = joined([self._before, parts[0], *self._decoded(parts[1:]), self._after])
         else:
             self._accept_without_markup("".join(parts[::2]).strip())
+
+    def withhold(self, *reasons: str) -> None:
+        self.is_withheld, self.problems = True, list(reasons)
 
     def pieces(self) -> list[Piece]:
         """What to write: the translation, with the content of codes in their place."""

@@ -88,7 +88,7 @@ def _carved(words: Sequence[Span], slots: Sequence[tuple[Span, Span]]) -> list[W
     carved = [Word(span, None, slot) for span, slot in slots]
     for number, (start, end) in enumerate(words):
         for (slot_start, slot_end), _ in slots:
-            if slot_start < end and slot_end > start:
+            if overlap((slot_start, slot_end), (start, end)):
                 if slot_start > start:
                     carved.append(Word((start, slot_start), number))
                 start = slot_end

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,11 +18,11 @@ from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.lines import read_blocks
 from nmt.base.messages import progress, warn
 from nmt.base.results import FileReport
+from nmt.base.translation import doubt_about
 from nmt.corpora.readers.bilingual import read_catalogue, read_xliff
 from nmt.corpora.readers.by_key import pairs_in
 from nmt.corpora.readers.request import Pair, Request
 from nmt.documents.apps.keyed_document import KeyedDocument
-from nmt.documents.apps.record import recording
 from nmt.documents.catalogues import notes_on
 from nmt.documents.document import MAX_FILE_SIZE, Document, FindIdentical, Original, Site
 from nmt.documents.known_formats import BILINGUAL, SIDE_BY_SIDE, read_document
@@ -42,21 +41,24 @@ Judge = Callable[[TranslatedUnit], float]  # gives its confidence
 class Outcome(NamedTuple):
     """All that is kept of a translation, whose attention is large."""
 
-    text: str
+    text: str | None  # unless it is withheld
     warnings: list[str]
     notes: list[str]
 
 
-def outcomes_of(found: Sequence[Sequence[TranslatedUnit]], judge: Judge | None) -> list[Outcome]:
-    """Of each unit's best translation. Without a `judge`, there are no notes."""
-    return [
-        Outcome(
-            one.text,
-            [flag.message for flag in one.warnings],
-            notes_on(judge(one), one.match) if judge else [],
-        )
-        for one, *_ in found
-    ]
+def outcomes_of(
+    found: Sequence[Sequence[TranslatedUnit]], judge: Judge | None, min_confidence: float = 0
+) -> list[Outcome]:
+    """Of each unit's best translation. Without a `judge`, there are no notes, and none is withheld."""
+
+    def outcome(one: TranslatedUnit) -> Outcome:
+        confidence = judge(one) if judge else 1
+        if doubt := doubt_about(confidence, min_confidence):
+            return Outcome(None, [doubt.message], [])
+        notes = notes_on(confidence, one.match) if judge else []
+        return Outcome(one.text, [flag.message for flag in one.warnings], notes)
+
+    return [outcome(best) for best, *_ in found]
 
 
 class DocumentBatch:
@@ -73,15 +75,17 @@ class DocumentBatch:
             for passage, unit in own:
                 if unit not in known:
                     known.update([next(coming)])
-                passage.notes = known[unit].notes
-                passage.accept(known[unit].text, known[unit].warnings)
+                text, warnings, passage.notes = known[unit]
+                passage.withhold(*warnings) if text is None else passage.accept(text, warnings)
             yield document
         next(coming, None)  # the translator may have a last word, about the glossary
 
 
 def warnings_in(document: Document) -> list[str]:
     """Each begins with its address. Ask after `to_bytes`, which may add some."""
-    return [*document.warnings, *chain.from_iterable(map(_warnings_on, document.passages))]
+    return document.warnings + [
+        f"{one.address}: {text}." for one in document.passages for text in one.warnings
+    ]
 
 
 class Worker(NamedTuple):
@@ -199,18 +203,15 @@ class FileTranslation:
 
     def _write(self, job: FileJob, document: Document) -> None:
         data = document.to_bytes()
-        changes = (
-            document.record_changes if isinstance(document, KeyedDocument) and job.output.is_file else {}
-        )
-        with recording(job.output.path, changes), job.output.text() as output:
+        with document.recording(), job.output.text() as output:
             output.buffer.write(data)
         report, warnings = self.plan.report, warnings_in(document)
         report.written.append(job.output.path)
-        report.translated += len(document.passages)
+        withheld = sum(passage.lacks_part for passage in document.passages)
+        report.translated += len(document.passages) - withheld
+        report.withheld += withheld
         report.kept += document.kept
-        report.flagged += sum(bool(_warnings_on(passage)) for passage in document.passages) + len(
-            document.stale
-        )
+        report.flagged += sum(bool(passage.warnings) for passage in document.passages) + len(document.stale)
         report.gone += document.gone
         report.warnings += warnings
         for warning in warnings:
@@ -239,11 +240,6 @@ def _units_of(document: Document, find_identical: FindIdentical | None) -> list[
     passages = [member for one in document.passages if not one.is_remembered for member in one.family()]
     # Only to a memory are equal texts in two contexts different.
     return [(one, one.unit._replace(context=one.context) if find_identical else one.unit) for one in passages]
-
-
-def _warnings_on(passage: Passage) -> list[str]:
-    problems = dict.fromkeys(problem for member in passage.family() for problem in member.problems)
-    return [f"{passage.address}: {problem}." for problem in problems]
 
 
 def _bytes_of(path: Path) -> bytes:

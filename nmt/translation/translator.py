@@ -15,7 +15,7 @@ from nmt.backends.decoding import Decoding
 from nmt.backends.teacher_forcing import Reading
 from nmt.base.links import WordAlignment
 from nmt.base.results import FileReport, Inspection, PairScore
-from nmt.base.translation import SentencePieces, Translation
+from nmt.base.translation import SentencePieces, Translation, checked_confidence
 from nmt.base.workers import chunks_of
 from nmt.search.search_options import SearchOptions
 from nmt.store.ensembles import Folder
@@ -102,10 +102,12 @@ class Translator:
         protect: Names | None = None,
         unprotect: Names | None = None,
         memory: Memories | None = None,
+        min_confidence: float = 0,
     ) -> Translation:
         """The best translation of a sentence or a paragraph."""
         own = self._with(glossary, protect, unprotect, memory)
-        return own.describe(own.search([text], SearchOptions(beam, 1, length_penalty)))[0][0]
+        [[best]] = own.describe(own.search([text], SearchOptions(beam, 1, length_penalty)))
+        return best.or_source(checked_confidence(min_confidence))
 
     def translate_all(
         self,
@@ -117,13 +119,15 @@ class Translator:
         protect: Names | None = None,
         unprotect: Names | None = None,
         memory: Memories | None = None,
+        min_confidence: float = 0,
     ) -> Iterator[Translation]:
         """One translation for each line, in order and in constant memory."""
         if isinstance(lines, str):
             raise TypeError("translate_all takes lines. For one text, call translate.")
         own = self._with(glossary, protect, unprotect, memory)
         chunks = own.stream(chunks_of(lines, CHUNK_LINES), SearchOptions(beam, 1, length_penalty))
-        return (best for found in chunks for best, *_ in own.describe(found))
+        least = checked_confidence(min_confidence)
+        return (best.or_source(least) for found in chunks for best, *_ in own.describe(found))
 
     def translate_file(
         self,
@@ -141,26 +145,30 @@ class Translator:
         protect: Names | None = None,
         unprotect: Names | None = None,
         memory: Memories | None = None,
+        min_confidence: float = 0,
     ) -> FileReport:
         """Translate a file or a folder, and change only its text. The source's ending says the format."""
         from nmt.translation.file_jobs import plan_for
 
         search = SearchOptions(beam, 1, length_penalty)
         plan = plan_for(Path(source), Path(output), format, overwrite, retranslate, encoding, check)
-        return self._with(glossary, protect, unprotect, memory).translate_planned(plan, search)
+        own = self._with(glossary, protect, unprotect, memory)
+        return own.translate_planned(plan, search, checked_confidence(min_confidence))
 
-    def translate_planned(self, plan: "Plan", search: SearchOptions) -> FileReport:
+    def translate_planned(self, plan: "Plan", search: SearchOptions, min_confidence: float = 0) -> FileReport:
         """The same, for a command that has checked its plan before loading the model."""
         from nmt.documents.known_formats import BILINGUAL  # lines need not wait for these
         from nmt.translation.file_translation import FileTranslation, Worker, outcomes_of
 
-        judge = self.confidence if any(job.format_name in BILINGUAL for job in plan.jobs) else None
+        is_judged = min_confidence or any(job.format_name in BILINGUAL for job in plan.jobs)
+        judge = self.confidence if is_judged else None
 
         def worker_with(pairs: Sequence["Pair"]) -> Worker:
             own = self._over(pairs) if pairs else self
             return Worker(
                 lambda units: (
-                    outcomes_of(one, judge) for one in own.stream(chunks_of(units, CHUNK_LINES), search)
+                    outcomes_of(one, judge, min_confidence)
+                    for one in own.stream(chunks_of(units, CHUNK_LINES), search)
                 ),
                 own.memory.identical if own.memory else None,
             )

@@ -66,4 +66,4 @@ def test_a_translation_is_set_but_not_its_protected_text_and_its_links_follow(ta
     found = translator.translate(line)
     assert found.text == old.replace('?\t"', "^?\t«~").replace('!"', "^!~»").translate(SPACES)
     words = [found.text[start:end] for start, end in found.alignment.target_spans]
-    assert words[5:9] + words[-1:] == ["l'Ball", "?", "Der", "Mann", "!"]
+    assert words[5:8] + words[-1:] == ["l'Ball", "Der", "Mann", '`a: "b"`']

@@ -18,6 +18,7 @@ BACKSLASHED = str.maketrans({"\\": r"\\", "'": r"\'", '"': r"\"", "\n": r"\n", "
 
 
 class AndroidFile(KeyedXml):
+    comment = "<!-- {} -->"
     verbatim = re.compile(r"(<xliff:g\b[^<>]*+>[^<]*+</xliff:g>)")
 
     def parse(self) -> Node:

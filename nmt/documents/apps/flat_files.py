@@ -4,6 +4,7 @@ import codecs
 import re
 from typing import Self
 
+from nmt.base.encodings import is_utf_8
 from nmt.documents.apps.json_file import is_prose
 from nmt.documents.apps.keyed_file import LETTERS, KeyedFile, Node, unescaped
 from nmt.documents.document import LINE_END
@@ -41,6 +42,8 @@ class _FlatFile(KeyedFile):
 
 
 class AppleFile(_FlatFile):
+    comment = "/* {} */"
+
     def parse(self) -> Node:
         root, done = Node("", 0, len(self.text), (0, 0), shape="group"), 0
         while found := APPLE_ENTRY.match(self.text, done):
@@ -61,14 +64,19 @@ class AppleFile(_FlatFile):
     def spelt(self, text: str, node: Node, source: Node) -> str:
         return '"' + text.translate(ESCAPES).replace('"', r"\"") + '"'
 
+    def key_start(self, node: Node) -> int:
+        return found.end() if (found := SPACE.match(self.text, node.start)) else node.start
+
     def gap(self, parent: Node, neighbour: Node) -> str:
         return self.splicer.newline * (2 if self.text.startswith("/", neighbour.start) else 1)
 
 
 class JavaFile(_FlatFile):
+    comment = "# {}"
+
     def declared_encoding(self, data: bytes) -> str | None:
         """As Java reads a bundle."""
-        return None if data.decode(errors="ignore").encode() == data else "ISO-8859-1"
+        return None if is_utf_8(data) else "ISO-8859-1"
 
     def parse(self) -> Node:
         root = Node("", 0, len(self.text), (0, 0), shape="group")

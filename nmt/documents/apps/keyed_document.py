@@ -5,18 +5,24 @@
 3. The record says which strings are wanted, and their translations are spliced in.
 """
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from nmt.base.errors import OtherLanguages
 from nmt.documents.apps.keyed_file import FORM, KeyedFile, Node
-from nmt.documents.apps.record import Line, digest, read_record, spelt_key
-from nmt.documents.catalogues import Merge, Pairing
+from nmt.documents.apps.record import Line, digest, read_record, recording, spelt_key
+from nmt.documents.catalogues import Merge, Pairing, warning_notes, withhold_together
 from nmt.documents.document import Document, FindIdentical, Original
 from nmt.documents.format_string import FormatString, marks_in, plain
-from nmt.documents.plurals import Plurals, numbered, numbers_by_category
+from nmt.documents.passage import Passage
+from nmt.documents.plurals import CATEGORIES, Plurals, numbered, numbers_by_category
 from nmt.text.languages import codes_in_path, is_language_code, primary_language, suits
 from nmt.text.placeholders import placeholders_in
+
+FORM_NAME = re.compile(rf"(?:{'|'.join(CATEGORIES)}|\d++)\Z")  # at the end of a key
+NOTHING = Node("", 0, 0, (0, 0))
 
 
 class KeyedDocument(Document):
@@ -35,6 +41,7 @@ class KeyedDocument(Document):
         lines = read_record(original.path).values() if is_apart else ()
         self._unconfirmed_sources = {line.translation for line in lines if line.is_ours}
         self._template = self._file = source.template(self._plurals)
+        self._old_root = NOTHING
         self._old: dict[str, Node] = {}  # the strings that were there, and stay in their places
         self._unpaired: set[str] = set()  # those of a person that have another shape than the source's
         if existing:
@@ -61,11 +68,15 @@ class KeyedDocument(Document):
                 string.remember(find)
 
     def to_bytes(self) -> bytes:
-        sources = self._template.strings
+        if any(one.lacks_part for one in self.passages):
+            self._leave_out_unsure()
+        sources, notes = self._template.strings, {}
         for key, string in self._tasks.items():
             node, text = self._file.strings[key], string.translation()
             if text != node.text or node.is_draft is not None:
                 self._file.write(text, node, sources[key])
+            notes[node] = warning_notes([string.message])
+        self._file.write_notes(notes)
         self._file = self._file.edited()
         for key in self._tasks:  # as the file now reads, which is what the next run will see
             self._lines[key] = self._line(True, sources[key], self._file.strings[key])
@@ -77,6 +88,10 @@ class KeyedDocument(Document):
         self.warnings += self._file.warnings
         return data
 
+    def recording(self) -> AbstractContextManager[None]:
+        path = self.original.destination
+        return recording(path, self.record_changes) if path else super().recording()
+
     def wanted(self) -> list[str]:
         return [f"{reason}: {spelt_key(key)}" for key, reason in self._wanted.items()]
 
@@ -85,8 +100,45 @@ class KeyedDocument(Document):
         flags = self._file.flags(source)
         return plain(source, flags, self._key_marks), plain(translation, flags, self._key_marks)
 
+    def _leave_out_unsure(self) -> None:
+        """A new entry goes, since an app shows an empty one as a blank. One that was there stays as it is."""
+        entries, strings = defaultdict[tuple[str, bool], list[Passage]](list), self._template.strings
+        for key, string in self._tasks.items():
+            is_form = bool(strings[key].form)
+            entries[FORM_NAME.sub("", key) if is_form else key, is_form].append(string.message)
+        for forms in entries.values():
+            withhold_together(forms)
+        if not self._file.keeps_empty_entries:
+            self._drop_unsure(self._file.root, self._old_root, ())
+            self._file = self._file.edited()
+            self._file.mend(self._template)
+            self._file = self._file.edited()
+        for key, string in list(self._tasks.items()):
+            node = self._file.strings.get(key)
+            if not node or string.message.lacks_part:
+                del self._tasks[key]
+                if node and key not in self._old:
+                    self._file.write("", node, strings[key])
+
+    def _drop_unsure(self, parent: Node, old: Node, path: tuple[str, ...]) -> None:
+        """A group goes if none of its words are left, and a list, which can have no gap, if any are lost."""
+        gone = set[str]()
+        for name, node in parent.children.items():
+            keys = (key for key, _ in self._file.strings_in(node, (*path, name)) if key in self._tasks)
+            messages = [self._tasks[key].message for key in keys if self._template.strings[key].is_prose]
+            is_new = name not in old.children and not parent.is_list
+            if is_new and node.is_list:
+                withhold_together(messages)
+            if is_new and messages and all(one.lacks_part for one in messages):
+                gone.add(name)
+            else:
+                self._drop_unsure(node, old.children.get(name, NOTHING), (*path, name))
+        notes = (one for one in parent.children.values() if one.goes_with in gone)
+        gone |= {one.name for one in notes if one.name not in old.children and one.name.startswith("@")}
+        self._file.drop_all(parent, {parent.children[name] for name in gone})
+
     def _merge(self, file: KeyedFile) -> None:
-        self._file, self._old = file, dict(file.strings)
+        self._file, self._old, self._old_root = file, dict(file.strings), file.root
         if file.root.children:
             self._merge_node(self._template.root, file.root, ())
         elif self._template.root.children:
@@ -120,7 +172,7 @@ class KeyedDocument(Document):
             if previous:
                 file.splicer.insert(previous.end, gap + copies)
             else:
-                file.splicer.insert(neighbour.start, copies + gap)
+                file.splicer.insert(file.start_with_notes(neighbour), copies + gap)
 
     def _is_needless(self, node: Node, group: Node) -> bool:
         """A note on an entry that is there, or a form that only millions take, which French mostly lacks."""

@@ -3,13 +3,15 @@
 import re
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Self
 
 from nmt.base.errors import NmtError, OtherLanguages
 from nmt.base.pieces import Span
+from nmt.documents.catalogues import AUTHOR, WARNING
 from nmt.documents.document import LINE_END, Original, Splicer, TextDocument
 from nmt.documents.plurals import CATEGORIES, Form, Plurals, codes_in, count_among, numbers_by_category
 from nmt.text.languages import codes_in_path, shortest_code, suits
@@ -20,6 +22,7 @@ ORDINAL = "_ordinal_"
 MARGIN = re.compile(r"(?:\A|[\r\n])([ \t-]*)\Z")
 ESCAPE = re.compile(r"\\(?:[uU]([0-9A-Fa-f]{4})|(?:\r\n?|\n)[ \t\f]*+|(.)|\Z)", re.DOTALL)
 LETTERS = {"n": "\n", "r": "\r", "t": "\t", "f": "\f"}
+COMMA, ENDS_COMMENT = re.compile(r"\s*+,"), re.compile(r"(?<=-)(?=-)|(?<=\*)(?=/)")
 LOOK_BACK = 200  # characters, so that a file on one line takes no longer
 
 
@@ -41,10 +44,16 @@ class Node:
     form: Form | None = None
     tags: Collection[str] = ()  # the names of those in its text that are the file's own markup
 
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.shape, int)
+
 
 class KeyedFile(TextDocument):
     verbatim: re.Pattern[str] | None = None  # what else the model must not see; it is one group
     separator = "-"  # in a language's code
+    comment = ""  # how one is written on a line of its own, with {} for its text
+    keeps_empty_entries = False  # whether the program then shows the source, and not a blank
 
     def __init__(self, original: Original, language: str) -> None:
         """A format that keeps the source beside its translation may find that `language` is the target's."""
@@ -83,6 +92,23 @@ class KeyedFile(TextDocument):
 
     def write(self, text: str, node: Node, source: Node) -> None:
         self.splicer.replace(*node.value, self.spelt(text, node, source))
+
+    def write_notes(self, notes: Mapping[Node, list[str]]) -> None:
+        """As comments above each string that begins a line. They replace those of an earlier run."""
+        for node, own in notes.items() if self.comment else ():
+            first, line, margin = self._notes_above(node)
+            if not margin.strip(" \t-"):
+                indent = margin.partition("-")[0]
+                texts = (f"{AUTHOR}: {ENDS_COMMENT.sub(' ', note)}" for note in own)
+                lines = (indent + self.comment.format(text) + self.splicer.newline for text in texts)
+                self.splicer.replace(first, line, "".join(lines))
+
+    def start_with_notes(self, node: Node) -> int:
+        first, line, margin = self._notes_above(node)
+        return min(node.start, first + len(margin)) if first < line else node.start
+
+    def key_start(self, node: Node) -> int:
+        return node.start
 
     def mend(self, template: Self) -> None:
         """Whatever else the nodes that were copied from there need."""
@@ -155,9 +181,30 @@ class KeyedFile(TextDocument):
         """For a file that has no entry yet."""
         self.splicer.replace(self.root.start, self.root.end, self.copied(source, source.root, self.root))
 
-    def drop(self, node: Node) -> None:
-        before = self.text[max(0, node.start - LOOK_BACK) : node.start]
+    def drop_all(self, parent: Node, gone: Container[Node]) -> None:
+        """Some of its children. If the first go, so does the comma after them."""
+        is_leading = True
+        for previous, node in pairwise([None, *parent.children.values()]):
+            assert node
+            if node in gone:
+                self.drop(node, previous.end if previous else 0)
+            elif is_leading and previous and (comma := COMMA.match(self.text, previous.end, node.start)):
+                self.splicer.replace(*comma.span(), "")
+            is_leading &= node in gone
+
+    def drop(self, node: Node, earliest: int = 0) -> None:
+        """With the white space and the comma before it."""
+        before = self.text[max(earliest, node.start - LOOK_BACK) : node.start]
         self.splicer.replace(node.start - len(before) + len(before.rstrip().removesuffix(",")), node.end, "")
+
+    def _notes_above(self, node: Node) -> tuple[int, int, str]:
+        """Where nmt's comments on it begin, where its own line does, and what stands before it there."""
+        starts, start = self.splicer.line_starts, self.key_start(node)
+        first = own = self.splicer.line_of(start) - 1
+        lead = self.comment.partition("{}")[0] + f"{AUTHOR}: {WARNING}"
+        while first and self.text[starts[first - 1] : starts[first]].lstrip().startswith(lead):
+            first -= 1
+        return starts[first], starts[own], self.text[max(starts[own], start - LOOK_BACK) : start]
 
     def _read(self) -> None:
         self.root, self.strings = self.parse(), dict[str, Node]()
@@ -197,12 +244,12 @@ class KeyedFile(TextDocument):
             node = nodes[form.source]
             before, _, after = self.text[node.start : node.value[0]].rpartition(form.source)
             copies.append(before + category + after + self.text[node.value[0] : node.end])
-            self._forms |= {key: form for key, _ in self.strings_in(node, (*path, stem + category))}
+            for key, string in self.strings_in(node, (*path, stem + category)):
+                self._forms[key] = string.form = form  # the file is read again only if it changes
         if {category: form.source for category, form in forms.items()} != {name: name for name in nodes}:
             first, *others = nodes.values()
             self.splicer.replace(first.start, first.end, self.gap(parent, first).join(copies))
-            for node in others:
-                self.drop(node)
+            self.drop_all(parent, others)
 
 
 def unescaped(text: str) -> str:

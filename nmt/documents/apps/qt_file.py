@@ -1,15 +1,20 @@
 """Qt's .ts file, which keeps the source beside its translation."""
 
+import re
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import Self
 from xml.etree.ElementTree import Element
 
 from nmt.base.errors import OtherLanguages
 from nmt.documents.apps.keyed_file import Node
 from nmt.documents.apps.keyed_xml import KeyedXml
+from nmt.documents.catalogues import AUTHOR, WARNING
 from nmt.documents.plurals import NUMBERS, Plurals, form_for, numbers_by_category
 from nmt.text.languages import primary_language, suits
 
 INDENT = "    "  # lupdate's
+OWN_LINE = re.compile(rf"(?:\A|\r?\n){AUTHOR}: {WARNING}[^\r\n]*+")
 GONE = "vanished", "obsolete"
 UNFINISHED = {"type": "unfinished"}
 # Where Qt's plural forms are not CLDR's: the numbers of each but the last, which has the rest.
@@ -28,6 +33,7 @@ class QtFile(KeyedXml):
     """A message's key is its context, its source and its comment."""
 
     separator = "_"
+    keeps_empty_entries = True
 
     def parse(self) -> Node:
         top = self.top("TS", {"name", "message"})
@@ -76,6 +82,25 @@ class QtFile(KeyedXml):
         if element.tag == "numerusform" and (translation := self.places[element].parent) is not None:
             self.set_attributes(translation, UNFINISHED)
         self.fill(element, self.spelt(text, node, source), UNFINISHED if element.tag == "translation" else {})
+
+    def write_notes(self, notes: Mapping[Node, list[str]]) -> None:
+        """As the last lines of the translator's comment, which the forms of a plural share."""
+        by_message = defaultdict[Element, list[str]](list)
+        for node, own in notes.items():
+            element: Element | None = self.elements[node]
+            while element is not None and element.tag != "message":
+                element = self.places[element].parent
+            assert element is not None
+            by_message[element] += (self.written(f"{AUTHOR}: {note}") for note in own)
+        for message, own in by_message.items():
+            old, translation = message.find("translatorcomment"), message.findall("translation")[0]
+            persons = "" if old is None else OWN_LINE.sub("", self.content(old))
+            text = self.splicer.newline.join(filter(None, [persons, *dict.fromkeys(own)]))
+            if old is None and text:
+                markup = f"<translatorcomment>{text}</translatorcomment>{self.margin(translation)}"
+                self.splicer.insert(self.places[translation].start, markup)
+            elif old is not None and text != self.content(old):
+                self.fill(old, text, {}) if text else self.remove(old)
 
     def mend(self, template: Self) -> None:
         """A message that has come back gets its old translation, as with lupdate."""

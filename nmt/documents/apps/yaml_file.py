@@ -21,6 +21,8 @@ STRAY = re.compile(r"&(?!#?\w++;)|<(?![/!\w])")  # in HTML
 
 
 class YamlFile(KeyedFile):
+    comment = "# {}"
+
     def parse(self) -> Node:
         self._anchors, self._aliases = set[str](), list[Node]()  # the aliases are those with no anchor
         text = FLOW_LIST.sub(lambda line: SYMBOL.sub("_", line[0]), self.text)

@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 from nmt.base.encodings import marked_encoding
 from nmt.base.errors import NmtError, OtherLanguages
-from nmt.documents.catalogues import AUTHOR, Merge, Pairing, checksum, checksum_note, notes_of
+from nmt.documents.catalogues import (
+    AUTHOR,
+    Merge,
+    Pairing,
+    checksum,
+    checksum_note,
+    notes_of,
+    withhold_together,
+)
 from nmt.documents.document import LINE_END, Document, FindIdentical, Original, Splicer
 from nmt.documents.format_string import FormatString, marks_in
 from nmt.documents.plurals import Form, Plurals
@@ -41,7 +49,7 @@ class PoDocument(Document):
         if catalogue is not source:
             self.report(_merge(source, catalogue, Merge(original.retranslate)))
         self._catalogue, self._splicer = catalogue, Splicer(catalogue.text)
-        entries = list(catalogue.entries())
+        entries = catalogue.all_entries()
         self._header = next((entry for entry in entries if entry.is_header), None)
         entries = [entry for entry in entries if not entry.is_header]
         self._fields = po_writing.new_fields(catalogue, original.target_lang) if self._is_template else {}
@@ -61,11 +69,12 @@ class PoDocument(Document):
         if not self._tasks and self._catalogue.text == self._text_as_read:
             return self.original.data
         for entry, forms in self._tasks:
+            if withhold_together(messages := [string.message for string in forms.values()]):
+                self._write(entry, {keyword: "" for keyword in forms if keyword not in entry.parts})
+                continue
             written = {keyword: string.translation() for keyword, string in forms.items()}
             checksums = entry.untouched() | {key: checksum(key, text) for key, text in written.items()}
-            self._write_notes(
-                entry, [*notes_of([one.message for one in forms.values()]), checksum_note(checksums.values())]
-            )
+            self._write_notes(entry, [*notes_of(messages), checksum_note(checksums.values())])
             self._mark_fuzzy(entry)
             self._write(entry, written)
         if self._is_template and self._header:  # a fuzzy header says that it is still to be filled in
@@ -175,9 +184,9 @@ class PoDocument(Document):
 
 def _merge(source: Catalogue, existing: Catalogue, merge: Merge) -> Merge:
     """Change the text of `existing`."""
-    wanted = {entry.key: entry for entry in source.entries() if not entry.is_header}
-    _revive(existing, set(wanted) - {entry.key for entry in existing.entries()})
-    present = {entry.key: entry for entry in existing.entries()}
+    wanted = {entry.key: entry for entry in source.all_entries() if not entry.is_header}
+    _revive(existing, set(wanted) - {entry.key for entry in existing.all_entries()})
+    present = {entry.key: entry for entry in existing.all_entries()}
     pairing, merge.gone = Pairing(wanted, present), len(present.keys() - wanted.keys() - {(None, "")})
     splicer, header = Splicer(existing.text), present.get((None, ""))
 
@@ -218,7 +227,7 @@ def _revive(catalogue: Catalogue, keys: set[tuple[str | None, str]]) -> None:
 def _is_template(catalogue: Catalogue, original: Original, is_output: bool = False) -> bool:
     """The source language's own empty catalogue often serves as one. That of another language is refused."""
     language = catalogue.language()
-    is_empty = not any(any(entry.translations) for entry in catalogue.entries() if not entry.is_header)
+    is_empty = not any(any(entry.translations) for entry in catalogue.all_entries() if not entry.is_header)
     if not language or not (is_language_code(language) or language_called(language, [])):
         return is_empty
     if suits(original.target_lang, language):

@@ -29,7 +29,7 @@ ESCAPE = re.compile(r"\\(?:(?P<octal>[0-7]{1,3})|x(?P<hex>[0-9A-Fa-f]+)|(?P<lett
 RAW_BYTE = re.compile(r"[\udc80-\udcff]")  # of an escape such as \303, which may be part of a character
 LETTERS = dict(zip('ntrabfv"\\', '\n\t\r\a\b\f\v"\\', strict=True)) | {"\n": "", "\r\n": ""}
 OBSOLETE = re.compile(r'#~\s*msgid\s*(?:"|$)')
-OWN_NOTE = re.compile(rf"# {AUTHOR}: (?:confidence|match|checksum) ")
+OWN_NOTE = re.compile(rf"# {AUTHOR}: (?:confidence|match|checksum|warning:) ")
 MOST_FORMS = 99
 # The keywords that may follow each one. An entry may end where nothing, "", may follow.
 FIRST = ("msgctxt", "msgid", "domain", "")
@@ -116,6 +116,7 @@ class Catalogue:
         data = b"".join(read_blocks(path)) if data is None else data
         data = as_po(data, path) if data[:4] in MAGIC else data
         self.path = path
+        self._listed: tuple[str, list[Entry]] = "", []
         self._header: str | None = None
         self.encoding = marked_encoding(data) or encoding_of(path, encodings) or self._declared_charset(data)
         self._header = None  # it may have been read in the wrong encoding
@@ -156,6 +157,12 @@ class Catalogue:
                 entry.unopened.append(start)
             next_form = (f"msgstr[{int(token['index']) + 1}]",) if token["index"] else ()
             expected = FOLLOWERS.get(keyword, (*next_form, *FIRST))
+
+    def all_entries(self) -> list[Entry]:
+        """They are read again only if the text has changed."""
+        if self._listed[0] != self.text:
+            self._listed = self.text, list(self.entries())
+        return self._listed[1]
 
     def header(self, field: str) -> str:
         """The value of a field such as `Language`, or nothing."""

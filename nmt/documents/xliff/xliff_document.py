@@ -67,8 +67,8 @@ class XliffDocument(XliffFile):
         for element, units in self.by_element.items():
             notes = {}
             for number, unit in enumerate(units, start=1):
-                if unit.element in self._tasks:
-                    _, tasks = self._tasks[unit.element]
+                _, tasks = self._tasks.get(unit.element, (unit, []))
+                if tasks := [task for task in tasks if not task.message.lacks_part]:
                     self._write_target(unit, tasks, self._mark(unit, tasks))
                     notes[f"segment {number}: " * (len(units) > 1)] = self._notes(unit, tasks)
             if notes:

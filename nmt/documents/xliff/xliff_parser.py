@@ -183,7 +183,7 @@ class XliffFile(XmlDocument):
     def write_notes(self, element: Element, notes: Mapping[str, list[str]]) -> None:
         """They replace an earlier run's. Each list is under the words that its notes begin with."""
         self.remove_notes(element, tuple(notes))
-        texts = [lead + text for lead, own in notes.items() for text in own]
+        texts = [lead + self.written(text) for lead, own in notes.items() for text in own]
         if element.tag == "trans-unit":
             last = self.children(element, "source", "seg-source", "target")[-1]
             self.splicer.insert(self.places[last].end, self._note_markup(last, "from", texts))
