@@ -12,7 +12,7 @@ from nmt.corpora.linked_pair import PARTNER, LinkedPair, Phrase
 from nmt.corpora.prepared import PreparedData
 from nmt.text.conventions import NUMBER_PLACEHOLDERS, PLACEHOLDERS
 from nmt.text.punctuation import FULL_STOPS
-from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
+from nmt.text.tokenizer import SPACE_MARK, Tokenizer
 from nmt.text.words import ENDING
 
 WORD_LIST_SHARE = 0.5  # of the pairs, which get entries of a word list
@@ -26,17 +26,7 @@ class PieceSplitter:
     """Subword sampling. SentencePiece's own sampler has a state that a checkpoint cannot hold."""
 
     def __init__(self, tokenizer: Tokenizer, rate: float) -> None:
-        self.rate = rate
-        numbers = {
-            name: piece
-            for piece, name in enumerate(tokenizer.names)
-            if piece >= RESERVED_PIECES and piece not in tokenizer.special
-        }
-        self.halves: dict[int, list[tuple[int, int]]] = {}
-        for name, piece in numbers.items():
-            cuts = [(name[:cut], name[cut:]) for cut in range(1, len(name))]
-            if halves := [(numbers[a], numbers[b]) for a, b in cuts if a in numbers and b in numbers]:
-                self.halves[piece] = halves
+        self.rate, self.halves = rate, tokenizer.halves
 
     def parts_of(self, pieces: set[int]) -> set[int]:
         return {half for piece in pieces for halves in self.halves.get(piece, ()) for half in halves}
@@ -61,7 +51,6 @@ class Augmenter:
         """A `share` of the pairs get one change each."""
         self.tokenizer, self.share = tokenizer, share
         self.splitter = PieceSplitter(tokenizer, sampling) if sampling else None
-        self.numbers = {name: piece for piece, name in enumerate(tokenizer.names)}
         self.is_spaced = [name.startswith(SPACE_MARK) for name in tokenizer.names]
         self.changes: list[Callable[[LinkedPair, Random], LinkedPair]] = [
             *[self._with_placeholder] * 3,
@@ -122,7 +111,7 @@ class Augmenter:
 
     def _like(self, piece: int, character: str) -> int:
         """The character's piece, with a space before it if `piece` has one."""
-        return self.numbers[SPACE_MARK * self.is_spaced[piece] + character]
+        return self.tokenizer.numbers[SPACE_MARK * self.is_spaced[piece] + character]
 
 
 def _sampled(pair: LinkedPair, splitter: PieceSplitter, random: Random) -> LinkedPair:

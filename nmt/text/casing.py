@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Container, Iterable
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -22,7 +22,8 @@ ACCENT = re.compile("[\u0300-\u036f]")
 PADDING = "\u034f"
 # Letters of the blocks that have case, with any loose accents. Cherokee is written in what Unicode calls
 # capitals alone, so it counts as having no case.
-WORD = re.compile(r"(?:[^\W\d_\u0590-\u109f\u1100-\u1c7f\u2e80-\ua63f\uac00-\uffff][\u0300-\u036f]*+)++")
+_LETTER = r"[^\W\d_\u0590-\u109f\u1100-\u1c7f\u2e80-\ua63f\uac00-\uffff]"
+WORD = re.compile(rf"{_LETTER}++(?:[\u0300-\u036f]++{_LETTER}*+)*+")
 SENTENCE_START = re.compile(r"[.!?:]\W*\s\W*$")
 FIRST_WORD = re.compile(r"(\W*+)(\w)(\w*+)")
 SHORT = 3  # letters; a title leaves such words in lower case
@@ -111,8 +112,8 @@ def read_case(text: str, known: KnownWords) -> Casing:
     opens = not any(character.isalnum() or character == "\1" for character in text[: first.start()])
     words = [first] if text[first.end() :].islower() else list(WORD.finditer(text))
     # Every letter must be a capital, so an acronym among Chinese characters is not enough.
-    cased = sum(len(word[0]) for word in words)
-    upper = text.replace("ß", "").isupper() and cased >= max(2, sum(map(str.isalpha, text)))
+    cased = (len(word[0]) for word in words)
+    upper = text.replace("ß", "").isupper() and sum(cased) >= max(2, sum(map(str.isalpha, text)))
     uniform = upper or (len(words) > 1 and _is_title([word[0] for word in words[opens:]], known))
     changes, shouted, names = [], [], []
     for match in words:
@@ -188,10 +189,14 @@ def is_capitalised(word: str) -> bool:
 
 def _is_title(words: list[str], known: KnownWords) -> bool:
     """`words` are those after the first."""
-    usually_lower = sum(is_capitalised(word) and (known.usual(word) or "").islower() for word in words)
+    with_capitals = filterfalse(str.islower, words)
+    usually_lower = sum(
+        is_capitalised(word) and (known.usual(word) or "").islower() for word in with_capitals
+    )
     if all(word[0].isupper() for word in words):
         return usually_lower > 0
-    return usually_lower > 1 + 2 * sum(word.islower() and len(word) > SHORT for word in words)
+    long_and_lower = (word.islower() and len(word) > SHORT for word in words)
+    return usually_lower > 1 and usually_lower > 1 + 2 * sum(long_and_lower)
 
 
 def in_capitals(text: str, language: str) -> str:

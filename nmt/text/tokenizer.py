@@ -3,7 +3,6 @@
 import io
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -13,6 +12,7 @@ import sentencepiece
 
 from nmt.base.pieces import END, END_LABEL, PAD, START, UNKNOWN, Pieces, Span
 from nmt.text.conventions import LABELS, NO_WORDS, SPECIAL, Conventions
+from nmt.text.words import character_counts
 
 # Spaces, controls, line and paragraph separators and stray BOMs. No-break spaces are spelling, and stay.
 GAP = re.compile("[\x00-\x20\x7f-\x9f\u2028\u2029\ufeff]+")
@@ -97,12 +97,9 @@ class Tokenizer:
         controls = (byte for byte in range(128) if GAP.match(chr(byte)) and chr(byte) != MARK_STAND_IN)
         return [PAD, UNKNOWN, START, *(END + 1 + byte for byte in controls)]
 
-    def encode(self, texts: Sequence[str], threads: int = 1) -> list[list[int]]:
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
         """The pieces of each text, closed by END."""
-        prepared = [normalize(text).replace(SPACE_MARK, MARK_STAND_IN) for text in texts]
-        if threads > 1:  # the batch call starts its threads each time
-            return self._processor.encode(prepared, add_eos=True, num_threads=threads)
-        return list(map(self._by_words, prepared))
+        return [self._by_words(normalize(text).replace(SPACE_MARK, MARK_STAND_IN)) for text in texts]
 
     def _by_words(self, text: str) -> list[int]:
         """No piece spans a space, so a word is cut the same way wherever it stands."""
@@ -189,6 +186,25 @@ class Tokenizer:
         return self._spelled(self._bytes[piece])
 
     @cached_property
+    def numbers(self) -> dict[str, int]:
+        """The inverse of `names`."""
+        return {name: piece for piece, name in enumerate(self.names)}
+
+    @cached_property
+    def halves(self) -> dict[int, list[tuple[int, int]]]:
+        """The ways to write a piece as two shorter ones."""
+        numbers = {
+            name: piece
+            for name, piece in self.numbers.items()
+            if piece >= RESERVED_PIECES and piece not in self.special
+        }
+        found = {}
+        for name, piece in numbers.items():
+            cuts = [(name[:cut], name[cut:]) for cut in range(1, len(name))]
+            found[piece] = [(numbers[a], numbers[b]) for a, b in cuts if a in numbers and b in numbers]
+        return found
+
+    @cached_property
     def widths(self) -> list[int]:
         """The characters that each piece begins."""
         return [sum(byte >> 6 != 2 for byte in spelling) for spelling in self._bytes]
@@ -206,9 +222,9 @@ def train_tokenizer(
     """`texts` are normalised. `vocab_size` is a ceiling: characters that do not fit are spelled in bytes."""
     added = SPECIAL_PIECES if conventions else []
     vocab_size -= len(added)
-    left_out = dict.fromkeys(map(ord, SPACE_MARK + SPECIAL), " ")
-    lines = [text[:LONGEST_SAMPLE].translate(left_out) for text in texts]
-    alphabet = [character for character, _ in Counter("".join(lines)).most_common()]
+    left_out = re.compile(f"[{SPACE_MARK}{SPECIAL}]")
+    lines = [left_out.sub(" ", text[:LONGEST_SAMPLE]) for text in texts]
+    alphabet = [character for character, _ in character_counts(lines).most_common()]
     if rare := alphabet[max(1, vocab_size - RESERVED_PIECES) * 3 // 4 :]:
         blanks = dict.fromkeys(map(ord, rare), " ")
         lines = [line.translate(blanks) for line in lines]

@@ -196,7 +196,7 @@ def transferred(donor: ModelFolder, tokenizer: Tokenizer) -> dict[str, np.ndarra
 
 def _spellings(tokenizer: Tokenizer, donor: Tokenizer) -> list[list[int]]:
     """Each piece in the donor's longest pieces. One with a letter that the donor lacks has none."""
-    numbers = {name: piece for piece, name in enumerate(donor.names)}
+    numbers = donor.numbers
 
     def spelt(name: str) -> list[int]:
         pieces: list[int] = []

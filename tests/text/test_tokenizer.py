@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sentencepiece import SentencePieceProcessor
 
 from nmt.base.pieces import END, UNKNOWN
 from nmt.text.conventions import NO_WORDS, SPECIAL
@@ -42,12 +43,15 @@ def test_the_quick_labels_are_those_of_the_located_pieces(text):
     assert TAUGHT.labels(pieces) == TAUGHT.locate(pieces).labels
 
 
+WHOLE_TEXTS = SentencePieceProcessor(model_proto=TAUGHT.model)
+
+
 @seeded
 @given(
     st.lists(st.sampled_from([*" ".join(LINES).split(), *SPECIAL, " ", " ", "\u00a0", "x" * 40])).map("".join)
 )
 def test_words_are_cut_alone_as_in_their_text(text):
-    assert TAUGHT.encode([text]) == TAUGHT.encode([text], threads=2)
+    assert TAUGHT.encode([text]) == WHOLE_TEXTS.encode([normalize(text).replace("▁", "\x1f")], add_eos=True)
 
 
 @seeded
