@@ -19,6 +19,7 @@ from nmt.base.errors import NmtError
 from nmt.base.files import replacing
 from nmt.base.pieces import END, LANGUAGE_ENDS
 from nmt.settings.definition import Settings, Task
+from nmt.store.counterparts import Counterparts
 from nmt.store.downloads import local_folder
 from nmt.store.tensor_file import load_arrays, save_arrays
 from nmt.store.versions import FORMAT_VERSION, stored_settings
@@ -31,6 +32,7 @@ CONFIG = "config.json"
 TOKENIZER = "sentencepiece.model"
 CONVENTIONS = "usage.json"
 CALIBRATION = "confidence.json"
+COUNTERPARTS = "counterparts.safetensors"
 WORDS_FILE = "words.safetensors"  # all that the --out folder of nmt align holds
 LOW_BLEU = 5  # below it, a few lucky runs of four words decide BLEU
 
@@ -119,6 +121,7 @@ class ModelFolder:
     weights: Weights
     validation: Validation | None  # of these weights
     calibration: dict[str, float] | None = field(default=None, kw_only=True)  # each sign's weight
+    counterparts: Counterparts | None = field(default=None, kw_only=True)
     corpora: Sequence[CorpusRecord] | None = field(default=None, kw_only=True)
 
     @property
@@ -218,6 +221,15 @@ def _calibration(path: Path) -> dict[str, float] | None:
     return weights
 
 
+def _counterparts(path: Path, pieces: int) -> Counterparts | None:
+    if not path.exists():
+        return None
+    table = Counterparts.from_arrays(load_arrays(path)[0])
+    if len(table.stemmer.parts) != pieces:  # compiled code checks no bounds
+        raise ValueError("it was made for another tokenizer")
+    return table
+
+
 def load_model(
     location: str | os.PathLike[str], task: Literal["translate", "caption"] = "translate"
 ) -> StoredModel:
@@ -284,6 +296,9 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
         reading = CALIBRATION
         calibration = _calibration(folder / CALIBRATION)
 
+        reading = COUNTERPARTS
+        counterparts = _counterparts(folder / COUNTERPARTS, len(tokenizer or ()))
+
         reading = WEIGHTS
         weights, metadata = load_arrays(folder / WEIGHTS)
         validation = json.loads(metadata.get("validation", "null"))
@@ -295,6 +310,7 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
             _checked(weights),
             validation and Validation(**validation),
             calibration=calibration,
+            counterparts=counterparts,
             corpora=corpora,
         )
     except FileNotFoundError as error:
