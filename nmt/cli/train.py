@@ -125,7 +125,7 @@ def settings_from(args: argparse.Namespace) -> "Settings":
         mode="json", exclude_unset=True
     )
     data = tree.get("data", {})
-    sentences = [*data.get("train", []), *filter(None, [data.get("valid")])]
+    sentences = [*data.get("train", []), *filter(None, [data.get("valid"), data.get("test")])]
     for corpus in sentences if args.columns else ():
         corpus["columns"] = args.columns
     for corpus in (*sentences, *(one for kind in ("mono", "words", "related") for one in data.get(kind, []))):

@@ -1,6 +1,7 @@
 """Settings from a YAML file and from `section.key=value`, with errors that name the key."""
 
 import difflib
+import json
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -18,6 +19,7 @@ PACKAGE = Path(__file__).parents[1]
 # A wheel holds the configs inside the package, and a checkout holds them beside it.
 SHIPPED = PACKAGE / "configs" if (PACKAGE / "configs").is_dir() else PACKAGE.parent / "configs"
 BUDGETS = ("steps", "minutes")
+NEAR = 0.7  # the likeness of a misspelt key to the right one
 LARGEST_CONFIG = 20_000  # bytes; a larger file is not worth parsing to see if it is one
 
 
@@ -128,7 +130,9 @@ def _explain(problem: Mapping[str, Any]) -> str:
         while isinstance(value, dict) and value:  # a misspelt section: its first key helps to find it
             key, value = next(iter(value.items()))
             name += f".{key}"
-        return f"There is no setting {name}. Did you mean {_nearest_setting(name)}?"
+        near = _near_setting(name)
+        advice = f"Did you mean {near}?" if near else "docs/settings.md lists them all."
+        return f"There is no setting {name}. {advice}"
     if problem["type"] == "model_type":
         return f"{name} is a section, not a value. Put its keys under it, or write {name}.KEY=VALUE."
     reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
@@ -141,12 +145,25 @@ def _explain(problem: Mapping[str, Any]) -> str:
     )
 
 
-def _nearest_setting(wrong: str) -> str:
-    def likeness(name: str) -> float:
-        whole = difflib.SequenceMatcher(None, wrong.lower(), name).ratio()
-        return whole + difflib.SequenceMatcher(None, wrong.split(".")[-1], name.split(".")[-1]).ratio()
+def _near_setting(wrong: str) -> str | None:
+    """One whose key is spelt much like the wrong one, or has its first word. The section alone is no clue."""
 
-    return max((name for name, _ in all_settings()), key=likeness)
+    def likeness(one: str, other: str) -> float:
+        return difflib.SequenceMatcher(None, one, other).ratio()
+
+    wrong = wrong.lower()
+    key, keys = wrong.split(".")[-1], {name: name.split(".")[-1] for name, _ in all_settings()}
+    start = key.split("_")[0] + "_"
+    near = [name for name, own in keys.items() if likeness(key, own) >= NEAR or own.startswith(start)]
+    return max(near, key=lambda name: likeness(wrong, name) + likeness(key, keys[name]), default=None)
+
+
+def flat_values(settings: Settings) -> dict[str, str | float]:
+    """By dotted name, for loggers, which take only numbers and text. Unset ones are left out."""
+    tree = settings.model_dump(mode="json", exclude_none=True)
+    flat = {"task": tree.pop("task")}
+    flat |= {f"{section}.{key}": value for section, values in tree.items() for key, value in values.items()}
+    return {name: json.dumps(one) if isinstance(one, list | dict) else one for name, one in flat.items()}
 
 
 def all_settings(section: type[Section] = Settings, prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:

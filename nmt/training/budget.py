@@ -17,7 +17,7 @@ class Budget:
         self.seconds = 0.0  # at the last step, on the first process's clock
         self.first_step_seconds: float | None = None
         self.validation_seconds = 0.0  # the quickest so far; that much is kept back for the last one
-        self.closing_passes = 1  # over the validation set; calibrating is a second
+        self.closing_passes = 1.0  # over the validation set; calibrating is a second
         self._used_up_minutes = 0.0  # remembered, since the time that is kept back changes afterwards
         self._zero = time.monotonic() - seconds_spent
 

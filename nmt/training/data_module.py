@@ -1,11 +1,12 @@
 """What the corpora of all tasks do for Lightning: give each process its batches, and its validation rows."""
 
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pytorch_lightning as pl
@@ -13,11 +14,13 @@ import pytorch_lightning as pl
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
 from nmt.base.pieces import LANGUAGE_ENDS
+from nmt.base.workers import chunks_of
 from nmt.corpora.augmentation import PieceSplitter
 from nmt.corpora.corpus_cache import Texts
-from nmt.corpora.mixture import Component
+from nmt.corpora.mixture import Component, corpus_of
 from nmt.corpora.prepare import counts_of, in_pieces, new_tokenizer, with_validation
 from nmt.corpora.prepared import Prepared, PreparedData, Rows
+from nmt.corpora.readers.corpus import read_pairs
 from nmt.settings.defaults import resolve_settings
 from nmt.settings.definition import Settings
 from nmt.store.directions import by_direction, together
@@ -108,7 +111,8 @@ class TaskData(pl.LightningDataModule):
 
     def train_dataloader(self) -> "_Endless":
         # Lightning's work between epochs would weigh on a small corpus, so a run without a limit has one.
-        endless = self.trainer is not None and self.trainer.max_epochs == -1
+        # A user's scheduler may wait for the end of an epoch.
+        endless = self.trainer and self.trainer.max_epochs == -1 and not self.trainer.lr_scheduler_configs
         return _Endless(self) if endless else _OneEpoch(self)
 
     def val_dataloader(self) -> "_Chunks":
@@ -116,6 +120,24 @@ class TaskData(pl.LightningDataModule):
         rows = self.validation_rows
         chunks = np.array_split(rows, -(-len(rows) // (VALIDATION_CHUNK * processes)))
         return _Chunks([chunk[rank::processes] for chunk in chunks])
+
+    @cached_property
+    def test_pairs(self) -> list[tuple[str, str]]:
+        """All of `data.test`, as `nmt evaluate` reads it."""
+        if not (test := self.settings.data.test):
+            raise NmtError("There is no test corpus. Set data.test.")
+        pairs = read_pairs(corpus_of(test), *self.settings.data.direction)
+        return [(pair.source, unicodedata.normalize("NFC", pair.target).strip()) for pair in pairs]
+
+    def test_dataloader(self) -> "_Chunks":
+        """Each process has one stretch of the corpus, so their results join in order."""
+        rank, processes, _ = self.shares
+        pairs = self.test_pairs
+        mine = pairs[rank * len(pairs) // processes : (rank + 1) * len(pairs) // processes]
+        return _Chunks(list(chunks_of(mine, VALIDATION_CHUNK)) or [[]])
+
+    def predict_dataloader(self) -> "_Chunks":
+        return _Chunks([[source for source, _ in chunk] for chunk in self.test_dataloader()])
 
 
 class _Endless:
@@ -136,15 +158,15 @@ class _OneEpoch(_Endless):
 
 
 class _Chunks:
-    """Rows of the validation corpus. Lightning would take a plain list for several loaders."""
+    """Batches that are made already. Lightning would take a plain list for several loaders."""
 
-    def __init__(self, chunks: list[np.ndarray]) -> None:
+    def __init__(self, chunks: Sequence[Any]) -> None:
         self.chunks = chunks
 
     def __len__(self) -> int:
         return len(self.chunks)
 
-    def __iter__(self) -> Iterator[np.ndarray]:
+    def __iter__(self) -> Iterator[Any]:
         return iter(self.chunks)
 
 

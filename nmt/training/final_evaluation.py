@@ -54,6 +54,10 @@ class FinalEvaluation:
         if self.before is not None and self.before - after > NOTABLE_LOSS:
             warn("The model has got worse on its old text. Train for fewer steps, or use --memory instead.")
 
+    def report_test(self, folder: Path, pairs: list[tuple[str, str]]) -> None:
+        test = [Pair(*pair) for pair in pairs]
+        say(f"BLEU on the {len(test):,} test pairs: {self._bleu(self._translated(folder, test), test):.2f}")
+
     def _translated(self, folder: Path, pairs: list[Pair]) -> list[TranslatedUnit]:
         translator = Translator.load(
             folder,
@@ -64,8 +68,8 @@ class FinalEvaluation:
         )
         return [best for [best] in translator.search([pair.source for pair in pairs], SearchOptions())]
 
-    def _bleu(self, translations: list[TranslatedUnit]) -> float:
-        references = [pair.target for pair in self.old]
+    def _bleu(self, translations: list[TranslatedUnit], pairs: list[Pair] | None = None) -> float:
+        references = [pair.target for pair in pairs or self.old]
         scorer = TranslationScorer(str(self.settings.data.target_lang), None, references)
         return scorer.bleu([one.text for one in translations], references)
 

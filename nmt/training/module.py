@@ -18,6 +18,7 @@ from nmt.base.results import Inspection
 from nmt.corpora.corpus_cache import SIDES
 from nmt.corpora.prepared import Rows
 from nmt.model.network import BaseNetwork
+from nmt.settings.config_file import flat_values
 from nmt.settings.defaults import default_steps
 from nmt.store.folder import Validation, save_model
 from nmt.store.versions import FORMAT_VERSION
@@ -35,6 +36,7 @@ class TaskModule(pl.LightningModule):
         """`seconds_spent` count against a budget in minutes."""
         super().__init__()
         self.data, self.options = data, data.settings.training
+        self.save_hyperparameters(flat_values(data.settings))
         self.budget = Budget(self.options, seconds_spent)
         self.threads = threads or self.options.threads or torch.get_num_threads()
         self.validation: Validation | None = None  # the latest
@@ -103,6 +105,11 @@ class TaskModule(pl.LightningModule):
             self.parameters(), gradient_clip_val or self.options.clip_norm, foreach=self.device.type != "mps"
         )
 
+    def on_fit_start(self) -> None:
+        """A subclass's optimiser keeps its own highest rates. A checkpoint has not yet changed them."""
+        groups = self.trainer.optimizers[0].param_groups
+        self._rate_factors = [group["lr"] / self.options.learning_rate for group in groups]
+
     def on_train_start(self) -> None:
         if not (self.budget.steps or self.options.minutes):
             limit = self.trainer.estimated_stepping_batches
@@ -113,8 +120,9 @@ class TaskModule(pl.LightningModule):
     def optimizer_step(
         self, epoch: int, batch_idx: int, optimizer: Any, optimizer_closure: Callable[[], Any] | None = None
     ) -> None:
-        for group in optimizer.param_groups:
-            group["lr"] = self.budget.learning_rate
+        if not self.trainer.lr_scheduler_configs:  # a subclass's schedule takes the place of the budget's
+            for group, factor in zip(optimizer.param_groups, self._rate_factors, strict=True):
+                group["lr"] = factor * self.budget.learning_rate
         optimizer.step(closure=optimizer_closure)
         if self._held_near:
             pull_back(self.network, self._held_near, self.budget.learning_rate)

@@ -73,8 +73,12 @@ class Reporter:
         self.board: Any = None
         if find_spec("tensorboard"):
             from torch.utils.tensorboard import SummaryWriter
+            from torch.utils.tensorboard.summary import hparams
 
             self.board = SummaryWriter(folder / "logs" / "tensorboard", purge_step=self.budget.step + 1)
+            # `add_hparams` would start a second run, without the scores.
+            for summary in hparams(dict(module.hparams), dict.fromkeys(columns, 0)):
+                self.board.file_writer.add_summary(summary, self.budget.step + 1)
         layout = "{percentage:3.0f}%|{bar}| {desc}"
         self.bar = tqdm(total=1.0, bar_format=layout, dynamic_ncols=True) if shows_bars() else None
         self._score = ""

@@ -1,11 +1,14 @@
 """The loss and the validation of a network that writes text, from a sentence or from an image."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from nmt.backends.decoding import Decoding
@@ -14,6 +17,7 @@ from nmt.base.errors import NmtError
 from nmt.base.pieces import END
 from nmt.base.results import Inspection
 from nmt.corpora.prepared import Rows
+from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.model.network import Network, network_for
 from nmt.model.penalties import NO_PENALTIES, Penalties
 from nmt.search.search_options import SearchOptions
@@ -22,6 +26,7 @@ from nmt.text.options import TextOptions
 from nmt.training.data_module import WritingData
 from nmt.training.epochs import Batch
 from nmt.training.module import TaskModule
+from nmt.training.process_group import gathered
 from nmt.translation.pipeline import Pipeline
 from nmt.translation.translator import Translator
 
@@ -91,6 +96,32 @@ class TranslationModule(TaskModule):
         text = TextOptions(self.data.settings.data.split)
         texts = [best.text for [best] in Pipeline(self.decoding()).translate(lines, text, search)]
         return loss, dict(zip(rows.tolist(), texts, strict=True))
+
+    def on_test_epoch_start(self) -> None:
+        self._tested: list[tuple[str, str]] = []  # each translation, and its reference
+
+    def test_step(self, pairs: Sequence[tuple[str, str]], batch_idx: int) -> None:
+        translations = self.predict_step([source for source, _ in pairs], batch_idx)
+        self._tested += zip(translations, (reference for _, reference in pairs), strict=True)
+
+    def on_test_epoch_end(self) -> None:
+        outputs, references = zip(*chain(*gathered(self.trainer, self._tested)), strict=True)
+        scorer = TranslationScorer(str(self.data.settings.data.target_lang), None, references)
+        scores = {
+            "test_bleu": scorer.bleu(outputs, references),
+            "test_chrf": scorer.chrf(outputs, references),
+        }
+        self.log_dict(scores, sync_dist=True)
+
+    def predict_step(self, lines: Sequence[str], batch_idx: int, dataloader_idx: int = 0) -> list[str]:
+        """The translations of a batch of lines, with the default beam."""
+        if isinstance(lines, str):
+            raise NmtError(
+                "Trainer.predict takes batches of lines. Give it DataLoader(lines, batch_size=256)."
+            )
+        with torch.autocast(self.device.type, enabled=False):
+            pipeline, text = Pipeline(self.decoding()), TextOptions(self.data.settings.data.split)
+            return [best.text for [best] in pipeline.translate(lines, text, SearchOptions())]
 
     def examples(self) -> list[Inspection]:
         valid = self.data.prepared.valid

@@ -34,6 +34,10 @@ def test_a_budget_replaces_the_configs_whatever_its_unit():
         ({"model.dropuot": 0.1}, "Did you mean model.dropout?"),
         ({"dropout": 0.1}, "Did you mean model.dropout?"),
         ({"trainig.seed": 1}, "Did you mean training.seed?"),
+        ({"training.warmup": 1}, "Did you mean training.warmup_steps?"),
+        ({"training.batch_size": 1}, "Did you mean training.batch_pieces?"),
+        ({"training.scheduler": "plateau"}, "training.scheduler. docs/settings.md lists"),
+        ({"training.optimizer": "sgd"}, "training.optimizer. docs/settings.md lists"),
         ({"model.dropout": 1.5}, "model.dropout cannot be 1.5"),
         ({"model.decoder_cell": "rnn"}, "'gru' or 'lstm'"),
         ({"training.minutes": "nan"}, "training.minutes cannot be"),
@@ -69,6 +73,6 @@ def test_the_manual_lists_every_setting_and_no_other():
         name
         for name, _ in all_settings()
         if not name.startswith(
-            ("data.valid.", "data.earlier_valid.", "data.mono.", "data.words.", "data.related.")
+            ("data.valid.", "data.test.", "data.earlier_valid.", "data.mono.", "data.words.", "data.related.")
         )
     }

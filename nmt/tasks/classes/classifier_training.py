@@ -225,6 +225,7 @@ class ClassifierModule(TaskModule):
         return classifier_for(self.data.settings, len(self.data.prepared.tokenizer or ()))
 
     def on_fit_start(self) -> None:
+        super().on_fit_start()
         if self.uses_kernels and self.network.settings.encoder_cell in GATES:
             from nmt.backends.cpu.backward.packed_layers import read_layer  # a GPU run need not import Numba
 
