@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import regex
 from sacrebleu.metrics import BLEU, CHRF
 
@@ -25,10 +26,16 @@ Figures = dict[str, object]
 WORD = regex.compile(r"[\p{L}\p{M}]+")
 FUNCTION_WORDS, CONTENT_LETTERS = 50, 3  # the commonest of the training targets; the fewest letters
 QUOTATION_MARKS, BRACKETS = '"“”„«»', ("()", "[]")
+NEGATIONS = {
+    "en": r"\b(?:not?|never|nothing|none|nobody|nowhere|neither|nor|without|cannot)\b|n['’]t\b",
+    "fr": r"\b(?:ne|pas|non|jamais|rien|aucune?s?|ni|sans|nulle?)\b|\bn['’](?!importe)",
+    "de": r"\b(?:nichts?|nie|niemals|niemand|kein\w{0,2}|weder|ohne)\b",
+}
 
 
 @dataclass
 class Trial:
+    languages: tuple[str, str]
     sources: list[str]
     references: list[str]
     results: list[nmt.Translation]
@@ -104,7 +111,43 @@ def unpaired_marks(trial: Trial) -> Figures:
     return {"lines with an unpaired mark that the source lacks": trial.share(lines)}
 
 
-MEASURES: list[Callable[[Trial], Figures]] = [scores, invented_words, repeated_words, unpaired_marks]
+def negations(trial: Trial) -> Figures:
+    """Only where the source and the reference agree on whether there is one."""
+    if not NEGATIONS.keys() >= set(trial.languages):
+        return {}
+    source, target = (regex.compile(NEGATIONS[language], regex.IGNORECASE) for language in trial.languages)
+    lines = Counter(
+        (bool(source.search(one)), bool(target.search(reference)), bool(target.search(text)))
+        for one, reference, text in zip(trial.sources, trial.references, trial.texts, strict=True)
+    )
+    return {
+        "lines that drop a negation": trial.share(lines[True, True, False]),
+        "lines that add a negation": trial.share(lines[False, False, True]),
+    }
+
+
+def confidence(trial: Trial) -> Figures:
+    """On the lines that have words to translate. The worst are those with the lowest chrF."""
+    metric, pairs = CHRF(), zip(trial.results, trial.references, strict=True)
+    lines = [
+        (one.confidence, metric.sentence_score(one.text, [its]).score) for one, its in pairs if one.pieces
+    ]
+    ranks = np.array(lines).T.argsort(axis=1, kind="stable").argsort(axis=1)
+    doubted, worst = ranks < len(lines) / 5
+    return {
+        "rank correlation of confidence and chrF": round(np.corrcoef(ranks)[0, 1], 2),
+        "share of the worst fifth in the least confident fifth": f"{doubted[worst].mean():.0%}",
+    }
+
+
+MEASURES: list[Callable[[Trial], Figures]] = [
+    scores,
+    invented_words,
+    repeated_words,
+    unpaired_marks,
+    negations,
+    confidence,
+]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -123,7 +166,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     )
     pairs = (pair for location in args.train for pair in read_pairs(Corpus(location), *languages))
     seen = Counter(word for _, target in pairs for word in words_of(target))
-    trial = Trial(sources, references, list(translator.translate_all(sources)), seen, args.hunspell)
+    trial = Trial(
+        languages, sources, references, list(translator.translate_all(sources)), seen, args.hunspell
+    )
     figures = {name: value for measure in MEASURES for name, value in measure(trial).items()}
     print(json.dumps(figures, indent=2, ensure_ascii=False))
 
