@@ -21,7 +21,7 @@ LEAST_SHARE = 0.02  # of the rarer word's occurrences, which two counterparts ha
 LEAST_ODDS_RATIO = 4  # of standing in one pair. "Is" has links to the "n" of "n'est", and fails this.
 PRIOR = 5  # sentences: the say of a word's links in how often it goes without a counterpart
 DOUBT = 1.0  # nats that are taken off, since a good translation may use a word that the corpus did not
-COMMON, SURER = 0.02, 1.0  # a share of the sentences; the extra weight of a word that is far commoner
+COMMON, EVERYWHERE = 0.02, 0.3  # shares of the sentences, between which a word's weight is up to doubled
 
 
 def count_counterparts(links: PieceLinks, weights: Floats, tokenizer: Tokenizer) -> Counterparts:
@@ -101,4 +101,6 @@ def _weights(holders: list[int], served: list[int], unlinked: np.ndarray, total:
         [[a.bit_count(), b.bit_count(), (a & b).bit_count()] for a, b in zip(holders, served, strict=True)]
     ).T
     ratio = (1 - anywhere / (total + 1)) * (counts + PRIOR) / (counts - at_home + PRIOR * unlinked)
-    return (np.log(ratio) * (1 + SURER * counts / (counts + COMMON * total)) - DOUBT).clip(min=0)
+    shares = counts / total
+    extra = shares / (shares + COMMON) * (3 - 3 * shares / EVERYWHERE).clip(0, 1)
+    return (np.log(ratio) * (1 + extra) - DOUBT).clip(min=0)
