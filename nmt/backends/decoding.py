@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import TypeVar
 
@@ -16,10 +16,12 @@ from nmt.search.beam import Hypothesis
 from nmt.search.constraints import Constraint, Steering
 from nmt.search.guided import Guide
 from nmt.search.search_options import SearchOptions
+from nmt.search.spelling import Speller
 from nmt.search.stepper import NetworkStepper
 from nmt.settings.definition import LONGEST_SENTENCE
 from nmt.store.folder import StoredModel
 from nmt.text.flags import repeats_itself
+from nmt.text.target_words import TargetWords
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -46,6 +48,11 @@ class Decoding:
     @property
     def linking(self) -> NetworkStepper:
         return self.backend.linking
+
+    @cached_property
+    def words(self) -> TargetWords:
+        reader = self.model.reader
+        return TargetWords("\n".join(reader.conventions.target), 0.0, reader.alphabet.characters or ())
 
     def length_limit(self, source_length: int) -> int:
         return round(2 * max(1.0, self.model.corpus.length_ratio) * source_length) + 10
@@ -127,10 +134,24 @@ class Decoding:
         def work(batch: list[int]) -> list[list[Hypothesis]]:
             inputs = [sources[number] for number in batch]
             limits = [self.length_limit(len(one)) for one in inputs]
-            found = self.backend.search(padded(inputs), limits, options, steering.select(batch))
+            steered = self._spelt(inputs, steering.select(batch))
+            found = self.backend.search(padded(inputs), limits, options, steered)
             return [[finished(one, number) for one in own] for number, own in zip(batch, found, strict=True)]
 
         return self._in_batches(work, list(map(len, sources)), self.backend.rows_per_input(options, steering))
+
+    def _spelt(self, inputs: list[Input], steering: Steering) -> Steering:
+        """Every search keeps to real words, if the model has a list of them."""
+        if not self.words.letters:
+            return steering
+        decode = self.model.tokenizer.decode
+        texts = [" ".join(map(decode, [one, *steering.wanted_for(n)])) for n, one in enumerate(inputs)]
+        attended = padded(inputs)[:, : None if self.model.has_attention else 0]
+        return steering._replace(spelling=self._speller.for_batch(attended, texts))
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self.model.tokenizer, self.words)
 
     def _marked(self, sources: Sequence[Input]) -> Sequence[Input]:
         """A model that writes several languages is told which one by the last piece of the source."""

@@ -13,6 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import START
 from nmt.search.guided import Guide, GuidedStepper
+from nmt.search.spelling import Spelling, SpellingStepper
 from nmt.search.stepper import NO_PIECE, SteeredDistribution, Step, Stepper
 
 LOOKING = 2.0  # nats, for a whole piece's attention
@@ -32,6 +33,7 @@ class Steering(NamedTuple):
     constraints: Sequence[Sequence[Constraint]] = ()
     guides: Sequence[Guide] = ()
     no_repeats: int = 0  # the length of a run of pieces that may not come twice
+    spelling: Spelling | None = None  # of one batch
 
     def select(self, inputs: Sequence[int]) -> "Steering":
         constraints = [self.constraints[number] for number in inputs if self.constraints]
@@ -39,7 +41,14 @@ class Steering(NamedTuple):
             constraints, [self.guides[number] for number in inputs if self.guides], self.no_repeats
         )
 
+    def wanted_for(self, number: int) -> list[Sequence[int]]:
+        """The texts towards which an input is steered."""
+        wanted = [one.pieces for one in self.constraints[number]] if self.constraints else []
+        return [*wanted, *(self.guides[number].targets if self.guides else ())]
+
     def applied_to(self, model: Stepper) -> Stepper:
+        if self.spelling:
+            model = SpellingStepper(model, self.spelling)
         if self.no_repeats:
             model = NoRepeatsStepper(model, self.no_repeats)
         if self.guides:

@@ -41,7 +41,7 @@ class CpuBackend:
         if steering.constraints or options.n_best > 1:  # these need hypotheses that are far behind, too
             margin = math.inf
         if self._is_quick(options, steering):
-            return self._quick_search(inputs, limits, options, margin)
+            return self._quick_search(inputs, limits, options, margin, steering.spelling)
         model = steering.applied_to(ensemble_of(self._searching))
         return compiled_beam_search(model, inputs, limits, options, margin)
 
@@ -54,7 +54,8 @@ class CpuBackend:
         return FrozenStepper(self._lead.settings, self._lead.weights)
 
     def _is_quick(self, options: SearchOptions, steering: Steering) -> bool:
-        return len(self._searching) == options.n_best == 1 and options.beam < FEW and not any(steering)
+        is_steered = steering.constraints or steering.guides or steering.no_repeats
+        return len(self._searching) == options.n_best == 1 and options.beam < FEW and not is_steered
 
     @cached_property
     def _searching(self) -> list[FrozenStepper]:

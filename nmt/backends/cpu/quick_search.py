@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nmt.backends.cpu.compiled_beam import Beam, advance, hypotheses_of
+from nmt.backends.cpu.compiled_spelling import Words, charge
 from nmt.backends.cpu.frozen_decoder import FrozenDecoder, StepValues, take_step
 from nmt.backends.cpu.frozen_stepper import FrozenState, FrozenStepper
 from nmt.backends.cpu.kernels.compiler import kernel
@@ -19,6 +20,7 @@ from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import PAD
 from nmt.search.beam import Hypothesis
 from nmt.search.search_options import SearchOptions
+from nmt.search.spelling import REPEAT, SPARE, Spelling
 from nmt.search.stepper import Candidates
 from nmt.store.phrase_table import HISTORY
 
@@ -28,20 +30,27 @@ class QuickSearch:
         self.model, self.shortlist = model, Shortlist.of(model.output, label_smoothing)
 
     def __call__(
-        self, inputs: np.ndarray, limits: Sequence[int], options: SearchOptions, margin: float
+        self,
+        inputs: np.ndarray,
+        limits: Sequence[int],
+        options: SearchOptions,
+        margin: float,
+        spelling: Spelling | None = None,
     ) -> list[list[Hypothesis]]:
         model, rows, state = self.model, len(limits) * options.beam, self.model.start(inputs)
         depth, count, width = state.layers.shape
         beam = Beam.at_start(limits, state.source_width, options, margin)
         layers = np.empty((2, depth, rows, width), np.float32)
         layers[0, :, :count] = state.layers
-        shape = rows, options.beam + 1  # one of the first pieces may be END
+        shape = rows, options.beam + 1 + SPARE  # one of the first pieces may be END
         best = Candidates(np.empty(shape, np.float32), np.empty(shape, np.int64))
         x, scratch = StepValues.room(model.decoder, rows), Scratch.room(self.shortlist, rows)
         spans, ends = np.empty((rows, 2), np.int64), np.empty(rows, np.float32)
         history = np.empty((rows, HISTORY), np.int64)
         asked = Asked(model.output.phrases, state.sources.phrase_keys, history, x.gates)
-        _search(model.decoder, self.shortlist, state, asked, beam, layers, spans, x, scratch, best, ends)
+        words = Words.at_start(spelling, beam)
+        decoder, shortlist = model.decoder, self.shortlist
+        _search(decoder, shortlist, state, asked, words, beam, layers, spans, x, scratch, best, ends)
         return hypotheses_of(beam, state.source_width * model.attends)
 
 
@@ -51,6 +60,7 @@ def _search(
     shortlist: Shortlist,
     start: FrozenState,
     asked: Asked,
+    words: Words,
     beam: Beam,
     layers: Floats,
     spans: Indices,
@@ -66,16 +76,19 @@ def _search(
         weights = beam.attention[first:last]
         for row in range(last - first):
             spans[row, 0], spans[row, 1] = start.spans[beam.sentence[first + row]]
-            asked.history[row, 0] = beam.piece[first + row]
-            asked.history[row, 1] = beam.piece[beam.parent[first + row]] if length > 1 else PAD
+            ancestor = first + row
+            for back in range(asked.history.shape[1]):
+                asked.history[row, back] = beam.piece[ancestor] if back < length else PAD
+                ancestor = beam.parent[ancestor] if back + 1 < length else ancestor
             for i in range(0, weights.shape[1], LANES):
                 store(weights[row], i, filled(0))
         take_step(decoder, sources, spans, beam.piece[first:last], now, weights, weights, x)
         listed = Listed(sources.columns, sources.probabilities, spans, weights, x.trust)
-        reach = np.inf if length == 1 else beam.margin
+        reach = np.inf if length == 1 else beam.margin + REPEAT
         best_pieces(
             shortlist, x.features[: last - first], listed, asked, reach, x.rounded, scratch, best, ends
         )
+        charge(words, beam, first, last, best, ends, length)
         before, first, last = first, last, advance(beam, first, last, best, ends, length)
         for depth in range(len(now)):
             for row in range(first, last):

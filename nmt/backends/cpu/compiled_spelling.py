@@ -1,0 +1,54 @@
+"""What invented and repeated words cost, inside the quick search. Twin: `SpellingStepper`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nmt.backends.cpu.compiled_beam import Beam
+from nmt.backends.cpu.kernels.compiler import inlined, kernel
+from nmt.backends.cpu.kernels.vectors import dot
+from nmt.base.arrays import Floats, Indices
+from nmt.base.pieces import END
+from nmt.search.spelling import BONUS, STATE_SIZE, Spelling, extended
+from nmt.search.stepper import Candidates
+
+_extended = inlined(extended)
+# It has the types of a real one, so that the search is compiled only once.
+NO_SPELLING = Spelling._make([*np.empty((7, 0), np.int64), np.empty((0, 0), np.float32), 0, 0, 0.0])
+
+
+class Words(NamedTuple):
+    spelling: Spelling
+    states: Indices  # [rows, STATE_SIZE], for each of a `Beam`'s rows
+
+    @classmethod
+    def at_start(cls, spelling: Spelling | None, beam: Beam) -> "Words":
+        states = np.empty((len(beam.piece), STATE_SIZE), np.int64)
+        states[: len(beam.limit)] = 0
+        return cls(spelling or NO_SPELLING, states)
+
+
+@kernel
+def charge(
+    words: Words, beam: Beam, first: int, last: int, best: Candidates, ends: Floats, length: int
+) -> None:
+    """The candidates of the rows from `first` to `last` pay, and are sorted again."""
+    spelling, states = words
+    for row in range(first, last if len(spelling.keys) else first):
+        sentence, scores, pieces = beam.sentence[row], best.scores[row - first], best.pieces[row - first]
+        ground = np.float64(dot(spelling.is_repeated[sentence], beam.attention[row]))
+        if length > 1:
+            _, state = _extended(spelling, sentence, states[beam.parent[row]], beam.piece[row], ground)
+            for n in range(STATE_SIZE):
+                states[row, n] = state[n]
+        if length == beam.limit[sentence]:
+            ends[row - first] -= _extended(spelling, sentence, states[row], END, ground)[0]
+        for place in range(len(scores)):
+            score, piece = scores[place], pieces[place]
+            if length > 1 and score + BONUS < scores[0] - beam.margin:  # it and the rest are given up anyway
+                break
+            score -= _extended(spelling, sentence, states[row], piece, ground)[0]
+            while place and scores[place - 1] < score:
+                scores[place], pieces[place] = scores[place - 1], pieces[place - 1]
+                place -= 1
+            scores[place], pieces[place] = score, piece

@@ -1,0 +1,189 @@
+"""Keeping the search to real words: a hypothesis pays for each word that it invents or repeats.
+
+A word is real if the corpus has it, or the sentence's source, glossary or memory. Each beginning of such a
+word is listed by its hash, so a hypothesis pays at the very piece with which it goes astray. Nothing is
+banned, since that would turn a garbled word into a real and wrong one, which is harder to notice. A model
+that has no good word still invents one, and `nmt.translation.copying` puts the source's word in its place.
+"""
+
+import math
+import sys
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nmt.base.arrays import Floats, Indices
+from nmt.search.stepper import SteeredDistribution, Step, Stepper
+from nmt.text.target_words import ENDING, TargetWords
+from nmt.text.tokenizer import Tokenizer
+
+INVENTION, REPEAT = 3.0, 5.0  # nats
+INFLECTING = 0.03  # the share of unseen words at which a new inflection is free
+BONUS = 0.5  # nats: the most that one gains beyond that share, since a model writes too few
+SPARE = 4  # candidates that may take the place of those that pay
+COMMONEST, SHORT = 50, 4  # a function word is among so many words, and has at most so many letters
+NEAR = 8  # source pieces: the furthest apart that two alike are ground for a repeat
+
+# The kind of the letters since the last space or mark. A *key* is their hash plus one of the first three.
+FUNCTION_WORD, CONTENT_WORD, BEGINNING, INVENTED, INFLECTED = range(5)
+POWERS = 0x2545F4914F6CDD1D ** np.arange(64)  # a hash is the sum of each letter times its place's power
+HASH_MASK = 2**62 - 4
+LETTER_BITS = 12  # in a *tail*, which holds a word's last letters side by side
+STATE_SIZE = 7  # numbers, which are 0 before the first piece
+
+
+class Spelling(NamedTuple):
+    """All that `extended` looks up."""
+
+    hashes: Indices  # [V], of the letters in which each piece ends
+    tails: Indices  # [V]
+    lengths: Indices  # [V]
+    joins: Indices  # [V], 1 if those letters are all of it, so that it goes on with a word
+    keys: Indices  # of the corpus, in rising order
+    endings: Indices  # the tails of its words, in rising order
+    own_keys: Indices  # of one batch's sentences, each hash with its sentence's number in it
+    is_repeated: Floats  # [B, S], whether a source piece has its like nearby
+    tail_mask: int
+    stem: int  # the fewest letters before an inflection's ending
+    inflection: float  # what it costs
+
+
+def extended(spelling: Spelling, sentence: Any, state: Any, piece: Any, ground: Any) -> tuple[Any, Any]:
+    """What a piece costs, and the state after it. `ground` is the attention to repeated source pieces.
+
+    It has no branch, so that NumPy can run it on all candidates at once, and a kernel on one at a time.
+    """
+    word, tail, length, was, last, second, third = state
+    joins, added = spelling.joins[piece], spelling.lengths[piece]
+
+    # A word that ends here becomes the last of three.
+    ends = (1 - joins) * (length > 0)
+    third = third + ends * (second - third)
+    second = second + ends * (last - second)
+    last = last + ends * (word - last)
+
+    before = joins * length
+    word = (joins * word + POWERS[before % len(POWERS)] * spelling.hashes[piece]) & HASH_MASK
+    tail = (
+        joins * tail << LETTER_BITS * np.minimum(added, ENDING) | spelling.tails[piece]
+    ) & spelling.tail_mask
+
+    # The first key from a hash on gives its kind, or is far beyond it.
+    own = (word + 4 * sentence * POWERS[-1]) & HASH_MASK
+    in_corpus = spelling.keys[np.searchsorted(spelling.keys, word)] - word
+    in_sentence = spelling.own_keys[np.searchsorted(spelling.own_keys, own)] - own
+    kind = np.minimum(np.minimum(in_corpus, in_sentence), INVENTED)
+
+    strays = (kind == INVENTED) * (1 - joins * (was == INVENTED))  # a word pays only once
+    has_ending = spelling.endings[np.searchsorted(spelling.endings, tail)] == tail
+    inflects = strays * (has_ending & (was < INVENTED) & (before >= spelling.stem) & (added <= ENDING))
+    breaks_off = ends * (was == BEGINNING)
+    repeats = (kind != FUNCTION_WORD) & ((word == last) | (word == second) | (word == third))
+    cost = INVENTION * (strays - inflects + breaks_off) + spelling.inflection * inflects
+    return cost + REPEAT * repeats * (1 - ground), (
+        word,
+        tail,
+        before + added,
+        kind + inflects,
+        last,
+        second,
+        third,
+    )
+
+
+class _Spelt(NamedTuple):
+    """For each character of a text: its word up to there, or nothing if it is no letter."""
+
+    hashes: Indices
+    lengths: Indices
+    kinds: Indices
+    lines: Indices  # the number of its line
+
+
+class Speller:
+    """Makes the `Spelling` for each of a model's batches."""
+
+    def __init__(self, tokenizer: Tokenizer, words: TargetWords) -> None:
+        self.is_letter = np.zeros(sys.maxunicode + 1, bool)
+        self.is_letter[list(map(ord, words.letters))] = True
+
+        # A marker or a part of a character ends a word, as a space does.
+        texts = [tokenizer.text_of(piece).casefold() or " " for piece in range(len(tokenizer))]
+        sizes, codes = np.array(list(map(len, texts))), _codes(" ".join(texts))
+        ends, (hashes, lengths, _, _) = (sizes + 1).cumsum() - 1, self._spelt(codes)
+        by_piece = hashes[ends], _tails(codes, ends, lengths, words.tail), lengths[ends]
+        joins = (lengths[ends] == sizes).astype(np.int64)
+
+        hashes, lengths, kinds, ranks = self._spelt(codes := _codes(words.listed))
+        endings = _rising(_tails(codes, np.flatnonzero(kinds == CONTENT_WORD), lengths, words.tail))
+        kinds[(kinds == CONTENT_WORD) & (lengths <= np.where(ranks < COMMONEST, SHORT, 2))] = FUNCTION_WORD
+        inflection = min(INVENTION, max(-BONUS, 3 * math.log(INFLECTING / max(words.unseen, 1e-9))))
+        self._rules = 2 ** (LETTER_BITS * words.tail) - 1, words.stem, inflection
+        self._tables = *by_piece, joins, _rising(hashes + kinds), endings
+
+    def for_batch(self, inputs: Indices, texts: Sequence[str]) -> Spelling:
+        """`texts` hold each sentence's own words."""
+        hashes, _, kinds, sentences = self._spelt(_codes("\n".join(texts).casefold()))
+        own_keys = _rising(((hashes + 4 * sentences * POWERS[-1]) & HASH_MASK) + kinds)
+        is_repeated = np.zeros(inputs.shape, bool)
+        for distance in range(1, NEAR + 1):
+            is_same = inputs[:, distance:] == inputs[:, :-distance]
+            is_repeated[:, distance:] |= is_same
+            is_repeated[:, :-distance] |= is_same
+        return Spelling._make([*self._tables, own_keys, is_repeated.astype(np.float32), *self._rules])
+
+    def _spelt(self, codes: Indices) -> _Spelt:
+        is_letter, places = self.is_letter[codes], np.arange(len(codes))
+        starts = np.maximum.accumulate(places * ~is_letter)
+        lengths = places - starts
+        totals = (4 * codes * POWERS.take(lengths - 1, mode="wrap")).cumsum()
+        kinds = is_letter * np.where(np.roll(is_letter, -1), BEGINNING, CONTENT_WORD)
+        return _Spelt((totals - totals[starts]) & HASH_MASK, lengths, kinds, (codes == ord("\n")).cumsum())
+
+
+def _codes(text: str) -> Indices:
+    return np.frombuffer(f" {text} ".encode("utf-32-le"), "<u4").astype(np.int64)
+
+
+def _tails(codes: Indices, ends: Indices, lengths: Indices, size: int) -> Indices:
+    back = np.arange(size)
+    letters = codes[ends[:, None] - back] % 2**LETTER_BITS * (back < lengths[ends, None])
+    return (letters << LETTER_BITS * back).sum(axis=1)
+
+
+def _rising(values: Indices) -> Indices:
+    """Each once, and then one above all, so that a search always finds a value."""
+    values = np.sort(np.append(values, np.iinfo(np.int64).max))
+    return values[np.diff(values, prepend=-1) != 0]
+
+
+class SpellingState(NamedTuple):
+    inner: Any
+    sentences: Indices  # [R, 1]
+    words: Indices  # [STATE_SIZE, R, 1]
+
+
+class SpellingStepper(NamedTuple):
+    model: Stepper
+    spelling: Spelling
+
+    def start(self, inputs: np.ndarray) -> SpellingState:
+        words = np.zeros((STATE_SIZE, len(inputs), 1), np.int64)
+        return SpellingState(self.model.start(inputs), np.arange(len(inputs))[:, None], words)
+
+    def step(self, state: SpellingState, previous: Indices) -> Step:
+        step, spelling, sentences = self.model.step(state.inner, previous), self.spelling, state.sentences
+        words = np.array(extended(spelling, sentences, state.words, previous[:, None], 0)[1])
+        is_repeated = spelling.is_repeated[sentences[:, 0], : step.attention.shape[1]]
+        ground = (step.attention * is_repeated).sum(axis=1, keepdims=True)
+
+        def gains(pieces: Indices) -> Floats:
+            return -extended(spelling, sentences, words, pieces, ground)[0].astype(np.float32)
+
+        distribution = SteeredDistribution(step.distribution, gains, SPARE)
+        return Step(SpellingState(step.state, sentences, words), distribution, *step[2:])
+
+    def reorder(self, state: SpellingState, rows: Indices) -> SpellingState:
+        inner = self.model.reorder(state.inner, rows)
+        return SpellingState(inner, state.sentences[rows], state.words[:, rows])
