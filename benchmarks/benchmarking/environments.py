@@ -8,6 +8,7 @@ from .processes import Cores, run, say
 # Eole's command imports aiohttp without asking for it.
 EOLE = ["eole==0.6.4", "aiohttp"]
 CTRANSLATE2 = ["ctranslate2==4.9.4", "sentencepiece"]
+THOT = ["sil-machine[thot]==1.9.3"]
 
 
 def install(folder: Path, stages: list[list[str]], cores: Cores) -> Path:
