@@ -1,9 +1,35 @@
 """What the tests of the reports read off a page."""
 
+from contextlib import contextmanager
+
 import pytest
 
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
 on_a_phone = pytest.mark.parametrize("page", [PHONE], indirect=True, ids=["phone"])
+
+
+@contextmanager
+def tab(browser, options, **listeners):
+    """A new tab takes a second, so the tests that need no `options` share one, and leave it as it was."""
+    is_open = browser.contexts and not options
+    page = browser.contexts[0].pages[0] if is_open else browser.new_page(**options)
+    size = page.viewport_size
+    for event, listener in listeners.items():
+        page.on(event, listener)
+    try:
+        yield page
+    finally:
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
+        if options:
+            page.close()
+        else:
+            page.goto("about:blank")
+            page.unroute_all()
+            page.context.set_offline(False)
+            page.mouse.move(0, 0)
+            page.set_viewport_size(size)
+            page.emulate_media(media="null", color_scheme="light")
 
 
 def words(page, side, view="lines"):

@@ -10,6 +10,7 @@ from nmt.plots.entry import AttentionEntry
 from nmt.plots.report import save_report
 from nmt.text.words import word_spans
 from nmt.translation.inspection import _side_by_side
+from tests.plots.browsing import tab
 
 
 def _pieces(marked):
@@ -77,13 +78,16 @@ def paragraph():
 @pytest.fixture
 def page(browser, request):
     """A page that must neither fail nor fetch anything. A test's parameter may make it a phone's."""
-    page = browser.new_page(offline=True, **getattr(request, "param", {}))
     faults = []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
-    yield page
-    page.close()
+    with tab(
+        browser,
+        getattr(request, "param", {}),
+        pageerror=lambda error: faults.append(error),
+        console=lambda message: faults.append(message.text),
+        request=lambda request: request.is_navigation_request() or faults.append(request.url),
+    ) as page:
+        page.context.set_offline(True)
+        yield page
     assert not faults
 
 

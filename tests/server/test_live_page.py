@@ -4,21 +4,23 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.plots.browsing import on_a_phone, readout, words
+from tests.plots.browsing import on_a_phone, readout, tab, words
 from tests.server.running import EINS, ONE
 
 
 @pytest.fixture
 def page(browser, server, request):
     """The live page, which must not fail, and must fetch nothing from elsewhere."""
-    page = browser.new_page(**getattr(request, "param", {}))
     faults = []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: server.url in request.url or faults.append(request.url))
-    page.goto(f"{server.url}#{urlencode({'q': ONE})}")
-    expect(words(page, "target").nth(4)).to_have_text("roten")
-    yield page
-    page.close()
+    with tab(
+        browser,
+        getattr(request, "param", {}),
+        pageerror=lambda error: faults.append(error),
+        request=lambda request: server.url in request.url or faults.append(request.url),
+    ) as page:
+        page.goto(f"{server.url}#{urlencode({'q': ONE})}")
+        expect(words(page, "target").nth(4)).to_have_text("roten")
+        yield page
     assert not faults
 
 
