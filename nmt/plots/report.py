@@ -147,7 +147,9 @@ def _describe_row(entries: Sequence[AnyEntry], names: Sequence[str]) -> PageData
     """The sentences of all the models. The list shows the first's translation, and the worst measures."""
     if len(entries) == 1:
         return describe_entry(entries[0])
-    models = [describe_entry(entry) | {"name": name} for entry, name in zip(entries, names, strict=True)]
+    models: list[PageData] = [
+        describe_entry(entry) | {"name": name} for entry, name in zip(entries, names, strict=True)
+    ]
     sentences = [one | {"model": n} for n, model in enumerate(models) for one in model.pop("sentences")]
     return {key: models[0][key] for key in ("number", "source", "target")} | {
         "confidence": min(model["confidence"] for model in models),
