@@ -68,7 +68,8 @@ class Job:
     async def translate_html(self, texts: Sequence[str]) -> list[Translated]:
         """A request's texts are small enough for a thread."""
         uploads = [Upload("q", text.encode(), "html", "utf-8") for text in texts]
-        found = await self.translate_files(uploads, partial(asyncio.to_thread, OpenUploads()))
+        here = OpenUploads()
+        found = await self.translate_files(uploads, lambda step: asyncio.to_thread(step, here))
         return [Translated(data.decode(), warnings) for data, warnings in found]
 
     async def translate_files(

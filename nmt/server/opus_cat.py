@@ -88,8 +88,8 @@ class OpusCat:
     async def _translate(self, call: TextCall, _: object) -> str:
         return (await self._translated(call, with_links=False))[1]
 
-    async def _translate_post(self, call: TextCall, _: object) -> Fields:
-        return {"translation": await self._translate(call, _)}
+    async def _translate_post(self, call: TextCall, request: object) -> Fields:
+        return {"translation": await self._translate(call, request)}
 
     async def _translate_json(self, call: TextCall, _: object) -> Fields:
         return await asyncio.to_thread(_aligned, *await self._translated(call, with_links=True))
@@ -100,7 +100,7 @@ class OpusCat:
         direction, text = self._direction(call), without_tag_words(call.input)
         translator = self._models.translators.get(direction)
         links = with_links and translator is not None and translator.model.has_attention
-        request = TranslateRequest(q=text, source=direction.source, target=direction.target, links=links)
+        request = TranslateRequest.model_validate({"q": text, "links": links, **direction._asdict()})
         answer = await self._service.translate(request)
         return text, str(answer.translated_text), answer.links or []
 

@@ -63,13 +63,19 @@ def application(service: Service, key: str | None, origins: Collection[str], is_
     async def download(request: Request) -> Response:
         return service.downloads.response(request.path_params["token"])
 
+    usual, for_weblate = service.models.languages(), service.models.languages_for_weblate()
+
+    async def languages(request: Request) -> Response:
+        is_weblate = request.headers.get("user-agent", "").startswith("Weblate")
+        return json_response(for_weblate if is_weblate else usual)
+
     operations = [TRANSLATE, FILE, DETECT, LANGUAGES, SETTINGS, HEALTH]
     routes = [
         working(TRANSLATE, lambda fields, _: service.translate(fields)),
         working(FILE, translate_file),
         working(DETECT, lambda fields, _: service.detect(fields)),
         working(DRAWING, lambda fields, _: service.draw(fields)),
-        fixed(LANGUAGES, service.models.languages()),
+        Route(LANGUAGES.path, languages, methods=LANGUAGES.methods),
         fixed(SETTINGS, _settings(service, bool(key))),
         fixed(HEALTH, protocol.Health(status="ok")),
         Route("/download_file/{token}", download),

@@ -10,7 +10,7 @@ from nmt.store.directions import by_direction
 from nmt.store.folder import StoredModel
 from nmt.text.casing import WORD
 from nmt.text.language_identifier import LanguageIdentifier, usual_letter, words_in
-from nmt.text.languages import best_matches, language_name
+from nmt.text.languages import best_matches, language_name, primary_language, script_of, shortest_code
 from nmt.translation.translator import Translator
 
 SAMPLE = 1000  # characters of a text that are read
@@ -37,6 +37,14 @@ class ServedModels:
                 **dict(described(code)), targets=[to for source, to in self.translators if source == code]
             )
             for code in self._codes
+        ]
+
+    def languages_for_weblate(self) -> list[Language]:
+        """It uses a language only if the list has its own spelling: pt-BR for pt_BR, and zh-Hans for zh_CN."""
+        return [
+            Language(code=spelling, name=language_name(code))
+            for code in self._codes
+            for spelling in (shortest_code(code, "-"), f"{primary_language(code)}-{script_of(code)}")
         ]
 
     def detect(self, texts: Sequence[str], among: Sequence[str] = ()) -> list[Detection]:
