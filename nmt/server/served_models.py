@@ -40,7 +40,7 @@ class ServedModels:
         ]
 
     def languages_for_weblate(self) -> list[Language]:
-        """It uses a language only if the list has its own spelling: pt-BR for pt_BR, and zh-Hans for zh_CN."""
+        """It uses only those that are listed in its own spelling: pt-BR for pt_BR, zh-Hans for zh_CN."""
         return [
             Language(code=spelling, name=language_name(code))
             for code in self._codes
