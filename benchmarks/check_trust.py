@@ -26,6 +26,7 @@ Figures = dict[str, object]
 WORD = regex.compile(r"[\p{L}\p{M}]+")
 FUNCTION_WORDS, CONTENT_LETTERS = 50, 3  # the commonest of the training targets; the fewest letters
 QUOTATION_MARKS, BRACKETS = '"“”„«»', ("()", "[]")
+COUNT = r"(?:%(?:\d\$)?l*d|%L?n|\{\w*[cC]ount\}+)"
 NEGATIONS = {
     "en": r"\b(?:not?|never|nothing|none|nobody|nowhere|neither|nor|without|cannot)\b|n['’]t\b",
     "fr": r"\b(?:ne|pas|non|jamais|rien|aucune?s?|ni|sans|nulle?)\b|\bn['’](?!importe)",
@@ -111,6 +112,34 @@ def unpaired_marks(trial: Trial) -> Figures:
     return {"lines with an unpaired mark that the source lacks": trial.share(lines)}
 
 
+def typography(trial: Trial) -> Figures:
+    """A model's marks should be the commonest of its training targets."""
+    patterns = {
+        "spaces before : ; ? !": r"(?<=\w|`)[ \xa0\u202f]?(?=[:;?!](?:\s|$))",
+        "apostrophes": r"(?<=\p{L})['’](?=\p{L})",
+        "quotation marks": f"[{QUOTATION_MARKS}]",
+    }
+    prose = regex.sub(r"(`+).+?\1", "`", "\n".join(trial.texts))
+    return {
+        name: {ascii(mark): count for mark, count in Counter(regex.findall(pattern, prose)).most_common()}
+        for name, pattern in patterns.items()
+    }
+
+
+def counts(trial: Trial) -> Figures:
+    """On the lines whose reference, like the source, has a word after a count's placeholder."""
+    before_word = regex.compile(COUNT + r"\s\p{L}{2}")
+    lines = zip(trial.sources, trial.references, trial.texts, strict=True)
+    if not (found := [line[1:] for line in lines if all(map(before_word.search, line[:2]))]):
+        return {}
+    references, texts = zip(*found, strict=True)
+    return {
+        "lines with a count": len(found),
+        "of those, with a word after it": sum(bool(before_word.search(text)) for text in texts),
+        "their chrF": round(CHRF().corpus_score(texts, [references]).score, 1),
+    }
+
+
 def negations(trial: Trial) -> Figures:
     """Only where the source and the reference agree on whether there is one."""
     if not NEGATIONS.keys() >= set(trial.languages):
@@ -145,6 +174,8 @@ MEASURES: list[Callable[[Trial], Figures]] = [
     invented_words,
     repeated_words,
     unpaired_marks,
+    typography,
+    counts,
     negations,
     confidence,
 ]
