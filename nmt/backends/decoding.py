@@ -51,8 +51,7 @@ class Decoding:
 
     @cached_property
     def words(self) -> TargetWords:
-        reader = self.model.reader
-        return TargetWords("\n".join(reader.conventions.target), 0.0, reader.alphabet.characters or ())
+        return TargetWords(self.model.tokenizer)
 
     def length_limit(self, source_length: int) -> int:
         return round(2 * max(1.0, self.model.corpus.length_ratio) * source_length) + 10

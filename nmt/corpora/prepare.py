@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -17,6 +17,7 @@ from nmt.corpora.mixture import Component, held_out_rows, mixture_of, texts_of
 from nmt.corpora.prepared import PreparedData, Rows, Subset, TrainingText
 from nmt.corpora.related import related_components
 from nmt.corpora.sentence_pairs import sentence_pairs
+from nmt.corpora.word_counts import listed, unseen_share, word_counts
 from nmt.settings.defaults import UNIGRAM_PAIRS, TextCounts
 from nmt.settings.definition import DataSettings, TokenizerSettings
 from nmt.store.directions import by_direction, together
@@ -70,27 +71,34 @@ def with_validation(mixture: list[Component], valid: Texts | None, data: DataSet
 
 
 def conventions_of(
-    text: TrainingText, settings: TokenizerSettings, earlier: Conventions, kept: Collection[Direction]
+    text: TrainingText,
+    settings: TokenizerSettings,
+    earlier: Conventions,
+    kept: Collection[Direction],
+    mono: Sequence[Texts] = (),
 ) -> Conventions:
     """For each direction. The `earlier` ones gain the new words, and stay for the `kept` directions."""
     known = by_direction(earlier, text.directions[0])
     found = {}
     for direction, part in _by_direction(text).items():
-        new = learnt_conventions(part, settings)
+        new = learnt_conventions(part, settings, mono if direction == text.directions[0] else ())
         found[direction] = known[direction].extended(new) if direction in known else new
     return together(found | {direction: known[direction] for direction in kept if direction not in found})
 
 
-def learnt_conventions(part: Subset, settings: TokenizerSettings) -> Conventions:
-    def write(path: Path) -> None:
-        path.write_bytes(learn_conventions(_sample(part, settings).pairs()).to_bytes())
+def learnt_conventions(part: Subset, settings: TokenizerSettings, mono: Sequence[Texts] = ()) -> Conventions:
+    """Habits show in a sample. The lists have every word, those of text in the target language alone too."""
 
-    key = (
-        part.texts.digest,
-        len(part),
-        settings.sample_size,
-        NO_WORDS.to_bytes(),
-    )  # which names what is learnt
+    def write(path: Path) -> None:
+        pairs, habits = part.texts.select(part.rows), learn_conventions(_sample(part, settings).pairs())
+        source, target = word_counts([pairs], "source"), word_counts([pairs, *mono], "target")
+        whole = replace(
+            habits, source_list=listed(source), target_list=listed(target), unseen=unseen_share(target)
+        )
+        path.write_bytes(whole.to_bytes())
+
+    # NO_WORDS names what is learnt.
+    key = [one.digest for one in (part.texts, *mono)], len(part), settings.sample_size, NO_WORDS.to_bytes()
     return Conventions.from_bytes(cached("usage.json", key, write).read_bytes())
 
 

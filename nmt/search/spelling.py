@@ -15,12 +15,11 @@ import numpy as np
 
 from nmt.base.arrays import Floats, Indices
 from nmt.search.stepper import SteeredDistribution, Step, Stepper
-from nmt.text.target_words import ENDING, TargetWords
+from nmt.text.target_words import ENDING, INFLECTING, TargetWords
 from nmt.text.tokenizer import Tokenizer
 
 INVENTION, REPEAT = 3.0, 5.0  # nats
-INFLECTING = 0.03  # the share of unseen words at which a new inflection is free
-BONUS = 0.5  # nats: the most that one gains beyond that share, since a model writes too few
+BONUS = 0.75  # nats: the most that a new inflection gains where they are usual, since a model writes too few
 SPARE = 4  # candidates that may take the place of those that pay
 COMMONEST, SHORT = 50, 4  # a function word is among so many words, and has at most so many letters
 NEAR = 8  # source pieces: the furthest apart that two alike are ground for a repeat

@@ -28,6 +28,10 @@ class Conventions:
     target_marks: Marks = ("", "")
     others: dict[str, "Conventions"] = field(default_factory=dict)  # by direction, if the model has several
     typography: dict[str, str] | None = None  # the targets'; an older model's text is left as it writes it
+    # All the words of each side, one on a line, folded and the commonest first. An older model has none.
+    source_list: str = ""
+    target_list: str = ""
+    unseen: float = 0.0  # the share of a new text's words that `target_list` will lack
 
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self), ensure_ascii=False, indent=0).encode()
@@ -48,6 +52,9 @@ class Conventions:
             tuple(fields.get("target_marks", ("", ""))),
             {name: cls.from_fields(own) for name, own in fields.get("others", {}).items()},
             typography=fields.get("typography"),
+            source_list=fields.get("source_list", ""),
+            target_list=fields.get("target_list", ""),
+            unseen=fields.get("unseen", 0.0),
         )
 
     def reversed(self) -> "Conventions":
@@ -65,7 +72,15 @@ class Conventions:
             source_marks=more.source_marks if any(more.source_marks) else self.source_marks,
             target_marks=more.target_marks if any(more.target_marks) else self.target_marks,
             typography=(self.typography or {}) | (more.typography or {}),
+            source_list=_merged(self.source_list, more.source_list),
+            target_list=_merged(self.target_list, more.target_list),
+            unseen=max(self, more, key=lambda one: len(one.target_list)).unseen if self.target_list else 0.0,
         )
+
+
+def _merged(listed: str, more: str) -> str:
+    """An older model gets no list, since the new words alone would make its own look invented."""
+    return listed and "\n".join(dict.fromkeys(f"{listed}\n{more}".split()))
 
 
 NO_WORDS = Conventions((), (), False, False)
