@@ -12,12 +12,13 @@ from nmt.backends.cpu.frozen_stepper import FrozenStepper
 from nmt.backends.cpu.support import unknown_wiring, unsupported_part
 from nmt.backends.plain.loading import weights_of
 from nmt.base.pieces import END
+from nmt.corpora.phrase_counts import entries_of, with_entries
 from nmt.model.cell import CELLS
 from nmt.model.decoder import DECODERS
 from nmt.model.network import CaptionNetwork, TranslationNetwork
 from nmt.settings.definition import ModelSettings, Settings
 from nmt.store.folder import CorpusFacts, StoredModel
-from nmt.store.phrase_table import HISTORY, PIECE_BITS, PhraseTable, keys_of
+from nmt.store.phrase_table import HISTORY, KINDS, PIECE_BITS, PhraseTable, keys_of
 
 FEATURES = 23
 SHIPPED = {"conditional", "bahdanau", "no-attention", "gru", "lstm"}
@@ -68,9 +69,11 @@ def random_table(vocab_size):
     random, table = np.random.default_rng(0), PhraseTable.empty(vocab_size)
     table.letters[END + 1 :] = random.random((vocab_size - END - 1, 2)) < 0.5
     source = random_sentences([10] * 1000, vocab_size).numpy()
-    keys = keys_of(table.source_keys(source), random.integers(vocab_size, size=(*source.shape, HISTORY)))
+    source_keys = table.source_keys(source, range(len(KINDS)))
+    history = random.integers(vocab_size, size=(*source.shape, HISTORY))
+    keys = np.stack([keys_of(kind, source_keys[..., kind], history) for kind in range(len(KINDS))])
     sightings = keys << PIECE_BITS | random.integers(END, vocab_size, keys.shape)
-    return table.with_sightings(sightings.ravel(), np.empty(0, int))
+    return with_entries(table, [entries_of(np.sort(sightings.ravel()))])
 
 
 def stored(network):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.base.arrays import padded
+from nmt.alignment.word_model.blocks import runs
+from nmt.base.arrays import Indices
 
 # The columns of `links`. An unlinked piece has zeros.
 FIRST, END = 0, 1  # the source pieces of the word that a target piece is linked to
@@ -61,22 +62,40 @@ def _spliced(values: np.ndarray, old: slice, new: np.ndarray) -> np.ndarray:
     return np.concatenate([values[: old.start], new, values[old.stop :]])
 
 
-def link_mask(pairs: Sequence[LinkedPair]) -> np.ndarray:
-    """[B, T, S]: where each target piece should attend. One that is a copy attends to its original alone."""
-    source, target = padded([pair.source for pair in pairs]), padded([pair.target for pair in pairs])
-    ranges = np.zeros((*target.shape, 3), np.int16)
-    ranges[target != 0] = np.concatenate([pair.links for pair in pairs])
-    positions = np.arange(source.shape[1], dtype=np.int16)
-    linked = (ranges[..., FIRST, None] <= positions) & (positions < ranges[..., END, None])
-    copies = linked & (source[:, None] == target[..., None])
-    return np.where(copies.any(axis=2, keepdims=True), copies, linked)
+def linked_places(pairs: Sequence[LinkedPair], looks_ahead: bool = False) -> tuple[Indices, Indices, Indices]:
+    """Each link's pair, target position and source position, in rising order.
+
+    A piece that is a copy is linked to its original alone. One with no link can look ahead to the next
+    one's, as an article does to its noun.
+    """
+    source, target, links = (np.concatenate(parts) for parts in zip(*pairs, strict=True))
+    source_starts, target_starts = (np.cumsum([0, *(len(pair[side]) for pair in pairs)]) for side in (0, 1))
+    numbers = np.arange(len(pairs)).repeat(np.diff(target_starts))
+    sizes = (links[:, END] - links[:, FIRST]).clip(min=0).astype(np.int64)
+    written, read = (
+        np.arange(len(target)).repeat(sizes),
+        runs(links[:, FIRST] + source_starts[numbers], sizes),
+    )
+    is_copy = source[read] == target[written]
+    is_kept = is_copy | (np.bincount(written[is_copy], minlength=len(target)) == 0)[written]
+    written, read = written[is_kept], read[is_kept]
+    if looks_ahead:  # a pair's end mark always has a link
+        sizes = np.bincount(written, minlength=len(target))
+        firsts = sizes.cumsum() - sizes
+        sizes = sizes[written[firsts]]
+        written, read = np.arange(len(target)).repeat(sizes), read[runs(firsts, sizes)]
+    numbers = numbers[written]
+    return numbers, written - target_starts[numbers], read - source_starts[numbers]
 
 
 def guidance_mask(pairs: Sequence[LinkedPair]) -> np.ndarray:
-    """`link_mask`, but a piece with no link looks ahead to the next one's, as an article does to its noun."""
-    mask = link_mask(pairs)
-    unlinked = np.logical_not(mask.any(axis=2))
-    for place in reversed(range(mask.shape[1] - 1)):
-        rows = unlinked[:, place]
-        mask[rows, place] = mask[rows, place + 1]
+    """[B, T, S]: where each target piece should attend."""
+    mask = np.zeros((len(pairs), *(max(len(pair[side]) for pair in pairs) for side in (1, 0))), bool)
+    mask[linked_places(pairs, looks_ahead=True)] = True
+    return mask
+
+
+def link_mask(pairs: Sequence[LinkedPair]) -> np.ndarray:
+    mask = np.zeros_like(guidance_mask(pairs))
+    mask[linked_places(pairs)] = True
     return mask

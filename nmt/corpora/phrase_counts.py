@@ -1,20 +1,43 @@
 """Counting a `PhraseTable` from the links between the pieces of a corpus."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import compress, pairwise
+from typing import NamedTuple
 from unicodedata import category
 
 import numpy as np
 
 from nmt.base.arrays import Indices, batches_by_length, padded
 from nmt.base.pieces import END
-from nmt.corpora.linked_pair import LinkedPair, guidance_mask
+from nmt.base.workers import Workers
+from nmt.corpora.linked_pair import LinkedPair, linked_places
 from nmt.corpora.piece_links import BATCH_PIECES, PieceLinks
 from nmt.corpora.prepared import Rows
-from nmt.store.phrase_table import KINDS, PIECE_BITS, TARGET_ONLY, PhraseTable, histories_of, keys_of
+from nmt.store.phrase_table import (
+    CHOICES,
+    KEY_BITS,
+    MOST_COUNT,
+    NOTHING,
+    PIECE_BITS,
+    PIECE_MASK,
+    READ,
+    PhraseTable,
+    histories_of,
+    keys_of,
+)
 from nmt.text.tokenizer import RESERVED_PIECES, SPACE_MARK, Tokenizer
 
-MOST_PIECES = 2_500_000  # of the targets, that one run counts; each adds some 25 bytes to the model
+MOST_PIECES = 40_000_000  # of the targets, that one run counts; each takes some 20 bytes meanwhile
+MOST_ENTRIES = 4_000_000  # of one kind; each adds 8 bytes to the model
+PARTS = 64  # of the keys' range, which are worked on one by one to save memory
+BOUNDS = np.arange(PARTS + 1) * (2**KEY_BITS // PARTS)
+
+
+class Counts(NamedTuple):
+    sightings: Indices
+    counts: Indices
 
 
 def empty_table(tokenizer: Tokenizer) -> PhraseTable:
@@ -27,7 +50,9 @@ def empty_table(tokenizer: Tokenizer) -> PhraseTable:
     return table
 
 
-def count_phrases(table: PhraseTable, links: PieceLinks, rows: Rows, marks: Indices) -> PhraseTable:
+def count_phrases(
+    table: PhraseTable, kinds: int, links: PieceLinks, rows: Rows, marks: Indices, threads: int = 1
+) -> PhraseTable:
     """Add those pairs that the table lacks. `marks` has the end mark of each of the `rows`.
 
     No pair is ever counted twice, since training could then not leave it out.
@@ -35,35 +60,132 @@ def count_phrases(table: PhraseTable, links: PieceLinks, rows: Rows, marks: Indi
     lengths = links.corpus.encoded.lengths["target"][rows]
     chosen = np.random.default_rng(0).permutation(len(rows))
     chosen = np.sort(chosen[lengths[chosen].cumsum() <= MOST_PIECES])
-    hashes, firsts = np.unique(_hashes(links.pairs(rows[chosen]), marks[chosen]), return_index=True)
-    chosen = chosen[firsts[~np.isin(hashes, table.pairs)]]
-    if not len(chosen):
-        return table
-    batches = (chosen[batch] for batch in batches_by_length(lengths[chosen], BATCH_PIECES))
-    found = [_sightings(table, links.pairs(rows[batch]), marks[batch])[1] for batch in batches]
-    return table.with_sightings(np.concatenate(found), hashes)
+    counted, blocks = set(table.pairs.tolist()), []
+    for batch in batches_by_length(lengths[chosen], BATCH_PIECES):
+        pairs, ends, is_new = links.pairs(rows[chosen[batch]]), marks[chosen[batch]], []
+        for one in _hashes(pairs, ends):
+            is_new.append(one not in counted)
+            counted.add(one)
+        if any(is_new):
+            blocks.append(_Block(list(compress(pairs, is_new)), ends[is_new]))
+    table, workers = replace(table, pairs=np.array(sorted(counted), np.int32)), Workers(threads)
+    del counted
+
+    def count(kind: int) -> list[Indices]:
+        bounds = np.cumsum([0, *(block.size(kind) for block in blocks)])
+        sightings = np.empty(bounds[-1], np.int64)
+
+        def fill(n: int) -> None:
+            sightings[bounds[n] : bounds[n + 1]] = blocks[n].sightings(table, [kind])[0]
+
+        workers.map(fill, range(len(blocks)))
+        sightings.sort()
+        return list(entries_of(sightings))
+
+    return with_entries(table, list(map(count, range(kinds)))) if blocks else table
 
 
-def own_sightings(table: PhraseTable, pairs: Sequence[LinkedPair], marks: Indices) -> Indices:
-    """[B, ...]: what the table has from each of the pairs, filled up with zeros."""
-    numbers, sightings = _sightings(table, pairs, marks)
-    hashes = _hashes(pairs, marks).astype(np.int32)
+def own_sightings(table: PhraseTable, kinds: int, pairs: Sequence[LinkedPair], marks: Indices) -> Indices:
+    """[B, ...]: what the table has from each of the pairs, in rising order after some zeros."""
+    block, hashes = _Block(pairs, marks), np.array(_hashes(pairs, marks), np.int32)
     is_counted = np.searchsorted(table.pairs, hashes, "right") > np.searchsorted(table.pairs, hashes)
-    return padded(np.split(sightings * is_counted[numbers], np.searchsorted(numbers, range(1, len(pairs)))))
+    numbers = np.concatenate([block.places(kind)[0] for kind in range(kinds)]) // block.target.shape[1]
+    sightings = np.concatenate(block.sightings(table, range(kinds))) * is_counted[numbers]
+    by_pair = np.split(sightings[numbers.argsort(kind="stable")], np.bincount(numbers).cumsum()[:-1])
+    return np.sort(padded(by_pair))
 
 
-def _sightings(table: PhraseTable, pairs: Sequence[LinkedPair], marks: Indices) -> tuple[Indices, Indices]:
-    """Each one's pair, and itself. A piece is sighted wherever guidance teaches it to attend."""
-    source, target = padded([pair.source for pair in pairs]), padded([pair.target for pair in pairs])
-    source_keys = table.source_keys(np.where(source == END, marks[:, None], source))
-    number, written, read = np.nonzero(guidance_mask(pairs))
-    keys = keys_of(source_keys[number, read], histories_of(target)[number, written])
-    is_new = np.ones(keys.shape, bool)
-    is_new[1:, TARGET_ONLY] = (np.diff(number) != 0) | (np.diff(written) != 0)
-    sightings = keys << PIECE_BITS | target[number, written, None]
-    return number.repeat(KINDS)[is_new.ravel()], sightings[is_new]
+class _Block:
+    """Some pairs, in little memory. A piece is sighted wherever guidance teaches it to attend."""
+
+    def __init__(self, pairs: Sequence[LinkedPair], marks: Indices) -> None:
+        source, target = padded([pair.source for pair in pairs]), padded([pair.target for pair in pairs])
+        number, written, read = linked_places(pairs, looks_ahead=True)
+        self.source, self.target, self.written, self.read = (
+            values.astype(np.min_scalar_type(values.max()))
+            for values in (
+                np.where(source == END, marks[:, None], source),
+                target,
+                number * target.shape[1] + written,
+                number * source.shape[1] + read,
+            )
+        )
+
+    def places(self, kind: int) -> tuple[np.ndarray, np.ndarray]:
+        """In the flattened target and source. Without the source, a piece is sighted only once."""
+        if READ[kind] != NOTHING:
+            return self.written, self.read
+        is_first = np.append(True, self.written[1:] != self.written[:-1])
+        return self.written[is_first], self.read[is_first]
+
+    def size(self, kind: int) -> int:
+        return len(self.places(kind)[0])
+
+    def sightings(self, table: PhraseTable, kinds: Sequence[int]) -> list[Indices]:
+        source_keys = table.source_keys(self.source, kinds).reshape(self.source.size, -1)
+        history, found = histories_of(self.target).reshape(self.target.size, -1), []
+        for column, kind in enumerate(kinds):
+            written, read = self.places(kind)
+            keys = keys_of(kind, source_keys[:, column].take(read), history.take(written, axis=0))
+            found.append(keys << PIECE_BITS | self.target.take(written))
+        return found
 
 
-def _hashes(pairs: Sequence[LinkedPair], marks: Indices) -> Indices:
-    joined = (np.concatenate([pair.source, pair.target]).astype("<i4").tobytes() for pair in pairs)
-    return np.array([zlib.crc32(one, mark) >> 1 for one, mark in zip(joined, marks.tolist(), strict=True)])
+def _hashes(pairs: Sequence[LinkedPair], marks: Indices) -> list[int]:
+    joined = (np.concatenate([pair.source, pair.target], dtype="<i4") for pair in pairs)
+    return [zlib.crc32(one.data, mark) >> 1 for one, mark in zip(joined, marks.tolist(), strict=True)]
+
+
+def entries_of(rising: Indices) -> Iterator[Indices]:
+    """The entries of each part, from one kind's sightings. An entry is a key above a table's value.
+
+    Where there would be too many, all counts are lowered alike, and those that reach zero go. Leaving a
+    pair out then still equals never having counted it, which dropping the rare entries alone would not.
+    """
+    discount = None
+    for first, end in pairwise(np.searchsorted(rising, BOUNDS << PIECE_BITS)):
+        starts = first + _starts(rising[first:end])
+        found = Counts(rising[starts], np.diff(starts, append=end))
+        if discount is None:  # one part is a fair sample of all
+            discount = _discount(found)
+        is_kept = found.counts > discount
+        yield _likeliest(Counts(found.sightings[is_kept], found.counts[is_kept] - discount))
+
+
+def _discount(part: Counts) -> int:
+    counts = np.sort(_likeliest(part) >> PIECE_BITS & MOST_COUNT)
+    return int(counts[: -MOST_ENTRIES // PARTS].max(initial=0))
+
+
+def with_entries(table: PhraseTable, added: Sequence[Iterable[Indices]]) -> PhraseTable:
+    """Each of `added` has the entries of every part."""
+    keys, values = [], []
+    bounds = [*np.searchsorted(table.keys, BOUNDS[:-1].astype(np.int32)), len(table.keys)]
+    for (first, end), *new in zip(pairwise(bounds), *added, strict=True):
+        entries = np.concatenate(
+            [table.keys[first:end].astype(np.int64) << 31 | table.values[first:end], *new]
+        )
+        sightings = entries >> 31 << PIECE_BITS | entries & PIECE_MASK
+        order = sightings.argsort()
+        starts = _starts(sightings[order])
+        counts = np.add.reduceat(entries[order] >> PIECE_BITS & MOST_COUNT, starts)
+        entries = _likeliest(Counts(sightings[order[starts]], counts))
+        keys.append((entries >> 31).astype(np.int32))
+        values.append((entries & 2**31 - 1).astype(np.int32))
+    return replace(table, keys=np.concatenate(keys), values=np.concatenate(values))
+
+
+def _likeliest(found: Counts) -> Indices:
+    """The entries of each context's commonest pieces. Counts that are too large shrink together."""
+    keys, pieces = found.sightings >> PIECE_BITS, found.sightings & PIECE_MASK
+    order = np.argsort(keys << 31 | 2**31 - 1 - found.counts, kind="stable")
+    starts = _starts(keys)
+    firsts = np.repeat(starts, np.diff(starts, append=len(keys)))
+    scale = np.minimum(1, MOST_COUNT / found.counts[order[firsts]])
+    counts = np.ceil(found.counts[order] * scale).astype(np.int64).clip(max=MOST_COUNT)
+    return (keys << 31 | counts << PIECE_BITS | pieces[order])[np.arange(len(keys)) - firsts < CHOICES]
+
+
+def _starts(rising: Indices) -> Indices:
+    """Of each run of equal values."""
+    return np.flatnonzero(np.diff(rising, prepend=-1))

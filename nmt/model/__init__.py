@@ -18,4 +18,4 @@ A mask is True where there is a real piece, and False on padding.
 SHORTCUT = 0.3  # of a piece's own embedding joins h_j. It keeps h_j about piece j, which helps rare words.
 FLOOR = 0.001  # a probability that the lexicon does not reach counts for nothing
 GLANCE = 0.01  # of each attention weight is ignored by the lexicon, so that most positions cost no work
-PHRASE_FLOOR, PHRASE_GLANCE = 0.01, 0.04  # the same two for counted phrases
+PHRASE_GLANCE = 0.04  # the same for counted phrases

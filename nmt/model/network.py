@@ -58,7 +58,7 @@ class Network(BaseNetwork):
         self.output_bias = nn.Parameter(torch.zeros(vocab_size))
         self.decoder = class_named(settings.decoder, DECODERS)(settings, 2 * settings.encoder_size)
         self.lexicon = LexicalBias(*self.output_embedding.shape) if settings.lexicon else None
-        self.phrases = PhraseBias(*self.output_embedding.shape) if settings.phrases else None
+        self.phrases = PhraseBias(settings, *self.output_embedding.shape) if settings.phrases else None
 
     def encode(self, source: Tensor) -> Memory:
         raise NotImplementedError
@@ -82,8 +82,7 @@ class Network(BaseNetwork):
             rows, pieces, amounts = self.phrases(
                 features.flatten(end_dim=1), weights.flatten(end_dim=1), contexts
             )
-            places = torch.as_tensor(rows * logits.shape[2] + pieces, device=logits.device)
-            logits = logits.flatten().index_add(0, places, amounts).view_as(logits)
+            logits = logits.flatten().index_add(0, rows * logits.shape[2] + pieces, amounts).view_as(logits)
         return logits
 
     def contexts(self, source: Tensor, target: Tensor, own: Tensor | None = None) -> Contexts | None:
@@ -91,7 +90,7 @@ class Network(BaseNetwork):
         if not self.phrases:
             return None
         return Contexts(
-            self.phrases.table.source_keys(source.cpu().numpy()),
+            self.phrases.source_keys(source.cpu().numpy()),
             np.arange(len(target)).repeat(target.shape[1]),
             histories_of(target.cpu().numpy()).reshape(-1, HISTORY),
             None if own is None else own.cpu().numpy(),

@@ -13,17 +13,27 @@ import torch
 from torch import Tensor, nn
 
 from nmt.base.arrays import Indices
-from nmt.model import PHRASE_FLOOR, PHRASE_GLANCE
-from nmt.store.phrase_table import HISTORY, KINDS, PIECE_BITS, PIECE_MASK, PhraseTable, keys_of
+from nmt.base.pieces import PAD
+from nmt.model import PHRASE_GLANCE
+from nmt.settings.definition import ModelSettings
+from nmt.store.phrase_table import (
+    HISTORY,
+    KEY_BITS,
+    PIECE_BITS,
+    PIECE_MASK,
+    TABLE_NAMES,
+    PhraseTable,
+    keys_of,
+)
 
 
 class Contexts(NamedTuple):
-    """What R rows look up. It stays on the host, as the table does."""
+    """What R rows look up."""
 
-    source_keys: Indices  # [B, S, KINDS]
+    source_keys: Indices  # [B, S, kinds]
     sentences: Indices  # [R]
     history: Indices  # [R, HISTORY], the latest target pieces, latest first
-    own: Indices | None = None  # [B, ...], the sightings to leave out
+    own: Indices | None = None  # [B, ...], the sightings to leave out, each row in rising order
 
     @classmethod
     def at_start(cls, source_keys: Indices) -> "Contexts":
@@ -40,50 +50,105 @@ class Contexts(NamedTuple):
         return Contexts(alone, np.arange(len(rows)), self.history[rows])
 
 
+class Found(NamedTuple):
+    """The table's entries that some rows have found. Entries with one row and one piece share a *cell*."""
+
+    rows: Tensor  # [cells], in rising order
+    pieces: Tensor  # [cells]
+    cells: Tensor  # [entries]
+    askers: Tensor  # [entries], the glance times the number of kinds, plus the kind
+    probabilities: Tensor  # [entries]
+
+
 class Gains(NamedTuple):
     """What is added to a few of the logits, [R, V]. The rows are in rising order."""
 
-    rows: Indices
-    pieces: Indices
+    rows: Tensor
+    pieces: Tensor
     amounts: Tensor
 
 
 class PhraseBias(nn.Module):
-    def __init__(self, vocab_size: int, feature_size: int) -> None:
+    def __init__(self, settings: ModelSettings, vocab_size: int, feature_size: int) -> None:
         super().__init__()
-        self.table = PhraseTable.empty(vocab_size)
-        self.gate = nn.Linear(feature_size, KINDS + 1)  # a weight for each kind, and the trust in them all
+        self.table, self.kinds, self.floor = (
+            PhraseTable.empty(vocab_size),
+            settings.phrase_kinds,
+            settings.phrase_floor,
+        )
+        self.gate = nn.Linear(
+            feature_size, self.kinds + 1
+        )  # a weight for each kind, and the trust in them all
         nn.init.zeros_(self.gate.weight)
+        self._placed: dict[tuple[PhraseTable, torch.device], list[Tensor]] = {}
+
+    def source_keys(self, source: Indices) -> Indices:
+        return self.table.source_keys(source, range(self.kinds))
 
     def forward(self, features: Tensor, weights: Tensor, contexts: Contexts) -> Gains:
         """From the decoder's features, [R, E], and its attention, [R, S]."""
-        rows, positions = np.nonzero((weights > PHRASE_GLANCE).cpu().numpy())
-        sentences = contexts.sentences[rows]
-        keys = keys_of(contexts.source_keys[sentences, positions], contexts.history[rows])
-        askers, pieces, probabilities = self.table.look_up(
-            keys.ravel(), sentences.repeat(KINDS), contexts.own
-        )
-        cells, places = np.unique(rows[askers // KINDS] << PIECE_BITS | pieces, return_inverse=True)
+        glances = glances_of(weights)
+        return self.gains(features, weights, glances, self.look_up(glances, contexts))
 
-        def at(values: Tensor, indices: Indices) -> Tensor:
-            return values.index_select(0, torch.as_tensor(indices, device=values.device))
-
+    def gains(self, features: Tensor, weights: Tensor, glances: Tensor, found: Found) -> Gains:
         gates = torch.sigmoid(self.gate(features).float())
-        attention = at(weights.float().flatten(), rows * weights.shape[1] + positions) - PHRASE_GLANCE
-        shares = at((attention[:, None] * at(gates[:, :KINDS], rows)).flatten(), askers)
-        mixture = shares.new_zeros(len(cells)).index_add(
-            0, torch.as_tensor(places, device=shares.device), shares * shares.new_tensor(probabilities)
+        attention = weights[glances[:, 0], glances[:, 1], None].float() - PHRASE_GLANCE
+        shares = (attention * gates[:, :-1].index_select(0, glances[:, 0])).flatten()
+        mixture = shares.new_zeros(len(found.rows)).index_add(
+            0, found.cells, shares.index_select(0, found.askers) * found.probabilities
         )
-        trust = 2 * at(gates[:, KINDS], cells >> PIECE_BITS)
-        return Gains(cells >> PIECE_BITS, cells & PIECE_MASK, trust * torch.log1p(mixture / PHRASE_FLOOR))
+        trust = 2 * gates[:, -1].index_select(0, found.rows)
+        return Gains(found.rows, found.pieces, trust * torch.log1p(mixture / self.floor))
 
-    # The table is saved with the weights. It is no buffer, since it has no fixed size and needs no device.
+    def look_up(self, glances: Tensor, contexts: Contexts) -> Found:
+        (rows, positions), device = glances.T, glances.device
+        source_keys, sentences, history = (torch.as_tensor(one, device=device) for one in contexts[:3])
+        source_keys, sentences, history = (
+            source_keys[sentences[rows], positions],
+            sentences[rows],
+            history[rows],
+        )
+        keys = torch.stack([keys_of(n, source_keys[:, n], history) for n in range(self.kinds)], 1).flatten()
+
+        table_keys, table_values = self._table_on(device)
+        first, end = (torch.searchsorted(table_keys, keys.int(), right=right) for right in (False, True))
+        askers = torch.repeat_interleave(end - first)
+        skipped = end - (end - first).cumsum(0)
+        values = table_values[torch.arange(len(askers), device=device) + skipped[askers]].long()
+        pieces, counts = values & PIECE_MASK, values >> PIECE_BITS
+        if contexts.own is not None:
+            own, shift = torch.as_tensor(contexts.own, device=device), KEY_BITS + PIECE_BITS
+            own = (torch.arange(len(own), device=device)[:, None] << shift | own).flatten()
+            seen = sentences[askers // self.kinds] << shift | keys[askers] << PIECE_BITS | pieces
+            counts = (
+                counts - torch.searchsorted(own, seen, right=True) + torch.searchsorted(own, seen)
+            ).relu()
+        probabilities = counts / torch.ones_like(keys).index_add(0, askers, counts)[askers]
+
+        is_kept = (counts > 0) & (pieces != PAD) & (pieces < len(self.table.letters))
+        askers, pieces = askers[is_kept], pieces[is_kept]
+        cells, places = torch.unique(rows[askers // self.kinds] << PIECE_BITS | pieces, return_inverse=True)
+        return Found(cells >> PIECE_BITS, cells & PIECE_MASK, places, askers, probabilities[is_kept])
+
+    # The table is saved with the weights. It is no buffer, since DDP would send it again at every step.
+    def _table_on(self, device: torch.device) -> list[Tensor]:
+        if (name := (self.table, device)) not in self._placed:
+            arrays = self.table.keys, self.table.values
+            self._placed = {name: [torch.as_tensor(one, device=device) for one in arrays]}
+        return self._placed[name]
+
     def _save_to_state_dict(self, destination: dict[str, Any], prefix: str, keep_vars: bool) -> None:
-        destination |= {prefix + name: torch.from_numpy(one) for name, one in self.table._asdict().items()}
+        for name, values in self.table.as_weights().items():
+            destination[prefix + name.removeprefix("phrases.")] = torch.from_numpy(values)
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *_: Any) -> None:
-        parts = [state_dict.get(prefix + name) for name in PhraseTable._fields]
-        table = PhraseTable._make(np.asarray(() if one is None else one.cpu(), np.int32) for one in parts)
+        parts = {name: state_dict.get(prefix + name.removeprefix("phrases.")) for name in TABLE_NAMES}
+        table = PhraseTable.among({name: () if one is None else one.cpu() for name, one in parts.items()})
         if table.keys.shape != table.values.shape or table.letters.shape != self.table.letters.shape:
             raise ValueError("the phrase table is not whole")
         self.table = table
+
+
+def glances_of(weights: Tensor) -> Tensor:
+    """[..., 2]: the rows and the positions that have enough attention to be looked up."""
+    return (weights > PHRASE_GLANCE).nonzero()

@@ -5,8 +5,10 @@ pieces. Only its hash, the *key*, is kept. A *sighting* is a key and the piece t
 number. The hashes are part of the stored format, so they must never change.
 """
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,19 +16,32 @@ from numpy.typing import NDArray
 from nmt.base.arrays import Indices
 from nmt.base.pieces import END, PAD, START, SYNTHETIC_END
 
-# The kinds of context, and how many of the latest target pieces each holds.
-WORD, WITH_LEFT, WITH_RIGHT, CONTINUATION, TARGET_ONLY = range(KINDS := 5)
-REMEMBERED = 0, 0, 0, 1, 2
+# What a kind of context reads of the source, and how many of the latest target pieces it holds.
+WORD, WITH_LEFT, WITH_RIGHT, PIECE, NOTHING = range(5)
+KINDS = (
+    (WORD, 0),
+    (WITH_LEFT, 0),
+    (WITH_RIGHT, 0),
+    (PIECE, 1),
+    (NOTHING, 2),
+    (NOTHING, 1),
+    (NOTHING, 3),
+    (WORD, 1),
+    (WITH_LEFT, 1),
+    (WITH_RIGHT, 1),
+)
+READ, REMEMBERED = zip(*KINDS, strict=True)
 HISTORY = max(REMEMBERED)
 
-CHOICES = 8  # pieces that a context lists. PAD stands for all the others.
+CHOICES = 8  # pieces that a context lists
 KEY_BITS, PIECE_BITS = 31, 18
-PIECE_MASK, MOST_COUNT = 2**PIECE_BITS - 1, 2 ** (31 - PIECE_BITS) - 1
+KEY_MASK, PIECE_MASK, MOST_COUNT = 2**KEY_BITS - 1, 2**PIECE_BITS - 1, 2 ** (31 - PIECE_BITS) - 1
+BUCKET_ENTRIES = 16  # a line of the processor's cache
 
 
 def mixed(key: Any, value: Any) -> Any:
-    """The key of a context with one more value in it. For int64 numbers or arrays."""
-    key = (key + value + 1) * 1_540_483_477 % 2**KEY_BITS
+    """The key of a context with one more value in it. For int64 numbers, arrays or tensors."""
+    key = (key + value + 1) * 1_540_483_477 & KEY_MASK
     return key ^ (key >> 15)
 
 
@@ -37,15 +52,15 @@ def histories_of(target: Indices) -> Indices:
     return np.stack([read[:, HISTORY - back : -back] for back in range(1, HISTORY + 1)], axis=-1)
 
 
-def keys_of(source_keys: Indices, history: Indices) -> Indices:
-    """[..., KINDS], from a position's `source_keys`, [..., KINDS], and a history, [..., HISTORY]."""
-    keys = source_keys
-    for back in range(HISTORY):
-        keys = np.where(back < np.array(REMEMBERED), mixed(keys, history[..., back, None]), keys)
-    return keys
+def keys_of(kind: int, source_keys: Any, history: Any) -> Any:
+    """[...], from that kind's `source_keys`, [...], and the history, [..., HISTORY]."""
+    for back in range(REMEMBERED[kind]):
+        source_keys = mixed(source_keys, history[..., back])
+    return source_keys
 
 
-class PhraseTable(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class PhraseTable:
     keys: NDArray[np.int32]  # [entries], in rising order
     values: NDArray[np.int32]  # [entries], a count above a piece's PIECE_BITS
     letters: NDArray[np.int32]  # [V, 2], whether a word can go on into each piece, and out of it
@@ -58,73 +73,40 @@ class PhraseTable(NamedTuple):
 
     @classmethod
     def among(cls, weights: Mapping[str, Any]) -> "PhraseTable":
-        return cls._make(np.asarray(weights[name], np.int32) for name in TABLE_NAMES)
+        return cls(*(np.asarray(weights[name], np.int32) for name in TABLE_NAMES))
 
-    def source_keys(self, source: Indices) -> Indices:
-        """[B, S, KINDS]: the source's part of each context. Each holds the mark of the language to write."""
+    def as_weights(self) -> dict[str, np.ndarray]:
+        return dict(zip(TABLE_NAMES, (self.keys, self.values, self.letters, self.pairs), strict=True))
+
+    def __deepcopy__(self, memo: Any) -> "PhraseTable":
+        return self  # it is large, and never changes
+
+    @cached_property
+    def directory(self) -> tuple[NDArray[np.int32], int]:
+        """Where the keys with each value of `key >> shift` start, and the shift. It saves a binary search."""
+        shift = KEY_BITS - (len(self.keys) // BUCKET_ENTRIES).bit_length()
+        starts = np.searchsorted(self.keys, np.arange(0, 2**KEY_BITS, 2**shift).astype(np.int32))
+        return np.append(starts, len(self.keys)).astype(np.int32), shift
+
+    def source_keys(self, source: Indices, kinds: Sequence[int]) -> Indices:
+        """[B, S, kinds]: the source's part of each context. Each holds the mark of the language to write."""
         source = np.where(source == SYNTHETIC_END, END, source).astype(np.int64)
         mark = np.take_along_axis(source, (source != PAD).sum(axis=1, keepdims=True) - 1, axis=1)
-        beside = np.pad(source, ((0, 0), (1, 1)), constant_values=PAD)
-        left, right = beside[:, :-2], beside[:, 2:]
+        parts = {read: self._part(source, read) for read in {READ[kind] for kind in kinds}}
+        stacked = np.stack([parts[READ[kind]] for kind in kinds], axis=-1)
+        return mixed(mixed(mixed(0, np.array(kinds)), mark[..., None]), stacked)
 
-        begins_word = (self.letters[left, 1] & self.letters[source, 0]).ravel() == 0
+    def _part(self, source: Indices, read: int) -> Indices:
+        if read in (PIECE, NOTHING):
+            return source * (read == PIECE)
+        neighbour = np.roll(source, -1 if read == WITH_RIGHT else 1, axis=1)
+        neighbour[:, -1 if read == WITH_RIGHT else 0] = PAD
+        if read != WORD:
+            return mixed(mixed(0, source), neighbour)
+        begins_word = (self.letters[neighbour, 1] & self.letters[source, 0]).ravel() == 0
         firsts, words = np.flatnonzero(begins_word), begins_word.cumsum() - 1
         spelt = mixed(mixed(0, np.arange(source.size) - firsts[words]), source.ravel())
-
-        parts = np.zeros((*source.shape, KINDS), np.int64)
-        parts[..., WORD] = np.add.reduceat(spelt, firsts)[words].reshape(source.shape) % 2**KEY_BITS
-        parts[..., CONTINUATION] = source
-        parts[..., WITH_LEFT], parts[..., WITH_RIGHT] = mixed(mixed(0, source), np.stack([left, right]))
-        return mixed(mixed(mixed(0, np.arange(KINDS)), mark[..., None]), parts)
-
-    def with_sightings(self, sightings: Indices, pairs: Indices) -> "PhraseTable":
-        """The table that has counted these too."""
-        old = self.keys.astype(np.int64) << PIECE_BITS | self.values & PIECE_MASK
-        cells, counts = _summed(np.append(old, sightings), self.values >> PIECE_BITS)
-        keys, is_piece = cells >> PIECE_BITS, cells & PIECE_MASK != PAD
-        order = np.argsort(keys << 31 | 2**31 - 1 - counts * is_piece, kind="stable")
-        cells[order[np.arange(len(keys)) - np.searchsorted(keys, keys) >= CHOICES]] &= ~PIECE_MASK
-        cells, counts = _summed(cells, counts)
-        values = counts.clip(max=MOST_COUNT) << PIECE_BITS | cells & PIECE_MASK
-        return self._replace(
-            keys=(cells >> PIECE_BITS).astype(np.int32),
-            values=values.astype(np.int32),
-            pairs=np.union1d(self.pairs, pairs).astype(np.int32),
-        )
-
-    def look_up(
-        self, keys: Indices, sentences: Indices, own: Indices | None
-    ) -> tuple[Indices, Indices, np.ndarray]:
-        """For each piece that the `keys` list: the number of its key, the piece, and its probability.
-
-        The sightings in the row of `own`, [B, ...], that `sentences` names for a key are not counted.
-        """
-        order = keys.argsort()  # which makes the searches far quicker
-        keys, sentences = keys[order], sentences[order]
-        first, end = (np.searchsorted(self.keys, keys.astype(np.int32), side) for side in ("left", "right"))
-        asker = np.repeat(np.arange(len(keys)), sizes := end - first)
-        values = self.values[np.arange(len(asker)) + (end - sizes.cumsum())[asker]].astype(np.int64)
-        pieces, counts = values & PIECE_MASK, values >> PIECE_BITS
-        totals = np.bincount(asker, counts, len(keys))
-        if own is not None:
-            left_out = np.sort((np.arange(len(own))[:, None] << KEY_BITS + PIECE_BITS | own)[own != 0])
-            contexts = (sentences << KEY_BITS | keys) << PIECE_BITS
-            totals = totals - _within(left_out, contexts, contexts | PIECE_MASK)
-            counts = counts - _within(left_out, cells := contexts[asker] | pieces, cells)
-        kept = (counts > 0) & (pieces != PAD) & (pieces < len(self.letters))
-        asker, counts = asker[kept], counts[kept]
-        return order[asker], pieces[kept], counts / (np.maximum(totals[asker], counts) + 1)
+        return np.add.reduceat(spelt, firsts)[words].reshape(source.shape) & KEY_MASK
 
 
-TABLE_NAMES = tuple(f"phrases.{name}" for name in PhraseTable._fields)  # among a model's weights
-
-
-def _summed(cells: Indices, counts: np.ndarray) -> tuple[Indices, Indices]:
-    """Each distinct cell, and its count. Those past the end of `counts` count once."""
-    distinct, sums = np.unique(cells, return_counts=True)
-    np.add.at(sums, np.searchsorted(distinct, cells[: len(counts)]), counts - 1)
-    return distinct, sums
-
-
-def _within(rising: Indices, lowest: Indices, highest: Indices) -> Indices:
-    return np.searchsorted(rising, highest, "right") - np.searchsorted(rising, lowest)
+TABLE_NAMES = tuple(f"phrases.{field.name}" for field in fields(PhraseTable))  # among a model's weights

@@ -32,7 +32,7 @@ from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.defaults import resolve_settings
 from nmt.settings.definition import DataSettings, Settings
 from nmt.store.directions import by_direction
-from nmt.store.phrase_table import TABLE_NAMES, PhraseTable
+from nmt.store.phrase_table import PhraseTable
 from nmt.text.conventions import NO_WORDS
 from nmt.text.tokenizer import Tokenizer
 from nmt.training.back_translation import BackTranslator, MonolingualBatch, monolingual_lines
@@ -103,11 +103,11 @@ class TranslationData(WritingData):
             self.first_weights |= transferred(start.donor, tokenizer)
         if self.links and settings.model.lexicon and not known:
             self.first_weights |= count_lexicon(self.links, prepared.weights, len(tokenizer))
-        self.phrases = self._phrase_table(tokenizer) if settings.model.phrases else None
+        self.phrases = self._phrase_table(tokenizer, threads) if settings.model.phrases else None
         if self.phrases:
-            self.first_weights |= dict(zip(TABLE_NAMES, self.phrases, strict=True))
+            self.first_weights |= self.phrases.as_weights()
 
-    def _phrase_table(self, tokenizer: Tokenizer) -> PhraseTable:
+    def _phrase_table(self, tokenizer: Tokenizer, threads: int) -> PhraseTable:
         """Fine-tuning adds its pairs to the model's table."""
         start, prepared = self.start, self.prepared
         if start.checkpoint:
@@ -117,7 +117,8 @@ class TranslationData(WritingData):
             return table
         rows = prepared.train.rows[prepared.weights > 0]
         marks = np.array([self.end_marks[one.direction.target] for one in prepared.mixture])
-        return count_phrases(table, self.links, rows, marks[prepared.component_numbers[rows]])
+        kinds = self.settings.model.phrase_kinds
+        return count_phrases(table, kinds, self.links, rows, marks[prepared.component_numbers[rows]], threads)
 
     def _given_word_model(self) -> Path | None:
         """The first process's. Or an earlier run's, unless this corpus is larger and has its languages."""

@@ -37,6 +37,7 @@ class TranslationEpochs(Epochs):
         share, sampling = settings.training.variation or 0, settings.tokenizer.sampling
         self.links, self.augment = links, Augmenter(data.tokenizer, share, sampling)
         self.phrases, self.component_numbers = phrases, data.component_numbers
+        self.phrase_kinds = settings.model.phrase_kinds
         self.end_marks = np.array([end_marks[component.direction.target] for component in data.mixture])
         word_lists = {direction: WordList(data, direction) for direction in data.directions}
         self.word_lists = [word_lists[component.direction] for component in data.mixture]
@@ -64,7 +65,7 @@ class TranslationEpochs(Epochs):
             rows, random = update[number], np.random.default_rng([self.seed, 1, step, number])
             pairs, components = links.pairs(rows), self.component_numbers[rows]
             own = self.phrases and torch.from_numpy(
-                own_sightings(self.phrases, pairs, self.end_marks[components])
+                own_sightings(self.phrases, self.phrase_kinds, pairs, self.end_marks[components])
             )
             pairs = [
                 self.word_lists[component].put_into(pair, random)

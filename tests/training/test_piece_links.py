@@ -4,7 +4,7 @@ import pytest
 import nmt
 from nmt.alignment.word_model.hmm_file import load_word_file
 from nmt.corpora.augmentation import Augmenter
-from nmt.corpora.linked_pair import LinkedPair, guidance_mask, link_mask
+from nmt.corpora.linked_pair import LinkedPair, guidance_mask, linked_places
 from nmt.corpora.piece_links import PieceLinks, word_model_file
 from nmt.text.conventions import PLACEHOLDERS
 from tests.toy import tiny_settings, toy_pairs, write_corpus
@@ -53,7 +53,9 @@ def test_the_lexicon_lists_a_words_translation_first(toy_corpus):
 def test_every_variation_keeps_the_links_on_their_words(data, sampling):
     tokenizer, seen = data.prepared.tokenizer, set()
     pairs = Augmenter(tokenizer, 1, sampling)(data.links.pairs(np.arange(600)), np.random.default_rng(0))
-    for pair, mask in zip(pairs, link_mask(pairs), strict=True):
+    masks = np.zeros_like(guidance_mask(pairs))
+    masks[linked_places(pairs)] = True
+    for pair, mask in zip(pairs, masks, strict=True):
         source, target = texts(data, pair.source, pair.target)
         assert mask[len(pair.target) - 1].nonzero()[0].tolist() == [len(pair.source) - 1]
         for place, piece in enumerate(pair.target.tolist()):

@@ -27,7 +27,13 @@ class FrozenOutput:
     """
 
     def __init__(
-        self, weight: Floats, weights: Weights, banned: Sequence[int], unwritten: Sequence[int], int8: bool
+        self,
+        weight: Floats,
+        weights: Weights,
+        phrase_floor: float,
+        banned: Sequence[int],
+        unwritten: Sequence[int],
+        int8: bool,
     ) -> None:
         bias, is_kept = weights["output_bias"], np.ones(len(weight), bool)
         is_kept[list(unwritten)] = False
@@ -50,7 +56,7 @@ class FrozenOutput:
             self.pieces[self.listed_columns] == listed
         )
         self.table = PhraseTable.among(weights) if "phrases.keys" in weights else PhraseTable.empty(0)
-        self.phrases = FrozenPhrases.of(self.table, np.where(is_kept, self.columns, -1))
+        self.phrases = FrozenPhrases.of(self.table, phrase_floor, np.where(is_kept, self.columns, -1))
 
 
 class FrozenDistribution(NamedTuple):
@@ -88,7 +94,7 @@ class FrozenDistribution(NamedTuple):
         logits = self.output.logits(self.features[block])
         listed, mixture = self.listed.of_rows(block), np.zeros(logits.shape[1], np.float32)
         add_lexical_bias(listed, mixture, logits)
-        columns, gains = np.empty(MOST_GAINS, np.int64), np.empty(MOST_GAINS, np.float32)
+        columns, gains = np.empty(2 * MOST_GAINS, np.int64), np.empty(2 * MOST_GAINS, np.float32)
         add_phrase_bias(self.asked.of_rows(block), listed, mixture, columns, gains, logits)
         return logits
 

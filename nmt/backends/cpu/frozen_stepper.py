@@ -49,7 +49,7 @@ class FrozenStepper:
         self.key = Layers.of([(weights.get("decoder.attention.key.weight", tables[0][:0, :1]), None)], int8)
         embedding = tables[0 if self.shape.tie_embeddings else -2]
         self.decoder = frozen_decoder(self.shape, weights, embedding, int8)
-        self.output = FrozenOutput(tables[-1], weights, banned, unwritten, int8)
+        self.output = FrozenOutput(tables[-1], weights, self.shape.phrase_floor, banned, unwritten, int8)
 
     def start(self, inputs: np.ndarray) -> FrozenState:
         (states, spans, summary), count, size = self.encode(inputs), len(inputs), self.shape.decoder_size
@@ -62,7 +62,7 @@ class FrozenStepper:
         lists = self.output.listed_columns[pieces], self.output.listed_probabilities[pieces]
         phrase_keys = np.empty((len(states), 0), np.int64)
         if self.shape.phrases:
-            phrase_keys = self.output.table.source_keys(inputs)[inputs != PAD]
+            phrase_keys = self.output.table.source_keys(inputs, range(self.shape.phrase_kinds))[inputs != PAD]
         sources = Sources(states, self.key(states), *lists, phrase_keys)
         exponentiate(sources.keys, sources.keys.shape[1])
         history = np.full((count, HISTORY), PAD)

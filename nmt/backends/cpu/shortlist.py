@@ -30,7 +30,7 @@ COMMON, SAMPLE = 192, 64  # columns
 FEWEST_COLUMNS = 4 * (COMMON + SAMPLE)  # a smaller layer is as quick without a shortlist
 LEAST_GAIN = 1.5  # nats from the lexicon and the phrases; a piece with less is one of the others
 TOLERANCE = 2.0  # times the odds that label smoothing gives the others
-MOST_LISTED = int(LEXICON_CHOICES / GLANCE) + 1 + MOST_GAINS
+MOST_LISTED = 2 * (int(LEXICON_CHOICES / GLANCE) + 1 + MOST_GAINS)  # half is room to work
 WHOLE_ROWS = 48  # that score every piece at once
 
 

@@ -4,7 +4,6 @@ from itertools import product
 
 from nmt.settings.definition import LEXICON_CHOICES, ModelSettings, Settings
 from nmt.store.folder import StoredModel
-from nmt.store.phrase_table import KINDS
 
 DECODERS = ("conditional", "bahdanau", "no-attention")
 GATES = {"gru": 3, "lstm": 4}
@@ -79,7 +78,7 @@ def _known_shapes(settings: Settings, vocab_size: int) -> Shapes:
         layer("lexicon.gate", 1, features)
         shapes |= dict.fromkeys(["lexicon.pieces", "lexicon.probabilities"], (vocab_size, LEXICON_CHOICES))
     if shape.phrases:
-        layer("phrases.gate", KINDS + 1, features)
+        layer("phrases.gate", shape.phrase_kinds + 1, features)
         shapes["phrases.letters"] = vocab_size, 2
     layer("decoder.bridge", shape.decoder_layers * state, memory)
     layer("decoder.readout", features * (2 if shape.maxout_size else 1), state + memory + embedding)

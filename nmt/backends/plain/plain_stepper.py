@@ -65,7 +65,7 @@ class PlainStepper:
         source = self._on_device(inputs)
         pieces = source if source.dim() == 2 else source[..., 0]  # an image has none, and no lexicon either
         phrases = self.network.phrases
-        contexts = Contexts.at_start(phrases.table.source_keys(inputs)) if phrases else None
+        contexts = Contexts.at_start(phrases.source_keys(inputs)) if phrases else None
         return PlainState.of(self.network.decoder.start(self.network.encode(source)), pieces, contexts)
 
     @torch.inference_mode()

@@ -12,6 +12,7 @@ from nmt.backends.cpu.backward.linear import Linear, array
 from nmt.backends.cpu.backward.output_loss import OutputLoss, ScoredPieces
 from nmt.backends.cpu.backward.packed_layers import CellWeights, both_ways, one_way, rows_of
 from nmt.backends.cpu.kernels.lexical import Listed
+from nmt.backends.cpu.kernels.phrases import FrozenPhrases, look_up
 from nmt.backends.cpu.kernels.recurrence import Packing
 from nmt.base.arrays import Indices
 from nmt.base.pieces import PAD
@@ -20,11 +21,12 @@ from nmt.model.attention import AdditiveAttention
 from nmt.model.decoder import ConditionalDecoder, NoAttentionDecoder
 from nmt.model.network import CaptionNetwork, Network, TranslationNetwork, shifted
 from nmt.model.penalties import NO_PENALTIES, Penalties, guided_alignment_loss, unevenness
-from nmt.model.phrase_bias import Contexts, Gains
+from nmt.model.phrase_bias import Contexts, Found, Gains, PhraseBias, glances_of
+from nmt.store.phrase_table import CHOICES
 
 RIVAL = 0.05  # a piece that the lexicon lists with this probability is a likely mistake, and always scored
-RIVAL_GAIN = 1.5  # and so is one that gains this many nats from the phrases
-NO_GAINS = Gains(np.empty(0, np.int64), np.empty(0, np.int64), torch.empty(0))
+RIVAL_GAIN = 4  # and so is one that gains this many nats from the phrases
+NO_GAINS = Gains(torch.empty(0).long(), torch.empty(0).long(), torch.empty(0))
 
 
 class PackedMemory(NamedTuple):
@@ -89,7 +91,10 @@ class PackedNetwork:
             read = source[source != PAD]
             pieces, probabilities = array(lexicon.pieces[read]), array(lexicon.probabilities[read])
             certain = np.append(labels, pieces[probabilities > RIVAL])
-        rows, gaining, gains = network.phrases(features, weights, contexts) if network.phrases else NO_GAINS
+        found = (
+            _gains(network.phrases, features, weights, contexts) if network.phrases and contexts else NO_GAINS
+        )
+        rows, gaining, gains = found.rows.numpy(), found.pieces.numpy(), found.amounts
         certain = np.append(certain, gaining[array(gains) > RIVAL_GAIN])
         layer, size = [network.output_embedding, network.output_bias], len(network.output_bias)
         scored = ScoredPieces.drawn(certain, self.sample, size, self.random)
@@ -177,6 +182,19 @@ class PackedNetwork:
 
     def _linear(self, inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         return Linear.apply(inputs, weight, bias, self.bfloat16)
+
+
+def _gains(phrases: PhraseBias, features: Tensor, weights: Tensor, contexts: Contexts) -> Gains:
+    glances, vocab_size = glances_of(weights).contiguous(), len(phrases.table.letters)
+    room = len(glances) * phrases.kinds * (CHOICES + 1)
+    arrays = *np.empty((4, room), np.int64), np.empty(room, np.float32)
+    own = np.empty((len(contexts.source_keys), 0), np.int64) if contexts.own is None else contexts.own
+    table = FrozenPhrases.of(phrases.table, phrases.floor, np.arange(vocab_size))
+    asked = *contexts[:3], np.ascontiguousarray(own)
+    cells, entries = look_up(table, glances.numpy(), asked, np.full(vocab_size, -1), arrays)
+    sizes = cells, cells, entries, entries, entries
+    found = Found._make(torch.from_numpy(one[:size]) for one, size in zip(arrays, sizes, strict=True))
+    return phrases.gains(features, weights, glances, found)
 
 
 def _looked_up(pieces: Tensor, table: Tensor) -> Tensor:

@@ -1,47 +1,54 @@
-"""The bias of counted phrases on the logits. Twins: `nmt.model.phrase_bias`, `PhraseTable.look_up`."""
+"""Looking up counted phrases, and their bias on the logits. Twin: `nmt.model.phrase_bias`."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from nmt import model
+from nmt.backends.cpu.kernels.activations import log
 from nmt.backends.cpu.kernels.compiler import inlined, kernel
-from nmt.backends.cpu.kernels.lexical import ONE, Listed
+from nmt.backends.cpu.kernels.lexical import Listed
+from nmt.backends.cpu.kernels.vectors import LANES, load, store
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import PAD
 from nmt.store import phrase_table
-from nmt.store.phrase_table import CHOICES, KEY_BITS, KINDS, PIECE_BITS, PIECE_MASK, REMEMBERED, PhraseTable
+from nmt.store.phrase_table import (
+    CHOICES,
+    KINDS,
+    NOTHING,
+    PIECE_BITS,
+    PIECE_MASK,
+    READ,
+    REMEMBERED,
+    PhraseTable,
+)
 
-FLOOR, GLANCE = np.float32(model.PHRASE_FLOOR), np.float32(model.PHRASE_GLANCE)
-MOST_GAINS = int(KINDS * CHOICES / GLANCE)  # in a row
-BUCKET_ENTRIES = 16  # a line of the cache
+GLANCE = np.float32(model.PHRASE_GLANCE)
+MOST_GAINS = int(len(KINDS) * CHOICES / GLANCE)  # in a row
 
 _mixed = inlined(phrase_table.mixed)
 
 
 class FrozenPhrases(NamedTuple):
-    """The table, with a directory that saves a binary search."""
-
     keys: np.ndarray
     values: np.ndarray
-    starts: Indices  # of the keys with each value of their highest bits
+    starts: np.ndarray  # this and the next are the table's directory
     shift: int
+    scale: np.float32  # one over the floor
     columns: Indices  # [V], of each piece, or -1 if it has none
 
     @classmethod
-    def of(cls, table: PhraseTable, columns: Indices) -> "FrozenPhrases":
-        shift = KEY_BITS - (len(table.keys) // BUCKET_ENTRIES).bit_length()
-        starts = np.searchsorted(table.keys, np.arange(0, 2**KEY_BITS, 2**shift).astype(np.int32))
-        return cls(table.keys, table.values, np.append(starts, len(table.keys)), shift, columns)
+    def of(cls, table: PhraseTable, floor: float, columns: Indices) -> "FrozenPhrases":
+        return cls(table.keys, table.values, *table.directory, np.float32(1 / floor), columns)
 
 
 class Asked(NamedTuple):
     """What R rows look up. The rest is in their `Listed`."""
 
     phrases: FrozenPhrases
-    source_keys: Indices  # [N, KINDS], or [N, 0] for a model without phrases
+    source_keys: Indices  # [N, kinds], or [N, 0] for a model without phrases
     history: Indices  # [R, HISTORY]
-    gates: Floats  # [R, KINDS + 1]
+    gates: Floats  # [R, kinds + 1]
 
     def of_rows(self, rows: slice) -> "Asked":
         return Asked(self.phrases, self.source_keys, self.history[rows], self.gates[rows])
@@ -51,7 +58,7 @@ class Asked(NamedTuple):
 def add_phrase_bias(
     asked: Asked, listed: Listed, mixture: Floats, columns: Indices, gains: Floats, logits: Floats
 ) -> None:
-    """`columns` and `gains`, [MOST_GAINS], are room to work."""
+    """`columns` and `gains`, [2 MOST_GAINS], are room to work."""
     for row in range(len(logits)):
         for place in range(add_phrase_gains(asked, listed, row, mixture, columns, gains, 0)):
             logits[row, columns[place]] += gains[place]
@@ -62,45 +69,112 @@ def add_phrase_gains(
     asked: Asked, listed: Listed, row: int, mixture: Floats, columns: Indices, gains: Floats, count: int
 ) -> int:
     """Add one row's bias to a list that has `count` columns and their gains. Returns its new length."""
-    end, first = count, listed.spans[row, 0]
-    for position in range(first, listed.spans[row, 1]):
-        weight = listed.weights[row, position - first] - GLANCE
-        if weight > 0:
-            for kind, key in enumerate(asked.source_keys[position]):
-                for back in range(REMEMBERED[kind]):
-                    key = _mixed(key, asked.history[row, back])
-                end = _mix(asked.phrases, key, weight * asked.gates[row, kind], mixture, columns, end)
+    phrases, end, first = asked.phrases, count, listed.spans[row, 0]
+    weights, total = listed.weights[row, : listed.spans[row, 1] - first], np.float32(0)
+    for place, weight in enumerate(weights):
+        if weight > GLANCE:
+            total += weight - GLANCE
+            for kind, key in enumerate(asked.source_keys[first + place]):
+                if READ[kind] != NOTHING:
+                    share = (weight - GLANCE) * asked.gates[row, kind]
+                    end = _mix(phrases, _key_of(kind, key, asked.history[row]), share, mixture, columns, end)
+    for kind, key in enumerate(asked.source_keys[first]):
+        if READ[kind] == NOTHING and total > 0:  # every position would find the same
+            share = total * asked.gates[row, kind]
+            end = _mix(phrases, _key_of(kind, key, asked.history[row]), share, mixture, columns, end)
+    if end == count:
+        return count
 
-    kept = count
+    # A column that was in the list already is now in it twice, and keeps its first place.
+    trust, kept, logs = 2 * asked.gates[row, -1], count, gains[-end:]
     for place in range(end):
-        column = columns[place]
-        if mixture[column] > 0:
-            gain = 2 * asked.gates[row, KINDS] * np.log(ONE + mixture[column] / FLOOR)
-            mixture[column] = 0
-            if place < count:
-                gains[place] += gain
-            else:
-                columns[kept], gains[kept] = column, gain
-                kept += 1
+        logs[place], mixture[columns[place]] = mixture[columns[place]], 0
+        if place >= count and logs[place] > 0:
+            logs[kept], columns[kept], gains[kept] = logs[place], columns[place], 0
+            kept += 1
+    for i in range(0, kept, LANES):
+        gain = trust * log(1 + load(logs[:kept], i) * phrases.scale)
+        store(gains[:kept], i, load(gains[:kept], i) + gain)
     return kept
 
 
 @inlined
 def _mix(phrases: FrozenPhrases, key: int, weight: float, mixture: Floats, columns: Indices, end: int) -> int:
     """Add one context's pieces to the `mixture`, and to the `columns` from `end` on."""
-    first, last = phrases.starts[key >> phrases.shift], phrases.starts[(key >> phrases.shift) + 1]
-    while first < last and phrases.keys[first] != key:
-        first += 1
-    stop, total = first, 1
-    while stop < last and phrases.keys[stop] == key:
-        total += phrases.values[stop] >> PIECE_BITS
-        stop += 1
-    for value in phrases.values[first:stop]:
-        piece = value & PIECE_MASK
-        column = phrases.columns[piece] if PAD < piece < len(phrases.columns) else -1
+    values, total = phrases.values[_entries_of(phrases, key)], 1
+    for value in values:
+        total += value >> PIECE_BITS
+    weight /= np.float32(total)
+    for value in values:
+        column = _column_of(phrases, value & PIECE_MASK)
         if column >= 0:
-            if mixture[column] == 0 and end < len(columns):
+            if mixture[column] == 0 and 2 * end < len(columns):
                 columns[end] = column
                 end += 1
-            mixture[column] += weight * (value >> PIECE_BITS) / total
+            mixture[column] += weight * np.float32(value >> PIECE_BITS)
     return end
+
+
+@kernel
+def look_up(
+    phrases: FrozenPhrases, glances: Indices, contexts: tuple, cell_of: Indices, found: tuple
+) -> tuple[int, int]:
+    """Write the arrays of a `Found`, and return its numbers of cells and of entries. For training.
+
+    `cell_of`, [V], is room to work, and must be negative.
+    """
+    (source_keys, sentences, history, own), (rows, pieces, cells, askers, probabilities) = contexts, found
+    kinds, cell_count, count = source_keys.shape[2], 0, 0
+    for glance in range(len(glances)):
+        row, position = glances[glance, 0], glances[glance, 1]
+        left_out = own[sentences[row]]
+        for kind in range(kinds):
+            key = _key_of(kind, source_keys[sentences[row], position, kind], history[row])
+            values, first, total = phrases.values[_entries_of(phrases, key)][: CHOICES + 1], count, 1
+            start = _place_of(key << PIECE_BITS, left_out) if len(values) else 0
+            for value in values:
+                piece, times, place = value & PIECE_MASK, value >> PIECE_BITS, start
+                while place < len(left_out) and left_out[place] >> PIECE_BITS == key:
+                    times -= left_out[place] & PIECE_MASK == piece
+                    place += 1
+                total += max(times, 0)
+                if times > 0 and _column_of(phrases, piece) >= 0:
+                    if cell_of[piece] < 0 or rows[cell_of[piece]] != row:
+                        rows[cell_count], pieces[cell_count], cell_of[piece] = row, piece, cell_count
+                        cell_count += 1
+                    cells[count], askers[count] = cell_of[piece], glance * kinds + kind
+                    probabilities[count] = times
+                    count += 1
+            for entry in range(first, count):
+                probabilities[entry] /= total
+    return cell_count, count
+
+
+@inlined
+def _key_of(kind: int, key: int, history: Indices) -> int:
+    for back in range(REMEMBERED[kind]):
+        key = _mixed(key, history[back])
+    return key
+
+
+@inlined
+def _entries_of(phrases: FrozenPhrases, key: int) -> slice:
+    first, last = phrases.starts[key >> phrases.shift], phrases.starts[(key >> phrases.shift) + 1]
+    below, equal = 0, 0
+    for other in phrases.keys[first:last]:  # counting has no branch to mispredict
+        below, equal = below + (other < key), equal + (other == key)
+    return slice(first + below, first + below + equal)
+
+
+@inlined
+def _column_of(phrases: FrozenPhrases, piece: int) -> int:
+    return phrases.columns[piece] if PAD < piece < len(phrases.columns) else -1
+
+
+@inlined
+def _place_of(value: int, rising: Indices) -> int:
+    first, size = 0, len(rising)
+    while size > 1:
+        half = size // 2
+        first, size = first + half * (rising[first + half - 1] < value), size - half
+    return first + (size > 0 and rising[first] < value)

@@ -84,6 +84,7 @@ def test_each_pair_leaves_out_its_own_sightings_as_in_the_plain_loss(consistency
     table = network.phrases.table
     sightings = torch.from_numpy(table.keys.astype(int) << PIECE_BITS | table.values & PIECE_MASK)
     own = sightings * (torch.rand(len(TARGET), len(sightings), generator=torch.manual_seed(0)) < 0.5)
+    own = own.sort().values
     tuned, plain = (
         loss_and_gradients(network, lambda *_, loss=loss: loss(SOURCE, TARGET, penalties, own=own))
         for loss in (ShardedLoss(network, 2), network.loss)
@@ -106,7 +107,7 @@ def test_consistency_equals_the_plain_one_when_the_passes_differ():
         penalties,
         False,
         None,
-        (NO_GAINS.rows, NO_GAINS.pieces),
+        (NO_GAINS.rows.numpy(), NO_GAINS.pieces.numpy()),
         logits,
         torch.eye(53),
         torch.zeros(53),
