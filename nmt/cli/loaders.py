@@ -91,7 +91,7 @@ def search_options_from(args: Namespace, n_best: int = 1) -> SearchOptions:
 def look_from(args: Namespace) -> "Look":
     from nmt.plots.figures import Look
 
-    width, height, *_ = *(args.size or ()), None, None
+    width, height = [*(args.size or []), None, None][:2]
     return Look(width, height, args.cmap, args.style, not args.no_footnote)
 
 

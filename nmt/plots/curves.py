@@ -44,7 +44,7 @@ def draw_learning_curves(
             lines.append(line)
             labels.append(name if best is None else f"{name}: best {best[1]:.1f} at step {best[0]:,.0f}")
 
-        kinds = [Line2D([], [], color="grey", linestyle=dashes) for dashes in ":-"]
+        kinds = [Line2D([], [], color="grey", linestyle=":"), Line2D([], [], color="grey")]
         loss_axes.legend(kinds, ["training", "validation"], frameon=False)
         for axes, title in (loss_axes, "Loss"), (score_axes, f"Validation {score}"):
             axes.set_title(title, loc="left")
@@ -67,8 +67,8 @@ def draw_bleu_by_length(names: Sequence[str], ranges: Sequence[LengthRange]) -> 
         axes, lines = figure.subplots(), []
         for bleu, marker in zip(np.transpose([one.bleu for one in ranges]), cycle(MARKERS)):
             lines += axes.plot(np.where(is_few, np.nan, bleu), marker=marker)
-            hollow = {"color": lines[-1].get_color(), "fillstyle": "none", "markersize": 4, "alpha": 0.6}
-            axes.plot(np.flatnonzero(is_few), bleu[is_few], marker, clip_on=False, **hollow)
+            few, colour = np.flatnonzero(is_few), lines[-1].get_color()
+            axes.plot(few, bleu[few], marker, color=colour, fillstyle="none", markersize=5, clip_on=False)
         ticks = [f"{one}\n{one.lines:,} line{'s' * (one.lines != 1)}" for one in ranges]
         axes.set_xticks(range(len(ranges)), ticks)
         axes.set(xlabel="source length in words", ylabel="BLEU")

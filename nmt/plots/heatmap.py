@@ -62,7 +62,7 @@ def draw_heatmap(heatmap: Heatmap, look: Look = PLAIN) -> Figure:
     shapes = np.array([panel.values.shape[::-1] for panel in heatmap.panels])
     cells = np.array([shapes[: heatmap.across, 0].sum(), shapes[:: heatmap.across, 1].sum()])
     with look.applied():
-        largest = LARGEST_CELL * label_size("x") / POINTS_PER_INCH
+        largest = LARGEST_CELL * label_size() / POINTS_PER_INCH
         cell = np.full(
             2, np.clip(min(GRID_SIDE / shapes.max(), ROW_WIDTH / cells[0]), SMALLEST_CELL, largest)
         )
@@ -87,10 +87,11 @@ def draw_heatmap(heatmap: Heatmap, look: Look = PLAIN) -> Figure:
 def _draw(heatmap: Heatmap, cell: np.ndarray, has_footnote: bool) -> Figure:
     """On a figure of one square inch, so that the boxes are given in inches, as a `cell`'s two sides are."""
     # It has the file's resolution, because small text measures narrower at a coarser one.
-    figure = Figure(figsize=(1, 1), dpi=DOTS_PER_INCH, layout="none")
+    figure = Figure(figsize=(1, 1), dpi=DOTS_PER_INCH)
+    figure.set_layout_engine("none")  # whatever the style says
     FigureCanvasAgg(figure)
     panels, scale = heatmap.panels, scale_of(heatmap.panels)
-    font = min(label_size("x"), LARGEST_LABEL * cell.min() * POINTS_PER_INCH)
+    font = min(label_size(), LARGEST_LABEL * cell.min() * POINTS_PER_INCH)
     with matplotlib.rc_context({"xtick.labelsize": font, "ytick.labelsize": font}):
         for place, panel in enumerate(panels):
             width, height = cell * panel.values.shape[::-1]

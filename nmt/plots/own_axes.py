@@ -37,7 +37,7 @@ def heatmap(
     if ax is None:
         from matplotlib import pyplot  # whose figures a notebook shows
 
-        size = (CELL * np.array(panel.values.shape[::-1]) + AROUND) * label_size("x") / POINTS_PER_INCH
+        size = (CELL * np.array(panel.values.shape[::-1]) + AROUND) * label_size() / POINTS_PER_INCH
         _, ax = pyplot.subplots(figsize=tuple(size), layout="constrained")
     mesh = draw_panel(ax, panel, scale_of([panel]), cmap)
     mesh.set_clim(vmin, vmax)

@@ -69,13 +69,14 @@ def scale_of(panels: Sequence[Panel]) -> Normalize:
     return Normalize(scores.min(), scores.max()) if scores.size else Normalize(0, 1)
 
 
-def label_size(axis: str) -> float:
-    """In points, for "x" or "y"."""
-    return FontProperties(size=matplotlib.rcParams[f"{axis}tick.labelsize"]).get_size_in_points()
+def label_size() -> float:
+    """In points."""
+    return FontProperties(size=matplotlib.rcParams["xtick.labelsize"]).get_size_in_points()
 
 
 def draw_panel(grid: Axes, panel: Panel, scale: Normalize, cmap: str | Colormap | None = None) -> QuadMesh:
-    colours = matplotlib.colormaps.get_cmap(cmap).with_extremes(bad=NO_NUMBER_COLOUR)
+    colours = matplotlib.colormaps.get_cmap(cmap or matplotlib.rcParams["image.cmap"])
+    colours = colours.with_extremes(bad=NO_NUMBER_COLOUR)
     # A mesh stays sharp in a PDF, where some viewers blur an image. Edges hide the seams between cells.
     mesh = grid.pcolormesh(panel.values, cmap=colours, norm=scale, edgecolors="face", linewidth=0.1)
     mesh.set_rasterized(panel.values.size > MOST_VECTOR_CELLS)
@@ -131,7 +132,7 @@ def _draw_labels(grid: Axes, panel: Panel, cell: float) -> None:
             axis.get_ticklabels()[-1].set_alpha(QUIET)
 
     # Slanted words are easier to read, but need more room between them. Single characters stand upright.
-    slanted = cell > 1.6 * label_size("x")
+    slanted = cell > 1.6 * label_size()
     upright = all(len(label.removeprefix(WORD_START)) <= 1 for label in panel.source[:-1])
     for label in grid.get_xticklabels():
         if upright and len(label.get_text()) == 1:

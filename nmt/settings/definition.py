@@ -79,6 +79,8 @@ class DataSettings(Section):
     """The training corpus, or a list of them."""
     valid: CorpusSettings | None = None
     """The validation corpus. Unset, a twentieth of the sources are held out, and at most 1,000."""
+    test: CorpusSettings | None = None
+    """A corpus that a translation run scores at its end, and that `Trainer.test` and `predict` read."""
     both_directions: bool = False
     """Also learn the reverse of each corpus."""
     mono: tuple[TextSettings, ...] = ()
@@ -356,8 +358,8 @@ class Settings(Section):
             raise ValueError("no-attention needs model.context_gate=false and training.coverage_penalty=0")
         if self.model.attention != "additive" and (self.task == "classify" or not self.has_attention):
             raise ValueError("model.attention needs a decoder that attends")
-        if self.model.encoder != "recurrent" and self.task != "translate":
-            raise ValueError("model.encoder is for translation")
+        if self.task != "translate" and (self.model.encoder != "recurrent" or self.data.test):
+            raise ValueError("model.encoder and data.test are for translation")
         if self.task == "caption" and (self.alignment.hmm or self.data.source_lang):
             raise ValueError("an image has no language and no words, so leave out -s and alignment.hmm")
         if self.task == "classify" and (self.alignment.hmm or self.data.target_lang):
