@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import django
@@ -15,17 +16,17 @@ from translate.storage.pypo import pofile
 MARKUP_CHECKS = "_format", "xml-invalid", "xml-tags", "md-syntax", "bbcode", "placeholders"
 
 
-def stay_on_loopback(event, arguments):
+def stay_on_loopback(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "socket.getaddrinfo" and arguments[0] not in ("127.0.0.1", "localhost", b"127.0.0.1"):
         raise PermissionError(f"Weblate may not reach {arguments[0]}.")
 
 
-def record_requests():
+def record_requests() -> list[dict[str, Any]]:
     from weblate.machinery.base import BatchMachineTranslation
 
     sent, send = [], BatchMachineTranslation.request
 
-    def recording(self, method, url, **options):
+    def recording(self: Any, method: str, url: str, **options: Any) -> Any:
         sent.append({"method": method.upper(), "path": urlsplit(url).path, "json": options.get("json")})
         return send(self, method, url, **options)
 
@@ -33,7 +34,7 @@ def record_requests():
     return sent
 
 
-def add_component(catalogue, language):
+def add_component(catalogue: str, language: str) -> Any:
     """As an upload of a ZIP file does, but with no translation in it."""
     from weblate.trans.models import Component, Project
     from weblate.vcs.git import LocalRepository
@@ -59,7 +60,7 @@ def add_component(catalogue, language):
     return component
 
 
-def main(url, language, catalogue):
+def main(url: str, language: str, catalogue: str) -> int:
     sys.addaudithook(stay_on_loopback)
     django.setup()
     if not Path("migrated").exists():
