@@ -6,6 +6,7 @@ python benchmarks/check_upload_memory.py PID http://127.0.0.1:5000 en fr PAGE.md
 import argparse
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
+from typing import Any
 
 import psutil
 import requests
@@ -18,7 +19,7 @@ def main() -> None:
     parser.add_argument("--megabytes", type=int, default=19)
     args = parser.parse_args()
     server, page = psutil.Process(int(args.pid)), Path(args.page).read_bytes() + b"\n"
-    fields = {
+    fields: dict[str, Any] = {
         "files": {"file": ("page.md", page * (args.megabytes * 10**6 // len(page)))},
         "data": {"source": args.source, "target": args.target},
     }
