@@ -1,5 +1,6 @@
 """What the corpora of all tasks do for Lightning: give each process its batches, and its validation rows."""
 
+import math
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +14,8 @@ import pytorch_lightning as pl
 
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
+from nmt.base.hardware import choose_device
+from nmt.base.messages import say
 from nmt.base.pieces import LANGUAGE_ENDS
 from nmt.base.workers import chunks_of
 from nmt.corpora.augmentation import PieceSplitter
@@ -21,7 +24,7 @@ from nmt.corpora.mixture import Component, corpus_of
 from nmt.corpora.prepare import counts_of, in_pieces, new_tokenizer, with_validation
 from nmt.corpora.prepared import Prepared, PreparedData, Rows
 from nmt.corpora.readers.corpus import read_pairs
-from nmt.settings.defaults import resolve_settings
+from nmt.settings.defaults import PIECES_A_SECOND, resolve_settings
 from nmt.settings.definition import Settings
 from nmt.store.directions import by_direction, together
 from nmt.store.folder import CorpusFacts, CorpusRecord
@@ -31,6 +34,8 @@ from nmt.training.start import Start
 Metric = Literal["bleu", "chrf", "recall"]
 FLAGS = {"-s": ("source_lang", "en"), "-t": ("target_lang", "de"), "--train": ("train", "data/train")}
 VALIDATION_CHUNK = 2048  # pairs; the search makes its own batches from these
+VALIDATED_SHARE = 0.01  # of the pieces that a budget shows; a piece costs about as much either way
+FEWEST_VALIDATED = 300  # pairs
 
 
 def require_flags(settings: Settings, *flags: str) -> None:
@@ -79,7 +84,24 @@ class TaskData(pl.LightningDataModule):
         self.settings, self.prepared, self.start = settings, prepared, start
         self.facts, self.corpora = CorpusFacts(len(prepared.train)), list[CorpusRecord]()
         self.validation_rows = prepared.valid.given_rows
+        if settings.task == "translate" and (count := self._validation_pairs()) < len(self.validation_rows):
+            say(f"Validating on {count:,} of the {len(self.validation_rows):,} pairs, to suit the budget")
+            self.validation_rows = self.validation_rows[np.arange(count) * len(self.validation_rows) // count]
         self.first_weights = dict[str, np.ndarray](start.weights)  # the rest is drawn at random
+
+    def _validation_pairs(self) -> int:
+        """As many as a budget in minutes affords. A resumed run keeps them, so that its scores compare."""
+        training, pairs = self.settings.training, len(self.validation_rows)
+        if self.start.checkpoint:
+            return int(self.start.checkpoint.budget.get("validation_pairs", pairs))
+        shown = 60 * (training.minutes or math.inf) * PIECES_A_SECOND[choose_device(training.device)]
+        share = min(1, VALIDATED_SHARE * shown / self.validation_pieces)
+        return max(FEWEST_VALIDATED, round(share * pairs))
+
+    @property
+    def validation_pieces(self) -> int:
+        valid = self.prepared.valid
+        return int(valid.encoded.lengths["target"][valid.rows_from(self.validation_rows)].sum())
 
     @property
     def fingerprint(self) -> object:

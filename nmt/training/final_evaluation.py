@@ -8,12 +8,11 @@ from sacrebleu.metrics import CHRF
 
 from nmt.base.messages import say, warn
 from nmt.corpora.corpus_cache import Texts
-from nmt.corpora.prepared import Prepared
 from nmt.corpora.readers.corpus import Pair
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.search.search_options import SearchOptions
-from nmt.settings.definition import Settings
 from nmt.store.folder import StoredModel, load_folder, load_model, save_calibration
+from nmt.training.data_module import TaskData
 from nmt.training.devices import Layout
 from nmt.training.fine_tuning import old_validation
 from nmt.translation.confidence import Signs, signs_of
@@ -31,15 +30,17 @@ LEAST_SPREAD = 0.02
 class FinalEvaluation:
     """Make it before training, and call `finish` after."""
 
-    def __init__(self, settings: Settings, prepared: Prepared, layout: Layout, parent: Path | None) -> None:
-        self.settings, self.layout = settings, layout
+    def __init__(self, data: TaskData, layout: Layout, parent: Path | None) -> None:
+        self.settings = settings = data.settings
+        self.layout = layout
         earlier = load_folder(parent) if parent else None
         if earlier and earlier.directions[0] != settings.data.direction:  # it was validated on something else
             parent = earlier = None
         self.old = _spread(old_validation(settings.data, earlier))
         self.before = self._bleu(self._translated(parent, self.old)) if parent and self.old else None
+        validated = data.prepared.valid.given.select(data.validation_rows)
         has_own = settings.data.valid or not settings.data.is_correcting  # else it is what was trained on
-        self.unseen = _spread(prepared.valid.given) if has_own else self.old
+        self.unseen = _spread(validated) if has_own else self.old
 
     def finish(self, folder: Path) -> None:
         translations = self._translated(folder, self.unseen)

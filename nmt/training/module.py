@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -93,7 +94,12 @@ class TaskModule(pl.LightningModule):
         ]
         # A fused step unscales float16 gradients itself, which is too late for clipping.
         fused = self.trainer.precision != "16-mixed"
-        return torch.optim.AdamW(groups, self.options.learning_rate, betas=(0.9, 0.98), fused=fused)
+        kind: Callable[..., torch.optim.AdamW] = torch.optim.AdamW
+        if self.uses_kernels:
+            from nmt.backends.cpu.backward.optimizer import ThreadedAdamW
+
+            kind = partial(ThreadedAdamW, threads=self.threads // self.torch_threads_on("cpu"))
+        return kind(groups, self.options.learning_rate, betas=(0.9, 0.98), fused=fused)
 
     def configure_gradient_clipping(
         self,
@@ -101,9 +107,11 @@ class TaskModule(pl.LightningModule):
         gradient_clip_val: float | None = None,
         gradient_clip_algorithm: str | None = None,
     ) -> None:
-        torch.nn.utils.clip_grad_norm_(
-            self.parameters(), gradient_clip_val or self.options.clip_norm, foreach=self.device.type != "mps"
-        )
+        norm = gradient_clip_val or self.options.clip_norm
+        if hasattr(optimizer, "clip_norm"):  # it clips as it updates
+            optimizer.clip_norm = norm
+        else:
+            torch.nn.utils.clip_grad_norm_(self.parameters(), norm, foreach=self.device.type != "mps")
 
     def on_fit_start(self) -> None:
         """A subclass's optimiser keeps its own highest rates. A checkpoint has not yet changed them."""
@@ -134,6 +142,8 @@ class TaskModule(pl.LightningModule):
 
     def on_validation_epoch_start(self) -> None:
         self._outputs, self._valid_loss = {}, 0.0
+        if self.options.minutes and not self.budget.validation_seconds:
+            self.validate(self.data.validation_rows[:2])  # compiling says nothing about later validations
         self._validation_began = self.budget.clock()
 
     def validation_step(self, rows: Rows, batch_idx: int) -> None:
@@ -178,7 +188,7 @@ class TaskModule(pl.LightningModule):
             "corpus": asdict(self.data.facts),
             "corpora": [one._asdict() for one in self.data.corpora],
             "digests": self.data.prepared.digests,
-            "budget": self.budget.state_dict(),
+            "budget": self.budget.state_dict() | {"validation_pairs": len(self.data.validation_rows)},
             "tether": self._held_near,
         }
 

@@ -71,7 +71,7 @@ def run_training(
                 data.save_beside_model(folder)  # before any checkpoint, which needs it to resume
             if layout.is_first and settings.task == "translate":
                 before = time.monotonic()
-                evaluation = FinalEvaluation(data.settings, data.prepared, layout, parent)
+                evaluation = FinalEvaluation(data, layout, parent)
                 module.budget.set_aside(time.monotonic() - before)  # its second half takes as long
             module.budget.closing_passes += settings.task == "translate"
             group.wait()

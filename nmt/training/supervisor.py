@@ -20,7 +20,9 @@ from nmt.training.module import TaskModule
 from nmt.training.process_group import gathered, summed
 from nmt.training.reporter import Reporter
 
-VALIDATIONS = 10
+MOST_VALIDATIONS, FEWEST_VALIDATIONS = 10, 2
+VALIDATED_SHARE = 0.07  # of the pieces that a budget in steps shows, in all its validations together
+CHEAP_PIECES = 10_000  # a validation set with no more takes a second or two
 REPORT_EVERY = 50  # steps
 
 
@@ -35,7 +37,8 @@ class Supervisor(pl.Callback):
         self.stopped_by: int | None = None  # the signal that all processes have heard of
         self._signal = 0
         self._loss = 0.0
-        self._tenths_validated, self._validated_at = 0, 0.0
+        self._validation_pieces = module.data.validation_pieces
+        self._parts_validated, self._validated_at = 0, 0.0
 
     @property
     def state_key(self) -> str:
@@ -55,7 +58,7 @@ class Supervisor(pl.Callback):
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         trainer.limit_val_batches = 0
-        self._tenths_validated = self._tenths  # of a resumed run
+        self._parts_validated = self._parts_done  # of a resumed run
         if threading.current_thread() is threading.main_thread():
             for number in signal.SIGINT, *ending_signals():  # Lightning restores the old handlers
                 signal.signal(number, lambda number, _: setattr(self, "_signal", number))
@@ -98,7 +101,7 @@ class Supervisor(pl.Callback):
             if step % REPORT_EVERY == 0 or trainer.should_stop:
                 self.reporter.report_training()
         if self._validation_is_due(step):
-            self._tenths_validated, self._validated_at = self._tenths, self.budget.seconds
+            self._parts_validated, self._validated_at = self._parts_done, self.budget.seconds
             trainer.limit_val_batches = 1.0  # Lightning asks after every batch, and this is the switch
         elif step % self.options.checkpoint_every == 0 or trainer.should_stop:
             self._save(trainer)
@@ -108,12 +111,21 @@ class Supervisor(pl.Callback):
             return True
         if self.options.validate_every:
             return step % self.options.validate_every == 0
-        return self._tenths > self._tenths_validated and self.budget.affords_validation(self._validated_at)
+        return self._parts_done > self._parts_validated and self.budget.affords_validation(self._validated_at)
 
     @property
-    def _tenths(self) -> int:
+    def _parts_done(self) -> int:
         """Of the budget. In minutes, it falls back a little when a validation is quicker than the last."""
-        return int(self.budget.progress * VALIDATIONS + 1e-9)
+        return int(self.budget.progress * self._validations + 1e-9)
+
+    @property
+    def _validations(self) -> int:
+        """A short budget in steps gets fewer. They follow no clock, so that the run can be repeated."""
+        options, pieces = self.options, self._validation_pieces
+        if not self.budget.steps or options.patience or pieces <= CHEAP_PIECES:
+            return MOST_VALIDATIONS
+        shown = self.budget.steps * options.batch_pieces * options.accumulate
+        return min(max(int(VALIDATED_SHARE * shown / pieces), FEWEST_VALIDATIONS), MOST_VALIDATIONS)
 
     def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         trainer.limit_val_batches = 0

@@ -7,6 +7,7 @@ import torch
 import nmt
 from nmt.settings.definition import TrainingSettings
 from nmt.training.budget import Budget
+from nmt.training.supervisor import Supervisor
 from tests.networks import DECODERS
 from tests.toy import tiny_settings, write_corpus
 
@@ -93,6 +94,21 @@ def test_only_a_budget_in_minutes_spaces_out_slow_validations():
         budget.take_times((200, 10, 3))
     assert [timed.affords_validation(last_at) for last_at in (90, 110)] == [True, False]
     assert counted.affords_validation(199)
+
+
+def test_a_short_budget_validates_on_fewer_pairs_or_less_often(toy_corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr("nmt.training.data_module.FEWEST_VALIDATED", 10)
+    monkeypatch.setattr("nmt.training.supervisor.CHEAP_PIECES", 10)
+
+    def module_for(budget):
+        overrides = {"data.valid": toy_corpus, "training.steps": None} | budget
+        return nmt.TranslationModule(nmt.TranslationData(tiny_settings(toy_corpus, overrides)))
+
+    brief, long = (module_for({"training.minutes": minutes}).data for minutes in (0.1, 10))
+    assert 10 < len(brief.validation_rows) < len(long.validation_rows) == 300
+    assert brief.validation_rows[-1] > 280
+    modules = [module_for({"training.steps": steps}) for steps in (10, 10**5)]
+    assert [Supervisor(module, tmp_path)._validations for module in modules] == [2, 10]
 
 
 @pytest.mark.parametrize(("epochs", "share"), [(0, 1), (0.5, 1), (4, 0.25)])
