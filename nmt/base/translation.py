@@ -15,7 +15,9 @@ from nmt.base.links import WordAlignment
 from nmt.base.notebook import Shown
 from nmt.base.results import Inspection
 
-FlagKind = Literal["cut", "placement", "count", "repetition", "length", "coverage", "markup", "confidence"]
+FlagKind = Literal[
+    "cut", "placement", "count", "repetition", "length", "coverage", "markup", "untranslated", "confidence"
+]
 NEARLY_IDENTICAL = 0.99  # the likeness of sources that differ in protected text, case or tags
 
 

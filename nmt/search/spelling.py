@@ -15,13 +15,12 @@ import numpy as np
 
 from nmt.base.arrays import Floats, Indices
 from nmt.search.stepper import SteeredDistribution, Step, Stepper
-from nmt.text.target_words import ENDING, INFLECTING, TargetWords
+from nmt.text.target_words import COMMONEST, ENDING, INFLECTING, SHORT, TargetWords
 from nmt.text.tokenizer import Tokenizer
 
-INVENTION, REPEAT = 3.0, 5.0  # nats
-BONUS = 0.75  # nats: the most that a new inflection gains where they are usual, since a model writes too few
+INVENTION, REPEAT = 2.5, 4.0  # nats
+BONUS = 0.4  # nats: the most that a new inflection gains where they are usual, since a model writes too few
 SPARE = 4  # candidates that may take the place of those that pay
-COMMONEST, SHORT = 50, 4  # a function word is among so many words, and has at most so many letters
 NEAR = 8  # source pieces: the furthest apart that two alike are ground for a repeat
 
 # The kind of the letters since the last space or mark. A *key* is their hash plus one of the first three.
@@ -117,7 +116,7 @@ class Speller:
         hashes, lengths, kinds, ranks = self._spelt(codes := _codes(words.listed))
         endings = _rising(_tails(codes, np.flatnonzero(kinds == CONTENT_WORD), lengths, words.tail))
         kinds[(kinds == CONTENT_WORD) & (lengths <= np.where(ranks < COMMONEST, SHORT, 2))] = FUNCTION_WORD
-        inflection = min(INVENTION, max(-BONUS, 3 * math.log(INFLECTING / max(words.unseen, 1e-9))))
+        inflection = min(INVENTION, max(-BONUS, 6 * math.log(INFLECTING / max(words.unseen, 1e-9))))
         self._rules = 2 ** (LETTER_BITS * words.tail) - 1, words.stem, inflection
         self._tables = *by_piece, joins, _rising(hashes + kinds), endings
 

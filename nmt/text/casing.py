@@ -51,7 +51,7 @@ class KnownWords:
         """How the word is most often written, padded to as many characters."""
         form = self._usual.get(_folded(word))
         if not form and len(word) > 1 and word.isupper():
-            form = self._by_capitals.get(_bare(word))
+            form = self._by_capitals.get(without_accents(word))
         return form.ljust(len(word), PADDING) if form and len(form) <= len(word) else None
 
     def has(self, word: str) -> bool:
@@ -79,7 +79,7 @@ class KnownWords:
     def _by_capitals(self) -> dict[str, str]:
         """Capitals spell ß as SS, and often go without their accents."""
         forms = (form for form in reversed(self._listed) if not form.isascii())
-        return {_bare(form.upper()): form for form in forms}
+        return {without_accents(form.upper()): form for form in forms}
 
 
 def _lower(word: str) -> str:
@@ -93,7 +93,7 @@ def _folded(word: str) -> str:
     return _lower(normalize("NFC", word.rstrip(PADDING))).replace("ı", "i")
 
 
-def _bare(word: str) -> str:
+def without_accents(word: str) -> str:
     return ACCENT.sub("", normalize("NFD", word))
 
 

@@ -1,6 +1,5 @@
 """Signs that a translation should be checked by a person. Every line is tested, so the tests are cheap."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,11 +16,7 @@ REPETITION = Flag("repetition", "the translation repeats itself")
 LOOP = Flag("repetition", "the model began to repeat itself, and was stopped")
 LENGTH = Flag("length", "the translation reached the length limit")
 COVERAGE = Flag("coverage", "much of the source seems to be left out")
-MARKUP = Flag(
-    "markup", "the translation has asterisks, backticks, brackets or quotation marks that do not pair up"
-)
-MARKUP_CHARACTER, BRACKETS = re.compile(r'[*`()\[\]"“”„«»]'), (("(", ")"), ("[", "]"))
-QUOTATION_MARK = re.compile('["“”„«»「」]')
+MARKUP = Flag("markup", "the translation has asterisks or backticks that do not pair up")
 
 
 def guessed(text: str) -> Flag:
@@ -30,6 +25,10 @@ def guessed(text: str) -> Flag:
 
 def miscounted(text: str) -> Flag:
     return Flag("count", f"{_shown(text)} stands more often in the translation than in the source")
+
+
+def untranslated(word: str) -> Flag:
+    return Flag("untranslated", f"{_shown(word)} is copied, since the model has no translation for it")
 
 
 def _shown(text: str) -> str:
@@ -54,14 +53,7 @@ def decoding_flags(
 
 
 def has_unclosed_markup(source: str, target: str) -> bool:
-    """A list's "1)" may well lose its bracket, so a target whose brackets pair up is never suspect."""
-    if not (MARKUP_CHARACTER.search(source) or MARKUP_CHARACTER.search(target)):
-        return False
-    if len(QUOTATION_MARK.findall(target)) % 2 > len(QUOTATION_MARK.findall(source)) % 2:
-        return True
-    return any((source.count(mark) - target.count(mark)) % 2 for mark in "*`") or any(
-        target.count(a) - target.count(b) not in (0, source.count(a) - source.count(b)) for a, b in BRACKETS
-    )
+    return any((source.count(mark) - target.count(mark)) % 2 for mark in "*`")
 
 
 def repeats_itself(source: Sequence[int], target: Sequence[int]) -> bool:

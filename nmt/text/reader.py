@@ -65,6 +65,8 @@ class Alphabet:
 
 
 class Reader:
+    has_only_corpus = True  # a pretrained model knows many more words
+
     def __init__(
         self,
         languages: tuple[str, str],

@@ -6,7 +6,8 @@ from functools import cached_property
 from nmt.text.tokenizer import Tokenizer
 
 ENDING, SHORT_ENDING = 5, 2  # letters: the most that an inflection adds, and where new ones are rare
-INFLECTING = 0.03  # the share of unseen words from which new inflections are usual
+INFLECTING = 0.044  # the share of unseen words from which new inflections are usual
+COMMONEST, SHORT = 50, 4  # a function word is among so many words, and has at most so many letters
 PART = 4  # letters: the fewest in each part of a compound
 
 
@@ -20,6 +21,7 @@ class TargetWords:
         self.unseen, self._alphabet = conventions.unseen, set(self.listed) - {"\n"}
         pieces = (name for name in tokenizer.names if len(name) == 1)
         self.letters = self._alphabet.intersection("".join(pieces).casefold())  # that the search can follow
+        self.function_words = {word for word in self.listed.split("\n", COMMONEST) if len(word) <= SHORT}
         # An inflection begins as a listed word does, and ends in as many letters of one as `tail` says.
         # The more the list lacks, the less it can rule out.
         self.tail = max(1, int(0.5 / max(self.unseen, 0.1)))
@@ -31,11 +33,12 @@ class TargetWords:
     def unlisted_in(self, text: str) -> set[str]:
         return set(self.words_in(text)) - self._words
 
-    def is_plausible(self, word: str, own: str) -> bool:
-        """Whether it is an inflection or a compound. `own` has a sentence's own words, one on a line."""
-        stem = word[: max(self.stem, len(word) - (ENDING if self.unseen > INFLECTING / 2 else SHORT_ENDING))]
-        if f"{word[-self.tail :]}\n" in self.listed and any(f"\n{stem}" in one for one in (own, self.listed)):
-            return len(word) > self.stem or self.stem == 1
+    def is_plausible(self, word: str, own: list[str]) -> bool:
+        """Whether it is a compound, or an inflection of a listed word or of one of a sentence's `own`."""
+        stem = word[: max(self.stem, len(word) - (ENDING if self.unseen > INFLECTING else SHORT_ENDING))]
+        has_stem = f"\n{stem}" in self.listed or any(one.startswith(stem) for one in own)
+        if has_stem and len(word) >= self.tail and f"{word[-self.tail :]}\n" in self.listed:
+            return True
         return any(self._is_compound(word[:cut], word[cut:]) for cut in range(PART, len(word) - PART + 1))
 
     def _is_compound(self, first: str, last: str) -> bool:

@@ -3,16 +3,17 @@
 T and S count target and source pieces, and TW and SW count words.
 """
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nmt.base.arrays import Floats
-from nmt.base.pieces import Span
+from nmt.base.pieces import Pieces, Span
 
 STEM, ENDING = 3, 2  # letters: the fewest that the forms of a word share, and the most in which they differ
 
@@ -94,6 +95,19 @@ def pool_weights(weights: Floats, target_shares: Floats, source_shares: Floats) 
     A row that summed to 1 still does, less what it gave to pieces that belong to no word.
     """
     return _mean_over_pieces(weights @ source_shares.T, target_shares)
+
+
+class WordWeights(NamedTuple):
+    source: list[Span]
+    target: list[Span]
+    weights: Floats  # [TW, SW]
+
+
+def word_weights(source: Pieces, target: Pieces, attention: Floats, gap: str = " ") -> WordWeights:
+    """The attention between words. Each character that the pattern `gap` matches counts as a space."""
+    read, written = (word_spans(re.sub(gap, " ", side.text)) for side in (source, target))
+    shares = word_shares(target.spans, written), word_shares(source.spans, read)
+    return WordWeights(read, written, pool_weights(attention, *shares))
 
 
 def pool_scores(scores: Floats, target_shares: Floats, source_shares: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +19,14 @@ from nmt.search.guided import Guide
 from nmt.store.folder import StoredModel
 from nmt.text import flags
 from nmt.text.assembly import Assembled, Linked, fill, write
+from nmt.text.paired_marks import pairing_changes
 from nmt.text.punctuation import ends_in_full_stop, wanted_ending
 from nmt.text.slots import Filling, echoes, fill_placeholders, fill_slots, miscounted_numbers, slot_pieces
 from nmt.text.source import Segment
 from nmt.text.tokenizer import Tokenizer
-from nmt.text.unit import Change, overlap
-from nmt.text.words import pool_weights, word_shares, word_spans
+from nmt.text.unit import Change, replaced
+from nmt.text.words import WordWeights, word_spans, word_weights
+from nmt.translation.copying import copies_for
 
 HINT = 0.1  # the weight of attention beside a link's confidence
 
@@ -90,7 +93,14 @@ def decode(source: Source, found: Hypothesis, decoding: Decoding) -> Sentence:
     warnings += flags.decoding_flags(source.ids, found.pieces, found.attention, limit, found.after_loop)
     found = _without_spare_placeholders(found, source, model.tokenizer)
     found = _with_ending_of(segment, found, model.tokenizer)
-    text, fillings = model.tokenizer.decode(found.pieces), list[Filling]()
+    text, copied, fillings = model.tokenizer.decode(found.pieces), list[str](), list[Filling]()
+    if segment.has_words and not source.dictated:
+        weigh = partial(_word_weights, source, model.tokenizer)
+        changes, copied = copies_for(segment, source.guide, text, partial(weigh, found), decoding)
+        found, text = _changed(found, text, changes, model.tokenizer)
+        changes = pairing_changes(segment.text, text, partial(weigh, found))
+        found, text = _changed(found, text, changes, model.tokenizer)
+    warnings += map(flags.untranslated, copied)
     if flags.has_unclosed_markup(segment.text, text):
         warnings.append(flags.MARKUP)
     if segment.slots:
@@ -102,7 +112,9 @@ def decode(source: Source, found: Hypothesis, decoding: Decoding) -> Sentence:
             model.reader.is_taught,
         )
         if spare := echoes(text, fillings):
-            return decode(source, _without(spare, found, model.tokenizer), decoding)
+            found, _ = _changed(found, text, [(span, "") for span in sorted(set(spare))], model.tokenizer)
+            again = decode(source, found, decoding)
+            return again._replace(flags=[*dict.fromkeys([*again.flags, *map(flags.untranslated, copied)])])
         if not segment.has_words:  # nothing of the model's is left
             warnings.clear()
         guesses = (slot for (start, end), slot in fillings if start == end or not model.places_slots)
@@ -130,11 +142,7 @@ def with_links(sentence: Sentence, alignment: WordAlignment | None, model: Store
     source_words, target_words = word_spans(segment.text), word_spans(sentence.own_text)
     hints = np.zeros((len(target_words), len(source_words)), np.float32)
     if segment.needs_links:
-        hints += HINT * pool_weights(
-            attention_of(sentence.source, sentence.hypothesis),
-            word_shares(tokenizer.locate(sentence.hypothesis.pieces).spans, target_words),
-            word_shares(tokenizer.pieces_of(segment.text).spans, source_words),
-        )
+        hints += HINT * _word_weights(sentence.source, tokenizer, sentence.hypothesis).weights
     linked = Linked(source_words, target_words, links, hints)
     written = write(segment, sentence.own_text, sentence.fillings, linked, model.target_lang)
     if not segment.needs_links:
@@ -157,10 +165,24 @@ def _without_spare_placeholders(found: Hypothesis, source: Source, tokenizer: To
     return found._replace(pieces=[found.pieces[place] for place in kept], attention=found.attention[kept])
 
 
-def _without(spans: Sequence[Span], found: Hypothesis, tokenizer: Tokenizer) -> Hypothesis:
-    places = enumerate(tokenizer.locate(found.pieces).spans)
-    kept = [place for place, own in places if not any(overlap(own, span) for span in spans)]
-    return found._replace(pieces=[found.pieces[place] for place in kept], attention=found.attention[kept])
+def _word_weights(source: Source, tokenizer: Tokenizer, found: Hypothesis, gap: str = " ") -> WordWeights:
+    sides = tokenizer.pieces_of(source.segment.text), tokenizer.locate(found.pieces)
+    return word_weights(*sides, attention_of(source, found), gap)
+
+
+def _changed(
+    found: Hypothesis, text: str, changes: list[Change], tokenizer: Tokenizer
+) -> tuple[Hypothesis, str]:
+    """As if the model had written that. Each new piece attends as the one in whose place it is."""
+    if not changes:
+        return found, text
+    places = list(range(len(text) + 1))  # of each new character, in the old text
+    for (start, end), part in reversed(changes):
+        places[start:end] = [start if start < end else max(0, start - 1)] * len(part)
+    new = tokenizer.pieces_of(replaced(text, changes))
+    old_ends = [end for _, end in tokenizer.locate(found.pieces).spans[:-1]]
+    rows = np.searchsorted(old_ends, [places[start] for start, _ in new.spans], side="right")
+    return found._replace(pieces=new.ids, attention=found.attention[rows]), tokenizer.decode(new.ids)
 
 
 def _with_ending_of(segment: Segment, found: Hypothesis, tokenizer: Tokenizer) -> Hypothesis:

@@ -1,7 +1,6 @@
 import pytest
 
 from nmt.text.casing import Casing, KnownWords, in_capitals, read_case, with_capital
-from nmt.text.flags import has_unclosed_markup
 from nmt.text.learning import learn_conventions
 from nmt.text.punctuation import wanted_ending
 
@@ -94,12 +93,6 @@ def test_capitals_follow_the_language():
 )
 def test_a_full_stop_gives_way_to_the_sources_ending(source, target, ending):
     assert wanted_ending(source, target) == ending
-
-
-def test_a_quotation_that_the_model_left_open_is_noticed():
-    targets = "Ein „Hund.", "Ein „Hund“.", "Ein Hund."
-    assert [has_unclosed_markup('A "dog".', target) for target in targets] == [True, False, False]
-    assert not has_unclosed_markup('A 5" nail.', 'Ein 5"-Nagel.')
 
 
 @pytest.mark.parametrize("copied", [True, False])

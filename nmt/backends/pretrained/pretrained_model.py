@@ -32,6 +32,8 @@ class _WordsAsWritten(KnownWords):
 
 
 class _TransformerReader(Reader):
+    has_only_corpus = False
+
     def __init__(self, model: StoredModel, transformer: Transformer) -> None:
         super().__init__((model.source_lang, model.target_lang), model.tokenizer.conventions, model.tokenizer)
         self.alphabet = Alphabet(piece for piece in transformer.weights.vocabulary if len(piece) == 1)
