@@ -7,6 +7,7 @@ from itertools import chain
 from typing import TypeVar
 
 from nmt.backends.choice import Precision, choose_backend
+from nmt.backends.ledger import Ledger, is_more_faithful, is_suspect
 from nmt.backends.teacher_forcing import Reading, read_targets
 from nmt.base.arrays import Input, batches_by_length, padded
 from nmt.base.hardware import choose_device, choose_threads
@@ -63,9 +64,16 @@ class Decoding:
         constraints: Sequence[Sequence[Constraint]] = (),
         guides: Sequence[Guide] = (),
     ) -> list[list[Hypothesis]]:
-        """The best hypotheses for each source, best first."""
-        no_repeats = self.model.settings.search.no_repeats or 0
-        return self._search(sources, options, Steering(constraints, guides, no_repeats))
+        """The best hypotheses for each source, best first. Those with grave faults are searched twice."""
+        steering = Steering(constraints, guides, self.model.settings.search.no_repeats or 0)
+        results = self._search(sources, options, steering)
+        if suspects := [number for number, [best, *_] in enumerate(results) if is_suspect(best)]:
+            steering = steering._replace(faults=[best.faults for best, *_ in results]).select(suspects)
+            again = self._search([sources[number] for number in suspects], options, steering)
+            for number, hypotheses in zip(suspects, again, strict=True):
+                if is_more_faithful(hypotheses[0], results[number][0]):
+                    results[number] = hypotheses
+        return results
 
     def search_past_loops(
         self,
@@ -134,8 +142,11 @@ class Decoding:
             inputs = [sources[number] for number in batch]
             limits = [self.length_limit(len(one)) for one in inputs]
             steered = self._spelt(inputs, steering.select(batch))
+            ledger = self.model.counterparts and Ledger(self.model.counterparts, inputs, steered)
+            steered = steered._replace(debts=ledger.debts if ledger else None)
             found = self.backend.search(padded(inputs), limits, options, steered)
-            return [[finished(one, number) for one in own] for number, own in zip(batch, found, strict=True)]
+            found = [[finished(one, number) for one in own] for number, own in zip(batch, found, strict=True)]
+            return ledger.reviewed(found) if ledger else found
 
         return self._in_batches(work, list(map(len, sources)), self.backend.rows_per_input(options, steering))
 

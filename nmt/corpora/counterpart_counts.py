@@ -19,8 +19,11 @@ from nmt.text.words import UNSPACED
 LINKED_PAIRS, COUNTED_PAIRS = 60_000, 16_000
 LEAST_SHARE = 0.02  # of the rarer word's occurrences, which two counterparts have in links
 LEAST_ODDS_RATIO = 4  # of standing in one pair. "Is" has links to the "n" of "n'est", and fails this.
+LEAST_COMPANY = 0.15  # of the rarer word's sentences, which hold the other too
+FEW = 5  # sentences, which are too few to tell
 PRIOR = 5  # sentences: the say of a word's links in how often it goes without a counterpart
 DOUBT = 1.0  # nats that are taken off, since a good translation may use a word that the corpus did not
+HEAVIEST = 6.0  # nats
 COMMON, EVERYWHERE = 0.02, 0.3  # shares of the sentences, between which a word's weight is up to doubled
 
 
@@ -38,24 +41,29 @@ def count_counterparts(links: PieceLinks, weights: Floats, tokenizer: Tokenizer)
     stride = -(-len(pairs) // COUNTED_PAIRS)
     holders, total = [_holders(side, stride, size) for side in sides], len(pairs[::stride])
 
-    # Two stems are counterparts if they are often linked, and go together.
     linked, counts = _links(pairs, *sides, size)
-    is_kept = linked.all(axis=0) & (counts >= LEAST_SHARE * np.take_along_axis(frequencies, linked, 1).min(0))
-    candidates = linked.T[is_kept].tolist()
-    is_kept[is_kept] = [_go_together(holders[SOURCE][s], holders[TARGET][t], total) for s, t in candidates]
-
-    # A link that was seen once vouches for its own sentence alone, so it says nothing of the next one.
-    is_sure, by_side = is_kept & (counts > 1), []
+    is_often = linked.all(axis=0) & (
+        counts >= LEAST_SHARE * np.take_along_axis(frequencies, linked, 1).min(0)
+    )
+    linked, counts = linked[:, is_often], counts[is_often]
+    roles, by_side = np.zeros(linked.shape, bool), []
     for own, other in (SOURCE, TARGET), (TARGET, SOURCE):
-        served = holders[other].copy()  # a word is its own counterpart
-        for stem, counterpart in linked[[own, other]].T[is_sure].tolist():
-            served[stem] |= holders[other][counterpart]
+        served = holders[other].copy()  # the sentences with a counterpart, and a word is its own
+        for n in np.argsort(-counts, kind="stable").tolist():
+            stem, theirs = linked.item(own, n), holders[other][linked.item(other, n)]
+            roles[own, n] = _go_together(holders[own][stem], theirs, served[stem], total)
+            if roles[own, n] and counts[n] > 1:  # a single link says nothing of the next sentence
+                served[stem] |= theirs
+        is_sure = (roles[own] | (linked[own] == linked[other])) & (counts > 1)
         sure_links = np.minimum(np.bincount(linked[own], counts * is_sure, size), frequencies[own])
         by_side.append(_weights(holders[own], served, 1 - sure_links / (frequencies[own] + 2), total))
 
-    cells = np.union1d((linked[SOURCE] * size + linked[TARGET])[is_kept], np.arange(1, size) * (size + 1))
-    starts = np.searchsorted(cells, np.arange(size + 1) * size)
-    return Counterparts(stemmer, keys, np.array(by_side, np.float32), starts, cells % size)
+    linked = np.hstack([linked, np.tile(np.arange(1, size), (2, 1))])
+    roles, order = np.hstack([roles, np.ones((2, size - 1), bool)]), linked[SOURCE].argsort(kind="stable")
+    starts = np.searchsorted(linked[SOURCE, order], np.arange(size + 1))
+    return Counterparts(
+        stemmer, keys, np.array(by_side, "f4"), starts, linked[TARGET, order], roles[:, order]
+    )
 
 
 def _links(pairs: list[LinkedPair], source: Words, target: Words, size: int) -> tuple[Indices, Indices]:
@@ -82,13 +90,16 @@ def _holders(words: Words, stride: int, size: int) -> list[int]:
     return [int.from_bytes(row.tobytes(), "little") for row in table]
 
 
-def _go_together(one: int, other: int, total: int) -> bool:
-    """Rare words get the benefit of the doubt."""
-    first, second = one.bit_count(), other.bit_count()
-    if first * second < total:
+def _go_together(own: int, theirs: int, explained: int, total: int) -> bool:
+    """Only where no better counterpart explains the word: "does" brings a "ne" only beside a "not"."""
+    if min(own.bit_count(), theirs.bit_count()) < FEW:
         return True
-    both = (one & other).bit_count()
-    return both * (total - first - second + both) >= LEAST_ODDS_RATIO * (first - both) * (second - both)
+    own, theirs, total = own & ~explained, theirs & ~explained, total - explained.bit_count()
+    first, second, both = own.bit_count(), theirs.bit_count(), (own & theirs).bit_count()
+    is_usual = both >= LEAST_COMPANY * min(first, second)
+    return is_usual and both * (total - first - second + both) > LEAST_ODDS_RATIO * (first - both) * (
+        second - both
+    )
 
 
 def _weights(holders: list[int], served: list[int], unlinked: np.ndarray, total: int) -> np.ndarray:
@@ -103,4 +114,4 @@ def _weights(holders: list[int], served: list[int], unlinked: np.ndarray, total:
     ratio = (1 - anywhere / (total + 1)) * (counts + PRIOR) / (counts - at_home + PRIOR * unlinked)
     shares = counts / total
     extra = shares / (shares + COMMON) * (3 - 3 * shares / EVERYWHERE).clip(0, 1)
-    return (np.log(ratio) * (1 + extra) - DOUBT).clip(min=0)
+    return (np.log(ratio) * (1 + extra) - DOUBT).clip(0, HEAVIEST)

@@ -17,12 +17,25 @@ from nmt.search.search_options import SearchOptions
 from nmt.search.stepper import Candidates, Distribution, Stepper
 
 
+class Fault(NamedTuple):
+    """A word with no counterpart on the other side."""
+
+    side: int  # 0 for the source's, which is left out, and 1 for one that is added
+    place: int  # of its first piece
+    weight: float  # nats
+
+
 class Hypothesis(NamedTuple):
     pieces: list[int]  # the last is END
     score: float  # log-probability / length ** penalty
     attention: Floats  # [T, S], with the batch's padding in S
     after_loop: bool = False  # whether a first search found one that repeated itself
     log_probability: float = 0.0  # of all its pieces, without what a guide added. `Decoding` fills these in.
+    faults: Sequence[Fault] = ()
+
+    @property
+    def fault_weight(self) -> float:
+        return sum(one.weight for one in self.faults)
 
 
 class _Ending(NamedTuple):

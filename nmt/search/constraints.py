@@ -12,6 +12,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import START
+from nmt.search.beam import Fault
+from nmt.search.faithfulness import Debts, FaithfulStepper
 from nmt.search.guided import Guide, GuidedStepper
 from nmt.search.spelling import Spelling, SpellingStepper
 from nmt.search.stepper import NO_PIECE, SteeredDistribution, Step, Stepper
@@ -28,17 +30,21 @@ class Constraint(NamedTuple):
 
 
 class Steering(NamedTuple):
-    """Constraints and guides are given for each input, or for none."""
+    """Constraints, guides and faults are given for each input, or for none."""
 
     constraints: Sequence[Sequence[Constraint]] = ()
     guides: Sequence[Guide] = ()
     no_repeats: int = 0  # the length of a run of pieces that may not come twice
+    faults: Sequence[Sequence[Fault]] = ()  # of an earlier search, which now cost more
     spelling: Spelling | None = None  # of one batch
+    debts: Debts | None = None  # the same
 
     def select(self, inputs: Sequence[int]) -> "Steering":
-        constraints = [self.constraints[number] for number in inputs if self.constraints]
         return Steering(
-            constraints, [self.guides[number] for number in inputs if self.guides], self.no_repeats
+            [self.constraints[number] for number in inputs if self.constraints],
+            [self.guides[number] for number in inputs if self.guides],
+            self.no_repeats,
+            [self.faults[number] for number in inputs if self.faults],
         )
 
     def wanted_for(self, number: int) -> list[Sequence[int]]:
@@ -47,6 +53,8 @@ class Steering(NamedTuple):
         return [*wanted, *(self.guides[number].targets if self.guides else ())]
 
     def applied_to(self, model: Stepper) -> Stepper:
+        if self.debts:
+            model = FaithfulStepper(model, self.debts)
         if self.spelling:
             model = SpellingStepper(model, self.spelling)
         if self.no_repeats:

@@ -10,6 +10,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nmt.base.arrays import Floats, Indices, Input
 
@@ -44,7 +45,7 @@ class Stemmer(NamedTuple):
         joins = [text[:1] > " " and unicodedata.category(text[0])[0] in "LM" for text in texts]
         by_place = np.append(0x2545F4914F6CDD1D ** np.arange(1, STEM + 1), np.zeros(STEM, np.int64))
         parts = [(codes * by_place[n : n + STEM] % 2**60).sum(axis=1) for n in range(STEM + 1)]
-        return cls(np.column_stack(parts), lengths, (joins & ~np.array(unspaced)).astype(np.int64))
+        return cls(np.column_stack(parts), lengths, np.array(joins, np.int64) * np.logical_not(unspaced))
 
     def words(self, sentences: Sequence[Input]) -> Words:
         """No sentence is empty."""
@@ -63,8 +64,11 @@ class Counterparts(NamedTuple):
     stemmer: Stemmer
     keys: Indices  # [N], rising from 0 to one that is above every hash
     weights: Floats  # [2, N], in nats: how suspect a source's stem is without a counterpart, and a target's
-    starts: Indices  # [N + 1], of each source stem's counterparts in `targets`
-    targets: Indices
+    starts: Indices  # [N + 1], of each source stem's entries
+    targets: Indices  # [entries]
+    roles: NDArray[
+        np.bool_
+    ]  # [2, entries], whether the source's stem is served by the pair, and the target's
 
     def stems(self, sentences: Sequence[Input]) -> Words:
         """With their numbers in the place of their keys."""
@@ -72,11 +76,11 @@ class Counterparts(NamedTuple):
         numbers = np.searchsorted(self.keys, words.stems)
         return words._replace(stems=numbers * (self.keys[numbers] == words.stems))
 
-    def counterparts_of(self, stems: Indices) -> tuple[Indices, Indices]:
+    def entries_of(self, stems: Indices) -> tuple[Indices, Indices]:
         """Those of all these source stems, each after the place of its owner among them."""
         ends = self.starts[stems + 1]
         owners = np.repeat(np.arange(len(stems)), sizes := ends - self.starts[stems])
-        return owners, self.targets[np.arange(len(owners)) + (ends - sizes.cumsum())[owners]]
+        return owners, np.arange(len(owners)) + (ends - sizes.cumsum())[owners]
 
     def arrays(self) -> dict[str, np.ndarray]:
         return self.stemmer._asdict() | dict(zip(self._fields[1:], self[1:], strict=True))

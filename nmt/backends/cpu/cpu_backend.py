@@ -41,7 +41,7 @@ class CpuBackend:
         if steering.constraints or options.n_best > 1:  # these need hypotheses that are far behind, too
             margin = math.inf
         if self._is_quick(options, steering):
-            return self._quick_search(inputs, limits, options, margin, steering.spelling)
+            return self._quick_search(inputs, limits, options, margin, steering.spelling, steering.debts)
         model = steering.applied_to(ensemble_of(self._searching))
         return compiled_beam_search(model, inputs, limits, options, margin)
 

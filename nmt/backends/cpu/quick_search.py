@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nmt.backends.cpu.compiled_beam import Beam, advance, hypotheses_of
+from nmt.backends.cpu.compiled_faithfulness import Owing, repay
 from nmt.backends.cpu.compiled_spelling import Words, charge
 from nmt.backends.cpu.frozen_decoder import FrozenDecoder, StepValues, take_step
 from nmt.backends.cpu.frozen_stepper import FrozenState, FrozenStepper
@@ -19,6 +20,7 @@ from nmt.backends.cpu.shortlist import Scratch, Shortlist, best_pieces
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import PAD
 from nmt.search.beam import Hypothesis
+from nmt.search.faithfulness import Debts
 from nmt.search.search_options import SearchOptions
 from nmt.search.spelling import REPEAT, SPARE, Spelling
 from nmt.search.stepper import Candidates
@@ -36,6 +38,7 @@ class QuickSearch:
         options: SearchOptions,
         margin: float,
         spelling: Spelling | None = None,
+        debts: Debts | None = None,
     ) -> list[list[Hypothesis]]:
         model, rows, state = self.model, len(limits) * options.beam, self.model.start(inputs)
         depth, count, width = state.layers.shape
@@ -48,9 +51,9 @@ class QuickSearch:
         spans, ends = np.empty((rows, 2), np.int64), np.empty(rows, np.float32)
         history = np.empty((rows, HISTORY), np.int64)
         asked = Asked(model.output.phrases, state.sources.phrase_keys, history, x.gates)
-        words = Words.at_start(spelling, beam)
+        words, owing = Words.at_start(spelling, beam), Owing.at_start(debts, beam)
         decoder, shortlist = model.decoder, self.shortlist
-        _search(decoder, shortlist, state, asked, words, beam, layers, spans, x, scratch, best, ends)
+        _search(decoder, shortlist, state, asked, words, owing, beam, layers, spans, x, scratch, best, ends)
         return hypotheses_of(beam, state.source_width * model.attends)
 
 
@@ -61,6 +64,7 @@ def _search(
     start: FrozenState,
     asked: Asked,
     words: Words,
+    owing: Owing,
     beam: Beam,
     layers: Floats,
     spans: Indices,
@@ -88,6 +92,7 @@ def _search(
         best_pieces(
             shortlist, x.features[: last - first], listed, asked, reach, x.rounded, scratch, best, ends
         )
+        repay(owing, beam, first, last, best, ends, length)
         charge(words, beam, first, last, best, ends, length)
         before, first, last = first, last, advance(beam, first, last, best, ends, length)
         for depth in range(len(now)):
