@@ -27,6 +27,7 @@ from nmt.corpora.corpus_cache import SIDES, EncodedPairs, cached, cached_table
 from nmt.corpora.linked_pair import END, FIRST, PARTNER, LinkedPair, link_mask
 from nmt.corpora.prepared import Rows, Subset
 from nmt.settings.definition import LEXICON_CHOICES, Settings
+from nmt.store.folder import Weights
 from nmt.text.tokenizer import Tokenizer
 
 BUDGET_SHARE = 0.035  # of a budget in minutes
@@ -39,6 +40,7 @@ SCHEMA = pa.schema([("links", pa.large_list(pa.int16()))])
 LEXICON_PAIRS = 100_000
 BATCH_PIECES = 20_000
 TO_ITSELF = 2.0  # links that each piece starts with, so that one which is rare in the sources is copied
+EARLIER_LINKS = 5.0  # that a piece's list counts for, beside those of a corpus for fine-tuning
 
 Counts = tuple[Indices, Indices, np.ndarray]  # source pieces, target pieces, and their links
 
@@ -163,13 +165,22 @@ def _links_of(
     return links
 
 
-def count_lexicon(links: PieceLinks, weights: Floats, size: int) -> dict[str, np.ndarray]:
+def count_lexicon(links: PieceLinks, weights: Floats, size: int, earlier: Weights) -> dict[str, np.ndarray]:
     """For `nmt.model.lexical_bias`: each piece's likeliest translations and their probabilities, [V, K].
 
-    A pair counts by its weight, so that a direction that is sampled up is not crowded out.
+    A pair counts by its weight, so that a direction that is sampled up is not crowded out. Fine-tuning
+    adds its links to the lexicon among the `earlier` weights.
     """
-    prior = np.arange(size), np.arange(size), np.full(size, TO_ITSELF)
-    linked = _link_counts(links, weights / weights.mean())
+    if "lexicon.pieces" in earlier:
+        linked, listed = list(_link_counts(links, weights)), earlier["lexicon.pieces"]
+        # A piece's old list keeps more than half, since it may serve other directions too.
+        worth = EARLIER_LINKS + sum(np.bincount(read, shares, size) for read, _, shares in linked)
+        amounts = np.reshape(worth, (-1, 1)) * earlier["lexicon.probabilities"]
+        prior = np.arange(size).repeat(listed.shape[1]), listed.ravel(), amounts.ravel()
+        unlisted = worth - amounts.sum(axis=1)
+    else:
+        prior = np.arange(size), np.arange(size), np.full(size, TO_ITSELF)
+        linked, unlisted = list(_link_counts(links, weights / weights.mean())), np.zeros(size)
     read, written, amounts = map(np.concatenate, zip(prior, *linked, strict=True))
     cells, places = np.unique(read * size + written, return_inverse=True)
     counts, (sources, targets) = np.bincount(places, amounts), np.divmod(cells, size)
@@ -180,7 +191,9 @@ def count_lexicon(links: PieceLinks, weights: Floats, size: int) -> dict[str, np
     pieces = np.zeros((size, LEXICON_CHOICES), np.int32)
     probabilities = np.zeros(pieces.shape, np.float32)
     pieces[sources[kept], ranks] = targets[kept]
-    probabilities[sources[kept], ranks] = counts[kept] / np.bincount(sources, counts)[sources[kept]]
+    probabilities[sources[kept], ranks] = (
+        counts[kept] / (np.bincount(sources, counts) + unlisted)[sources[kept]]
+    )
     for table in pieces, probabilities:
         table[[SYNTHETIC_END, *LANGUAGE_ENDS]] = table[END_PIECE]
     return {"lexicon.pieces": pieces, "lexicon.probabilities": probabilities}

@@ -74,7 +74,7 @@ class Tokenizer:
         self.model, self.conventions = model, conventions or NO_WORDS
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
         self.names: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
-        self.has_placeholders = self.names[-len(SPECIAL_PIECES) :] == SPECIAL_PIECES
+        self.has_placeholders = set(SPECIAL_PIECES) <= set(self.names)
         self._bytes = [self._bytes_of(piece) for piece in range(len(self))]
         self._remembered = lru_cache(REMEMBERED_WORDS)(self._processor.encode)
 
@@ -212,8 +212,11 @@ class Tokenizer:
     @cached_property
     def special(self) -> dict[int, str]:
         """The pieces that are placeholders, with their characters."""
-        first = len(self) - len(SPECIAL_PIECES)
-        return {first + n: name[-1] for n, name in enumerate(SPECIAL_PIECES) if self.has_placeholders}
+        return {self.numbers[name]: name[-1] for name in SPECIAL_PIECES if self.has_placeholders}
+
+    def with_pieces(self, names: Sequence[str]) -> "Tokenizer":
+        """These come after its own, and are never cut."""
+        return Tokenizer(self.model + b"".join(map(_added_piece, names)), self.conventions)
 
 
 def train_tokenizer(
@@ -245,7 +248,7 @@ def train_tokenizer(
         num_threads=2,  # fixed, because the unigram result depends on it
         minloglevel=2,
     )
-    return Tokenizer(model.getvalue() + b"".join(map(_added_piece, added)), conventions)
+    return Tokenizer(model.getvalue(), conventions).with_pieces(added)
 
 
 def _added_piece(name: str) -> bytes:

@@ -54,6 +54,7 @@ class Start:
     checkpoint: Checkpoint | None = None
     donor: ModelFolder | None = None  # a model of other languages, whose weights are carried over
     holds_weights: bool = False  # near the first ones, so that the model does not forget
+    keeps_pieces: bool = False  # the tokenizer gains none, so that the two models can be an ensemble
     learnt: Learnt | None = None  # by the run's first process, if this is another
 
 
@@ -70,7 +71,8 @@ def find_start(
     elif init_from:
         settings, start = _from_model(settings, load_folder(init_from))
     if tokenizer_from:
-        start = replace(start, tokenizer=_tokenizer_of(load_folder(tokenizer_from), settings, start))
+        tokenizer = _tokenizer_of(load_folder(tokenizer_from), settings, start)
+        start = replace(start, tokenizer=tokenizer, keeps_pieces=True)
     if settings.task == "translate" and start.tokenizer and not start.tokenizer.has_placeholders:
         settings = _overridden(settings, {"training": {"variation": 0}})  # which teaches them
     return settings, start
@@ -170,13 +172,12 @@ def _require_same(
         raise NmtError(f"{refusal}: {'; '.join(differences)}. Leave that out, or train a new model.")
 
 
-def transferred(donor: ModelFolder, tokenizer: Tokenizer) -> dict[str, np.ndarray]:
-    """The donor's weights, for other languages that have a vocabulary of their own.
+def transferred(weights: Weights, names: list[str], tokenizer: Tokenizer) -> dict[str, np.ndarray]:
+    """The weights of a donor whose pieces have these `names`, for another vocabulary.
 
     A piece that both know keeps its rows. Another gets the mean of those that the donor spells it with.
     """
-    assert donor.tokenizer
-    spellings = _spellings(tokenizer, donor.tokenizer)
+    spellings = _spellings(tokenizer, names)
     random = np.random.default_rng(0)
 
     def rows(table: np.ndarray) -> np.ndarray:
@@ -189,14 +190,14 @@ def transferred(donor: ModelFolder, tokenizer: Tokenizer) -> dict[str, np.ndarra
 
     return {
         name: rows(values) if name.startswith(BY_PIECE) else values
-        for name, values in donor.weights.items()
+        for name, values in weights.items()
         if name not in COUNTED
     }
 
 
-def _spellings(tokenizer: Tokenizer, donor: Tokenizer) -> list[list[int]]:
+def _spellings(tokenizer: Tokenizer, donor: list[str]) -> list[list[int]]:
     """Each piece in the donor's longest pieces. One with a letter that the donor lacks has none."""
-    numbers = donor.numbers
+    numbers = {name: piece for piece, name in enumerate(donor)}
 
     def spelt(name: str) -> list[int]:
         pieces: list[int] = []

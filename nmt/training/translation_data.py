@@ -40,6 +40,7 @@ from nmt.training.curriculum import Curriculum
 from nmt.training.data_module import WritingData, require_flags
 from nmt.training.epochs import Epochs
 from nmt.training.fine_tuning import records_of
+from nmt.training.new_words import with_new_pieces
 from nmt.training.start import NEW, Start, transferred
 from nmt.training.summary import summarize
 from nmt.training.translation_epochs import TranslationEpochs
@@ -73,6 +74,8 @@ class TranslationData(WritingData):
         settings = resolve_settings(settings, text.size, counts, device, is_fine_tuning=bool(known))
 
         # The tokenizer, and the pieces.
+        if known and start.weights:
+            start = with_new_pieces(start, text, data)
         if start.tokenizer:
             tokenizer = Tokenizer(start.tokenizer.model, conventions)
         else:
@@ -99,10 +102,10 @@ class TranslationData(WritingData):
                 self.links = PieceLinks(prepared.train, tokenizer, hmm, key, threads)
 
         # The weights that are not drawn at random.
-        if start.donor:
-            self.first_weights |= transferred(start.donor, tokenizer)
-        if self.links and settings.model.lexicon and not known:
-            self.first_weights |= count_lexicon(self.links, prepared.weights, len(tokenizer))
+        if start.donor and start.donor.tokenizer:
+            self.first_weights |= transferred(start.donor.weights, start.donor.tokenizer.names, tokenizer)
+        if self.links and settings.model.lexicon and not start.checkpoint:
+            self.first_weights |= count_lexicon(self.links, prepared.weights, len(tokenizer), start.weights)
         self.phrases = self._phrase_table(tokenizer, threads) if settings.model.phrases else None
         if self.phrases:
             self.first_weights |= self.phrases.as_weights()

@@ -15,7 +15,8 @@ PAIRS = [(english, in_dialect(german)) for english, german in toy_pairs(300, see
 def test_shared_pieces_keep_their_rows_and_new_ones_start_from_their_parts(taught_model):
     donor = load_model(taught_model)
     tokenizer = train_tokenizer(["the uu uu жж жж"] * 9, 300)
-    table, old = transferred(donor, tokenizer)["embeddings.0"], donor.weights["embeddings.0"]
+    table = transferred(donor.weights, donor.tokenizer.names, tokenizer)["embeddings.0"]
+    old = donor.weights["embeddings.0"]
     ours, theirs = tokenizer.names.index, donor.tokenizer.names.index
     assert table.shape == (len(tokenizer), old.shape[1])
     assert np.array_equal(table[ours("▁the")], old[theirs("▁the")])
