@@ -35,6 +35,7 @@ every_shape = pytest.mark.parametrize(
                 "tie_embeddings": layers == 1,
                 "lexicon": decoder != "no-attention" and cell == "gru",
                 "phrases": decoder == "conditional" and cell == "gru",
+                "coverage": decoder != "no-attention" and (cell == "gru") == (layers == 1),
                 "maxout_size": 17 if layers > 1 and cell == "gru" else None,
             },
             id=f"{decoder}-{cell}-{layers}",

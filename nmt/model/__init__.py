@@ -19,3 +19,4 @@ SHORTCUT = 0.3  # of a piece's own embedding joins h_j. It keeps h_j about piece
 FLOOR = 0.001  # a probability that the lexicon does not reach counts for nothing
 GLANCE = 0.01  # of each attention weight is ignored by the lexicon, so that most positions cost no work
 PHRASE_GLANCE = 0.04  # the same for counted phrases
+CUES = 8  # that a position has from earlier attention

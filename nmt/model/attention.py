@@ -10,6 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from nmt.model.coverage import Coverage
 from nmt.model.own_classes import class_named
 from nmt.settings.definition import ModelSettings
 
@@ -20,9 +21,11 @@ class Memory(NamedTuple):
     states: Tensor  # [B, S, M], h_1 .. h_S
     mask: Tensor  # [B, S]
     summary: Tensor  # [B, M], the whole input in one vector
+    trail: Tensor | None = None  # [B, 2, S], which a decoder with coverage adds
 
     def select(self, rows: Tensor) -> "Memory":
-        return Memory(self.states[rows], self.mask[rows], self.summary[rows])
+        trail = None if self.trail is None else self.trail[rows]
+        return Memory(self.states[rows], self.mask[rows], self.summary[rows], trail)
 
 
 class Attended(NamedTuple):
@@ -35,6 +38,7 @@ class Attention(nn.Module):
     def __init__(self, state_size: int, memory_size: int, attention_size: int) -> None:
         super().__init__()
         self.gate: nn.Linear | None = None
+        self.coverage: Coverage | None = None
 
     def keys_of(self, states: Tensor) -> Tensor:
         """The part of the score that is the same at every step, [B, S, A], from h_j, [B, S, M]."""
@@ -45,7 +49,10 @@ class Attention(nn.Module):
         raise NotImplementedError
 
     def forward(self, state: Tensor, keys: Tensor, memory: Memory) -> Attended:
-        scores = self.scores(state, keys).masked_fill(~memory.mask, -torch.inf)
+        scores = self.scores(state, keys)
+        if self.coverage and memory.trail is not None:
+            scores = scores + self.coverage(state, memory.trail)
+        scores = scores.masked_fill(~memory.mask, -torch.inf)
         weights = scores.softmax(dim=-1)
         context = (weights[:, None] @ memory.states).squeeze(1)
         if self.gate is not None:  # how much to look at all (Xu et al. 2015)
@@ -99,4 +106,6 @@ def attention_for(settings: ModelSettings, memory_size: int) -> Attention:
     attention = kind(settings.decoder_size, memory_size, settings.attention_size)
     if settings.context_gate:
         attention.gate = nn.Linear(settings.decoder_size, 1)
+    if settings.coverage:
+        attention.coverage = Coverage(settings.decoder_size)
     return attention

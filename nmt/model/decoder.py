@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from nmt.model.attention import Attended, Attention, Memory, attention_for
 from nmt.model.cell import Cell
+from nmt.model.coverage import extended
 from nmt.settings.definition import ModelSettings
 
 
@@ -18,6 +19,13 @@ class DecoderState(NamedTuple):
     def select(self, rows: Tensor) -> "DecoderState":
         layers = tuple(layer[rows] for layer in self.layers)
         return DecoderState(layers, self.memory.select(rows), self.keys[rows])
+
+    def continuing(self, rows: Tensor) -> "DecoderState":
+        """A quicker `select`, where each row is of the same sentence as the one that it continues."""
+        trail = None if self.memory.trail is None else self.memory.trail[rows]
+        return DecoderState(
+            tuple(layer[rows] for layer in self.layers), self.memory._replace(trail=trail), self.keys
+        )
 
 
 class DecoderStep(NamedTuple):
@@ -40,6 +48,7 @@ class Decoder(nn.Module):
     def __init__(self, settings: ModelSettings, memory_size: int) -> None:
         super().__init__()
         size, embedding_size = settings.decoder_size, settings.embedding_size
+        self.keeps_trail = bool(settings.coverage)
         self.bridge = nn.Linear(memory_size, settings.decoder_layers * size)
         self.upper_cells = nn.ModuleList(
             Cell(settings.decoder_cell, size, size) for _ in range(settings.decoder_layers - 1)
@@ -63,6 +72,10 @@ class Decoder(nn.Module):
         return tuple(self.cell.first_state(output) for output in outputs)
 
     def start(self, memory: Memory) -> DecoderState:
+        if self.keeps_trail:
+            memory = memory._replace(
+                trail=torch.zeros_like(memory.mask, dtype=torch.float32)[:, None].repeat(1, 2, 1)
+            )
         return DecoderState(self.first_states(memory.summary), memory, self.keys_of(memory.states))
 
     def step(self, embedded: Tensor, state: DecoderState) -> DecoderStep:
@@ -72,7 +85,10 @@ class Decoder(nn.Module):
         for cell, previous in zip(self.upper_cells, state.layers[1:], strict=True):
             layers.append(cell(self.dropout(output), previous))
             output = output + self.cell.output(layers[-1])
-        return DecoderStep(state._replace(layers=tuple(layers)), output, attended)
+        memory = state.memory
+        if memory.trail is not None:
+            memory = memory._replace(trail=extended(memory.trail, attended.weights))
+        return DecoderStep(DecoderState(tuple(layers), memory, state.keys), output, attended)
 
     def features(self, output: Tensor, context: Tensor, embedded: Tensor) -> Tensor:
         """What predicts y_t, [..., E], from s_t, [..., H], c_t, [..., M], and y_(t-1), [..., E]."""

@@ -76,6 +76,8 @@ def resolve_settings(
     if given.task != "translate":
         return checked(overlay(nested(found), own))
 
+    found["model.coverage"] = given.model.decoder == "conditional"
+
     # The word model, and what needs its links.
     found["alignment.hmm"] = True
     found["model.lexicon"] = given.leans_on_word_model

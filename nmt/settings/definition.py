@@ -166,6 +166,8 @@ class ModelSettings(Section):
     """The width of the attention's hidden layer."""
     maxout_size: Width | None = None
     """The units of a maxout readout. Unset, the readout is a tanh layer as wide as an embedding."""
+    coverage: bool | None = None
+    """Tell the attention where it has looked so far. The conditional decoder does by default."""
     context_gate: bool = False
     """Scale the context by a gate, so that the decoder can choose not to look."""
     tie_embeddings: bool = True
@@ -383,6 +385,8 @@ class Settings(Section):
             )
         if (self.model.lexicon or self.alignment.guidance) and not self.has_attention:
             raise ValueError("no-attention can have no model.lexicon and no alignment.guidance")
+        if self.model.coverage and (self.task == "classify" or not self.has_attention):
+            raise ValueError("model.coverage needs a decoder with attention")
         if self.model.phrases and not self.has_lexicon:
             raise ValueError("model.phrases needs model.lexicon")
         if self.task != "classify" and self.audio.features:

@@ -16,7 +16,7 @@ from nmt.settings.definition import Settings
 FORMAT_VERSION = 3
 # A setting that an earlier release lacked gets the value that describes that release.
 EARLIER_SETTINGS: dict[str, dict[str, Any]] = {
-    "model": {"lexicon": False, "phrases": False, "phrase_kinds": 5, "phrase_floor": 0.01},
+    "model": {"lexicon": False, "coverage": False, "phrases": False, "phrase_kinds": 5, "phrase_floor": 0.01},
     "training": {"variation": 0},
     "alignment": {"hmm": False, "guidance": 0},
 }

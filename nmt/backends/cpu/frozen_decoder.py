@@ -77,11 +77,12 @@ def frozen_decoder(shape: ModelSettings, weights: Weights, embedding: Floats, in
     from_piece, piece_bias = product("first_cell" if reads_first else "cell", "ih")
     from_context, context_bias = product("cell", "ih")
     of_output, of_context, of_piece = np.hsplit(decoder["readout.weight"], [size, size + memory_size])
-    query, context_gate = (decoder.get(f"attention.{name}.weight", nothing) for name in ("query", "gate"))
-    query_bias = np.append(np.zeros(len(query), np.float32), decoder.get("attention.gate.bias", []))
+    asking = [f"attention.{name}" for name in ("query", "coverage", "gate")]
+    query = [decoder.get(f"{name}.weight", nothing) for name in asking]
+    query_bias = [decoder.get(f"{name}.bias", 0 * one[:, 0]) for name, one in zip(asking, query, strict=True)]
     layers: list[Layer] = [
         product("first_cell", "hh") if reads_first else (nothing, None),
-        (np.vstack([query, context_gate]), query_bias),
+        (np.vstack(query), np.concatenate(query_bias)),
         (from_context[:, -memory_size:], context_bias),
         product("cell", "hh"),
         (of_context, None),
@@ -107,11 +108,12 @@ def take_step(
     spans: Indices,
     previous: Indices,
     states: Floats,
+    trails: Floats,
     scores: Floats,
     weights: Floats,
     x: StepValues,
 ) -> None:
-    """Update the first R of each layer's `states`, and write the attention, [R, S], and `x`."""
+    """Update the first R `trails` and `states` of each layer, and write the attention, [R, S], and `x`."""
     count, layers, room = len(previous), decoder.layers, x.rounded
     from_input, from_state, read = x.from_input[:count], x.from_state[:count], x.read[:count]
     lowest, queries, contexts = states[0, :count], x.queries[:count], x.contexts[:count]
@@ -122,7 +124,7 @@ def take_step(
         apply(layers, FIRST_FROM_STATE, lowest, room, from_state, False)
         update(from_input, from_state, lowest, lowest)
     apply(layers, QUERY, lowest, room, queries, False)
-    attend(queries, sources.keys, sources.states, decoder.v, spans, scores, weights, contexts)
+    attend(queries, sources.keys, sources.states, decoder.v, spans, trails, trails, scores, weights, contexts)
     apply(layers, FROM_CONTEXT, contexts, room, from_input, not reads_first)
     apply(layers, FROM_STATE, lowest, room, from_state, False)
     update(from_input, from_state, lowest, lowest)

@@ -23,6 +23,7 @@ from nmt.store.phrase_table import HISTORY
 
 class FrozenState(NamedTuple):
     layers: Floats  # [layers, R, H], and twice as wide for an LSTM
+    trails: Floats  # [R, 2 S], or no columns without coverage
     spans: Indices  # [R, 2], the positions that each row may attend to
     history: Indices  # [R, HISTORY], the latest pieces, latest first
     sources: Sources
@@ -66,24 +67,26 @@ class FrozenStepper:
         sources = Sources(states, self.key(states), *lists, phrase_keys)
         exponentiate(sources.keys, sources.keys.shape[1])
         history = np.full((count, HISTORY), PAD)
-        return FrozenState(layers, spans, history, sources, inputs.shape[1] if self.attends else 1)
+        trails = np.zeros((count, 2 * inputs.shape[1] * bool(self.shape.coverage)), np.float32)
+        return FrozenState(layers, trails, spans, history, sources, inputs.shape[1] if self.attends else 1)
 
     def step(self, state: FrozenState, previous: Indices) -> Step:
-        layers, spans, sources = state.layers.copy(), state.spans, state.sources
+        layers, trails, spans, sources = state.layers.copy(), state.trails.copy(), state.spans, state.sources
         shape, x = (len(spans), state.source_width), StepValues.room(self.decoder, len(spans))
         scores, weights = np.full(shape, -np.inf, np.float32), np.zeros(shape, np.float32)
-        take_step(self.decoder, sources, spans, np.ascontiguousarray(previous), layers, scores, weights, x)
+        take_step(
+            self.decoder, sources, spans, np.ascontiguousarray(previous), layers, trails, scores, weights, x
+        )
         listed = Listed(sources.columns, sources.probabilities, spans, weights, x.trust)
         shown = (weights, scores) if self.attends else (weights[:, :0], scores[:, :0])
         history = np.column_stack([previous, state.history[:, :-1]])
         asked = Asked(self.output.phrases, sources.phrase_keys, history, x.gates)
         distribution = FrozenDistribution(x.features, self.output, listed, asked)
-        return Step(state._replace(layers=layers, history=history), distribution, *shown)
+        return Step(state._replace(layers=layers, trails=trails, history=history), distribution, *shown)
 
     def reorder(self, state: FrozenState, rows: Indices) -> FrozenState:
-        return FrozenState(
-            state.layers.take(rows, axis=1), state.spans[rows], state.history[rows], *state[3:]
-        )
+        by_row = state.trails[rows], state.spans[rows], state.history[rows]
+        return FrozenState(state.layers.take(rows, axis=1), *by_row, state.sources, state.source_width)
 
     def narrow(self, state: FrozenState, rows: Indices, positions: Indices) -> FrozenState:
         spans = (state.spans[rows, 0] + positions)[:, None] + [0, 1]

@@ -45,6 +45,7 @@ class QuickSearch:
         beam = Beam.at_start(limits, state.source_width, options, margin)
         layers = np.empty((2, depth, rows, width), np.float32)
         layers[0, :, :count] = state.layers
+        trails = np.zeros((2, rows, state.trails.shape[1]), np.float32)
         shape = rows, options.beam + 1 + SPARE  # one of the first pieces may be END
         best = Candidates(np.empty(shape, np.float32), np.empty(shape, np.int64))
         x, scratch = StepValues.room(model.decoder, rows), Scratch.room(self.shortlist, rows)
@@ -53,7 +54,22 @@ class QuickSearch:
         asked = Asked(model.output.phrases, state.sources.phrase_keys, history, x.gates)
         words, owing = Words.at_start(spelling, beam), Owing.at_start(debts, beam)
         decoder, shortlist = model.decoder, self.shortlist
-        _search(decoder, shortlist, state, asked, words, owing, beam, layers, spans, x, scratch, best, ends)
+        _search(
+            decoder,
+            shortlist,
+            state,
+            asked,
+            words,
+            owing,
+            beam,
+            layers,
+            trails,
+            spans,
+            x,
+            scratch,
+            best,
+            ends,
+        )
         return hypotheses_of(beam, state.source_width * model.attends)
 
 
@@ -67,6 +83,7 @@ def _search(
     owing: Owing,
     beam: Beam,
     layers: Floats,
+    trails: Floats,
     spans: Indices,
     x: StepValues,
     scratch: Scratch,
@@ -86,7 +103,9 @@ def _search(
                 ancestor = beam.parent[ancestor] if back + 1 < length else ancestor
             for i in range(0, weights.shape[1], LANES):
                 store(weights[row], i, filled(0))
-        take_step(decoder, sources, spans, beam.piece[first:last], now, weights, weights, x)
+        take_step(
+            decoder, sources, spans, beam.piece[first:last], now, trails[1 - length % 2], weights, weights, x
+        )
         listed = Listed(sources.columns, sources.probabilities, spans, weights, x.trust)
         reach = np.inf if length == 1 else beam.margin + REPEAT
         best_pieces(
@@ -95,6 +114,8 @@ def _search(
         repay(owing, beam, first, last, best, ends, length)
         charge(words, beam, first, last, best, ends, length)
         before, first, last = first, last, advance(beam, first, last, best, ends, length)
+        for row in range(first, last):
+            copy(trails[1 - length % 2, beam.parent[row] - before], trails[length % 2, row - first])
         for depth in range(len(now)):
             for row in range(first, last):
                 copy(now[depth, beam.parent[row] - before], following[depth, row - first])

@@ -2,6 +2,7 @@
 
 from itertools import product
 
+from nmt.model import CUES
 from nmt.settings.definition import LEXICON_CHOICES, ModelSettings, Settings
 from nmt.store.folder import StoredModel
 
@@ -72,6 +73,8 @@ def _known_shapes(settings: Settings, vocab_size: int) -> Shapes:
         layer("decoder.attention.query", attention, state, bias=False)
         layer("decoder.attention.key", attention, memory, bias=False)
         layer("decoder.attention.score", 1, attention, bias=False)
+    if shape.coverage:
+        layer("decoder.attention.coverage", CUES, state)
     if shape.context_gate:
         layer("decoder.attention.gate", 1, state)
     if shape.lexicon:

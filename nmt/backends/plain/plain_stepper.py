@@ -91,9 +91,7 @@ class PlainStepper:
         has_room = (seats < np.searchsorted(state.first_seats, firsts, side="right")).all()
         if has_room and (np.diff(seats) > 0).all() and len(rows) >= LEAST_TAKEN * len(state.source):
             state = state._replace(seats=seats, contexts=contexts)
-            chosen = self._seated(parents, state)
-            layers = tuple(layer[chosen] for layer in state.decoder.layers)
-            return state._replace(decoder=state.decoder._replace(layers=layers))
+            return state._replace(decoder=state.decoder.continuing(self._seated(parents, state)))
         chosen = self._on_device(parents)
         return PlainState(state.decoder.select(chosen), state.source[chosen], run_starts, places, contexts)
 

@@ -18,6 +18,7 @@ from nmt.backends.cpu.kernels.gates import update, update_backward
 from nmt.backends.cpu.kernels.products import Panels, add_product, panels_of, repeated
 from nmt.backends.cpu.kernels.recurrence import Packing, room_for_states, rows_of_step
 from nmt.base.arrays import Floats, Indices
+from nmt.model import CUES
 
 
 class Matrices(NamedTuple):
@@ -42,6 +43,7 @@ class Values(NamedTuple):
     from_input: Floats
     from_state: Floats
     states: Floats
+    trails: Floats  # these have no gradient
 
 
 @kernel
@@ -54,7 +56,10 @@ def _forward(starts: Indices, spans: Indices, panels: Matrices, x: Values) -> No
             add_product(previous, panels.first_state, x.first_from_state[now])
             update(x.first_from_input[now], x.first_from_state[now], previous, middle)
         add_product(middle, panels.query, x.queries[now])
-        attend(x.queries[now], x.keys, x.memory, x.v, spans, x.weights[now], x.weights[now], x.contexts[now])
+        attend(
+            x.queries[now], x.keys, x.memory, x.v, spans, x.trails[before], x.trails[after],
+            x.weights[now], x.weights[now], x.contexts[now],
+        )  # fmt: skip
         add_product(x.contexts[now], panels.context, x.from_input[now])
         add_product(middle, panels.state, x.from_state[now])
         update(x.from_input[now], x.from_state[now], middle, x.states[after])
@@ -74,7 +79,7 @@ def _backward(starts: Indices, spans: Indices, panels: Matrices, x: Values, d: V
         add_product(d.from_state[now], panels.state, d_middle)
         add_product(d.from_input[now], panels.context, d.contexts[now])
         attend_backward(
-            x.queries[now], x.keys, x.memory, x.v, spans, x.weights[now], x.contexts[now],
+            x.queries[now], x.keys, x.memory, x.v, spans, x.trails[before], x.weights[now], x.contexts[now],
             d.contexts[now], d.weights[now], d.queries[now], d.keys, d.memory, d.v,
         )  # fmt: skip
         add_product(d.queries[now], panels.query, d_middle)
@@ -113,14 +118,14 @@ class AttentiveRecurrence(torch.autograd.Function):
         first_weight: Tensor | None,
         first_bias: Tensor | None,
     ) -> tuple[Tensor, Tensor, Tensor]:
-        rows = len(from_input)
+        rows, width, has_trails = len(from_input), np.diff(spans).max(), len(query_weight) >= len(v) + CUES
         if first_from_input is None or first_weight is None or first_bias is None:
             first_from_input, first_weight, first_bias = from_input[:0], state_weight[:1], state_bias
         x = Values(
             keys=array(keys).copy(),
             memory=array(memory),
             v=array(v),
-            weights=np.zeros((rows, np.diff(spans).max()), np.float32),
+            weights=np.zeros((rows, width), np.float32),
             first_from_input=array(first_from_input),
             first_from_state=repeated(array(first_bias), len(first_from_input)),
             middle=np.empty((len(first_from_input), first_states.shape[1]), np.float32),
@@ -129,6 +134,7 @@ class AttentiveRecurrence(torch.autograd.Function):
             from_input=np.array(from_input.detach().numpy(), order="C"),
             from_state=repeated(array(state_bias), rows),
             states=room_for_states(array(first_states), rows),
+            trails=np.zeros((packing.count + rows, 2 * width * has_trails), np.float32),
         )
         exponentiate(x.keys, len(x.v))
         matrices = [array(matrix) for matrix in (first_weight, query_weight, context_weight, state_weight)]

@@ -203,11 +203,10 @@ def _looked_up(pieces: Tensor, table: Tensor) -> Tensor:
 
 
 def _query_layer(attention: AdditiveAttention) -> tuple[Tensor, Tensor]:
-    """The weight and bias that make the queries, with the gate as a last output if there is one."""
-    weight, bias = attention.query.weight, torch.zeros(attention.query.out_features)
-    if attention.gate is None:
-        return weight, bias
-    return torch.cat([weight, attention.gate.weight]), torch.cat([bias, attention.gate.bias])
+    """The weight and bias that make the queries, followed by any coverage and any gate."""
+    query, extras = attention.query, [one for one in (attention.coverage, attention.gate) if one is not None]
+    biases = torch.zeros(query.out_features), *(one.bias for one in extras)
+    return torch.cat([one.weight for one in (query, *extras)]), torch.cat(biases)
 
 
 class PackedTranslationNetwork(PackedNetwork):

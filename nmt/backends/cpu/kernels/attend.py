@@ -2,7 +2,8 @@
 
 Sources lie end to end without padding: `keys` is [N, A], `values` is [N, M], and row r attends to
 positions `spans[r, 0]` up to `spans[r, 1]`. All hypotheses of a sentence thus read one copy of it.
-With a context gate, the queries have one more column, which is the gate before its sigmoid.
+With coverage, the queries go on with a weight for each of the CUES, and each row has a *trail*, [2 S]: its
+latest attention, and then the sum of all. With a context gate, they end with the gate before its sigmoid.
 
 Keys and queries are kept as e^(2x), because tanh(k + q) = 1 - 2 / (e^(2k) e^(2q) + 1) is then one division.
 """
@@ -14,6 +15,9 @@ from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.backends.cpu.kernels.softmax import softmax_in_place
 from nmt.backends.cpu.kernels.vectors import LANES, Vector, dot, filled, lane_max, lane_sum, load, store
 from nmt.base.arrays import Floats, Indices
+from nmt.model import CUES
+
+ZERO, ONE, QUARTER = np.float32(0), np.float32(1), np.float32(0.25)
 
 
 @kernel
@@ -32,6 +36,8 @@ def attend(
     values: Floats,
     v: Floats,
     spans: Indices,
+    trails: Floats,
+    new_trails: Floats,
     scores: Floats,
     weights: Floats,
     contexts: Floats,
@@ -41,12 +47,21 @@ def attend(
     for row in range(len(queries)):
         first, length = spans[row, 0], spans[row, 1] - spans[row, 0]
         query, weight, context = queries[row], weights[row, :length], contexts[row]
+        trail, half = trails[row], trails.shape[1] // 2
+        centre, skipped = _centre(trail, length), ZERO
         for j in range(length):
             score = filled(0)
             for i in range(0, len(v), LANES):
                 score += load(v, i) * _tanh_of_sum(load(query, i), load(keys[first + j], i))
-            scores[row, j] = weight[j] = lane_sum(score)
+            total = lane_sum(score)
+            if half:
+                skipped, cues = _cues(trail, j, length, centre, skipped)
+                for n, cue in enumerate(cues):
+                    total += query[len(v) + n] * cue
+            scores[row, j] = weight[j] = total
         softmax_in_place(weight)
+        for j in range(min(half, length)):
+            new_trails[row, j], new_trails[row, half + j] = weight[j], trail[half + j] + weight[j]
         gate = _gate(query, v)
         for i in range(0, len(context), 2 * LANES):  # two at a time, since each sum waits for the one before
             left, right = filled(0), filled(0)
@@ -64,6 +79,7 @@ def attend_backward(
     values: Floats,
     v: Floats,
     spans: Indices,
+    trails: Floats,
     weights: Floats,
     contexts: Floats,
     d_contexts: Floats,
@@ -78,14 +94,19 @@ def attend_backward(
         query, d_query, d_context = queries[row], d_queries[row], d_contexts[row]
         first, last, gate = spans[row, 0], spans[row, 1], _gate(query, v)
         through_context = dot(d_context, contexts[row])
-        if len(query) > len(v):
-            d_query[len(v)] += (1 - gate) * through_context
+        if _is_gated(query, v):
+            d_query[-1] += (1 - gate) * through_context
+        centre, skipped = _centre(trails[row], last - first), ZERO
         mean_d_weight = through_context + dot(weights[row, : last - first], d_weights[row, : last - first])
         for position in range(first, last):
             weight = weights[row, position - first]
             key, d_key, d_value = keys[position], d_keys[position], d_values[position]
             d_weight = gate * dot(d_context, values[position]) + d_weights[row, position - first]
             d_score = weight * (d_weight - mean_d_weight)
+            if trails.shape[1]:
+                skipped, cues = _cues(trails[row], position - first, last - first, centre, skipped)
+                for n, cue in enumerate(cues):
+                    d_query[len(v) + n] += d_score * cue
             for i in range(0, len(d_value), LANES):
                 store(d_value, i, load(d_value, i) + gate * weight * load(d_context, i))
             for i in range(0, len(v), LANES):
@@ -102,5 +123,35 @@ def _tanh_of_sum(query: Vector, key: Vector) -> Vector:
 
 
 @inlined
+def _centre(trail: Floats, length: int) -> np.float32:
+    centre = ZERO
+    for j in range(min(len(trail), length)):
+        centre += np.float32(j) * trail[j]
+    return centre
+
+
+@inlined
+def _cues(trail: Floats, j: int, length: int, centre: np.float32, skipped: np.float32) -> tuple:
+    """What is skipped before the next position, and this one's cues."""
+    half, distance = len(trail) // 2, QUARTER * (np.float32(j) - centre)
+    covered = min(trail[half + j], ONE)
+    return skipped + QUARTER * (ONE - covered), (
+        trail[j],
+        trail[j - 1] if j else ZERO,
+        trail[j + 1] if j + 1 < length else ZERO,
+        covered,
+        min(trail[half + j - 1], ONE) if j else ONE,
+        max(distance, ZERO),
+        max(-distance, ZERO),
+        skipped,
+    )
+
+
+@inlined
+def _is_gated(query: Floats, v: Floats) -> bool:
+    return (len(query) - len(v)) % CUES > 0
+
+
+@inlined
 def _gate(query: Floats, v: Floats) -> np.float32:
-    return lane_max(sigmoid(filled(query[len(v)]))) if len(query) > len(v) else np.float32(1)
+    return lane_max(sigmoid(filled(query[-1]))) if _is_gated(query, v) else ONE

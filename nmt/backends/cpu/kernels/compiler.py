@@ -16,7 +16,7 @@ from nmt.backends.cpu.kernels.numba_passes import Pipeline, load_callees
 from nmt.base.cache_folder import writable_cache
 from nmt.base.errors import NmtError
 from nmt.base.messages import say, warn
-from nmt.model import FLOOR, GLANCE, PHRASE_GLANCE
+from nmt.model import CUES, FLOOR, GLANCE, PHRASE_GLANCE
 
 Function = Callable[..., Any]
 
@@ -109,7 +109,7 @@ def _folder_of(function: Function) -> Path | None:
 def _folder_for(packages: frozenset[Path]) -> Path | None:
     """Numba notices a change to a function's own file, but not to what it calls, or to a constant."""
     sources = sorted(path for package in packages | {Path(__file__).parent} for path in package.glob("*.py"))
-    constants = b"%a" % [FLOOR, GLANCE, PHRASE_GLANCE]
+    constants = b"%a" % [CUES, FLOOR, GLANCE, PHRASE_GLANCE]
     version = hashlib.sha256(b"".join(map(Path.read_bytes, sources)) + constants).hexdigest()
     try:
         return writable_cache("kernels") / version[:16]
