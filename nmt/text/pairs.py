@@ -67,7 +67,7 @@ def _prose_pair(source: str, target: str, reader: Reader, options: TextOptions) 
     if not reader.alphabet.knows(text) or len(sentence_spans(text, reader.language, reader.words)) > 1:
         return None
     case = read_case(text, reader.words)
-    written = _target_case(target, case, reader)
+    written = target_case(target, case, reader)
     if PADDING in case.text + written or (case.names and reader.copies_names(options)):
         return None
     read = Segment(
@@ -120,12 +120,12 @@ def _read(
     written |= {mark: "" for mark in marks if finder.is_free(mark.start, mark.end)}
     in_order = sorted(written, key=lambda stretch: stretch.start)
     stand_ins = [written[one] for one in in_order]
-    case = Casing(_target_case(target[slice(*target_span)], case, reader))
+    case = Casing(target_case(target[slice(*target_span)], case, reader))
     target_segment = make_segment(target, target_span, in_order, stand_ins, case, reader.of_targets)
     return SegmentPair(source_segment, target_segment)
 
 
-def _target_case(text: str, source: Casing, reader: Reader) -> str:
+def target_case(text: str, source: Casing, reader: Reader) -> str:
     """Without the capitals and the curly apostrophes that translating puts on by itself."""
     if not reader.is_taught:
         return text

@@ -81,7 +81,7 @@ def fill_slots(
 def has_every_slot(segment: Segment, text: str) -> bool:
     """Whether the model wrote by itself what each slot expects."""
     expected = Counter(slot.expected for slot in segment.slots)
-    return all(len(_occurrences(slot, text)) >= expected[slot.expected] for slot in segment.slots)
+    return all(len(occurrences(slot, text)) >= expected[slot.expected] for slot in segment.slots)
 
 
 def miscounted_numbers(text: str, fillings: Sequence[Filling]) -> list[str]:
@@ -90,7 +90,7 @@ def miscounted_numbers(text: str, fillings: Sequence[Filling]) -> list[str]:
         slot.output
         for _, slot in fillings
         if slot.kind is Kind.NUMBER
-        for start, _ in _occurrences(slot._replace(expected=slot.output, forms=()), text)
+        for start, _ in occurrences(slot._replace(expected=slot.output, forms=()), text)
         if not any(first <= start < last for (first, last), _ in fillings)
     ]
 
@@ -98,7 +98,7 @@ def miscounted_numbers(text: str, fillings: Sequence[Filling]) -> list[str]:
 def echoes(text: str, fillings: Sequence[Filling]) -> list[Span]:
     """Where the model wrote a count's word again, which no source says. The word for 1 may be an article."""
     counts = (slot for _, slot in fillings if slot.forms and "1" not in slot.forms)
-    spans = (span for slot in counts for span in _occurrences(slot._replace(forms=slot.forms[:-1]), text))
+    spans = (span for slot in counts for span in occurrences(slot._replace(forms=slot.forms[:-1]), text))
     return [span for span in spans if not any(overlap(span, taken) for taken, _ in fillings)]
 
 
@@ -114,7 +114,7 @@ class _Filler:
     def take_copy(self, slot: Slot, shares: list[float]) -> Span | None:
         """The place where the model wrote the right text by itself."""
         best, most = None, -1.0 if slot.expected in SPECIAL or slot.forms else LEAST_FOR_COPY
-        for span in _occurrences(slot, self.text):
+        for span in occurrences(slot, self.text):
             words = self._words_in(span)
             share = max((shares[word] for word in words), default=0)
             if share > most and all(self.is_free[word] for word in words):
@@ -159,7 +159,7 @@ class _Filler:
         return span
 
 
-def _occurrences(slot: Slot, text: str) -> list[Span]:
+def occurrences(slot: Slot, text: str) -> list[Span]:
     """A number may touch letters, as in 5-jährig or 5km. Other text must be a whole word."""
     if slot.expected in SPECIAL:
         return [match.span() for match in re.finditer(slot.expected, text)]

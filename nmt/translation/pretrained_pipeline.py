@@ -1,6 +1,5 @@
 """The way of a text through a pretrained model. Only the search differs, and how tags find their words."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,9 +15,8 @@ from nmt.search.beam import Hypothesis
 from nmt.search.search_options import SearchOptions
 from nmt.text.flags import repeats_itself
 from nmt.text.marks import LINKED
-from nmt.text.slots import _occurrences as occurrences
 from nmt.text.slots import slot_pieces
-from nmt.text.stand_ins import ATTEMPTS, StandIns
+from nmt.text.stand_ins import ATTEMPTS, StandIns, slot_places
 from nmt.text.tokenizer import SPACE_MARK
 from nmt.text.words import word_shares, word_spans
 from nmt.translation.pipeline import Pipeline
@@ -93,14 +91,12 @@ class PretrainedPipeline(Pipeline):
             self.model.tokenizer.pieces_of(segment.text),
             self.model.tokenizer.locate(found.pieces),
         )
-        earlier: Counter[str] = Counter()
-        for slot in segment.slots:
+        for slot, span in zip(segment.slots, slot_places(segment, written.text), strict=True):
             columns = slot_pieces(slot, read)
             attention[:, columns] = 0
-            for span in occurrences(slot, written.text)[earlier[slot.expected] :][:1]:
+            if span:
                 rows = slot_pieces(slot._replace(span=span), written)
                 attention[rows] = np.isin(range(len(source.ids)), columns) / max(1, len(columns))
-            earlier[slot.expected] += 1
         return attention
 
     def _link(self, sentences: list[Sentence]) -> list[Sentence]:
