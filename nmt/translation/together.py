@@ -16,16 +16,17 @@ from rapidfuzz.distance import Postfix, Prefix
 from nmt.backends.teacher_forcing import Reading
 from nmt.search.beam import Hypothesis
 from nmt.search.search_options import SearchOptions
+from nmt.text.placeholders import is_count
 from nmt.text.slots import has_every_slot
 from nmt.translation.pipeline import Pipeline
 from nmt.translation.pretrained_pipeline import PretrainedPipeline, Proposal
 from nmt.translation.sentence import Source
 
 # benchmarks/check_pretrained.py measures these, which were chosen on validation data.
-SHARE = 0.25  # the small model's weight
+SHARE = 0.4  # the small model's weight
 FLOOR = -8.0  # nats for a piece; a word that the small model has never seen is not that much worse
-REWARD = 0.1  # nats for a character, or the shorter text would always win
-SURE = -0.15  # nats for a piece, from which the small model's translation stands
+REWARD = 0.25  # nats for a character, or the shorter text would always win
+SURE = -0.25  # nats for a piece, from which the small model's translation stands
 PROMISING, MOST_TRIED = 2.0, 4  # the large model scores only variants that gain so many nats from the small
 DRAFTS, WORDINGS = 2, 3  # the translations that each model offers
 
@@ -100,7 +101,10 @@ class TogetherPipeline(PretrainedPipeline):
 
 def _is_open(source: Source, best: Hypothesis) -> bool:
     """Whether neither a memory nor the small model is sure enough to do without the large one."""
-    return not (source.reused or source.dictated or best.log_probability >= SURE * len(best.pieces))
+    if source.reused or source.dictated:
+        return False
+    has_count = any(is_count(slot.output) for slot in source.segment.slots)  # whose noun must agree
+    return has_count or best.log_probability < SURE * len(best.pieces)
 
 
 def _pool(source: Source, drafts: list[Proposal], wordings: list[str]) -> list[_Candidate]:

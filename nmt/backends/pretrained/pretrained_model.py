@@ -16,7 +16,8 @@ from nmt.base.workers import Workers
 from nmt.settings.definition import AlignmentSettings, DataSettings, Settings
 from nmt.store.folder import CorpusFacts, StoredModel
 from nmt.text.casing import KnownWords
-from nmt.text.conventions import SPECIAL, Conventions
+from nmt.text.conventions import NO_WORDS, SPECIAL, Conventions
+from nmt.text.counts import Numerals
 from nmt.text.reader import Alphabet, Reader
 from nmt.text.tokenizer import SPACE_MARK, Tokenizer
 
@@ -37,6 +38,7 @@ class _TransformerReader(Reader):
     def __init__(self, model: StoredModel, transformer: Transformer) -> None:
         super().__init__((model.source_lang, model.target_lang), model.tokenizer.conventions, model.tokenizer)
         self.alphabet = Alphabet(piece for piece in transformer.weights.vocabulary if len(piece) == 1)
+        self.numerals = Numerals((self.language, self.target_language), NO_WORDS)  # it reads digits well
         self._longest = transformer.longest
 
     def most_pieces(self, split: bool) -> int:
@@ -73,7 +75,7 @@ class PretrainedModel(StoredModel):
         # Short endings count as words, so that the model translates those of 2nd and 1990s.
         parts = (one for one in weights.vocabulary if one[:1] == SPACE_MARK or len(one) <= 2)
         words = tuple(filter(str.isalpha, (one.removeprefix(SPACE_MARK) for one in parts)))
-        tokenizer = Tokenizer(weights.own_tokenizer, Conventions(words, (), False, False))
+        tokenizer = Tokenizer(weights.own_tokenizer, Conventions(words, (), False, False, typography={}))
         corpus = CorpusFacts(0, transformer.longest, LENGTH_RATIO)
         return cls(Path(name), settings, corpus, tokenizer, {}, None, transformer=transformer)
 
