@@ -93,9 +93,3 @@ def guidance_mask(pairs: Sequence[LinkedPair]) -> np.ndarray:
     mask = np.zeros((len(pairs), *(max(len(pair[side]) for pair in pairs) for side in (1, 0))), bool)
     mask[linked_places(pairs, looks_ahead=True)] = True
     return mask
-
-
-def link_mask(pairs: Sequence[LinkedPair]) -> np.ndarray:
-    mask = np.zeros_like(guidance_mask(pairs))
-    mask[linked_places(pairs)] = True
-    return mask

@@ -24,7 +24,7 @@ from nmt.base.pieces import END as END_PIECE
 from nmt.base.pieces import LANGUAGE_ENDS, SYNTHETIC_END
 from nmt.base.processes import in_processes
 from nmt.corpora.corpus_cache import SIDES, EncodedPairs, cached, cached_table
-from nmt.corpora.linked_pair import END, FIRST, PARTNER, LinkedPair, link_mask
+from nmt.corpora.linked_pair import END, FIRST, PARTNER, LinkedPair, linked_places
 from nmt.corpora.prepared import Rows, Subset
 from nmt.settings.definition import LEXICON_CHOICES, Settings
 from nmt.store.folder import Weights
@@ -207,6 +207,7 @@ def _link_counts(links: PieceLinks, weights: Floats) -> Iterator[Counts]:
     for batch in batches_by_length(corpus.encoded.lengths["source"][rows], BATCH_PIECES):
         pairs = links.pairs(rows[batch])
         source, target = padded([pair.source for pair in pairs]), padded([pair.target for pair in pairs])
-        number, written, read = np.nonzero(mask := link_mask(pairs))
-        shares = weights[batch][number] / mask.sum(axis=2)[number, written]
+        number, written, read = linked_places(pairs)
+        pieces = number * target.shape[1] + written
+        shares = weights[batch][number] / np.bincount(pieces)[pieces]
         yield source[number, read], target[number, written], shares

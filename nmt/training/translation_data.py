@@ -40,6 +40,7 @@ from nmt.training.curriculum import Curriculum
 from nmt.training.data_module import WritingData, require_flags
 from nmt.training.epochs import Epochs
 from nmt.training.fine_tuning import records_of
+from nmt.training.first_embeddings import first_embeddings
 from nmt.training.new_words import with_new_pieces
 from nmt.training.start import NEW, Start, transferred
 from nmt.training.summary import summarize
@@ -106,6 +107,10 @@ class TranslationData(WritingData):
             self.first_weights |= transferred(start.donor.weights, start.donor.tokenizer.names, tokenizer)
         if self.links and settings.model.lexicon and not start.checkpoint:
             self.first_weights |= count_lexicon(self.links, prepared.weights, len(tokenizer), start.weights)
+            if settings.model.tie_embeddings and not (start.weights or start.donor):
+                self.first_weights |= first_embeddings(
+                    prepared.train, tokenizer.names, self.first_weights, settings
+                )
         self.phrases = self._phrase_table(tokenizer, threads) if settings.model.phrases else None
         if self.phrases:
             self.first_weights |= self.phrases.as_weights()
