@@ -16,6 +16,7 @@ from nmt.base.hardware import choose_threads
 from nmt.base.links import METHODS, Method, WordAlignment
 from nmt.base.messages import warn
 from nmt.settings.definition import LONGEST_SENTENCE
+from nmt.store.downloads import local_folder
 from nmt.store.ensembles import load_in_direction, load_reverse
 from nmt.store.folder import is_word_model
 from nmt.text.words import word_spans
@@ -58,6 +59,7 @@ class Aligner:
         threads: int | None = None,
     ) -> "Aligner":
         """Open a word model's folder, or a translation model's and perhaps one for the other direction."""
+        folder = local_folder(folder)
         if reverse is None and is_word_model(folder):
             return cls(load_word_model(folder), threads=threads)
         folders = [folder] if reverse is None else [folder, reverse]

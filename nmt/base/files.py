@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -51,6 +52,26 @@ def replacing(path: Path, last_check: LastCheck = None) -> Iterator[Path]:
         raise NmtError(
             f"Cannot write {path}: {error.strerror or error}. Check the folder and its free space."
         ) from error
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a folder to fill, whose files appear in `path` only if the block completes.
+
+    `path` may exist if it holds only hidden files, as a new Git repository does.
+    """
+    if path.exists() and (not path.is_dir() or any(path.glob("[!.]*"))):
+        raise NmtError(f"{path} exists, and is not an empty folder. Give another --out, or delete it.")
+    partial = _name_beside(path / "inside" if path.exists() else path)  # it may be another file system
+    try:
+        partial.mkdir(parents=True)
+        yield partial
+        for one in list(partial.iterdir()) if partial.parent == path else [partial]:
+            one.rename(path / one.relative_to(partial))
+    except OSError as error:
+        raise NmtError(f"Cannot write {path}: {error}. Check the folder and its free space.") from error
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 @contextmanager

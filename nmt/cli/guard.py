@@ -40,13 +40,13 @@ def spare_inputs(
     if not (existing := {flag: path for flag, path in outputs.items() if os.path.isfile(path)}):  # noqa: PTH113
         return
     from nmt.store.ensembles import ensemble_folders
-    from nmt.store.folder import CALIBRATION, CONFIG, CONVENTIONS, TOKENIZER
+    from nmt.store.folder import MODEL_FILES
 
     given = vars(args)
     systems = [given[name] for name in MODEL_FLAGS if given.get(name)]
     systems += [*given.get("systems", []), *given.get("beside", [])]
     folders = [Path(folder) for system in systems for folder in ensemble_folders(system)]
-    patterns = CONFIG, CONVENTIONS, CALIBRATION, TOKENIZER, "*.safetensors", "checkpoints/last.ckpt"
+    patterns = *MODEL_FILES, "checkpoints/last.ckpt"
     read = folders + [file for folder in folders for pattern in patterns for file in folder.glob(pattern)]
     for named in filter(None, (*inputs, *map(given.get, INPUT_FLAGS))):
         one = Path("/dev/stdin" if str(named) == "-" else named)  # the shell may have opened a file there

@@ -28,6 +28,7 @@ COMMANDS = {
     "caption": "describe photos",
     "classify": "label clips of speech, or lines of text",
     "info": "describe a model",
+    "export": "write a model to share: half the size, with a card, and with no path of this machine",
     "cache": "show the caches, or empty them",
 }
 RUN_NETWORKS = "train", "translate", "serve", "evaluate", "score", "plot", "align", "caption"

@@ -24,7 +24,7 @@ from nmt.cli.loaders import (
     translator_from,
 )
 from nmt.plots.entry import AnyEntry
-from nmt.plots.export import save_weights
+from nmt.plots.json_weights import save_weights
 from nmt.plots.report import save_report
 from nmt.plots.weights import Level
 
@@ -186,12 +186,13 @@ def _maker(
     with quick_start():
         from nmt.alignment.word_model.hmm_file import load_word_model
         from nmt.plots.entry_maker import EntryMaker, link_entries
-        from nmt.store.ensembles import load_reverse
+        from nmt.store.downloads import local_folder
+        from nmt.store.ensembles import ensemble_folders, load_reverse
         from nmt.store.folder import is_word_model
 
-    if is_word_model(location):
+    if len(ensemble_folders(location)) == 1 and is_word_model(folder := local_folder(location)):
         _check_word_model_flags(args, location)
-        model, gold = load_word_model(location), gold_from(args)
+        model, gold = load_word_model(folder), gold_from(args)
         link = partial(link_entries, model.hmm, tokenized=args.tokenized, method=args.method, gold=gold)
         return link, (model.source_lang, model.target_lang)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nmt.base.results import Inspection
 from nmt.plots.entry import AttentionEntry
-from nmt.plots.export import save_weights
+from nmt.plots.json_weights import save_weights
 
 METRICS = Path("logs", "metrics.csv")
 ATTENTION = Path("logs", "attention")

@@ -1,15 +1,19 @@
 """`hf:NAME[@REVISION]` is a folder on the Hugging Face Hub. It holds a pretrained model, or one of ours."""
 
 import os
+import re
 from pathlib import Path
 
-from nmt.base.errors import NmtError, not_installed
+from nmt.base.errors import NmtError
 from nmt.base.messages import shows_bars
 
 PREFIX = "hf:"
+NETWORK = "_network"  # the subfolder in which an exported model carries its frozen network
+OTHER_FOLDERS = "[!_]*/*"
 # No code, and no copy of the weights for another library.
 FILES = ["*.json", "*.model", "*.spm", "*.safetensors"]
 OLDER_WEIGHTS = ["pytorch_model*.bin"]  # all that many OPUS-MT and NLLB repositories have
+SNAPSHOT = re.compile(r"models--(?P<name>[^/]+)/snapshots/(?P<commit>[0-9a-f]{7})[0-9a-f]{33}$")
 
 
 def local_folder(location: str | os.PathLike[str]) -> Path:
@@ -18,26 +22,50 @@ def local_folder(location: str | os.PathLike[str]) -> Path:
     if not name.startswith(PREFIX) or Path(name).exists():
         return Path(name)
     folder = _download(name, FILES)
-    return folder if any(folder.glob("*.safetensors")) else _download(name, FILES + OLDER_WEIGHTS)
+    if not any(folder.glob("*.safetensors")):
+        folder = _download(name, FILES + OLDER_WEIGHTS)
+    if not folder.is_dir():
+        raise NmtError(f"{name} holds no model. Check the name, or upload the --out folder of nmt export.")
+    return folder
+
+
+def name_of(folder: Path) -> str:
+    """What a message calls a folder: the inverse of `local_folder`."""
+    found = SNAPSHOT.search(folder.as_posix())
+    return f"{PREFIX}{found['name'].replace('--', '/')}@{found['commit']}" if found else str(folder)
+
+
+def remedy_for(folder: Path, otherwise: str = "Copy the model again, or retrain it.") -> str:
+    """For a damaged or missing file. A download may have been spoilt here, or before it was published."""
+    if not SNAPSHOT.search(folder.as_posix()):
+        return otherwise
+    wanted = name_of(folder).removeprefix(PREFIX).replace("@", " --revision ")
+    return f"Ask its owner to upload it again, if this does not help: hf download {wanted} --force-download"
 
 
 def _download(name: str, files: list[str]) -> Path:
-    try:
-        from huggingface_hub import snapshot_download
-        from huggingface_hub.utils import are_progress_bars_disabled, disable_progress_bars
-    except ImportError as error:
-        raise not_installed("the pretrained extra", "pretrained") from error
+    from huggingface_hub import HfApi, constants, snapshot_download
+    from huggingface_hub.utils import are_progress_bars_disabled, disable_progress_bars
+
     if not (shows_bars() or are_progress_bars_disabled()):
         disable_progress_bars()
     repository, _, revision = name.removeprefix(PREFIX).partition("@")
-    try:
-        return Path(
-            snapshot_download(
-                repository, revision=revision or None, allow_patterns=files, ignore_patterns="*/*"
-            )
-        )
+    unreachable = None
+    try:  # a download would wait for ever on a line that is silent
+        HfApi().model_info(repository, revision=revision or None, timeout=constants.HF_HUB_ETAG_TIMEOUT)
     except Exception as error:  # the client and its HTTP and file libraries share no base class
-        raise NmtError(f"Cannot get {name}: {_explained(error, repository)}") from error
+        unreachable = error
+    try:
+        folder = snapshot_download(
+            repository,
+            revision=revision or None,
+            allow_patterns=files,
+            ignore_patterns=OTHER_FOLDERS,
+            local_files_only=bool(unreachable),
+        )
+    except Exception as error:
+        raise NmtError(f"Cannot get {name}: {_explained(unreachable or error, repository)}") from error
+    return Path(folder)
 
 
 def _explained(error: Exception, repository: str) -> str:

@@ -39,11 +39,11 @@ def load_in_direction(folder: Folder, source_lang: str | None, target_lang: str 
             f"{word} {code}" for word, code in [("from", source_lang), ("to", target_lang)] if code
         )
         raise NmtError(
-            f"{model.folder} translates {', '.join(map(str, known))}, and not {asked}. "
+            f"{model.name} translates {', '.join(map(str, known))}, and not {asked}. "
             "Give other languages, or use another model."
         )
     if len(found) > 1 and known[0] not in found:
-        raise NmtError(f"{model.folder} translates {', '.join(map(str, found))}. Give both -s and -t.")
+        raise NmtError(f"{model.name} translates {', '.join(map(str, found))}. Give both -s and -t.")
     return in_direction(model, found[0])
 
 
@@ -51,8 +51,8 @@ def load_reverse(folder: Folder, model: StoredModel) -> StoredModel:
     reverse, wanted = load_model(folder), model.directions[0].reverse
     if wanted not in reverse.directions:
         raise NmtError(
-            f"{reverse.folder} translates {', '.join(map(str, reverse.directions))}, so it is not the "
-            f"reverse of {model.folder}. Give a model trained with -s {wanted.source} -t {wanted.target}."
+            f"{reverse.name} translates {', '.join(map(str, reverse.directions))}, so it is not the "
+            f"reverse of {model.name}. Give a model trained with -s {wanted.source} -t {wanted.target}."
         )
     return in_direction(reverse, wanted)
 
@@ -80,7 +80,7 @@ def load_ensemble(
 
 
 def _require_combinable(lead: StoredModel, other: StoredModel) -> None:
-    refusal = f"{lead.folder} and {other.folder} cannot decode together"
+    refusal = f"{lead.name} and {other.name} cannot decode together"
     first, second = (f"{model.source_lang} to {model.target_lang}" for model in (lead, other))
     if first != second:
         raise NmtError(f"{refusal}: one translates {first}, and the other {second}. Leave one out.")
@@ -88,5 +88,5 @@ def _require_combinable(lead: StoredModel, other: StoredModel) -> None:
         raise NmtError(f"{refusal}: they were trained with other -s and -t. Train both with one config.")
     if lead.tokenizer.model != other.tokenizer.model:
         raise NmtError(
-            f"{refusal}: their tokenizers differ. Train the second with --tokenizer-from {lead.folder}."
+            f"{refusal}: their tokenizers differ. Train the second with --tokenizer-from {lead.name}."
         )

@@ -20,7 +20,7 @@ from nmt.base.files import replacing
 from nmt.base.pieces import END, LANGUAGE_ENDS
 from nmt.settings.definition import Settings, Task
 from nmt.store.counterparts import Counterparts
-from nmt.store.downloads import local_folder
+from nmt.store.downloads import local_folder, name_of, remedy_for
 from nmt.store.tensor_file import load_arrays, save_arrays
 from nmt.store.versions import FORMAT_VERSION, stored_settings
 from nmt.text.conventions import NO_WORDS, Conventions
@@ -34,6 +34,7 @@ CONVENTIONS = "usage.json"
 CALIBRATION = "confidence.json"
 COUNTERPARTS = "counterparts.safetensors"
 WORDS_FILE = "words.safetensors"  # all that the --out folder of nmt align holds
+MODEL_FILES = CONFIG, CONVENTIONS, CALIBRATION, TOKENIZER, "*.safetensors"  # all that using a model reads
 LOW_BLEU = 5  # below it, a few lucky runs of four words decide BLEU
 
 Weights = Mapping[str, Floats]  # under the names of the network's `state_dict`
@@ -125,6 +126,10 @@ class ModelFolder:
     corpora: Sequence[CorpusRecord] | None = field(default=None, kw_only=True)
 
     @property
+    def name(self) -> str:
+        return name_of(self.folder)
+
+    @property
     def has_attention(self) -> bool:
         return self.settings.has_attention
 
@@ -142,7 +147,7 @@ class ModelFolder:
         if not self.has_attention:
             key = "pooling" if self.settings.task == "classify" else "decoder"
             raise NmtError(
-                f"{self.folder} has no attention (model.{key} is {getattr(self.settings.model, key)}), "
+                f"{self.name} has no attention (model.{key} is {getattr(self.settings.model, key)}), "
                 f"and this needs it. Use a model trained with another {key}."
             )
 
@@ -257,7 +262,7 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
         raise NmtError(f"There is no model folder {folder}. Give the --out folder of nmt train.")
     if is_word_model(folder):
         raise NmtError(
-            f"{folder} is a word model, for nmt align and nmt plot. Give the --out folder of nmt train."
+            f"{location} is a word model, for nmt align and nmt plot. Give the --out folder of nmt train."
         )
     if is_pretrained(folder):
         raise NmtError(
@@ -271,7 +276,7 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
         corpora = corpus_records(config)
         if task not in (None, settings.task):
             raise NmtError(
-                f"{folder} is a model for nmt {settings.task}. Use that, or give a model trained to {task}."
+                f"{location} is a model for nmt {settings.task}. Use that, or give a model trained to {task}."
             )
         checksum, conventions = config["tokenizer_sha256"], NO_WORDS
 
@@ -304,7 +309,7 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
         validation = json.loads(metadata.get("validation", "null"))
         return ModelFolder(
             folder,
-            settings,
+            _with_own_network(settings, folder),
             corpus,
             tokenizer,
             _checked(weights),
@@ -314,12 +319,19 @@ def load_folder(location: str | os.PathLike[str], task: Task | None = None) -> M
             corpora=corpora,
         )
     except FileNotFoundError as error:
-        raise NmtError(
-            f"{folder} holds no {reading}. Give the --out folder of nmt train, after its first validation."
-        ) from error
+        remedy = remedy_for(folder, "Give the --out folder of nmt train, after its first validation.")
+        raise NmtError(f"{name_of(folder)} holds no {reading}. {remedy}") from error
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
         raise damaged(folder / reading, cause) from error
+
+
+def _with_own_network(settings: Settings, folder: Path) -> Settings:
+    """An exported model may carry its frozen network."""
+    for name, section in ("image", settings.image), ("audio", settings.audio):
+        if section.sha256 and (own := folder / section.network).is_dir():
+            return settings.model_copy(update={name: section.model_copy(update={"network": str(own)})})
+    return settings
 
 
 def _checked_bytes(path: Path, checksum: str) -> bytes:
@@ -339,4 +351,4 @@ def _checked(weights: dict[str, np.ndarray]) -> Weights:
 
 
 def damaged(path: Path, cause: str) -> NmtError:
-    return NmtError(f"{path} is damaged: {cause}. Copy the model again, or retrain it.")
+    return NmtError(f"{Path(name_of(path.parent), path.name)} is damaged: {cause}. {remedy_for(path.parent)}")

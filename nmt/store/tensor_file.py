@@ -1,4 +1,4 @@
-"""Named arrays in a safetensors file, with a checksum."""
+"""Named arrays in a safetensors file, with a checksum, and packed if the file is to be shared."""
 
 import hashlib
 import json
@@ -11,6 +11,7 @@ import safetensors.numpy
 from nmt.base.files import replacing
 
 CHECKSUM = "sha256"
+PACKED = "packed"  # in the metadata: the type and shape of each packed array, and whether it rises
 
 
 def save_arrays(
@@ -28,6 +29,37 @@ def save_arrays(
         partial.write_bytes(content)
 
 
+def save_packed(path: Path, arrays: Mapping[str, np.ndarray], metadata: Mapping[str, str]) -> None:
+    """With no loss. Tables shrink to a third; weights would hardly shrink, and so stay as they are.
+
+    A rising table is stored as its gaps. All first bytes go together, then all second ones, and so on,
+    since most high bytes are zero.
+    """
+    import zstandard
+
+    stored, layouts = dict(arrays), {}
+    for name, values in arrays.items():
+        flat = values.ravel()
+        rises = flat.dtype.kind == "i" and bool((flat[1:] >= flat[:-1]).all())
+        flat = np.diff(flat, prepend=flat.dtype.type(0)) if rises else flat
+        packed = zstandard.compress(flat.view(np.uint8).reshape(-1, flat.itemsize).T.tobytes(), level=1)
+        if len(packed) < 0.75 * flat.nbytes and flat.dtype != np.float16:
+            stored[name] = np.frombuffer(packed, np.uint8)
+            layouts[name] = flat.dtype.name, values.shape, rises
+    save_arrays(path, stored, {**metadata, PACKED: json.dumps(layouts)})
+
+
+def _unpacked(packed: np.ndarray, dtype: str, shape: list[int], rises: bool) -> np.ndarray:
+    import zstandard
+
+    try:
+        planes = np.frombuffer(zstandard.decompress(packed.data), np.uint8)
+    except zstandard.ZstdError as error:
+        raise ValueError(error) from error
+    flat = np.column_stack(np.split(planes, np.dtype(dtype).itemsize)).view(dtype).ravel()
+    return (flat.cumsum(dtype=dtype, out=flat) if rises else flat).reshape(shape)
+
+
 def load_arrays(path: Path) -> tuple[dict[str, np.ndarray], dict[str, str]]:
     """The arrays and the metadata. A damaged file raises ValueError. The first release wrote no checksum."""
     try:
@@ -37,6 +69,8 @@ def load_arrays(path: Path) -> tuple[dict[str, np.ndarray], dict[str, str]]:
         raise ValueError(error) from error
     if CHECKSUM in metadata and metadata[CHECKSUM] != _checksum(arrays):
         raise ValueError("its content does not match its checksum")
+    for name, layout in dict(json.loads(metadata.pop(PACKED, "{}"))).items():
+        arrays[name] = _unpacked(arrays[name], *layout)
     return arrays, metadata
 
 

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nmt.base.encodings import Encodings
@@ -14,6 +13,8 @@ from nmt.corpora.readers.corpus import Corpus
 from nmt.evaluation.translations import Trial, score_translations
 from nmt.search.search_options import SearchOptions
 from nmt.settings.definition import Task
+from nmt.store.downloads import local_folder
+from nmt.store.ensembles import ensemble_folders
 from nmt.store.folder import CONFIG
 from nmt.translation.translator import Memories, Translator
 
@@ -53,7 +54,7 @@ def evaluate(
         if isinstance(system, str | os.PathLike):
             names.append(os.fspath(system))
         else:  # two may come from one folder, and differ in their glossaries
-            names.append(f"{system.model.folder}" + f" ({number})" * (len(given) > 1))
+            names.append(f"{system.model.name}" + f" ({number})" * (len(given) > 1))
             loaded[names[-1]] = system
     tasks = {model.model.settings.task for model in loaded.values()}
     if not names or (len(names) > 1 and tasks - {"translate"}):
@@ -72,7 +73,8 @@ def evaluate(
 def task_of(names: Sequence[str]) -> Task:
     """By a glance at the config. Loading the model will name whatever is wrong with its folder."""
     with suppress(OSError, ValueError, LookupError, TypeError):
-        if len(names) == 1 and (task := json.loads(Path(names[0], CONFIG).read_bytes())["task"]) in OUTPUTS:
+        [only] = [folder for name in names for folder in ensemble_folders(name)]
+        if (task := json.loads((local_folder(only) / CONFIG).read_bytes())["task"]) in OUTPUTS:
             return task
     return "translate"
 

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from nmt.settings.definition import Settings
+from nmt.store.downloads import local_folder
 from nmt.training.module import TaskModule
 from nmt.training.run import DataClass, run_training
 from nmt.training.start import find_start
@@ -26,7 +27,7 @@ def train(
     After Ctrl-C, SIGTERM or SIGHUP it saves, and then raises SystemExit.
     """
     folder, began = Path(out), time.monotonic() - seconds_spent
-    parent, lender = (Path(one) if one else None for one in (init_from, tokenizer_from))
+    parent, lender = (local_folder(one) if one else None for one in (init_from, tokenizer_from))
     settings, start = find_start(settings, folder, resume, parent, lender)  # a checkpoint may say the task
     data_class, module_class = _classes_of(settings)
     run_training(settings, start, data_class, module_class, folder, resume, parent, began)

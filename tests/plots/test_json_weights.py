@@ -4,7 +4,7 @@ import numpy as np
 
 from nmt.base.links import Link, WordAlignment
 from nmt.plots.entry import AttentionEntry
-from nmt.plots.export import save_weights
+from nmt.plots.json_weights import save_weights
 
 
 def test_the_export_holds_the_models_numbers_and_the_links(entry, tmp_path):
