@@ -13,7 +13,7 @@ from nmt.search.faithfulness import BYTES, GROUNDED, Debts
 from nmt.store.counterparts import SOURCE, TARGET, Counterparts
 
 # Shares of a word's weight. A larger debt makes the search drop articles, to be repaid a step sooner.
-OMITTING, ADDING = 0.3, 0.4
+OMITTING, ADDING = 0.3, 0.6
 INSISTING = 4.0  # times as much, for the faults of a first search
 SUSPECT, PER_PIECE = 2.0, 0.15  # nats of weight
 TRADE = 1.0  # nats of log-probability that may be given for one of weight

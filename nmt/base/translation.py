@@ -16,7 +16,17 @@ from nmt.base.notebook import Shown
 from nmt.base.results import Inspection
 
 FlagKind = Literal[
-    "cut", "placement", "count", "repetition", "length", "coverage", "markup", "untranslated", "confidence"
+    "cut",
+    "placement",
+    "count",
+    "repetition",
+    "length",
+    "coverage",
+    "markup",
+    "untranslated",
+    "omission",
+    "addition",
+    "confidence",
 ]
 NEARLY_IDENTICAL = 0.99  # the likeness of sources that differ in protected text, case or tags
 

@@ -46,10 +46,11 @@ def count_counterparts(links: PieceLinks, weights: Floats, tokenizer: Tokenizer)
         counts >= LEAST_SHARE * np.take_along_axis(frequencies, linked, 1).min(0)
     )
     linked, counts = linked[:, is_often], counts[is_often]
+    closest_first = np.argsort([-_dice(holders[SOURCE][s], holders[TARGET][t]) for s, t in linked.T.tolist()])
     roles, by_side = np.zeros(linked.shape, bool), []
     for own, other in (SOURCE, TARGET), (TARGET, SOURCE):
         served = holders[other].copy()  # the sentences with a counterpart, and a word is its own
-        for n in np.argsort(-counts, kind="stable").tolist():
+        for n in closest_first.tolist():
             stem, theirs = linked.item(own, n), holders[other][linked.item(other, n)]
             roles[own, n] = _go_together(holders[own][stem], theirs, served[stem], total)
             if roles[own, n] and counts[n] > 1:  # a single link says nothing of the next sentence
@@ -88,6 +89,10 @@ def _holders(words: Words, stride: int, size: int) -> list[int]:
     table = np.zeros((size, COUNTED_PAIRS // 8), np.uint8)
     np.bitwise_or.at(table, (stems, places), (1 << bits).astype(np.uint8))
     return [int.from_bytes(row.tobytes(), "little") for row in table]
+
+
+def _dice(one: int, other: int) -> float:
+    return 2 * (one & other).bit_count() / (one.bit_count() + other.bit_count() + 1)
 
 
 def _go_together(own: int, theirs: int, explained: int, total: int) -> bool:

@@ -16,6 +16,7 @@ from nmt.base.hardware import CORES, choose_device
 from nmt.base.messages import logger, say
 from nmt.corpora.cleaning.checks import GivenCorpus, warn_of_faults
 from nmt.corpora.corpus_cache import cached
+from nmt.corpora.counterpart_counts import count_counterparts
 from nmt.corpora.mixture import corpus_of, texts_of
 from nmt.corpora.phrase_counts import count_phrases, empty_table
 from nmt.corpora.piece_links import PieceLinks, count_lexicon, word_model_file
@@ -32,7 +33,9 @@ from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.defaults import resolve_settings
 from nmt.settings.definition import DataSettings, Settings
 from nmt.store.directions import by_direction
+from nmt.store.folder import COUNTERPARTS
 from nmt.store.phrase_table import PhraseTable
+from nmt.store.tensor_file import save_arrays
 from nmt.text.conventions import NO_WORDS
 from nmt.text.tokenizer import Tokenizer
 from nmt.training.back_translation import BackTranslator, MonolingualBatch, monolingual_lines
@@ -173,6 +176,9 @@ class TranslationData(WritingData):
         if self.word_model and not (path.is_file() and path.read_bytes() == self.word_model):
             with replacing(path) as partial:
                 partial.write_bytes(self.word_model)
+        if self.links and (tokenizer := self.prepared.tokenizer):
+            counterparts = count_counterparts(self.links, self.prepared.weights, tokenizer)
+            save_arrays(folder / COUNTERPARTS, counterparts.arrays())
 
     def scores(self, rows: Rows, outputs: list[str]) -> dict[str, float]:
         references = self.prepared.valid.given.select(rows).side("target")

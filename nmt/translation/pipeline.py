@@ -16,6 +16,7 @@ from nmt.text.options import TextOptions
 from nmt.text.slots import has_every_slot
 from nmt.text.source import Cut, plain_segment
 from nmt.text.unit import Kind, Unit
+from nmt.translation.faults import with_faults
 from nmt.translation.sentence import Sentence, Source, constraints_of, decode, encode, with_links
 from nmt.translation.translated_unit import TranslatedUnit, join, with_typography
 
@@ -55,7 +56,7 @@ class Pipeline:
         sources = list(chain(*by_unit))
         hypotheses = self._search(sources, search)
         choices = [
-            [decode(source, one, self.decoding) for one in own]
+            [with_faults(decode(source, one, self.decoding), one, self.model) for one in own]
             for source, own in zip(sources, hypotheses, strict=True)
         ]
         # Tags and capitals go back along the links between words, so only then are those worked out.
