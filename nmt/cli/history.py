@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
         runs = [read_metrics(folder / METRICS) for folder in args.runs]
         if [] in runs:
             path = args.runs[runs.index([])] / METRICS
-            raise NmtError(f"{path} is missing or has no rows. Give the --out folder of nmt train.")
+            raise NmtError(f"{path} is missing, empty or rewritten. Give the --out folder of nmt train.")
         figure = draw_learning_curves(names, runs, args.by or "step", look)
         save_figure(figure, args.output, args.overwrite, look)
     say(f"Wrote {args.output}")

@@ -41,12 +41,16 @@ class FinalEvaluation:
         validated = data.prepared.valid.given.select(data.validation_rows)
         has_own = settings.data.valid or not settings.data.is_correcting  # else it is what was trained on
         self.unseen = _spread(validated) if has_own else self.old
+        self.test = [Pair(*pair) for pair in data.test_pairs] if settings.data.test else []
 
     def finish(self, folder: Path) -> None:
         translations = self._translated(folder, self.unseen)
         references = [pair.target for pair in self.unseen]
         if calibration := fit_calibration(load_model(folder), translations, references):
             save_calibration(folder, calibration)
+        if self.test:
+            bleu = self._bleu(self._translated(folder, self.test), self.test)
+            say(f"BLEU on the {len(self.test):,} test pairs: {bleu:.2f}")
         if not self.old:
             return
         after = self._bleu(translations if self.old == self.unseen else self._translated(folder, self.old))
@@ -54,10 +58,6 @@ class FinalEvaluation:
         say(f"BLEU on {len(self.old):,} pairs of the old validation set: {before}{after:.2f} after.")
         if self.before is not None and self.before - after > NOTABLE_LOSS:
             warn("The model has got worse on its old text. Train for fewer steps, or use --memory instead.")
-
-    def report_test(self, folder: Path, pairs: list[tuple[str, str]]) -> None:
-        test = [Pair(*pair) for pair in pairs]
-        say(f"BLEU on the {len(test):,} test pairs: {self._bleu(self._translated(folder, test), test):.2f}")
 
     def _translated(self, folder: Path, pairs: list[Pair]) -> list[TranslatedUnit]:
         translator = Translator.load(

@@ -74,6 +74,8 @@ def run_training(
                 evaluation = FinalEvaluation(data, layout, parent)
                 module.budget.set_aside(time.monotonic() - before)  # its second half takes as long
             module.budget.closing_passes += settings.task == "translate"
+            if settings.data.test:
+                module.budget.closing_passes += len(data.test_pairs) / len(data.validation_rows)
             group.wait()
 
             say(f"Training on {layout}")

@@ -49,6 +49,8 @@ def test_a_signal_saves_and_resuming_is_exact(toy_corpus, tmp_path, at_step, cap
     nmt.train(nmt.load_settings(), tmp_path / "cut", resume=True)
     assert f"resuming from step {step}\n" in capsys.readouterr().err
     assert_same_run(tmp_path / "whole", tmp_path / "cut")
+    whole, cut = (sorted(tmp_path.glob(f"{run}/logs/attention/*")) for run in ("whole", "cut"))
+    assert whole and [path.read_bytes() for path in whole] == [path.read_bytes() for path in cut]
 
 
 @pytest.mark.parametrize("surviving_writes", [0, 1, 2, 3, 6, 7, 8])
