@@ -171,6 +171,7 @@ def count_lexicon(links: PieceLinks, weights: Floats, size: int, earlier: Weight
     A pair counts by its weight, so that a direction that is sampled up is not crowded out. Fine-tuning
     adds its links to the lexicon among the `earlier` weights.
     """
+    prior: Counts
     if "lexicon.pieces" in earlier:
         linked, listed = list(_link_counts(links, weights)), earlier["lexicon.pieces"]
         # A piece's old list keeps more than half, since it may serve other directions too.
@@ -191,9 +192,8 @@ def count_lexicon(links: PieceLinks, weights: Floats, size: int, earlier: Weight
     pieces = np.zeros((size, LEXICON_CHOICES), np.int32)
     probabilities = np.zeros(pieces.shape, np.float32)
     pieces[sources[kept], ranks] = targets[kept]
-    probabilities[sources[kept], ranks] = (
-        counts[kept] / (np.bincount(sources, counts) + unlisted)[sources[kept]]
-    )
+    totals = np.bincount(sources, counts) + unlisted
+    probabilities[sources[kept], ranks] = counts[kept] / totals[sources[kept]]
     for table in pieces, probabilities:
         table[[SYNTHETIC_END, *LANGUAGE_ENDS]] = table[END_PIECE]
     return {"lexicon.pieces": pieces, "lexicon.probabilities": probabilities}

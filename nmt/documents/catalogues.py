@@ -5,7 +5,7 @@ nobody has worked on follows the source. A format only finds the entries by thei
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
@@ -73,19 +73,19 @@ def notes_on(confidence: float, match: Match | None) -> list[str]:
     return notes
 
 
-def notes_of(passages: list[Passage]) -> list[str]:
+def notes_of(passages: Sequence[Passage]) -> list[str]:
     """Those of the least sure part of an entry, such as one form of a plural, and the warnings of all."""
     members = (member for passage in passages for member in passage.family())
     return min((list(one.notes) for one in members if one.notes), default=[]) + warning_notes(passages)
 
 
-def warning_notes(passages: list[Passage]) -> list[str]:
+def warning_notes(passages: Sequence[Passage]) -> list[str]:
     """Each is one line."""
     lines = (" ".join(UNPRINTABLE.sub(" ", one).split()) for own in passages for one in own.warnings)
     return [f"{WARNING}{line}." for line in dict.fromkeys(lines)]
 
 
-def withhold_together(passages: list[Passage]) -> bool:
+def withhold_together(passages: Sequence[Passage]) -> bool:
     """Whether an entry stays empty. One unsure form is enough, since a program needs them all."""
     is_unsure = any(one.lacks_part for one in passages)
     for passage in passages:

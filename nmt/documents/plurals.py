@@ -12,8 +12,7 @@ from typing import NamedTuple
 from babel.plural import PluralRule
 
 from nmt.base.pieces import Span
-from nmt.text.counts import MANY
-from nmt.text.languages import locale_of
+from nmt.text.languages import MANY, locale_of
 from nmt.text.markup import ANY_TAG
 from nmt.text.placeholders import INTEGER, NAMED_COUNT, PLACEHOLDER, placeholders_in
 

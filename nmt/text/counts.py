@@ -11,10 +11,9 @@ from functools import cache
 from unicode_rbnf import RbnfEngine
 
 from nmt.text.conventions import Conventions
-from nmt.text.languages import locale_of, primary_language
+from nmt.text.languages import MANY, locale_of, primary_language
 
 NUMBERS = 3, 2, *range(4, 11), 1  # the words that are tried, in order
-MANY = 25  # past the numbers that have plural forms of their own, and not ending in one of them
 COMMON = 3  # the model has learnt a word well if it is in the first such part of the corpus's list
 
 

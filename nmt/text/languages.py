@@ -16,6 +16,7 @@ IN_PATH = re.compile(
 BRACKETED = re.compile(r"([^()\[\]]+)[(\[]([^()\[\]]+)[)\]]")  # German (Germany), or Term [de]
 # Other names for the script that CLDR calls a language's own, as in FLORES' kor_Hang.
 SAME_SCRIPT = {"Hang": "Kore", "Hira": "Jpan", "Kana": "Jpan", "Aran": "Arab"}
+MANY = 25  # past the numbers that have plural forms of their own, and not ending in one of them
 
 
 def primary_language(code: str) -> str:
