@@ -75,7 +75,8 @@ class Texts:
         mask[rows] = True
         parts = [self.table.schema.empty_table()]
         for first in range(0, len(self), BLOCK_PAIRS):
-            parts.append(self.table.slice(first, BLOCK_PAIRS).filter(mask[first : first + BLOCK_PAIRS]))
+            block, kept = self.table.slice(first, BLOCK_PAIRS), mask[first : first + BLOCK_PAIRS]
+            parts.append(block if kept.all() else block.filter(kept))
             release_pages()
         return Texts(pa.concat_tables(parts), Counter(), self.text_sides)
 

@@ -12,6 +12,7 @@ import numpy as np
 from nmt.base.arrays import Indices, batches_by_length, padded
 from nmt.base.pieces import END
 from nmt.base.workers import Workers
+from nmt.corpora.corpus_cache import release_pages
 from nmt.corpora.linked_pair import LinkedPair, linked_places
 from nmt.corpora.piece_links import BATCH_PIECES, PieceLinks
 from nmt.corpora.prepared import Rows
@@ -70,6 +71,7 @@ def count_phrases(
             blocks.append(_Block(list(compress(pairs, is_new)), ends[is_new]))
     table, workers = replace(table, pairs=np.array(sorted(counted), np.int32)), Workers(threads)
     del counted
+    release_pages()
 
     def count(kind: int) -> list[Indices]:
         bounds = np.cumsum([0, *(block.size(kind) for block in blocks)])
@@ -82,7 +84,11 @@ def count_phrases(
         sightings.sort()
         return list(entries_of(sightings))
 
-    return with_entries(table, list(map(count, range(kinds)))) if blocks else table
+    if not blocks:
+        return table
+    entries = list(map(count, range(kinds)))
+    blocks.clear()
+    return with_entries(table, entries)
 
 
 def own_sightings(table: PhraseTable, kinds: int, pairs: Sequence[LinkedPair], marks: Indices) -> Indices:

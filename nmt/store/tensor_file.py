@@ -18,15 +18,14 @@ def save_arrays(
     path: Path, arrays: Mapping[str, np.ndarray], metadata: Mapping[str, str] | None = None
 ) -> None:
     arrays = {name: np.asarray(values, order="C") for name, values in arrays.items()}
-    content = bytearray(safetensors.numpy.save(arrays, {**(metadata or {}), CHECKSUM: _checksum(arrays)}))
+    content = safetensors.numpy.save(arrays, {**(metadata or {}), CHECKSUM: _checksum(arrays)})
     # The library lists the metadata in a random order, and equal runs should give equal files.
     size = int.from_bytes(content[:8], "little")
     header = json.dumps(
         json.loads(content[8 : 8 + size]), ensure_ascii=False, separators=(",", ":"), sort_keys=True
     )
-    content[8 : 8 + size] = header.encode().ljust(size)
-    with replacing(path) as partial:
-        partial.write_bytes(content)
+    with replacing(path) as partial, partial.open("wb") as file:
+        file.writelines([content[:8], header.encode().ljust(size), memoryview(content)[8 + size :]])
 
 
 def save_packed(path: Path, arrays: Mapping[str, np.ndarray], metadata: Mapping[str, str]) -> None:

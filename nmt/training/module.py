@@ -47,7 +47,7 @@ class TaskModule(pl.LightningModule):
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.options.seed)
             self.network = self.new_network()
-        first = {name: torch.tensor(values) for name, values in data.first_weights.items()}
+        first = {name: torch.as_tensor(values) for name, values in data.first_weights.items()}
         self.network.load_state_dict(self.network.state_dict() | first)
         self._held_near = first if data.start.holds_weights else None
 

@@ -13,6 +13,7 @@ import torch
 
 from nmt.base.errors import NmtError
 from nmt.base.workers import ending_signals
+from nmt.corpora.corpus_cache import release_pages
 from nmt.store.folder import WEIGHTS, Validation
 from nmt.training.checkpoint import LAST_CHECKPOINT, SUPERVISOR_KEY
 from nmt.training.epochs import Batch
@@ -150,6 +151,7 @@ class Supervisor(pl.Callback):
     def _save(self, trainer: pl.Trainer) -> None:
         if not all(parameter.isfinite().all() for parameter in self.module.parameters()):
             self._refuse_divergence(trainer)
+        release_pages()  # saving needs memory of its own
         # The checkpoint goes first, so the folder never holds a better model than the checkpoint knows of.
         trainer.save_checkpoint(self.folder / LAST_CHECKPOINT, weights_only=False)
         is_best = self.best.step == self.budget.step if self.best else self.stopped_by

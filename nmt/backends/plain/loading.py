@@ -29,4 +29,6 @@ def load_network(build: Callable[[Settings, int], Built], model: ModelFolder, de
 
 
 def weights_of(network: BaseNetwork) -> dict[str, np.ndarray]:
-    return {name: tensor.to("cpu", copy=True).numpy() for name, tensor in network.state_dict().items()}
+    """Tables of whole numbers are large and never trained, so they are not copied."""
+    tensors = network.state_dict().items()
+    return {name: one.to("cpu", copy=one.is_floating_point()).numpy() for name, one in tensors}
