@@ -29,11 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from nmt.plots.attention_frames import frames_of, save_animation, strip_of
     from nmt.plots.curves import draw_learning_curves
     from nmt.plots.figures import save_figure
     from nmt.plots.heatmap import save_heatmap
-    from nmt.plots.history import METRICS, read_metrics
-    from nmt.plots.learning import frames_of, save_animation, strip_of
+    from nmt.plots.run_logs import METRICS, read_metrics
 
     guard_outputs(args)
     look, names = look_from(args), names_from(args, args.runs)

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from nmt.base.errors import NmtError
 from nmt.base.results import LengthRange
 from nmt.plots.figures import PLAIN, Look, fonts_for
-from nmt.plots.history import Row
+from nmt.plots.run_logs import Row
 
 MARKERS = "os^DvPX"  # seven against ten colours, so seventy systems differ
 MOST_MARKERS = 30

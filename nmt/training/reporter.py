@@ -12,7 +12,7 @@ from nmt.base.errors import NmtError
 from nmt.base.files import replacing
 from nmt.base.messages import say, shows_bars
 from nmt.base.results import Inspection
-from nmt.plots.history import METRICS, Row, attention_files, keep_attention, metrics_lines, read_metrics
+from nmt.plots.run_logs import METRICS, Row, attention_files, keep_attention, metrics_lines, read_metrics
 from nmt.store.folder import Validation
 from nmt.training.module import TaskModule
 

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 import nmt
-from nmt.plots.history import keep_attention
+from nmt.plots.run_logs import keep_attention
 
 
 @pytest.fixture(scope="module")

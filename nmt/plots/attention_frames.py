@@ -11,8 +11,8 @@ from nmt.base.errors import NmtError
 from nmt.documents.overwriting import Output
 from nmt.plots.figures import Look
 from nmt.plots.heatmap import Heatmap, draw_heatmap
-from nmt.plots.history import ATTENTION, attention_files
 from nmt.plots.panel import Panel
+from nmt.plots.run_logs import ATTENTION, attention_files
 from nmt.plots.weights import Level
 
 ACROSS, MOST_FRAMES = 5, 40
