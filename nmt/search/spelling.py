@@ -15,12 +15,14 @@ import numpy as np
 
 from nmt.base.arrays import Floats, Indices
 from nmt.search.stepper import SteeredDistribution, Step, Stepper
-from nmt.text.target_words import COMMONEST, ENDING, INFLECTING, SHORT, TargetWords
+from nmt.text.target_words import COMMONEST, ENDING, INFLECTING, TargetWords
 from nmt.text.tokenizer import Tokenizer
 
 INVENTION, REPEAT = 2.5, 4.0  # nats
 BONUS = 0.4  # nats: the most that a new inflection gains where they are usual, since a model writes too few
+STEEPNESS = 6  # nats for an inflection, per unit of the logarithm by which they are rarer than usual
 SPARE = 4  # candidates that may take the place of those that pay
+SHORT, SHORTER = 4, 2  # letters: the most in a function word that is among the commonest, and in any other
 NEAR = 8  # source pieces: the furthest apart that two alike are ground for a repeat
 
 # The kind of the letters since the last space or mark. A *key* is their hash plus one of the first three.
@@ -79,24 +81,8 @@ def extended(spelling: Spelling, sentence: Any, state: Any, piece: Any, ground: 
     breaks_off = ends * (was == BEGINNING)
     repeats = (kind != FUNCTION_WORD) & ((word == last) | (word == second) | (word == third))
     cost = INVENTION * (strays - inflects + breaks_off) + spelling.inflection * inflects
-    return cost + REPEAT * repeats * (1 - ground), (
-        word,
-        tail,
-        before + added,
-        kind + inflects,
-        last,
-        second,
-        third,
-    )
-
-
-class _Spelt(NamedTuple):
-    """For each character of a text: its word up to there, or nothing if it is no letter."""
-
-    hashes: Indices
-    lengths: Indices
-    kinds: Indices
-    lines: Indices  # the number of its line
+    state = word, tail, before + added, kind + inflects, last, second, third
+    return cost + REPEAT * repeats * (1 - ground), state
 
 
 class Speller:
@@ -106,23 +92,25 @@ class Speller:
         self.is_letter = np.zeros(sys.maxunicode + 1, bool)
         self.is_letter[list(map(ord, words.letters))] = True
 
-        # A marker or a part of a character ends a word, as a space does.
-        texts = [tokenizer.text_of(piece).casefold() or " " for piece in range(len(tokenizer))]
-        sizes, codes = np.array(list(map(len, texts))), _codes(" ".join(texts))
-        ends, (hashes, lengths, _, _) = (sizes + 1).cumsum() - 1, self._spelt(codes)
-        by_piece = hashes[ends], _tails(codes, ends, lengths, words.tail), lengths[ends]
-        joins = (lengths[ends] == sizes).astype(np.int64)
+        # A marker or a byte ends a word as a space does, since its name ends in a bracket.
+        hashes, lengths, _ = self._spelt(codes := _codes("\n".join(tokenizer.names).casefold()))
+        breaks = np.flatnonzero(codes == ord("\n"))
+        ends = breaks[1:] - 1
+        joins = (lengths[ends] == ends - breaks[:-1]).astype(np.int64)
+        by_piece = hashes[ends], _tails(codes, ends, lengths, words.tail), lengths[ends], joins
 
-        hashes, lengths, kinds, ranks = self._spelt(codes := _codes(words.listed))
-        endings = _rising(_tails(codes, np.flatnonzero(kinds == CONTENT_WORD), lengths, words.tail))
-        kinds[(kinds == CONTENT_WORD) & (lengths <= np.where(ranks < COMMONEST, SHORT, 2))] = FUNCTION_WORD
-        inflection = min(INVENTION, max(-BONUS, 6 * math.log(INFLECTING / max(words.unseen, 1e-9))))
+        hashes, lengths, kinds = self._spelt(codes := _codes(words.listed))
+        ends = np.flatnonzero(kinds == CONTENT_WORD)
+        longest = np.where(np.arange(len(ends)) < COMMONEST, SHORT, SHORTER)
+        kinds[ends[lengths[ends] <= longest]] = FUNCTION_WORD
+        self._tables = *by_piece, _rising(hashes + kinds), _rising(_tails(codes, ends, lengths, words.tail))
+        inflection = min(INVENTION, max(-BONUS, STEEPNESS * math.log(INFLECTING / max(words.unseen, 1e-9))))
         self._rules = 2 ** (LETTER_BITS * words.tail) - 1, words.stem, inflection
-        self._tables = *by_piece, joins, _rising(hashes + kinds), endings
 
     def for_batch(self, inputs: Indices, texts: Sequence[str]) -> Spelling:
         """`texts` hold each sentence's own words."""
-        hashes, _, kinds, sentences = self._spelt(_codes("\n".join(texts).casefold()))
+        hashes, _, kinds = self._spelt(codes := _codes("\n".join(texts).casefold()))
+        sentences = (codes == ord("\n")).cumsum() - 1
         own_keys = _rising(((hashes + 4 * sentences * POWERS[-1]) & HASH_MASK) + kinds)
         is_repeated = np.zeros(inputs.shape, bool)
         for distance in range(1, NEAR + 1):
@@ -131,17 +119,18 @@ class Speller:
             is_repeated[:, :-distance] |= is_same
         return Spelling._make([*self._tables, own_keys, is_repeated.astype(np.float32), *self._rules])
 
-    def _spelt(self, codes: Indices) -> _Spelt:
-        is_letter, places = self.is_letter[codes], np.arange(len(codes))
+    def _spelt(self, codes: Indices) -> tuple[Indices, Indices, Indices]:
+        """For each character, the hash, the length and the kind of its word up to there."""
+        is_letter, places = self.is_letter.take(codes), np.arange(len(codes))
         starts = np.maximum.accumulate(places * ~is_letter)
         lengths = places - starts
-        totals = (4 * codes * POWERS.take(lengths - 1, mode="wrap")).cumsum()
-        kinds = is_letter * np.where(np.roll(is_letter, -1), BEGINNING, CONTENT_WORD)
-        return _Spelt((totals - totals[starts]) & HASH_MASK, lengths, kinds, (codes == ord("\n")).cumsum())
+        totals = ((4 * POWERS).take(lengths, mode="wrap") * codes).cumsum()
+        kinds = is_letter * (np.int8(CONTENT_WORD) + np.roll(is_letter, -1))  # or BEGINNING
+        return (totals - totals.take(starts)) & HASH_MASK, lengths, kinds
 
 
 def _codes(text: str) -> Indices:
-    return np.frombuffer(f" {text} ".encode("utf-32-le"), "<u4").astype(np.int64)
+    return np.frombuffer(f"\n{text}\n".encode("utf-32-le"), "<i4")
 
 
 def _tails(codes: Indices, ends: Indices, lengths: Indices, size: int) -> Indices:

@@ -7,7 +7,7 @@ from nmt.text.tokenizer import Tokenizer
 
 ENDING, SHORT_ENDING = 5, 2  # letters: the most that an inflection adds, and where new ones are rare
 INFLECTING = 0.044  # the share of unseen words from which new inflections are usual
-COMMONEST, SHORT = 50, 4  # a function word is among so many words, and has at most so many letters
+COMMONEST = 50  # words, among which the short ones are function words
 PART = 4  # letters: the fewest in each part of a compound
 
 
@@ -15,13 +15,13 @@ class TargetWords:
     """A word is a run of the corpus's letters, in folded case. A script without spaces has none."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
-        conventions = tokenizer.conventions
+        self._conventions = conventions = tokenizer.conventions
         # The words whose case was learnt do for an older model, in the scripts that have case.
         self.listed = conventions.target_list or "\n".join(conventions.target).casefold()
         self.unseen, self._alphabet = conventions.unseen, set(self.listed) - {"\n"}
         pieces = (name for name in tokenizer.names if len(name) == 1)
         self.letters = self._alphabet.intersection("".join(pieces).casefold())  # that the search can follow
-        self.function_words = {word for word in self.listed.split("\n", COMMONEST) if len(word) <= SHORT}
+        self.commonest = self.listed.split("\n", COMMONEST)[:COMMONEST]
         # An inflection begins as a listed word does, and ends in as many letters of one as `tail` says.
         # The more the list lacks, the less it can rule out.
         self.tail = max(1, int(0.5 / max(self.unseen, 0.1)))
@@ -47,6 +47,11 @@ class TargetWords:
             return False
         others = re.findall(rf"\n{first}(.{{{PART},}})", self.listed)
         return len(self._words.intersection(others)) > 1
+
+    @cached_property
+    def of_sources(self) -> set[str]:
+        """The words that the model has read, even outside the sample from which their case was learnt."""
+        return set(self._conventions.source_list.split())
 
     @cached_property
     def _words(self) -> set[str]:

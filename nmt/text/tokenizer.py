@@ -133,7 +133,13 @@ class Tokenizer:
 
     def locate(self, ids: Sequence[int]) -> Pieces:
         """Decode `ids`, and find each piece's place in the text."""
-        text = self.decode(ids)
+        text, parts = self.decode(ids), list(map(self.text_of, ids[:-1]))
+        if all(parts) and ids[-1:] == [END] and "".join(parts).removeprefix(" ") == text:  # as nearly always
+            ends = list(accumulate(map(len, parts), initial=len(text) - sum(map(len, parts))))[1:]
+            labels = [part.lstrip(" ") for part in parts]
+            places = [(end - len(label), end) for label, end in zip(labels, ends, strict=True)]
+            labels = [LABELS.get(label, label) for label in labels]
+            return Pieces(text, list(ids), [*labels, END_LABEL], [*places, (len(text), len(text))])
         spans: list[Span] = []
         # Only the tail can still change, as an accent is composed or a space is dropped.
         tail, tail_start, unfinished, waiting, end = "", 0, b"", 0, 0

@@ -18,6 +18,7 @@ from nmt.corpora.cleaning.checks import GivenCorpus, warn_of_faults
 from nmt.corpora.corpus_cache import cached
 from nmt.corpora.counterpart_counts import count_counterparts
 from nmt.corpora.mixture import corpus_of, texts_of
+from nmt.corpora.monolingual import monolingual_texts
 from nmt.corpora.phrase_counts import count_phrases, empty_table
 from nmt.corpora.piece_links import PieceLinks, count_lexicon, word_model_file
 from nmt.corpora.prepare import (
@@ -67,7 +68,8 @@ class TranslationData(WritingData):
         known = by_direction(start.facts, data.direction) if start.facts else {}
         if not start.tokenizer or start.tokenizer.has_placeholders:
             if not start.learnt:
-                conventions = conventions_of(text, settings.tokenizer, conventions, known)
+                mono = list(map(monolingual_texts, data.mono))
+                conventions = conventions_of(text, settings.tokenizer, conventions, known, mono)
             text = in_sentences(text, conventions, data.split, threads)
         elif len(text.directions) > 1:
             raise NmtError("That tokenizer is too old for several directions. Leave out --tokenizer-from.")

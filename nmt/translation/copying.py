@@ -11,9 +11,10 @@ import numpy as np
 from nmt.backends.decoding import Decoding
 from nmt.base.pieces import Span
 from nmt.search.guided import Guide
-from nmt.store.folder import StoredModel
+from nmt.settings.definition import LEXICON_CHOICES
 from nmt.text.casing import WORD, without_accents
 from nmt.text.source import Segment
+from nmt.text.tokenizer import SPACE_MARK
 from nmt.text.unit import Change, Kind, overlap
 from nmt.text.words import WordWeights
 
@@ -33,7 +34,7 @@ def copies_for(
     segment: Segment, guide: Guide | None, text: str, weigh: Callable[[str], WordWeights], decoding: Decoding
 ) -> Copies:
     """`text` is what the model wrote. The glossary's and the memory's words are as real as the corpus's."""
-    model, words = decoding.model, decoding.words
+    model, known, words = decoding.model, decoding.model.reader.words, decoding.words
     if not (words.letters and model.reader.has_only_corpus):
         return Copies([], [])
     read, copied = WORD.findall(segment.text), list[str]()
@@ -44,7 +45,8 @@ def copies_for(
         copied = [word for word in read if word.islower() and word.casefold() in invented]
         own = words.words_in(segment.text) + given
         invented = {word for word in invented if word not in own and not words.is_plausible(word, own)}
-    unknown = {word for word in set(read) - model.reader.words.forms if _is_unknown(word, model)}
+    unknown = {word for word in set(read) - known.forms if len(word) > SHORT and not known.has(word)}
+    unknown = {word for word in unknown if word.casefold() not in words.of_sources}
     if not (invented or unknown):
         return Copies([], copied)
 
@@ -56,12 +58,6 @@ def copies_for(
         if (rows or word in unknown) and copier.copy(column, rows, word in unknown, garbled):
             copied.append(word)
     return Copies(sorted(copier.changes.items()), copied)
-
-
-def _is_unknown(word: str, model: StoredModel) -> bool:
-    if len(word) <= SHORT or model.reader.words.has(word):
-        return False
-    return f"\n{word.casefold()}\n" not in model.reader.conventions.source_list
 
 
 class _Copier:
@@ -110,7 +106,7 @@ class _Copier:
 
     def _is_guess(self, written: str) -> bool:
         """Unless it is a function word, or translates another of the source's."""
-        is_common = written.casefold() in self.words.function_words
+        is_common = len(written) <= SHORT and written.casefold() in self.words.commonest
         return not is_common and self._sources_of(written).isdisjoint(map(str.casefold, self.read))
 
     def _letters_translated(self, written: str, word: str) -> int:
@@ -128,6 +124,6 @@ class _Copier:
         if not self.model.settings.model.lexicon:
             return set()
         piece = max(tokenizer.encode([written])[0], key=tokenizer.widths.__getitem__)
-        sources, places = np.nonzero(weights["lexicon.pieces"] == piece)
-        is_listed = weights["lexicon.probabilities"][sources, places] >= LISTED
-        return {tokenizer.text_of(source).strip().casefold() for source in sources[is_listed]}
+        places = np.flatnonzero(weights["lexicon.pieces"] == piece)
+        sources = places[weights["lexicon.probabilities"].take(places) >= LISTED] // LEXICON_CHOICES
+        return {tokenizer.names[source].lstrip(SPACE_MARK).casefold() for source in sources.tolist()}
