@@ -5,10 +5,12 @@ tried in the draft, one place at a time. Both models score each variant, and all
 weighted sum are made. So the user's terms get into the large model's sentences.
 """
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Postfix, Prefix
@@ -16,137 +18,160 @@ from rapidfuzz.distance import Postfix, Prefix
 from nmt.backends.teacher_forcing import Reading
 from nmt.search.beam import Hypothesis
 from nmt.search.search_options import SearchOptions
+from nmt.text.casing import WORD
 from nmt.text.placeholders import is_count
 from nmt.text.slots import has_every_slot
 from nmt.translation.pipeline import Pipeline
 from nmt.translation.pretrained_pipeline import PretrainedPipeline, Proposal
 from nmt.translation.sentence import Source
 
-# benchmarks/check_pretrained.py measures these, which were chosen on validation data.
-SHARE = 0.4  # the small model's weight
-FLOOR = -8.0  # nats for a piece; a word that the small model has never seen is not that much worse
-REWARD = 0.25  # nats for a character, or the shorter text would always win
-SURE = -0.25  # nats for a piece, from which the small model's translation stands
-PROMISING, MOST_TRIED = 2.0, 4  # the large model scores only variants that gain so many nats from the small
+# Chosen on validation data, for small models of 2,000 and of 24,000 pairs at once.
 DRAFTS, WORDINGS = 2, 3  # the translations that each model offers
+SURE = 0.78  # the probability of a piece from which the small model's translation stands
+MOST_SHARE = 0.6  # of the small model in the weighted sum
+REWARD = 0.25  # nats for a character, or the shorter text would always win
+PROMISING, MOST_TRIED = 2.0, 4  # the large model scores only a few variants, which gain so many nats
+MOST_LOST = 12  # characters; the small model would gladly leave out what it does not know
+TOO_LONG = -1e6  # the log-probability of a text that a model cannot read
 
-WORD = re.compile(r"\s*(?:\w+['’]?|\S)")  # with the space before it
+TOKEN = re.compile(r"\s*(?:\w+['’]?|\S)")  # with the space before it
 
 
 @dataclass
 class _Candidate:
     text: str
-    large: float | None = None  # its log-probability
-    small: float = 0.0  # the same, with the floor and with what a memory's guide adds
-    pieces: Sequence[int] = ()
+    large: float = TOO_LONG  # the two models' log-probabilities
+    small: float = TOO_LONG  # with what a memory's guide adds
     reading: Reading | None = None
 
-    @property
-    def value(self) -> float:
-        assert self.large is not None
-        return SHARE * self.small + (1 - SHARE) * self.large + REWARD * len(self.text)
+
+class _Plan(NamedTuple):
+    """Some changes to the start of a draft."""
+
+    gain: float
+    passed: int  # the draft's tokens
+    tokens: list[str]  # in their place
+    large: float
+
+
+class _Contest:
+    """The candidates for one sentence."""
+
+    def __init__(self, source: Source, proposals: list[Proposal], own: list[str], probability: float) -> None:
+        self.source, self.stand_ins = source, proposals[0].stand_ins
+        # A model of few pairs is seldom confident, and so this weight needs no tuning for each corpus.
+        self.share = min(MOST_SHARE, probability**2)
+        self.drafts = [_Candidate(one.text, one.output.log_probability) for one in proposals]
+        draft, known = proposals[0].text, {"", *(one.text for one in proposals)}
+        texts = (one for one in dict.fromkeys([*own, *_variants(draft, own)]) if one not in known)
+        self.variants = [
+            _Candidate(text)
+            for text in texts
+            if len(text) >= len(draft) - MOST_LOST and has_every_slot(source.segment, text)
+        ]
+
+    def keep_promising(self) -> None:
+        def promise(one: _Candidate) -> float:
+            return one.small + 2 * REWARD * len(one.text)
+
+        better = (one for one in self.variants if promise(one) > promise(self.drafts[0]) + PROMISING)
+        self.variants = sorted(better, key=promise, reverse=True)[:MOST_TRIED]
+
+    def weighted(self, one: _Candidate) -> float:
+        return self.share * one.small + (1 - self.share) * one.large
+
+    def value(self, one: _Candidate) -> float:
+        return self.weighted(one) + REWARD * len(one.text)
+
+    def ranked(self) -> list[_Candidate]:
+        merged, every = self._merged(), sorted(self.drafts + self.variants, key=self.value, reverse=True)
+        if not has_every_slot(self.source.segment, merged.text):
+            return every
+        return [merged, *(one for one in every if one.text != merged.text)]
+
+    def _merged(self) -> _Candidate:
+        """The draft with the best set of changes that do not touch, whose gains are taken to add up."""
+        draft, *others = self.drafts + self.variants
+        tokens, changes = _tokens(draft.text), []
+        for one in others:
+            theirs = _tokens(one.text)
+            start = Prefix.similarity(tokens, theirs)
+            same = Postfix.similarity(tokens[start:], theirs[start:])
+            changes.append((start, len(tokens) - same, theirs[start : len(theirs) - same], one))
+        plans = [_Plan(0.0, 0, [], draft.large)]
+        for start, end, new, one in sorted(changes, key=lambda change: change[1]):
+            before = max([plans[0], *(plan for plan in plans if plan.passed < start)])
+            gain, large = self.value(one) - self.value(draft), one.large - draft.large
+            written = [*before.tokens, *tokens[before.passed : start], *new]
+            plans.append(_Plan(before.gain + gain, end, written, before.large + large))
+        best = max(plans)
+        return _Candidate("".join(best.tokens + tokens[best.passed :]).strip(), best.large)
 
 
 class TogetherPipeline(PretrainedPipeline):
     def _search(self, sources: list[Source], options: SearchOptions) -> list[list[Hypothesis]]:
-        wanted = min(options.beam, max(options.n_best, WORDINGS))
-        found = Pipeline._search(self, sources, replace(options, n_best=wanted))
-        asked = [number for number, source in enumerate(sources) if _is_open(source, found[number][0])]
-        sources = [sources[number] for number in asked]
-        beam = min(options.beam, max(options.n_best, DRAFTS))
-        drafts = self._propose(sources, replace(options, beam=beam))
-        wordings = [[self.model.tokenizer.decode(one.pieces) for one in found[number]] for number in asked]
+        drafts, wordings = (min(options.beam, max(options.n_best, least)) for least in (DRAFTS, WORDINGS))
+        found = Pipeline._search(self, sources, replace(options, n_best=wordings))
+        asked = [number for number, source in enumerate(sources) if self._is_open(source, found[number][0])]
+        proposals = self._propose([sources[number] for number in asked], replace(options, beam=drafts))
+        contests = []
+        for number, theirs in zip(asked, proposals, strict=True):
+            own = [self.model.tokenizer.decode(one.pieces) for one in found[number]]
+            contests.append(_Contest(sources[number], theirs, own, _probability(found[number][0])))
 
-        pools = list(map(_pool, sources, drafts, wordings))
-        self._read(sources, pools)
-        pools = list(map(_promising, pools))
-        self._score(pools, drafts)
-        merged = [[_merged(pool)] for pool in pools]
-        self._read(sources, merged)
-        for number, source, [best], pool in zip(asked, sources, merged, pools, strict=True):
-            is_whole = has_every_slot(source.segment, best.text)
-            others = (one for one in pool if not (is_whole and one.text == best.text))
-            ranked = [best] * is_whole + sorted(others, key=lambda one: -one.value)
-            found[number] = [self._written(source, one, options) for one in ranked[: options.n_best]]
+        self._ask_small([(own, one) for own in contests for one in own.drafts + own.variants])
+        for contest in contests:
+            contest.keep_promising()
+        self._ask_large([(own, one) for own in contests for one in own.variants])
+        chosen = {contest: contest.ranked()[: options.n_best] for contest in contests}
+        self._ask_small([(contest, best) for contest, [best, *_] in chosen.items()])
+        for number, contest in zip(asked, contests, strict=True):
+            found[number] = [self._as_own(contest, one, options) for one in chosen[contest]]
         return [own[: options.n_best] for own in found]
 
-    def _read(self, sources: list[Source], pools: list[list[_Candidate]]) -> None:
-        """The small model's opinion of each candidate."""
-        pairs = [(source, one) for source, pool in zip(sources, pools, strict=True) for one in pool]
-        targets = self.model.tokenizer.encode([one.text for _, one in pairs])
-        readings = self.decoding.read([source.ids for source, _ in pairs], targets)
-        for (source, one), pieces, reading in zip(pairs, targets, readings, strict=True):
-            one.pieces, one.reading, one.small = pieces, reading, FLOOR * len(pieces)
+    def _is_open(self, source: Source, best: Hypothesis) -> bool:
+        """Whether neither a memory nor the small model is sure enough to do without the large one."""
+        if source.reused or source.dictated:
+            return False
+        has_count = any(is_count(slot.output) for slot in source.segment.slots)  # whose noun must agree
+        has_new_word = not all(map(self.model.reader.words.usual, WORD.findall(source.segment.text)))
+        return has_count or has_new_word or bool(best.faults) or _probability(best) < SURE
+
+    def _ask_small(self, asked: list[tuple[_Contest, _Candidate]]) -> None:
+        targets = self.model.tokenizer.encode([one.text for _, one in asked])
+        readings = self.decoding.read([contest.source.ids for contest, _ in asked], targets)
+        for (contest, one), pieces, reading in zip(asked, targets, readings, strict=True):
             if reading:
-                one.small = float(reading.log_probabilities.clip(min=FLOOR).sum())
-                one.small += source.guide.gain(pieces, reading.attention) if source.guide else 0
+                gain = guide.gain(pieces, reading.attention) if (guide := contest.source.guide) else 0
+                one.small, one.reading = float(reading.log_probabilities.sum()) + gain, reading
 
-    def _score(self, pools: list[list[_Candidate]], drafts: list[list[Proposal]]) -> None:
-        """The large model's, of those that are not its own."""
-        shown = [own[0].stand_ins for own in drafts]
-        new = [
-            (own, one) for own, pool in zip(shown, pools, strict=True) for one in pool if one.large is None
-        ]
-        scores = self.transformer.score([(own.source, own.disguised(one.text)) for own, one in new])
-        for (_, one), score in zip(new, scores, strict=True):
-            one.large = -np.inf if score is None else float(score.sum())
+    def _ask_large(self, asked: list[tuple[_Contest, _Candidate]]) -> None:
+        pairs = [(own.stand_ins.source, own.stand_ins.disguised(one.text)) for own, one in asked]
+        for (_, one), score in zip(asked, self.transformer.score(pairs), strict=True):
+            if score is not None:
+                one.large = float(score.sum())
 
-    def _written(self, source: Source, one: _Candidate, options: SearchOptions) -> Hypothesis:
-        """As if the small model had written it, so that its word links and its checks serve."""
-        total, length = one.value - REWARD * len(one.text), len(one.pieces)
-        attention = one.reading.attention if one.reading else np.zeros((length, 0), np.float32)
-        found = Hypothesis([*one.pieces], total / length**options.penalty, attention, log_probability=total)
-        return found._replace(attention=self._pinned(source, found))
+    def _as_own(self, contest: _Contest, one: _Candidate, options: SearchOptions) -> Hypothesis:
+        """As if the small model had written it, so that its attention and its word links serve."""
+        [pieces], total = self.model.tokenizer.encode([one.text]), contest.weighted(one)
+        attention = one.reading.attention if one.reading else np.zeros((len(pieces), 0), np.float32)
+        found = Hypothesis(pieces, total / len(pieces) ** options.penalty, attention, log_probability=total)
+        return found._replace(attention=self._pinned(contest.source, found))
 
 
-def _is_open(source: Source, best: Hypothesis) -> bool:
-    """Whether neither a memory nor the small model is sure enough to do without the large one."""
-    if source.reused or source.dictated:
-        return False
-    has_count = any(is_count(slot.output) for slot in source.segment.slots)  # whose noun must agree
-    return has_count or best.log_probability < SURE * len(best.pieces)
+def _probability(found: Hypothesis) -> float:
+    """The geometric mean over its pieces."""
+    return math.exp(found.log_probability / len(found.pieces))
 
 
-def _pool(source: Source, drafts: list[Proposal], wordings: list[str]) -> list[_Candidate]:
-    """The best draft comes first. No other may lose a slot."""
-    pool = {one.text: _Candidate(one.text, one.output.log_probability) for one in drafts}
-    for text in (*wordings, *_variants(drafts[0].text, wordings)):
-        if text and text not in pool and has_every_slot(source.segment, text):
-            pool[text] = _Candidate(text)
-    return list(pool.values())
+def _tokens(text: str) -> list[str]:
+    return TOKEN.findall(f" {text}")
 
 
 def _variants(draft: str, others: Sequence[str]) -> Iterator[str]:
     """The draft with one stretch of another translation in the place of its own."""
-    words = WORD.findall(f" {draft}")
-    for theirs in (WORD.findall(f" {other}") for other in others):
-        for change, start, end, first, last in SequenceMatcher(None, words, theirs, False).get_opcodes():
+    tokens = _tokens(draft)
+    for theirs in map(_tokens, others):
+        for change, start, end, first, last in SequenceMatcher(None, tokens, theirs, False).get_opcodes():
             if change != "equal":
-                yield "".join([*words[:start], *theirs[first:last], *words[end:]]).strip()
-
-
-def _promising(pool: list[_Candidate]) -> list[_Candidate]:
-    drafts = [one for one in pool if one.large is not None]
-    new = [one for one in pool if one.large is None and one.small > drafts[0].small + PROMISING]
-    return drafts + sorted(new, key=lambda one: -one.small)[:MOST_TRIED]
-
-
-def _merged(pool: list[_Candidate]) -> _Candidate:
-    """The draft with the best set of changes that do not touch, whose gains are taken to add up."""
-    draft, words = pool[0], WORD.findall(f" {pool[0].text}")
-    changes = []
-    for one in pool[1:]:
-        theirs = WORD.findall(f" {one.text}")
-        start = Prefix.similarity(words, theirs)
-        same = Postfix.similarity(words[start:], theirs[start:])
-        changes.append((len(words) - same, start, theirs[start : len(theirs) - same], one))
-    # Each plan has its gain, the draft's words that it has passed, its own words, and its `large`.
-    plans: list[tuple[float, int, list[str], float]] = [(0.0, -1, [], draft.large or 0.0)]
-    for end, start, new, one in sorted(changes, key=lambda change: change[0]):
-        gain, done, written, large = max(plan for plan in plans if plan[1] < start)
-        written = [*written, *words[max(0, done) : start], *new]
-        plans.append(
-            (gain + one.value - draft.value, end, written, large + (one.large or 0) - (draft.large or 0))
-        )
-    _, done, written, large = max(plans)
-    return _Candidate("".join([*written, *words[max(0, done) :]]).strip(), large)
+                yield "".join([*tokens[:start], *theirs[first:last], *tokens[end:]]).strip()

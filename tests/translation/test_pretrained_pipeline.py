@@ -44,7 +44,7 @@ class Table:
         return Output(source, pieces, -1.0, np.eye(len(source), dtype=np.float32)[columns])
 
     def score(self, pairs):
-        return [np.array([self.scores.get(target, -100.0)]) for _, target in pairs]
+        return [np.array([self.scores.get(target, -1000.0)]) for _, target in pairs]
 
 
 def alone(answers):
@@ -92,3 +92,25 @@ def test_a_memory_is_reused_without_the_model(tmp_path):
 def joined(folder, table):
     model = AssistedModel.of(load_model(folder), table)
     return Translator(together.TogetherPipeline(Decoding(model, "cpu", 1), table))
+
+
+LINE, OWN = "Perhaps a cook can find the bag.", "Vielleicht kann ein Koch die Tasche finden."
+
+
+def test_the_small_models_terms_enter_the_draft_where_the_large_one_allows(toy_model, monkeypatch):
+    monkeypatch.setattr(together, "SURE", 2)
+    allowed = {
+        "Vielleicht kann ein Koch die Tüte finden.": -2.0,
+        "Vielleicht kann ein Chef die Tasche finden.": -2.0,
+    }
+    for scores, expected in (allowed, OWN), ({}, "Vielleicht kann ein Chef die Tüte finden."):
+        table = Table({LINE: "Vielleicht kann ein Chef die Tüte finden."}, scores)
+        assert joined(toy_model, table).translate(LINE).text == expected
+
+
+def test_the_large_model_is_asked_only_where_the_small_one_is_unsure(toy_model):
+    line = "The <b>dog</b> sees 25 hedgehogs in Germany."
+    table = Table({"The dog sees 25 hedgehogs in Germany.": "Der Hund sieht 25 Igel in Deutschland."})
+    found = [one.text for one in joined(toy_model, table).translate_all([LINE, line])]
+    assert found == [OWN, "Der <b>Hund</b> sieht 25 Igel in Deutschland."]
+    assert table.asked == list(table.answers)

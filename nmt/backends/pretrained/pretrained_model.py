@@ -54,7 +54,10 @@ class AssistedModel(StoredModel):
     @classmethod
     def of(cls, small: StoredModel, transformer: Transformer) -> "AssistedModel":
         tokenizer = Tokenizer(small.tokenizer.model, replace(small.tokenizer.conventions, copies_names=False))
-        return cls(**vars(replace(small, tokenizer=tokenizer)), transformer=transformer)
+        return cls(**vars(replace(small, tokenizer=tokenizer, calibration=None)), transformer=transformer)
+
+    def require_scores(self) -> None:
+        raise NmtError("Beside a pretrained model, a pair has no one probability. Score with each by itself.")
 
     @cached_property
     def reader(self) -> Reader:
