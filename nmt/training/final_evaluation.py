@@ -15,7 +15,7 @@ from nmt.store.folder import StoredModel, load_folder, load_model, save_calibrat
 from nmt.training.data_module import TaskData
 from nmt.training.devices import Layout
 from nmt.training.fine_tuning import old_validation
-from nmt.translation.confidence import Signs, signs_of
+from nmt.translation.confidence import Estimator, Signs
 from nmt.translation.translated_unit import TranslatedUnit
 from nmt.translation.translator import Translator
 
@@ -88,10 +88,10 @@ def fit_calibration(
 
     None if there are too few lines to learn from.
     """
-    metric, signs, scores = CHRF(), [], []
+    estimator, metric, signs, scores = Estimator(model), CHRF(), [], []
     for one, reference in zip(translations, references, strict=True):
         if one.sentences:
-            signs.append(signs_of(one.sentences, model)[:-1])
+            signs.append(estimator.signs(one.sentences)[:-1])
             scores.append(metric.sentence_score(one.text, [reference]).score / 100)
     if len(scores) < FEWEST_LINES:
         return None

@@ -62,13 +62,10 @@ class Pipeline:
         # Tags and capitals go back along the links between words, so only then are those worked out.
         finished = iter(self._link_where(choices, lambda sentence: sentence.segment.needs_links))
         joined = (
-            join(unit.text, list(islice(finished, len(own))), self.model.target_lang, cut.quantities)
+            join(unit.text, list(islice(finished, len(own))), self.model.target_lang, cut)
             for unit, cut, own in zip(units, cuts, by_unit, strict=True)
         )
-        return [
-            [with_typography(one, cut.kept, self.model.reader) for one in own]
-            for own, cut in zip(joined, cuts, strict=True)
-        ]
+        return [[with_typography(one, self.model.reader) for one in own] for own in joined]
 
     def _cut(self, unit: Unit, options: TextOptions) -> Cut:
         """The sentences of a line, without tags and with stand-ins for protected text."""

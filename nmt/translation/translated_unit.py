@@ -10,6 +10,7 @@ from nmt.base.translation import Flag, Match
 from nmt.text.placeholders import swaps_for_order
 from nmt.text.punctuation import gap_between
 from nmt.text.reader import Reader
+from nmt.text.source import Cut
 from nmt.text.typography import ANY_MARK, typeset
 from nmt.text.unit import Change, replaced
 from nmt.text.weblate_codes import swaps_for_codes
@@ -29,18 +30,17 @@ class TranslatedUnit(NamedTuple):
     warnings: list[Flag]
     match: Match | None
     sentences: list[Sentence]
+    kept: Sequence[str] = ()  # its protected text, terms and tags
 
 
-def join(
-    line: str, choices: list[list[Sentence]], language: str, quantities: Sequence[Change] = ()
-) -> list[TranslatedUnit]:
+def join(line: str, choices: list[list[Sentence]], language: str, cut: Cut) -> list[TranslatedUnit]:
     """The nth translation of a line is made of the nth of each sentence, and of what stood between."""
     translations = []
     for rank in range(max(map(len, choices), default=1)):
         text, placed, score = "", list[Sentence](), 0.0
         start = end = 0
         for sentence in (own[min(rank, len(own) - 1)] for own in choices):
-            gap = _copied(line, end, sentence.segment.span[0], quantities)
+            gap = _copied(line, end, sentence.segment.span[0], cut.quantities)
             text += gap_between(gap, line[start:end], placed[-1].text, language) if placed else gap
             start, end = sentence.segment.span
             placed.append(
@@ -48,19 +48,19 @@ def join(
             )
             text += placed[-1].text
             score += sentence.hypothesis.score / len(choices)
-        text += _copied(line, end, len(line), quantities)
+        text += _copied(line, end, len(line), cut.quantities)
         warnings = list(dict.fromkeys(flag for sentence in placed for flag in sentence.flags))
-        translations.append(TranslatedUnit(line, text, score, warnings, _match(placed), placed))
+        translations.append(TranslatedUnit(line, text, score, warnings, _match(placed), placed, cut.kept))
     return translations
 
 
-def with_typography(unit: TranslatedUnit, kept: Sequence[str], reader: Reader) -> TranslatedUnit:
+def with_typography(unit: TranslatedUnit, reader: Reader) -> TranslatedUnit:
     """Protected text, terms and what a person wrote stay as they are."""
     typography = reader.conventions.typography
     if typography is None or not (unit.sentences and ANY_MARK.search(unit.text)):
         return unit
     slots = (slot.output for one in unit.sentences for slot in one.segment.slots)
-    kept = [*kept, *slots, *(one.source.reused for one in unit.sentences)]
+    kept = [*unit.kept, *slots, *(one.source.reused for one in unit.sentences)]
     if not (changes := typeset(unit.text, kept, typography, reader.target_language)):
         return unit
     starts = [start for (start, _), _ in changes]

@@ -22,7 +22,7 @@ from nmt.store.ensembles import Folder
 from nmt.text.glossary import DirectionCheck, Glossary
 from nmt.text.options import TextOptions
 from nmt.text.unit import Unit
-from nmt.translation.confidence import confidence_of
+from nmt.translation.confidence import Estimator
 from nmt.translation.members import load_pipeline
 from nmt.translation.pipeline import Pipeline
 from nmt.translation.sentence import Sentence
@@ -53,6 +53,7 @@ class Translator:
         self.decoding, self.model, self.text = self.pipeline.decoding, engine.model, text or TextOptions()
         self.source_lang, self.target_lang = self.model.source_lang, self.model.target_lang
         self.directions, self.reader = self.model.directions, self.model.reader
+        self._estimator = Estimator(self.model)
         self.memory: TranslationMemory | None = None
         if self.text.glossary:
             self.model.require_glossary()
@@ -246,7 +247,7 @@ class Translator:
 
     def confidence(self, found: TranslatedUnit) -> float:
         """From 0 to 1: how close to a person's translation it is expected to be."""
-        return confidence_of(found.sentences, self.model)
+        return self._estimator.confidence(found)
 
     def alignments(self, found: Sequence[TranslatedUnit]) -> list[WordAlignment]:
         """The links between the words of each. Many at once are faster than one by one."""

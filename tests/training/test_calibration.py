@@ -15,6 +15,24 @@ def test_an_uncalibrated_confidence_is_the_mean_probability(taught_model):
     assert translator.translate(source, length_penalty=0.5).confidence == pytest.approx(expected, abs=1e-4)
 
 
+def test_the_weights_of_an_earlier_release_are_passed_over(taught_model, tmp_path):
+    folder, source = shutil.copytree(taught_model, tmp_path / "model"), "The man sees a red ball."
+    save_calibration(folder, {"probability": 0.1, "coverage": 0.1, "scatter": -1, "unseen": 0, "constant": 0})
+    old, bare = (nmt.Translator.load(one).translate(source).confidence for one in (folder, taught_model))
+    assert old == bare
+
+
+def test_a_word_that_is_left_or_repeated_is_doubted_but_protected_text_is_not(taught_model):
+    translator = nmt.Translator.load(taught_model)
+    for left in "Retry", "<b>Retry</b>…":
+        assert (result := translator.translate(left)).text == left and result.confidence < 0.5
+    for kept in "https://example.org/retry", "`retry`", "%d", "HTML":
+        assert translator.translate(kept).confidence == 1
+    [[found]] = translator.search(["The man sees a red ball."], SearchOptions())
+    twice = found._replace(sentences=[found.sentences[0]._replace(own_text="Lehrer der Lehrer")])
+    assert translator.confidence(twice) < 0.7 * translator.confidence(found)
+
+
 def test_a_calibrated_confidence_foretells_chrf(taught_model, tmp_path):
     folder = shutil.copytree(taught_model, tmp_path / "model")
     good = (folder / "toy.en").read_text().splitlines()[:40]

@@ -9,6 +9,7 @@ import pytest
 import nmt
 from nmt.search.search_options import SearchOptions
 from nmt.store.folder import load_model, save_model
+from nmt.text.source import Cut
 from nmt.translation.translated_unit import join
 from tests.toy import toy_pairs
 
@@ -103,7 +104,7 @@ def test_the_pipeline_gives_values_that_nothing_changes(translator):
 
 def test_placeholders_that_the_model_swapped_are_put_back_with_a_warning(translator):
     [[found]] = translator.search(["The man sees %s with the %.2f."], SearchOptions())
-    [swapped] = join("The man sees %.2f with the %s.", [found.sentences], "de")
+    [swapped] = join("The man sees %.2f with the %s.", [found.sentences], "de", Cut([]))
     assert swapped.text == found.text.replace("%.2f", "%d").replace("%s", "%.2f").replace("%d", "%s")
     assert swapped.warnings[-1].kind == "placement"
     [[result]] = translator.describe([[swapped]])
