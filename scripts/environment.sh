@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
-every_extra=audio,dev,ja,ko,serve,tensorboard,vision
+every_extra=audio,dev,ja,ko,pretrained,serve,tensorboard,vision
 # pip spends minutes compiling modules that nothing imports, so Python is left to keep those that it uses.
 unset PYTHONDONTWRITEBYTECODE
 
