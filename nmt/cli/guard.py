@@ -46,7 +46,7 @@ def spare_inputs(
     systems = [given[name] for name in MODEL_FLAGS if given.get(name)]
     systems += [*given.get("systems", []), *given.get("beside", [])]
     folders = [Path(folder) for system in systems for folder in ensemble_folders(system)]
-    patterns = *MODEL_FILES, "checkpoints/last.ckpt"
+    patterns = *MODEL_FILES, "*.safetensors", "checkpoints/last.ckpt"
     read = folders + [file for folder in folders for pattern in patterns for file in folder.glob(pattern)]
     for named in filter(None, (*inputs, *map(given.get, INPUT_FLAGS))):
         one = Path("/dev/stdin" if str(named) == "-" else named)  # the shell may have opened a file there

@@ -33,8 +33,9 @@ TOKENIZER = "sentencepiece.model"
 CONVENTIONS = "usage.json"
 CALIBRATION = "confidence.json"
 COUNTERPARTS = "counterparts.safetensors"
+HMM_FILE = "alignment.safetensors"  # the word model beside a network
 WORDS_FILE = "words.safetensors"  # all that the --out folder of nmt align holds
-MODEL_FILES = CONFIG, CONVENTIONS, CALIBRATION, TOKENIZER, "*.safetensors"  # all that using a model reads
+MODEL_FILES = WEIGHTS, CONFIG, TOKENIZER, CONVENTIONS, CALIBRATION, COUNTERPARTS, HMM_FILE  # all are exported
 LOW_BLEU = 5  # below it, a few lucky runs of four words decide BLEU
 
 Weights = Mapping[str, Floats]  # under the names of the network's `state_dict`

@@ -15,7 +15,7 @@ from nmt.base.files import new_folder
 from nmt.base.messages import warn
 from nmt.store.downloads import NETWORK, PREFIX
 from nmt.store.ensembles import ensemble_folders
-from nmt.store.folder import CONFIG, MODEL_FILES, WEIGHTS, WORDS_FILE, ModelFolder, damaged, load_folder
+from nmt.store.folder import CONFIG, MODEL_FILES, WEIGHTS, ModelFolder, damaged, load_folder
 from nmt.store.model_card import model_card
 from nmt.store.tensor_file import load_arrays, save_packed
 from nmt.store.versions import FORMAT_VERSION, stored_settings
@@ -33,11 +33,8 @@ def export_model(location: str, out: Path) -> ModelFolder:
     config["settings"] = model.settings.model_dump(mode="json")  # with the values of its own release
     config = _without_paths(config) | {"format_version": FORMAT_VERSION, "nmt_version": version("nmt")}
     with new_folder(out) as folder:
-        for file in (file for pattern in MODEL_FILES for file in model.folder.glob(pattern)):
-            if file.suffix != ".safetensors":
-                shutil.copyfile(file, folder / file.name)
-            elif file.name != WORDS_FILE:
-                _shrink(file, folder / file.name)
+        for file in filter(Path.exists, (model.folder / name for name in MODEL_FILES)):
+            (_shrink if file.suffix == ".safetensors" else shutil.copyfile)(file, folder / file.name)
         for name, section in ("image", model.settings.image), ("audio", model.settings.audio):
             if section.sha256 and any((network := Path(section.network)).glob("*.safetensors")):
                 _copy_network(network, folder / NETWORK)

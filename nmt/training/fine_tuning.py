@@ -67,7 +67,7 @@ def must_hold_weights(data: DataSettings, parent: ModelFolder) -> bool:
     at_risk = [one for one in parent.directions if one not in taught or data.rehearsal == ()]
     if at_risk:
         say(
-            f"The old corpus of {parent.folder} for {', '.join(map(str, at_risk))} is not found, or cannot "
+            f"The old corpus of {parent.name} for {', '.join(map(str, at_risk))} is not found, or cannot "
             "be verified, so the weights are held near the old ones. The model learns more and forgets "
             "less with data.rehearsal=OLD_CORPUS."
         )

@@ -106,7 +106,7 @@ def _from_model(settings: Settings, parent: ModelFolder) -> tuple[Settings, Star
     inherited["audio"]["network"] = parent.settings.audio.network
     inherited |= parent.settings.model_dump(mode="json", include={"task", "image", "search"})
     settings = with_defaults(settings, inherited)
-    _require_same(settings, turned.settings, f"Cannot start from {parent.folder}")
+    _require_same(settings, turned.settings, f"Cannot start from {parent.name}")
     start = Start(turned.tokenizer, parent.weights, turned.corpus, parent.folder / HMM_FILE)
     if translates and settings.data.train:
         settings = with_rehearsal(settings, parent)
@@ -121,9 +121,9 @@ def _in_other_languages(settings: Settings, parent: ModelFolder) -> tuple[Settin
         mode="json", include=shape | {"data": {"source_lang", "target_lang"}}
     )
     settings = with_defaults(settings, earlier)
-    _require_same(settings, parent.settings, f"Cannot start from {parent.folder}", shape)
+    _require_same(settings, parent.settings, f"Cannot start from {parent.name}", shape)
     say(
-        f"{parent.folder} translates {', '.join(map(str, parent.directions))}. Its weights are carried over "
+        f"{parent.name} translates {', '.join(map(str, parent.directions))}. Its weights are carried over "
         "to a new vocabulary, and the new model knows only the directions that it is trained on."
     )
     return settings, Start(donor=parent)
@@ -134,7 +134,7 @@ def _tokenizer_of(other: ModelFolder, settings: Settings, start: Start) -> Token
         raise NmtError("A speech classifier has no tokenizer. Leave out --tokenizer-from.")
     if start.tokenizer and start.tokenizer.model != other.tokenizer.model:
         raise NmtError(
-            f"The weights that this run starts from have another tokenizer than {other.folder}. "
+            f"The weights that this run starts from have another tokenizer than {other.name}. "
             "Leave out --tokenizer-from."
         )
     if start.tokenizer:

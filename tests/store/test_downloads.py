@@ -135,6 +135,7 @@ def test_each_failure_gets_one_message(hub, exported, command):
     hub.publish("me/empty", {"README.md": b"Soon."})
     hub.publish("me/cut", files | {"model.safetensors": files["model.safetensors"][:-9]})
     hub.publish("me/part", {name: files[name] for name in files if name != "usage.json"})
+    hub.publish("me/links", files | {"alignment.safetensors": b"cut"})
     for name, words in {
         "me/none": ["no such model"],
         "me/gated": ["Accept its terms"],
@@ -143,7 +144,8 @@ def test_each_failure_gets_one_message(hub, exported, command):
         "me/empty": ["holds no model"],
         "me/cut": ["model.safetensors is damaged", "hf download me/cut --revision"],
         "me/part": ["holds no usage.json", "Ask its owner"],
+        "me/links": ["alignment.safetensors", "Ask its owner"],
     }.items():
-        status, out, error = command("translate", f"hf:{name}", stdin=b"A dog.\n")
+        status, out, error = command("translate", f"hf:{name}", "--json", stdin=b"A dog.\n")
         assert (status, out, error.count("\n")) == (2, "", 1), error
         assert all(one in error for one in [f"hf:{name}", *words]), error

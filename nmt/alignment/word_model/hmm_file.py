@@ -15,10 +15,10 @@ from nmt.alignment.word_model.lexicon import Lexicon
 from nmt.alignment.word_model.pair_table import PairCounts
 from nmt.alignment.word_model.vocabulary import Vocabulary
 from nmt.base.errors import UPGRADE, NmtError
-from nmt.store.folder import WORDS_FILE
+from nmt.store.downloads import name_of, remedy_for
+from nmt.store.folder import HMM_FILE, WORDS_FILE
 from nmt.store.tensor_file import load_arrays, save_arrays
 
-HMM_FILE = "alignment.safetensors"  # beside a network; alone, it is WORDS_FILE
 FORMAT_VERSION = 2  # the first has no version, languages or checksum
 
 Arrays = dict[str, NDArray[Any]]
@@ -74,9 +74,8 @@ def load_word_file(path: Path) -> WordModel:
         return WordModel(_hmm_of(arrays), about["source_lang"], about["target_lang"])
     except (OSError, LookupError, ValueError, TypeError) as error:
         cause = "there is no such file" if isinstance(error, FileNotFoundError) else error
-        raise NmtError(
-            f"Cannot read {path}, which word links need: {cause}. Copy the model again, or retrain it."
-        ) from error
+        name, remedy = Path(name_of(path.parent), path.name), remedy_for(path.parent)
+        raise NmtError(f"Cannot read {name}, which word links need: {cause}. {remedy}") from error
 
 
 def _hmm_of(arrays: Arrays) -> WordHmm:

@@ -46,7 +46,7 @@ class Classifier:
         self.hears_audio = bool(audio.features)
         self._network = load_network(classifier_for, model, self._device)
         if network and audio.features != "pretrained":
-            raise NmtError(f"{model.folder} has no pretrained network. Leave out --network.")
+            raise NmtError(f"{model.name} has no pretrained network. Leave out --network.")
         if self.hears_audio:
             wanted = audio.model_copy(update={"network": os.fspath(network or audio.network)})
             self._extractor = speech_extractor(wanted, self._device)
@@ -96,7 +96,7 @@ class Classifier:
 
     def _pieces_of(self, text: Source | Media) -> Pieces | Outcome:
         if not isinstance(text, str) or not self.model.tokenizer:
-            raise TypeError(f"{self.model.folder} classifies text. Give it a str.")
+            raise TypeError(f"{self.model.name} classifies text. Give it a str.")
         if len(text) > LONGEST_TEXT:
             return NmtError(f"The text is longer than the limit of {LONGEST_TEXT:,} characters. Shorten it.")
         pieces = self.model.tokenizer.pieces_of(text)
