@@ -55,7 +55,7 @@ class Vocabulary:
         """The keys and signatures of folded words. Only those of unseen ones need working out."""
         numbers = np.array([self._numbers[0].get(word, -1) for word in words], np.int64)
         keys, signatures = self.keys.take(numbers, axis=1), self.signatures[numbers]
-        unseen = [words[place] for place in np.flatnonzero(numbers < 0)]
+        unseen = [words[place] for place in np.flatnonzero(numbers < 0).tolist()]
         keys[:, numbers < 0], signatures[numbers < 0] = self.keys_of(unseen), signatures_of(unseen)
         return keys, signatures
 

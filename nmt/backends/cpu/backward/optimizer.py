@@ -61,9 +61,9 @@ class ThreadedAdamW(torch.optim.AdamW):
             state["exp_avg"], state["exp_avg_sq"] = torch.zeros_like(weight), torch.zeros_like(weight)
         step, rate, (first, second) = float(state["step"].add_(1)), group["lr"], group["betas"]
         kept, step_size = 1 - rate * group["weight_decay"], rate / (1 - first**step)
-        rates = np.float32([kept, step_size, (1 - second**step) ** -0.5, group["eps"], 1 - first, 1 - second])
+        rates = kept, step_size, (1 - second**step) ** -0.5, group["eps"], 1 - first, 1 - second
         tensors = weight.grad.contiguous(), weight.detach(), state["exp_avg"], state["exp_avg_sq"]
-        return _Rates(*rates), [tensor.view(-1).numpy() for tensor in tensors]
+        return _Rates(*map(np.float32, rates)), [tensor.view(-1).numpy() for tensor in tensors]
 
 
 def _share(values: Floats, number: int, count: int) -> Floats:
