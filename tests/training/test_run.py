@@ -158,9 +158,11 @@ def test_fine_tuning_takes_the_weights_tokenizer_and_direction(older_toy_model, 
     overrides = {"data.train": corpus, "training.steps": 2}
     nmt.train(nmt.load_settings(None, overrides), tmp_path / "tuned", init_from=older_toy_model)
     parent, tuned = load_model(older_toy_model), load_model(tmp_path / "tuned")
-    assert (tuned.source_lang, tuned.tokenizer.model) == ("en", parent.tokenizer.model)
-    assert 0 < abs(tuned.weights["embeddings.0"] - parent.weights["embeddings.0"]).max() < 0.01
-    assert tuned.corpus.unwritten_pieces == []  # the parent may write any piece, whatever the new corpus has
+    size = len(parent.tokenizer)
+    assert (tuned.source_lang, tuned.tokenizer.names[:size]) == ("en", parent.tokenizer.names)
+    assert 0 < abs(tuned.weights["embeddings.0"][:size] - parent.weights["embeddings.0"]).max() < 0.01
+    # The parent may write any piece, whatever the new corpus has.
+    assert all(piece >= size for piece in tuned.corpus.unwritten_pieces)
     with pytest.raises(nmt.NmtError, match="source_lang is en-GB, but was en"):
         renamed = nmt.load_settings(None, overrides | {"data.source_lang": "en-GB"})
         nmt.train(renamed, tmp_path / "other", init_from=older_toy_model)
