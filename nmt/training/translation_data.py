@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from nmt.alignment.word_model.hmm_file import HMM_FILE, load_word_file
+from nmt.alignment.word_model.hmm_file import load_word_file
 from nmt.base.errors import NmtError
 from nmt.base.files import replacing
 from nmt.base.hardware import CORES, choose_device
@@ -34,7 +34,7 @@ from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.defaults import resolve_settings
 from nmt.settings.definition import DataSettings, Settings
 from nmt.store.directions import by_direction
-from nmt.store.folder import COUNTERPARTS
+from nmt.store.folder import COUNTERPARTS, HMM_FILE
 from nmt.store.phrase_table import PhraseTable
 from nmt.store.tensor_file import save_arrays
 from nmt.text.conventions import NO_WORDS

@@ -13,7 +13,7 @@ from zlib import crc32
 import numpy as np
 from safetensors.numpy import load_file
 
-from nmt.alignment.word_model.hmm_file import HMM_FILE, load_hmm
+from nmt.alignment.word_model.hmm_file import load_hmm
 from nmt.alignment.word_model.pair_evidence import (
     CLEAR,
     SAMPLE,
@@ -29,7 +29,7 @@ from nmt.base.pieces import Span
 from nmt.base.workers import chunks_of
 from nmt.corpora.readers.corpus import Corpus, fingerprint, read_pairs
 from nmt.corpora.readers.request import Pair, context_of, with_tags
-from nmt.store.folder import StoredModel
+from nmt.store.folder import HMM_FILE, StoredModel
 from nmt.store.tensor_file import save_arrays
 from nmt.text.options import TextOptions
 from nmt.text.pairs import SegmentPair, read_pair

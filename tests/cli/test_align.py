@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 import nmt
-from nmt.alignment.word_model.hmm_file import HMM_FILE, load_hmm
+from nmt.alignment.word_model.hmm_file import load_hmm
 from nmt.corpora.toy_grammar import generate_pairs
+from nmt.store.folder import HMM_FILE
 from tests.toy import train_arguments, write_corpus
 
 WORDS = Path(__file__).parents[1] / "fixtures" / "words-format-2"

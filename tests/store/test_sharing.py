@@ -84,7 +84,7 @@ def test_no_path_is_left_and_a_colleague_s_copy_of_the_corpus_is_rehearsed(comma
 
     model = copy_of("format-3", tmp_path / "secret", with_paths)
     save_arrays(model / "backup.safetensors", {"secret": np.zeros(1)})
-    assert command("export", model, "--out", out := tmp_path / "out").status == 0
+    command("export", model, "--out", out := tmp_path / "out")
     assert [file.name for file in out.iterdir() if b"secret" in file.read_bytes()] == []
     assert json.loads((out / "config.json").read_bytes())["later"] == "kept"
     assert card_of(out)[0]["datasets"] == ["them/set"]

@@ -13,11 +13,10 @@ import pytest
 import torch
 
 import nmt
-from nmt.alignment.word_model.hmm_file import HMM_FILE
 from nmt.alignment.word_model.hmm_training import train_hmm
 from nmt.backends.plain.loading import plain_network
 from nmt.model.network import Penalties
-from nmt.store.folder import CONVENTIONS, TOKENIZER, load_model
+from nmt.store.folder import CONVENTIONS, HMM_FILE, TOKENIZER, load_model
 from nmt.training.translation_epochs import TranslationEpochs
 from tests.toy import (
     NMT,

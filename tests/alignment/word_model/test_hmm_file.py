@@ -3,8 +3,9 @@ import pytest
 
 from nmt.alignment.word_model import hmm_file
 from nmt.alignment.word_model.bulk_links import link_pairs
-from nmt.alignment.word_model.hmm_file import HMM_FILE, WordModel, load_hmm, save_word_file
+from nmt.alignment.word_model.hmm_file import WordModel, load_hmm, save_word_file
 from nmt.base.errors import NmtError
+from nmt.store.folder import HMM_FILE
 
 
 def test_a_saved_hmm_gives_the_same_probabilities(hmm, tmp_path):
