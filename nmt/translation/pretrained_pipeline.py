@@ -10,14 +10,13 @@ from nmt.backends.decoding import LOOP_PIECES, Decoding
 from nmt.backends.pretrained.transformer import Output, Transformer
 from nmt.base.arrays import Floats, Indices
 from nmt.base.links import Link, WordAlignment
-from nmt.base.pieces import Pieces
 from nmt.search.beam import Hypothesis
 from nmt.search.search_options import SearchOptions
 from nmt.text.flags import repeats_itself
 from nmt.text.marks import LINKED
 from nmt.text.slots import slot_pieces
 from nmt.text.stand_ins import ATTEMPTS, StandIns, slot_places
-from nmt.text.tokenizer import SPACE_MARK
+from nmt.text.tokenizer import SPACE_MARK, Tokenizer
 from nmt.text.words import word_shares, word_spans
 from nmt.translation.pipeline import Pipeline
 from nmt.translation.sentence import Sentence, Source, attention_of, with_links
@@ -43,9 +42,8 @@ class PretrainedPipeline(Pipeline):
             for number, [one] in self._remembered(sources).items()
         }
         waiting = {number: one for number, one in enumerate(sources) if number not in found}
-        for (number, source), own in zip(
-            waiting.items(), self._propose([*waiting.values()], options), strict=True
-        ):
+        proposals = self._propose(list(waiting.values()), options)
+        for (number, source), own in zip(waiting.items(), proposals, strict=True):
             found[number] = [self._hypothesis(source, one, options) for one in own[: options.n_best]]
         return [found[number] for number in range(len(sources))]
 
@@ -56,9 +54,8 @@ class PretrainedPipeline(Pipeline):
         for attempt in range(ATTEMPTS):
             shown = [StandIns(sources[number].segment, self.model.reader, attempt) for number in waiting]
             # A ban on repeats also stops some right ones, so it is for sentences that went wrong.
-            beams = self.transformer.translate(
-                [one.source for one in shown], options, 2 * LOOP_PIECES * bool(attempt)
-            )
+            no_repeats = 2 * LOOP_PIECES if attempt else 0
+            beams = self.transformer.translate([one.source for one in shown], options, no_repeats)
             for number, stand_ins, beam in zip(waiting, shown, beams, strict=True):
                 for output in beam:
                     text, faults = stand_ins.restored(output.text)
@@ -87,10 +84,8 @@ class PretrainedPipeline(Pipeline):
         segment, attention = source.segment, attention_of(source, found).copy()
         if not segment.slots:
             return attention
-        read, written = (
-            self.model.tokenizer.pieces_of(segment.text),
-            self.model.tokenizer.locate(found.pieces),
-        )
+        read = self.model.tokenizer.pieces_of(segment.text)
+        written = self.model.tokenizer.locate(found.pieces)
         for slot, span in zip(segment.slots, slot_places(segment, written.text), strict=True):
             columns = slot_pieces(slot, read)
             attention[:, columns] = 0
@@ -102,31 +97,24 @@ class PretrainedPipeline(Pipeline):
     def _link(self, sentences: list[Sentence]) -> list[Sentence]:
         if self.model.has_attention:
             return super()._link(sentences)
-        tokenizer = self.model.tokenizer
-        sides = (
-            (tokenizer.pieces_of(one.segment.text), tokenizer.locate(one.hypothesis.pieces))
-            for one in sentences
-        )
-        return [
-            with_links(one, _linked_by(one.hypothesis.attention, *own), self.model)
-            for one, own in zip(sentences, sides, strict=True)
-        ]
+        return [with_links(one, _links_of(one, self.model.tokenizer), self.model) for one in sentences]
 
 
 def _counterparts(pieces: Sequence[str], others: Sequence[str]) -> Indices:
     """For each piece, the other that spells its last character. The two end markers go together."""
     text, other = ("".join(side[:-1]).replace(SPACE_MARK, " ") for side in (pieces, others))
-    starts = np.array(
-        [(one.src_start, one.dest_start) for one in Levenshtein.opcodes(text, other)]
-        + [(len(text), len(other))]
-    )
+    starts = [(one.src_start, one.dest_start) for one in Levenshtein.opcodes(text, other)]
     ends, other_ends = (np.cumsum([len(one) for one in side[:-1]]) for side in (pieces, others))
-    places = np.interp(ends - 0.5, *starts.T)
+    places = np.interp(ends - 0.5, *np.transpose([*starts, (len(text), len(other))]))
     return np.append(np.searchsorted(other_ends, places).clip(max=max(0, len(others) - 2)), len(others) - 1)
 
 
-def _linked_by(attention: Floats, source: Pieces, target: Pieces) -> WordAlignment:
+def _links_of(sentence: Sentence, tokenizer: Tokenizer) -> WordAlignment | None:
     """A written word is linked to the word that it attends to most, unless it only attends to the end."""
+    if sentence.source.dictated:  # which it did not write
+        return None
+    source, target = tokenizer.pieces_of(sentence.segment.text), tokenizer.locate(sentence.hypothesis.pieces)
+    attention = sentence.hypothesis.attention
     source_words, target_words = word_spans(source.text), word_spans(target.text)
     weights = word_shares(target.spans, target_words) @ attention @ word_shares(source.spans, source_words).T
     links = [
