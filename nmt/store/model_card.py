@@ -24,7 +24,7 @@ CARD = """---
 
 # {title}
 
-A small recurrent network, exported by `nmt` {version}. It knows only text like its training data, so have a
+A small recurrent network, exported by `nmt` {version}. It knows only what its data taught it, so have a
 person review what matters. Its scores are from its own validation data, and do not compare with other sets'.
 
 {description}
@@ -51,21 +51,16 @@ def what_it_reveals(model: ModelFolder) -> str:
         held = "words, and a network can also learn whole sentences by heart"
     else:
         held = "labels, and no recording"
-    return f"This folder holds the corpus's {held}. Share it only with those who may see that."
+    return f"This folder holds the corpus's {held}. That includes any corpus from before fine-tuning."
 
 
 def model_card(model: ModelFolder, version: str) -> str:
     settings, data = model.settings, model.settings.data
     classifies = "audio-classification" if settings.audio.features else "text-classification"
     task = {"translate": "translation", "caption": "image-to-text"}.get(settings.task, classifies)
-    corpora = [
-        (role, corpus.location)
-        for role, given in {
-            "Training": [*data.train, *(data.rehearsal or ()), *data.related, *data.words, *data.mono],
-            "Validation": [data.valid],
-        }.items()
-        for corpus in filter(None, given)
-    ]
+    trained_on = [*data.train, *(data.rehearsal or ()), *data.related, *data.words, *data.mono]
+    corpora = [("Training", one.location) for one in trained_on]
+    corpora += [("Validation", data.valid.location)] if data.valid else []
     return CARD.format(
         metadata=yaml.safe_dump(_metadata(model, task, [name for _, name in corpora]), sort_keys=False),
         title=TASKS[task][0],
