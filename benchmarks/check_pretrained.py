@@ -17,6 +17,7 @@ from random import Random
 import sacrebleu
 
 from nmt.corpora.readers.corpus import Corpus, read_pairs
+from nmt.text.placeholders import is_count
 from nmt.text.protected import find_stretches
 from nmt.text.tokenizer import SPACE_MARK
 from nmt.text.unit import Kind
@@ -75,7 +76,8 @@ def compare(systems: dict[str, System], pairs: list[tuple[str, str]], judge: Tra
 def protected_in(line: str, judge: Translator) -> list[str]:
     """Code, tags, placeholders and the like. Numbers may be written in another way."""
     found = find_stretches(line, judge.reader, judge.text)
-    return [line[one.start : one.end] for one in found if one.kind in KEPT]
+    texts = ((line[one.start : one.end], one.kind) for one in found)
+    return [text for text, kind in texts if kind in KEPT or is_count(text)]
 
 
 def main() -> None:

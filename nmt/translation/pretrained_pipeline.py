@@ -14,12 +14,17 @@ from nmt.search.beam import Hypothesis
 from nmt.search.search_options import SearchOptions
 from nmt.text.flags import repeats_itself
 from nmt.text.marks import LINKED
+from nmt.text.options import TextOptions
 from nmt.text.slots import slot_pieces
+from nmt.text.source import Cut, Segment
 from nmt.text.stand_ins import ATTEMPTS, StandIns, slot_places
 from nmt.text.tokenizer import SPACE_MARK, Tokenizer
+from nmt.text.unit import Unit
 from nmt.text.words import word_shares, word_spans
 from nmt.translation.pipeline import Pipeline
 from nmt.translation.sentence import Sentence, Source, attention_of, with_links
+
+LONGEST_ACRONYM = 5
 
 
 class Proposal(NamedTuple):
@@ -35,6 +40,16 @@ class PretrainedPipeline(Pipeline):
     def __init__(self, decoding: Decoding, transformer: Transformer) -> None:
         super().__init__(decoding)
         self.transformer = transformer
+
+    def _cut(self, unit: Unit, options: TextOptions) -> Cut:
+        """An acronym that stands alone is copied. The model would make up what it is short for."""
+        cut = super()._cut(unit, options)
+        return cut._replace(segments=[one for one in cut.segments if not self._is_acronym(one)])
+
+    def _is_acronym(self, segment: Segment) -> bool:
+        word = segment.text.lower().rstrip(".:")
+        is_short = segment.upper and not segment.slots and word.isalpha() and len(word) <= LONGEST_ACRONYM
+        return is_short and SPACE_MARK + word not in self.transformer.weights.vocabulary
 
     def _search(self, sources: list[Source], options: SearchOptions) -> list[list[Hypothesis]]:
         found = {

@@ -57,10 +57,10 @@ class _Plan(NamedTuple):
 class _Contest:
     """The candidates for one sentence."""
 
-    def __init__(self, source: Source, proposals: list[Proposal], own: list[str], probability: float) -> None:
+    def __init__(self, source: Source, proposals: list[Proposal], own: list[str], trust: float) -> None:
         self.source, self.stand_ins = source, proposals[0].stand_ins
         # A model of few pairs is seldom confident, and so this weight needs no tuning for each corpus.
-        self.share = min(MOST_SHARE, probability**2)
+        self.share = min(MOST_SHARE, trust**2)
         self.drafts = [_Candidate(one.text, one.output.log_probability) for one in proposals]
         draft, known = proposals[0].text, {"", *(one.text for one in proposals)}
         texts = (one for one in dict.fromkeys([*own, *_variants(draft, own)]) if one not in known)
@@ -117,7 +117,8 @@ class TogetherPipeline(PretrainedPipeline):
         contests = []
         for number, theirs in zip(asked, proposals, strict=True):
             own = [self.model.tokenizer.decode(one.pieces) for one in found[number]]
-            contests.append(_Contest(sources[number], theirs, own, _probability(found[number][0])))
+            trust = _probability(found[number][0]) * self._known_share(sources[number])
+            contests.append(_Contest(sources[number], theirs, own, trust))
 
         self._ask_small([(own, one) for own in contests for one in own.drafts + own.variants])
         for contest in contests:
@@ -134,8 +135,12 @@ class TogetherPipeline(PretrainedPipeline):
         if source.reused or source.dictated:
             return False
         has_count = any(is_count(slot.output) for slot in source.segment.slots)  # whose noun must agree
-        has_new_word = not all(map(self.model.reader.words.usual, WORD.findall(source.segment.text)))
-        return has_count or has_new_word or bool(best.faults) or _probability(best) < SURE
+        return has_count or self._known_share(source) < 1 or bool(best.faults) or _probability(best) < SURE
+
+    def _known_share(self, source: Source) -> float:
+        """Of the words. In the place of a new one, the small model is often confident and wrong."""
+        words = WORD.findall(source.segment.text)
+        return 1 - sum(not self.model.reader.words.usual(word) for word in words) / max(1, len(words))
 
     def _ask_small(self, asked: list[tuple[_Contest, _Candidate]]) -> None:
         targets = self.model.tokenizer.encode([one.text for _, one in asked])

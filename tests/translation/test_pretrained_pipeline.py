@@ -61,6 +61,7 @@ def alone(answers):
         ("In 2019 it rose 25%.", {"In 2019 it rose 25%.": "Um 25 % stieg es 2019."}, "Um 25% stieg es 2019."),
         ("Add 3 eggs.", {"Add 3 eggs.": "Nimm 30 Eier.", "Add Z1 eggs.": "Nimm Z1 Eier."}, "Nimm 3 Eier."),
         ("Open %s now.", {"Open X1 now.": "Jetzt X1 X2 auf.", "Open Z1 now.": "Z1 auf."}, "%s auf."),
+        ("OPML", {}, "OPML"),
         ("Visit Łódź.", {"Visit X1.": "Besuche X1."}, "Besuche Łódź."),
         ("I saw <b>cats</b>.", {"I saw cats.": "Katzen sah ich.|2103"}, "<b>Katzen</b> sah ich."),
         (
