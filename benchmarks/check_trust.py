@@ -27,6 +27,7 @@ WORD = regex.compile(r"[\p{L}\p{M}]+")
 FUNCTION_WORDS, CONTENT_LETTERS = 50, 3  # the commonest of the training targets; the fewest letters
 QUOTATION_MARKS, BRACKETS = '"“”„«»', ("()", "[]")
 COUNT = r"(?:%(?:\d\$)?l*d|%L?n|\{\w*[cC]ount\}+)"
+EITHER_WAY = regex.compile(r"(?i)\b(?:only|unless|non)\b")  # as in "ne ... que"
 NEGATIONS = {
     "en": r"\b(?:not?|never|nothing|none|nobody|nowhere|neither|nor|without|cannot)\b|n['’]t\b",
     "fr": r"\b(?:ne|pas|non|jamais|rien|aucune?s?|ni|sans|nulle?)\b|\bn['’](?!importe)",
@@ -141,13 +142,14 @@ def counts(trial: Trial) -> Figures:
 
 
 def negations(trial: Trial) -> Figures:
-    """Only where the source and the reference agree on whether there is one."""
+    """Only where the source and the reference agree on whether there is one, and it is not a free choice."""
     if not NEGATIONS.keys() >= set(trial.languages):
         return {}
     source, target = (regex.compile(NEGATIONS[language], regex.IGNORECASE) for language in trial.languages)
     lines = Counter(
         (bool(source.search(one)), bool(target.search(reference)), bool(target.search(text)))
         for one, reference, text in zip(trial.sources, trial.references, trial.texts, strict=True)
+        if not EITHER_WAY.search(one)
     )
     return {
         "lines that drop a negation": trial.share(lines[True, True, False]),

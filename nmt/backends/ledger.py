@@ -14,6 +14,7 @@ from nmt.store.counterparts import SOURCE, TARGET, Counterparts
 
 # Shares of a word's weight. A larger debt makes the search drop articles, to be repaid a step sooner.
 OMITTING, ADDING = 0.3, 0.6
+MOST_OWED = 1.0  # nats, or a hypothesis of short words would outrun a better one by too much
 INSISTING = 4.0  # times as much, for the faults of a first search
 SUSPECT, PER_PIECE = 2.0, 0.15  # nats of weight
 TRADE = 1.0  # nats of log-probability that may be given for one of weight
@@ -26,22 +27,22 @@ class Ledger:
 
     def __init__(self, table: Counterparts, inputs: Sequence[Input], steering: Steering) -> None:
         self.table, count, size = table, len(inputs), len(table.keys)
+
+        # Each stem of a sentence is owed once, and the weightiest get the bits.
         stems, sentences, places = table.stems(inputs)
-        _, firsts = np.unique(sentences * size + stems, return_index=True)  # a stem is owed once
+        _, firsts = np.unique(sentences * size + stems, return_index=True)
         order = firsts[np.lexsort((-table.weights[SOURCE, stems[firsts]], sentences[firsts]))]
         stems, sentences, places = stems[order], sentences[order], places[order]
         bits = np.minimum(np.arange(len(stems)) - np.searchsorted(sentences, sentences), OTHERS)
 
+        # What each stem that may be written would do for each sentence.
         matches, (owners, entries) = np.zeros((count, size), np.uint32), table.entries_of(stems)
         values = table.roles[SOURCE, entries] << bits[owners] & GROUNDED - 1
         values |= table.roles[TARGET, entries] * np.int64(GROUNDED)
-        np.bitwise_or.at(
-            matches.ravel(), sentences[owners] * size + table.targets[entries], values.astype("u4")
-        )
-        self.weights, self.places = (
-            np.zeros((count, OTHERS + 1), np.float32),
-            np.zeros((count, OTHERS + 1), int),
-        )
+        cells = sentences[owners] * size + table.targets[entries]
+        np.bitwise_or.at(matches.ravel(), cells, values.astype(np.uint32))
+        self.weights = np.zeros((count, OTHERS + 1), np.float32)  # of each bit's word
+        self.places = np.zeros(self.weights.shape, np.int64)
         self.weights[sentences, bits] = table.weights[SOURCE, stems] * (bits < OTHERS)
         self.places[sentences, bits] = places
 
@@ -53,14 +54,15 @@ class Ledger:
         for number, guide in enumerate(steering.guides):
             self.weights[number] *= 1 - guide.trust.max(axis=0)[self.places[number]]
 
-        self.owed = OMITTING * self.weights
+        self.owed = np.minimum(OMITTING * self.weights, MOST_OWED)
         for number, faults in enumerate(steering.faults):
             lost = [one.place for one in faults if one.side == SOURCE]
             self.owed[number, np.isin(self.places[number], lost)] *= INSISTING
-        prices = ADDING * (INSISTING if steering.faults else 1) * table.weights[TARGET]
-        self.debts = Debts(
-            table.stemmer, table.keys, prices, matches, self.owed.reshape(count, BYTES, 8) @ BITS
-        )
+        prices = ADDING * table.weights[TARGET]
+        if steering.faults:
+            prices += (INSISTING - 1) * (prices - MOST_OWED).clip(min=0)  # and so not for an article
+        worth = self.owed.reshape(count, BYTES, 8) @ BITS
+        self.debts = Debts(table.stemmer, table.keys, prices, matches, worth)
 
     def reviewed(self, found: list[list[Hypothesis]]) -> list[list[Hypothesis]]:
         """Each input's hypotheses with their faults, whose cost is taken out of the log-probabilities."""

@@ -23,7 +23,7 @@ LEAST_COMPANY = 0.15  # of the rarer word's sentences, which hold the other too
 FEW = 5  # sentences, which are too few to tell
 PRIOR = 5  # sentences: the say of a word's links in how often it goes without a counterpart
 DOUBT = 1.0  # nats that are taken off, since a good translation may use a word that the corpus did not
-HEAVIEST = 6.0  # nats
+HEAVIEST, ARTICLE = 6.0, 1.5  # nats: the most for any word, and for one that is everywhere
 COMMON, EVERYWHERE = 0.02, 0.3  # shares of the sentences, between which a word's weight is up to doubled
 
 
@@ -119,4 +119,4 @@ def _weights(holders: list[int], served: list[int], unlinked: np.ndarray, total:
     ratio = (1 - anywhere / (total + 1)) * (counts + PRIOR) / (counts - at_home + PRIOR * unlinked)
     shares = counts / total
     extra = shares / (shares + COMMON) * (3 - 3 * shares / EVERYWHERE).clip(0, 1)
-    return (np.log(ratio) * (1 + extra) - DOUBT).clip(0, HEAVIEST)
+    return (np.log(ratio) * (1 + extra) - DOUBT).clip(0, np.where(shares < EVERYWHERE, HEAVIEST, ARTICLE))

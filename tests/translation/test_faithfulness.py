@@ -1,0 +1,105 @@
+import shutil
+from random import Random
+
+import pytest
+
+import nmt
+from nmt.backends.ledger import Ledger
+from nmt.search.beam import Hypothesis
+from nmt.search.constraints import Steering
+from nmt.search.search_options import SearchOptions
+from nmt.store.counterparts import SOURCE, TARGET, Stemmer
+from nmt.store.folder import COUNTERPARTS, load_model
+from nmt.store.tensor_file import load_arrays, save_arrays
+from nmt.training.start import Start
+from tests.toy import tiny_settings, toy_pairs, write_corpus
+
+VERBS = {"open": "ouvre", "avoid": "évite", "use": "utilise", "read": "lit", "keep": "garde", "see": "voit"}
+NOUNS = {"dog": "chien", "cat": "chat", "cow": "vache", "hen": "poule", "fox": "renard", "wolf": "loup"}
+NOUNS |= {"bird": "oiseau", "fish": "poisson", "bear": "ours", "goat": "chèvre"}
+
+
+def with_counterparts(model, pairs, root):
+    """A copy of the model, with what training on these pairs would put beside it."""
+    folder, settings = shutil.copytree(model, root / "model"), tiny_settings(write_corpus(root / "a", pairs))
+    nmt.TranslationData(settings, Start(load_model(model).tokenizer)).save_beside_model(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def folder(toy_model, tmp_path_factory):
+    return with_counterparts(toy_model, toy_pairs(600), tmp_path_factory.mktemp("faithful"))
+
+
+@pytest.fixture(scope="module")
+def translator(folder):
+    return nmt.Translator.load(folder)
+
+
+def test_right_translations_stay_right_and_get_no_warning(translator):
+    longer_word = "The old cooks can pick up a bottle.", "Die alten Köche können eine Flasche aufheben."
+    sources, targets = zip(longer_word, *toy_pairs(100, seed=5), strict=True)
+    assert [(one.text, one.warnings) for one in translator.translate_all(sources)] == [
+        (t, []) for t in targets
+    ]
+
+
+def test_every_path_of_the_search_finds_the_word_that_the_model_drops(toy_model, folder, translator):
+    source = "The man sees a ball red."
+    assert "rot" not in nmt.Translator.load(toy_model).translate(source).text
+    plain, ensemble = nmt.Translator.load(folder, precision="float32"), nmt.Translator.load([folder, folder])
+    for found in (
+        translator.n_best(source, 2)[0],
+        *(one.translate(source) for one in (translator, plain, ensemble)),
+    ):
+        assert found.text == "Der Mann sieht einen roten Ball."
+
+
+def test_a_word_that_stays_lost_is_named_and_is_no_part_of_the_probability(translator):
+    source = "The man sees a red green ball."
+    [[found]] = translator.search([source], SearchOptions())
+    assert found.warnings == [("omission", "'green' seems to be left out")]
+    expected = translator.score(source, found.text).log_probability
+    assert found.sentences[0].hypothesis.log_probability == pytest.approx(expected, abs=0.3)
+
+
+def test_a_glossarys_term_is_neither_lost_nor_added(translator):
+    found = translator.translate("The man sees a red ball.", glossary={"ball": "Koffer"})
+    assert (found.text, found.warnings) == ("Der Mann sieht einen roten Koffer.", [])
+
+
+def test_a_negation_of_two_words_is_learnt_from_the_corpus(toy_model, tmp_path):
+    random, pairs = Random(0), []
+    for _ in range(500):
+        (who, qui), (verb, verbe), (what, quoi) = (
+            random.choice([*one.items()]) for one in (NOUNS, VERBS, NOUNS)
+        )
+        does_not, ne, pas = ("does not ", "ne ", "pas ") if random.random() < 0.15 else ("", "", "")
+        pairs.append((f"{who} {does_not}{verb} {what}", f"{qui} {ne}{verbe} {pas}{quoi}"))
+    model = load_model(with_counterparts(toy_model, pairs, tmp_path))
+
+    def faulty_sides(source, target):
+        ids, pieces = model.tokenizer.encode([source, target])
+        [[found]] = Ledger(model.counterparts, [ids], Steering()).reviewed([[Hypothesis(pieces, 0, None)]])
+        return {one.side for one in found.faults if one.weight > 2}
+
+    assert faulty_sides("dog does not see cat", "chien ne voit pas chat") == set()
+    assert faulty_sides("dog does not see cat", "chien voit chat") == {SOURCE}
+    assert faulty_sides("dog see cat", "chien ne voit pas chat") == {TARGET}
+
+
+def test_a_stem_does_not_depend_on_case_accents_or_the_cut_into_pieces():
+    texts = [" Été", " é", "te", " inter", " in", "terface", "'", "日", "本"]
+    stems = (
+        Stemmer.of(texts, [text in "日本" for text in texts]).words([[0, 1, 2], [3, 4, 5, 6], [7, 8]]).stems
+    )
+    summer, again, prefix, longer, mark, sun, book = stems.tolist()
+    assert (summer, prefix, mark) == (again, longer, 0) and len({summer, prefix, sun, book, 0}) == 5
+
+
+def test_counterparts_of_another_tokenizer_are_refused(folder, tmp_path):
+    other = shutil.copytree(folder, tmp_path / "model")
+    arrays, _ = load_arrays(other / COUNTERPARTS)
+    save_arrays(other / COUNTERPARTS, arrays | {"parts": arrays["parts"][:-1]})
+    with pytest.raises(nmt.NmtError, match="is damaged: it was made for another tokenizer"):
+        load_model(other)
