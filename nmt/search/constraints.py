@@ -64,6 +64,29 @@ class Steering(NamedTuple):
         return ConstrainedStepper(model, self.constraints) if self.constraints else model
 
 
+class Wanted(NamedTuple):
+    """One batch's constraints, as arrays."""
+
+    pieces: Indices  # [B, C, the longest + 1]
+    lengths: Indices  # [B, C]
+    regions: Floats  # [B, C, S], 1 at the source's pieces
+    for_piece: Floats  # [B, C], what writing one repays
+    debts: np.ndarray  # [B]
+
+    @classmethod
+    def of(cls, constraints: Sequence[Sequence[Constraint]], width: int) -> "Wanted":
+        shape = len(constraints), max(map(len, constraints), default=0)
+        longest = max((len(one.pieces) for own in constraints for one in own), default=0)
+        pieces, regions = np.full((*shape, longest + 1), NO_PIECE), np.zeros((*shape, width), np.float32)
+        for sentence, own in enumerate(constraints):
+            for index, (source, wanted) in enumerate(own):
+                pieces[sentence, index, : len(wanted)] = wanted
+                regions[sentence, index, source.start : source.stop] = 1
+        lengths = (pieces != NO_PIECE).sum(axis=2)
+        debts = LOOKING * np.array(list(map(len, constraints))) + WRITING * (lengths > 0).sum(axis=1)
+        return cls(pieces, lengths, regions, (WRITING / lengths.clip(min=1)).astype(np.float32), debts)
+
+
 class ConstrainedState(NamedTuple):
     inner: Any
     sentences: Indices  # [R]
@@ -85,23 +108,10 @@ class ConstrainedStepper:
 
     def __init__(self, model: Stepper, constraints: Sequence[Sequence[Constraint]]) -> None:
         self.model, self.constraints = model, constraints
-        shape = len(constraints), max(1, *map(len, constraints))
-        longest = max((len(one.pieces) for own in constraints for one in own), default=0)
-        self.wanted = np.full((*shape, longest + 1), NO_PIECE)
-        for sentence, own in enumerate(constraints):
-            for index, (_, pieces) in enumerate(own):
-                self.wanted[sentence, index, : len(pieces)] = pieces
-        self.lengths = (self.wanted != NO_PIECE).sum(axis=2)  # [B, C]
-        self.for_piece = (WRITING / self.lengths.clip(min=1)).astype(np.float32)
-        self.debt = LOOKING * np.array(list(map(len, constraints))) + WRITING * (self.lengths > 0).sum(axis=1)
-        self.columns = np.arange(shape[1])
 
     def start(self, inputs: np.ndarray) -> ConstrainedState:
-        self.regions = np.zeros((*self.lengths.shape, inputs.shape[1]), np.float32)  # [B, C, S]
-        for sentence, own in enumerate(self.constraints):
-            for index, (source, _) in enumerate(own):
-                self.regions[sentence, index, source.start : source.stop] = 1
-        nothing = np.zeros_like(self.lengths)
+        self.wanted = Wanted.of(self.constraints, inputs.shape[1])
+        nothing = np.zeros_like(self.wanted.lengths)
         sentences = np.arange(len(inputs))
         return ConstrainedState(
             self.model.start(inputs), sentences, nothing.astype(np.float32), nothing, nothing + NO_PIECE
@@ -109,19 +119,19 @@ class ConstrainedStepper:
 
     def step(self, state: ConstrainedState, previous: Indices) -> Step:
         inner, distribution, attention, scores = self.model.step(state.inner, previous)
-        sentences, last = state.sentences, previous[:, None]
-        for_piece, is_done = self.for_piece[sentences], state.written == self.lengths[sentences]
+        wanted, sentences, last = self.wanted, state.sentences, previous[:, None]
+        for_piece, is_done = wanted.for_piece[sentences], state.written == wanted.lengths[sentences]
 
         # A term that was begun and not finished is owed again.
         broke_off = (last != state.offered) & ~is_done
         written = np.where(broke_off, 0, state.written + ~is_done)
-        share = (self.regions[sentences] @ attention[:, :, None])[:, :, 0]
+        share = (wanted.regions[sentences] @ attention[:, :, None])[:, :, 0]
         looked = np.minimum(state.looked + share, 1)
         change = (LOOKING * (looked - state.looked) - broke_off * state.written * for_piece).sum(axis=1)
         if last[0, 0] == START:
-            change -= self.debt[sentences]
+            change -= wanted.debts[sentences]
 
-        offered = self.wanted[sentences[:, None], self.columns, written]
+        offered = wanted.pieces[sentences[:, None], np.arange(written.shape[1]), written]
         offered[(written == 0) & (share < ATTENDING)] = NO_PIECE
         shift = change.astype(np.float32)[:, None]
         steered = SteeredDistribution(

@@ -12,7 +12,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import START
@@ -28,10 +27,11 @@ class Guide(NamedTuple):
 
     def gain(self, pieces: Sequence[int], attention: Floats) -> float:
         """What it added to the total of a hypothesis that wrote `pieces` with this attention, [T, S]."""
-        latest = sliding_window_view([START] * LONGEST_RUN + [*pieces[:-1]], LONGEST_RUN)
-        targets = _table_of([self]).repeat(len(pieces), axis=0)
+        places = np.arange(len(pieces))[:, None] - np.arange(LONGEST_RUN)
+        latest = np.array([START, *pieces])[places.clip(min=0)]
+        targets = tables_of([self], self.trust.shape[1])[0].repeat(len(pieces), axis=0)
         trust = attention[:, : self.trust.shape[1]] @ self.trust.T
-        return float(_gains(targets, latest[:, ::-1], trust, np.array(pieces)[:, None]).sum())
+        return float(_gains(targets, latest, trust, np.array(pieces)[:, None]).sum())
 
 
 class GuidedState(NamedTuple):
@@ -42,12 +42,10 @@ class GuidedState(NamedTuple):
 
 class GuidedStepper:
     def __init__(self, model: Stepper, guides: Sequence[Guide]) -> None:
-        self.model, self.guides, self.targets = model, guides, _table_of(guides)
+        self.model, self.guides = model, guides
 
     def start(self, inputs: np.ndarray) -> GuidedState:
-        self.trust = np.zeros((*self.targets.shape[:2], inputs.shape[1]), np.float32)  # [B, K, S]
-        for sentence, (_, trust) in enumerate(self.guides):
-            self.trust[sentence, : trust.shape[0], : trust.shape[1]] = trust
+        self.targets, self.trust = tables_of(self.guides, inputs.shape[1])
         nothing = np.full((len(inputs), LONGEST_RUN), START)
         return GuidedState(self.model.start(inputs), np.arange(len(inputs)), nothing)
 
@@ -62,14 +60,16 @@ class GuidedStepper:
         return GuidedState(self.model.reorder(state.inner, rows), state.sentences[rows], state.latest[rows])
 
 
-def _table_of(guides: Sequence[Guide]) -> Indices:
-    """[B, K, M], each translation between START and at least one NO_PIECE."""
-    longest = max(len(target) for guide in guides for target in guide.targets)
-    table = np.full((len(guides), max(len(guide.targets) for guide in guides), longest + 2), NO_PIECE)
-    for sentence, guide in enumerate(guides):
-        for index, target in enumerate(guide.targets):
+def tables_of(guides: Sequence[Guide], width: int) -> tuple[Indices, Floats]:
+    """The translations, [B, K, M], each between START and at least one NO_PIECE. And the trust, [B, K, S]."""
+    shape = len(guides), max((len(guide.targets) for guide in guides), default=0)
+    longest = max((len(target) for guide in guides for target in guide.targets), default=0)
+    table, trusts = np.full((*shape, longest + 2), NO_PIECE), np.zeros((*shape, width), np.float32)
+    for sentence, (targets, trust) in enumerate(guides):
+        trusts[sentence, : trust.shape[0], : trust.shape[1]] = trust
+        for index, target in enumerate(targets):
             table[sentence, index, : 1 + len(target)] = START, *target
-    return table
+    return table, trusts
 
 
 def _gains(targets: Indices, latest: Indices, trust: Floats, pieces: Indices) -> Floats:

@@ -11,7 +11,7 @@ from nmt.backends.cpu.frozen_output import FEW
 from nmt.backends.cpu.frozen_stepper import FrozenStepper
 from nmt.backends.cpu.quick_search import QuickSearch
 from nmt.search.beam import Hypothesis
-from nmt.search.constraints import Steering
+from nmt.search.constraints import LOOKING, WRITING, Steering
 from nmt.search.ensemble import ensemble_of
 from nmt.search.search_options import SearchOptions
 from nmt.search.stepper import Stepper
@@ -20,7 +20,9 @@ from nmt.store.folder import StoredModel
 ROWS = 640  # hypotheses that fit the cache
 QUICK_SENTENCES = 64  # the quick search reads all their states at every step
 BEHIND = 1.6  # a hypothesis is given up once another is this times the beam as probable
-GUIDED_MARGIN = 6.0  # nats, since a guide's gains come late
+# Nats further behind, since it may yet be repaid for a term that another wrote sooner, or by a guide.
+TERM_MARGIN, GUIDE_MARGIN = LOOKING + WRITING, 2.0
+SHORTEST_BAN = 4  # pieces; a ban on shorter runs may rule out all of the quick search's few candidates
 
 
 class CpuBackend:
@@ -37,11 +39,13 @@ class CpuBackend:
     def search(
         self, inputs: np.ndarray, limits: Sequence[int], options: SearchOptions, steering: Steering
     ) -> list[list[Hypothesis]]:
-        margin = GUIDED_MARGIN if steering.guides else math.log(BEHIND * options.beam)
-        if steering.constraints or options.n_best > 1:  # these need hypotheses that are far behind, too
+        margin = math.log(BEHIND * options.beam)
+        margin += TERM_MARGIN if steering.constraints else GUIDE_MARGIN * bool(steering.guides)
+        if options.n_best > 1:
             margin = math.inf
         if self._is_quick(options, steering):
-            return self._quick_search(inputs, limits, options, margin, steering.spelling, steering.debts)
+            spelling, debts = steering.spelling, steering.debts
+            return self._quick_search(inputs, limits, options, margin, spelling, debts, steering)
         model = steering.applied_to(ensemble_of(self._searching))
         return compiled_beam_search(model, inputs, limits, options, margin)
 
@@ -54,8 +58,8 @@ class CpuBackend:
         return FrozenStepper(self._lead.settings, self._lead.weights)
 
     def _is_quick(self, options: SearchOptions, steering: Steering) -> bool:
-        is_steered = steering.constraints or steering.guides or steering.no_repeats
-        return len(self._searching) == options.n_best == 1 and options.beam < FEW and not is_steered
+        bans_much = 0 < steering.no_repeats < SHORTEST_BAN
+        return len(self._searching) == options.n_best == 1 and options.beam < FEW and not bans_much
 
     @cached_property
     def _searching(self) -> list[FrozenStepper]:

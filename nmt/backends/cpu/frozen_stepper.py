@@ -80,7 +80,7 @@ class FrozenStepper:
         listed = Listed(sources.columns, sources.probabilities, spans, weights, x.trust)
         shown = (weights, scores) if self.attends else (weights[:, :0], scores[:, :0])
         history = np.column_stack([previous, state.history[:, :-1]])
-        asked = Asked(self.output.phrases, sources.phrase_keys, history, x.gates)
+        asked = Asked.of(self.output.phrases, sources.phrase_keys, history, x.gates)
         distribution = FrozenDistribution(x.features, self.output, listed, asked)
         return Step(state._replace(layers=layers, trails=trails, history=history), distribution, *shown)
 

@@ -10,6 +10,7 @@ import numpy as np
 from nmt.backends.cpu.compiled_beam import Beam, advance, hypotheses_of
 from nmt.backends.cpu.compiled_faithfulness import Owing, repay
 from nmt.backends.cpu.compiled_spelling import Words, charge
+from nmt.backends.cpu.compiled_steering import Steered, steer
 from nmt.backends.cpu.frozen_decoder import FrozenDecoder, StepValues, take_step
 from nmt.backends.cpu.frozen_stepper import FrozenState, FrozenStepper
 from nmt.backends.cpu.kernels.compiler import kernel
@@ -20,11 +21,14 @@ from nmt.backends.cpu.shortlist import Scratch, Shortlist, best_pieces
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import PAD
 from nmt.search.beam import Hypothesis
+from nmt.search.constraints import EXTRA_CANDIDATES, WRITING, Steering
 from nmt.search.faithfulness import Debts
 from nmt.search.search_options import SearchOptions
 from nmt.search.spelling import REPEAT, SPARE, Spelling
 from nmt.search.stepper import Candidates
 from nmt.store.phrase_table import HISTORY
+
+UNSTEERED = Steering()
 
 
 class QuickSearch:
@@ -39,6 +43,7 @@ class QuickSearch:
         margin: float,
         spelling: Spelling | None = None,
         debts: Debts | None = None,
+        steering: Steering = UNSTEERED,
     ) -> list[list[Hypothesis]]:
         model, rows, state = self.model, len(limits) * options.beam, self.model.start(inputs)
         depth, count, width = state.layers.shape
@@ -46,30 +51,20 @@ class QuickSearch:
         layers = np.empty((2, depth, rows, width), np.float32)
         layers[0, :, :count] = state.layers
         trails = np.zeros((2, rows, state.trails.shape[1]), np.float32)
-        shape = rows, options.beam + 1 + SPARE  # one of the first pieces may be END
+        is_steered = bool(steering.constraints or steering.guides or steering.no_repeats)
+        reach = np.inf if steering.no_repeats else margin + max(REPEAT, WRITING * is_steered)
+        shape = (
+            rows,
+            options.beam + 1 + (EXTRA_CANDIDATES if is_steered else SPARE),
+        )  # one may be END
         best = Candidates(np.empty(shape, np.float32), np.empty(shape, np.int64))
         x, scratch = StepValues.room(model.decoder, rows), Scratch.room(self.shortlist, rows)
         spans, ends = np.empty((rows, 2), np.int64), np.empty(rows, np.float32)
         history = np.empty((rows, HISTORY), np.int64)
-        asked = Asked(model.output.phrases, state.sources.phrase_keys, history, x.gates)
-        words, owing = Words.at_start(spelling, beam), Owing.at_start(debts, beam)
-        decoder, shortlist = model.decoder, self.shortlist
-        _search(
-            decoder,
-            shortlist,
-            state,
-            asked,
-            words,
-            owing,
-            beam,
-            layers,
-            trails,
-            spans,
-            x,
-            scratch,
-            best,
-            ends,
-        )
+        asked = Asked.of(model.output.phrases, state.sources.phrase_keys, history, x.gates)
+        rules = Words.at_start(spelling, beam), Owing.at_start(debts, beam), Steered.at_start(steering, beam)
+        room = layers, trails, spans, x, scratch, best, ends
+        _search(model.decoder, self.shortlist, state, asked, *rules, beam, reach, *room)
         return hypotheses_of(beam, state.source_width * model.attends)
 
 
@@ -81,7 +76,9 @@ def _search(
     asked: Asked,
     words: Words,
     owing: Owing,
+    steered: Steered,
     beam: Beam,
+    reach: float,
     layers: Floats,
     trails: Floats,
     spans: Indices,
@@ -107,10 +104,9 @@ def _search(
             decoder, sources, spans, beam.piece[first:last], now, trails[1 - length % 2], weights, weights, x
         )
         listed = Listed(sources.columns, sources.probabilities, spans, weights, x.trust)
-        reach = np.inf if length == 1 else beam.margin + REPEAT
-        best_pieces(
-            shortlist, x.features[: last - first], listed, asked, reach, x.rounded, scratch, best, ends
-        )
+        features, within = x.features[: last - first], np.inf if length == 1 else reach
+        best_pieces(shortlist, features, listed, asked, within, x.rounded, scratch, best, ends)
+        steer(steered, beam, first, last, best, ends, length)
         repay(owing, beam, first, last, best, ends, length)
         charge(words, beam, first, last, best, ends, length)
         before, first, last = first, last, advance(beam, first, last, best, ends, length)

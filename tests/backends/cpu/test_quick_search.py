@@ -6,6 +6,8 @@ from nmt.backends.cpu.quick_search import QuickSearch
 from nmt.backends.cpu.shortlist import COMMON, FEWEST_COLUMNS
 from nmt.base.pieces import END, PAD, START, UNKNOWN
 from nmt.search.beam import beam_search
+from nmt.search.constraints import Constraint, Steering
+from nmt.search.guided import Guide
 from nmt.search.search_options import SearchOptions
 from tests.networks import every_shape, frozen, random_network, random_sentences
 
@@ -30,6 +32,25 @@ def test_one_kernel_finds_what_the_plain_search_finds(shape, beam, penalty, marg
     network.output_bias.data[END] += 1
     stepper, arguments = frozen(network, BANNED), (SOURCES, LIMITS, SearchOptions(beam, 1, penalty), margin)
     assert_same(QuickSearch(stepper, 0.1)(*arguments), beam_search(stepper, *arguments))
+
+
+@pytest.mark.parametrize("kinds", ["c", "g", "r", "cgr"])
+def test_one_kernel_steers_as_the_steppers_do(monkeypatch, kinds):
+    for module in "search.constraints", "search.guided", "backends.cpu.quick_search":
+        monkeypatch.setattr(f"nmt.{module}.EXTRA_CANDIDATES", 200)
+    stepper, random = frozen(random_network({}), BANNED), np.random.default_rng(0)
+    arguments = SOURCES, LIMITS, SearchOptions(3), np.inf
+    free = QuickSearch(stepper, 0)(*arguments)
+    terms = [Constraint(range(2), [7, 9, 7]), Constraint(range(1, 5), [11]), Constraint(range(1), [])]
+    guides = [
+        Guide([[8, 9, 10, 11, END], [*one.pieces[:2], 12, 8, 9, END]], random.random((2, length), np.float32))
+        for [one], length in zip(free, LENGTHS, strict=True)
+    ]
+    constraints = [terms[: n % 4] for n in range(len(SOURCES))]
+    steering = Steering(constraints * ("c" in kinds), guides * ("g" in kinds), 2 * ("r" in kinds))
+    found = QuickSearch(stepper, 0)(*arguments, steering=steering)
+    assert_same(found, beam_search(steering.applied_to(stepper), *arguments))
+    assert [one.pieces for [one] in found] != [one.pieces for [one] in free]
 
 
 @torch.no_grad()

@@ -8,7 +8,7 @@ from nmt import model
 from nmt.backends.cpu.kernels.activations import log
 from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.backends.cpu.kernels.lexical import Listed
-from nmt.backends.cpu.kernels.vectors import LANES, load, store
+from nmt.backends.cpu.kernels.vectors import LANES, load, prefetch, store
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import PAD
 from nmt.store import phrase_table
@@ -24,6 +24,7 @@ from nmt.store.phrase_table import (
 )
 
 GLANCE = np.float32(model.PHRASE_GLANCE)
+MOST_KEYS = len(KINDS) * int(1 / GLANCE + 1)  # that a row looks up
 MOST_GAINS = int(len(KINDS) * CHOICES / GLANCE)  # in a row
 
 _mixed = inlined(phrase_table.mixed)
@@ -49,9 +50,16 @@ class Asked(NamedTuple):
     source_keys: Indices  # [N, kinds], or [N, 0] for a model without phrases
     history: Indices  # [R, HISTORY]
     gates: Floats  # [R, kinds + 1]
+    keys: Indices  # [MOST_KEYS]; this and the next are room to work
+    shares: Floats
+
+    @classmethod
+    def of(cls, phrases: FrozenPhrases, source_keys: Indices, history: Indices, gates: Floats) -> "Asked":
+        room = np.empty(MOST_KEYS, np.int64), np.empty(MOST_KEYS, np.float32)
+        return cls(phrases, source_keys, history, gates, *room)
 
     def of_rows(self, rows: slice) -> "Asked":
-        return Asked(self.phrases, self.source_keys, self.history[rows], self.gates[rows])
+        return self._replace(history=self.history[rows], gates=self.gates[rows])
 
 
 @kernel
@@ -69,19 +77,17 @@ def add_phrase_gains(
     asked: Asked, listed: Listed, row: int, mixture: Floats, columns: Indices, gains: Floats, count: int
 ) -> int:
     """Add one row's bias to a list that has `count` columns and their gains. Returns its new length."""
-    phrases, end, first = asked.phrases, count, listed.spans[row, 0]
-    weights, total = listed.weights[row, : listed.spans[row, 1] - first], np.float32(0)
-    for place, weight in enumerate(weights):
-        if weight > GLANCE:
-            total += weight - GLANCE
-            for kind, key in enumerate(asked.source_keys[first + place]):
-                if READ[kind] != NOTHING:
-                    share = (weight - GLANCE) * asked.gates[row, kind]
-                    end = _mix(phrases, _key_of(kind, key, asked.history[row]), share, mixture, columns, end)
-    for kind, key in enumerate(asked.source_keys[first]):
-        if READ[kind] == NOTHING and total > 0:  # every position would find the same
-            share = total * asked.gates[row, kind]
-            end = _mix(phrases, _key_of(kind, key, asked.history[row]), share, mixture, columns, end)
+    phrases, end, keys = asked.phrases, count, asked.keys[: _list_keys(asked, listed, row)]
+    # Nearly every look-up misses the cache twice. Asked for together, they wait for memory together.
+    for key in keys:
+        prefetch(phrases.starts, key >> phrases.shift)
+    for key in keys:
+        bucket = key >> phrases.shift
+        for place in phrases.starts[bucket], phrases.starts[bucket + 1]:
+            prefetch(phrases.keys, place)
+            prefetch(phrases.values, place)
+    for n, key in enumerate(keys):
+        end = _mix(phrases, key, asked.shares[n], mixture, columns, end)
     if end == count:
         return count
 
@@ -96,6 +102,26 @@ def add_phrase_gains(
         gain = trust * log(1 + load(logs[:kept], i) * phrases.scale)
         store(gains[:kept], i, load(gains[:kept], i) + gain)
     return kept
+
+
+@inlined
+def _list_keys(asked: Asked, listed: Listed, row: int) -> int:
+    """Write the keys that a row looks up, and the share of each. Returns their number."""
+    first, count, total = listed.spans[row, 0], 0, np.float32(0)
+    for place, weight in enumerate(listed.weights[row, : listed.spans[row, 1] - first]):
+        if weight > GLANCE:
+            total += weight - GLANCE
+            for kind, key in enumerate(asked.source_keys[first + place]):
+                if READ[kind] != NOTHING:
+                    asked.keys[count] = _key_of(kind, key, asked.history[row])
+                    asked.shares[count] = (weight - GLANCE) * asked.gates[row, kind]
+                    count += 1
+    for kind, key in enumerate(asked.source_keys[first]):
+        if READ[kind] == NOTHING and total > 0:  # every position would find the same
+            asked.keys[count] = _key_of(kind, key, asked.history[row])
+            asked.shares[count] = total * asked.gates[row, kind]
+            count += 1
+    return count
 
 
 @inlined

@@ -9,7 +9,6 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numba.np.arrayobj import populate_array
 
 from nmt.backends.cpu.kernels.compiler import processor_has
 from nmt.backends.cpu.kernels.vectors import FLOATS, FUSE, INT32, INTS, LANES, broadcast, call_llvm
@@ -119,7 +118,8 @@ def tile_product(typing: Any, inputs: Any, panel: Any) -> Any:
                 _emit_rows(builder, panel.dtype, rows, left, right, result)
         sums, size = context.make_array(signature.return_type)(context, builder), given.type
         data = builder.bitcast(result, FLOATS.element.as_pointer())
-        populate_array(sums, data, [given, size(PANEL)], [size(4 * PANEL), size(4)], size(4), meminfo=None)
+        shape, strides = [given, size(PANEL)], [size(4 * PANEL), size(4)]
+        context.populate_array(sums, data=data, shape=shape, strides=strides, itemsize=size(4), meminfo=None)
         return sums._getvalue()
 
     return types.float32[:, ::1](inputs, panel), emit

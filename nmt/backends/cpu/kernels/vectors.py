@@ -251,6 +251,18 @@ def memory_fence(typing: Any) -> Any:
     return types.void(), emit
 
 
+@intrinsic
+def prefetch(typing: Any, row: Any, index: Any) -> Any:
+    """Start to bring `row[index]` into the cache, and do not wait for it. The index may be out of bounds."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        pointer = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        call_llvm(builder, "prefetch.p0", ir.VoidType(), [pointer, INT32(0), INT32(3), INT32(1)])
+
+    return types.void(row, types.intp), emit
+
+
 @inlined
 def copy(source: Floats, target: Floats) -> None:
     for i in range(0, len(target), LANES):
