@@ -2,15 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
+import xxhash
 
 from nmt.base.files import replacing
 
-CHECKSUM = "sha256"
+CHECKSUM = "xxh3_128"
+# By their names in the metadata. Earlier releases wrote the second, which takes ten times as long.
+CHECKSUMS: dict[str, Callable[[], Any]] = {CHECKSUM: xxhash.xxh3_128, "sha256": hashlib.sha256}
 PACKED = "packed"  # in the metadata: the type and shape of each packed array, and whether it rises
 
 
@@ -18,7 +22,7 @@ def save_arrays(
     path: Path, arrays: Mapping[str, np.ndarray], metadata: Mapping[str, str] | None = None
 ) -> None:
     arrays = {name: np.asarray(values, order="C") for name, values in arrays.items()}
-    content = safetensors.numpy.save(arrays, {**(metadata or {}), CHECKSUM: _checksum(arrays)})
+    content = safetensors.numpy.save(arrays, {**(metadata or {}), CHECKSUM: _checksum(arrays, CHECKSUM)})
     # The library lists the metadata in a random order, and equal runs should give equal files.
     size = int.from_bytes(content[:8], "little")
     header = json.dumps(
@@ -62,19 +66,30 @@ def _unpacked(packed: np.ndarray, dtype: str, shape: list[int], rises: bool) -> 
 def load_arrays(path: Path) -> tuple[dict[str, np.ndarray], dict[str, str]]:
     """The arrays and the metadata. A damaged file raises ValueError. The first release wrote no checksum."""
     try:
-        with safetensors.safe_open(path, "np") as file:
-            arrays, metadata = file.get_tensors(), file.metadata() or {}
-    except safetensors.SafetensorError as error:
-        raise ValueError(error) from error
-    if CHECKSUM in metadata and metadata[CHECKSUM] != _checksum(arrays):
+        arrays, metadata = _parsed(np.fromfile(path, np.uint8))
+    except (KeyError, TypeError, AttributeError, RecursionError, ValueError) as error:
+        raise ValueError("it is not a whole safetensors file") from error
+    if any(metadata[kind] != _checksum(arrays, kind) for kind in CHECKSUMS if kind in metadata):
         raise ValueError("its content does not match its checksum")
     for name, layout in dict(json.loads(metadata.pop(PACKED, "{}"))).items():
         arrays[name] = _unpacked(arrays[name], *layout)
     return arrays, metadata
 
 
-def _checksum(arrays: Mapping[str, np.ndarray]) -> str:
-    digest = hashlib.sha256()
+def _parsed(content: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, str]]:
+    """As views. NumPy asks for huge pages, which makes a large table quicker to read and search."""
+    start = 8 + int.from_bytes(content[:8].tobytes(), "little")
+    header, arrays = json.loads(content[8:start].tobytes()), {}
+    metadata = dict(header.pop("__metadata__", {}))
+    for name, entry in header.items():
+        kind, data = entry["dtype"], content[start:][slice(*entry["data_offsets"])]
+        dtype = "?" if kind == "BOOL" else f"<{kind[:1].lower()}{int(kind[1:]) // 8}"  # F32 is <f4
+        arrays[name] = np.require(data.view(dtype).reshape(entry["shape"]), requirements=["ALIGNED"])
+    return arrays, metadata
+
+
+def _checksum(arrays: Mapping[str, np.ndarray], kind: str) -> str:
+    digest = CHECKSUMS[kind]()
     for name in sorted(arrays):
         digest.update(arrays[name].data)
     return digest.hexdigest()

@@ -125,15 +125,11 @@ class Tokenizer:
         return relocated(pieces, text, raw_spans(text), len(text))
 
     def labels(self, ids: Sequence[int]) -> list[str]:
-        """Those of `locate`, which is slow, and is needed only where a character spans several pieces."""
-        texts = list(map(self.text_of, ids[:-1]))
-        if "".join(texts).strip(" ") != self.decode(ids):
-            return self.locate(ids).labels
-        return [*(LABELS.get(label := text.lstrip(" "), label) for text in texts), END_LABEL]
+        return self.locate(ids).labels
 
     def locate(self, ids: Sequence[int]) -> Pieces:
         """Decode `ids`, and find each piece's place in the text."""
-        text, parts = self.decode(ids), list(map(self.text_of, ids[:-1]))
+        text, parts = self.decode(ids), [self._texts[piece] for piece in ids[:-1]]
         if all(parts) and ids[-1:] == [END] and "".join(parts).removeprefix(" ") == text:  # as nearly always
             ends = list(accumulate(map(len, parts), initial=len(text) - sum(map(len, parts))))[1:]
             labels = [part.lstrip(" ") for part in parts]
@@ -189,7 +185,11 @@ class Tokenizer:
 
     def text_of(self, piece: int) -> str:
         """With the space before it. A part of a character has none."""
-        return self._spelled(self._bytes[piece])
+        return self._texts[piece]
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return list(map(self._spelled, self._bytes))
 
     @cached_property
     def numbers(self) -> dict[str, int]:
