@@ -12,7 +12,7 @@ from nmt.backends.teacher_forcing import Reading, read_targets
 from nmt.base.arrays import Input, batches_by_length, padded
 from nmt.base.hardware import choose_device, choose_threads
 from nmt.base.pieces import END
-from nmt.base.workers import Workers, chunks_of
+from nmt.base.workers import Workers
 from nmt.search.beam import Hypothesis
 from nmt.search.constraints import Constraint, Steering
 from nmt.search.guided import Guide
@@ -27,7 +27,7 @@ from nmt.text.target_words import TargetWords
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-PART_LINES = 256
+LEAST_PART = 4000  # characters; a smaller part makes small batches
 PIECES_PER_ROW = 24  # batches of longer sentences than this hold fewer of them
 LOOP_PIECES = 4  # after a loop, no run of this many pieces may come twice
 PAIR_ROWS = 4  # a given pair takes as much room as this many hypotheses
@@ -49,6 +49,10 @@ class Decoding:
     @property
     def linking(self) -> NetworkStepper:
         return self.backend.linking
+
+    @property
+    def uses_torch(self) -> bool:
+        return self.device != "cpu" or bool(self.backend.torch_threads)
 
     @cached_property
     def words(self) -> TargetWords:
@@ -119,10 +123,17 @@ class Decoding:
     def in_parts(
         self, work: Callable[[list[Item]], list[Result]], items: list[Item], lengths: list[int]
     ) -> list[Result]:
-        """Each thread takes lines from start to finish, so that one runs Python while others run kernels."""
-        if not 1 < self._workers.available <= len(items) // PART_LINES:
+        """Each thread takes lines from start to finish. The parts shrink, so that all end together."""
+        threads, left = self._workers.available, sum(lengths)
+        if threads == 1 or left < threads * max(LEAST_PART, max(lengths, default=0)):
             return work(items)
-        parts = list(chunks_of(sorted(range(len(items)), key=lengths.__getitem__, reverse=True), PART_LINES))
+        parts, room = list[list[int]](), 0
+        for number in sorted(range(len(items)), key=lengths.__getitem__, reverse=True):
+            if room <= 0:
+                parts.append([])
+                room = max(LEAST_PART, left // (2 * threads))
+            parts[-1].append(number)
+            room, left = room - lengths[number], left - lengths[number]
         return self._shared_out(lambda part: work([items[number] for number in part]), parts)
 
     def _search(

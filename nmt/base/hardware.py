@@ -1,9 +1,12 @@
 """Choosing a device, and counting the cores that this process may use."""
 
 import ctypes
+import gc
 import os
 import platform
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -61,6 +64,24 @@ def choose_threads(count: int | None, device: str = "cpu") -> int:
     if count is not None and count < 1:
         raise NmtError(f"threads is {count}. Give 1 or more.")
     return (count or CORES) if device == "cpu" else 1
+
+
+@contextmanager
+def quick_start() -> Iterator[None]:
+    """Wrap the imports and the loading of a model. They make many objects and almost no garbage.
+
+    It tunes the whole process, which a command or a worker may do, and a library may not.
+    """
+    gc.disable()
+    try:
+        keep_freed_memory()
+        # A thread that returns from a kernel would otherwise wait up to 5 ms for the interpreter.
+        sys.setswitchinterval(1e-4)
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)  # a chunk's results are many objects, which live until they are written
+        gc.enable()
 
 
 def keep_freed_memory() -> None:

@@ -32,7 +32,6 @@ MAX_LINE_LENGTH = 1_000_000  # characters
 BLOCK_SIZE = 1 << 16  # bytes; below the limit, so only a line that spans blocks can pass it
 FIRST_CHUNK = 16  # lines; small, so that the first result comes at once
 CHUNK_CHARACTERS = 1_000_000
-MOST_WAITING = 4096  # lines
 
 
 def read_lines(source: Path | BinaryIO, encoding: Encodings = None) -> Iterator[str]:
@@ -65,7 +64,7 @@ def input_chunks(path: Path, encoding: Encodings, most_lines: int) -> Iterator[l
         lines = read_lines(stream, encoding)
     else:
         lines = read_lines(path, encoding)
-    waiting: Queue[str | Exception | None] = Queue(MOST_WAITING)
+    waiting: Queue[str | Exception | None] = Queue(2 * most_lines)
 
     def read() -> None:
         try:

@@ -3,8 +3,6 @@
 The slow imports wait inside the functions, so that `--help` and a mistake in a flag are answered at once.
 """
 
-import gc
-import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from nmt.alignment.gold import GoldFile
 from nmt.base.encodings import as_choices, own_encoding
 from nmt.base.errors import NmtError
-from nmt.base.hardware import keep_freed_memory
+from nmt.base.hardware import quick_start
 from nmt.search.search_options import SearchOptions
 from nmt.text.glossary import Glossary
 from nmt.text.options import TextOptions
@@ -34,24 +32,6 @@ class GivenPairs(NamedTuple):
     pairs: Iterator[tuple[str, str]]
     languages: Languages
     files: list[Path]
-
-
-@contextmanager
-def quick_start() -> Iterator[None]:
-    """Wrap the imports and the loading of a model. They make many objects and almost no garbage.
-
-    It tunes the whole process, which a command may do and a library may not.
-    """
-    gc.disable()
-    try:
-        keep_freed_memory()
-        # A thread that returns from a kernel would otherwise wait up to 5 ms for the interpreter.
-        sys.setswitchinterval(1e-4)
-        yield
-    finally:
-        gc.freeze()
-        gc.set_threshold(20_000)  # a chunk's results are many objects, which live until they are written
-        gc.enable()
 
 
 def translator_from(args: Namespace, location: str) -> "Translator":

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from nmt.base.direction import Direction
 from nmt.base.errors import NmtError
-from nmt.base.hardware import choose_device, choose_threads
+from nmt.base.hardware import choose_device, choose_threads, quick_start
 from nmt.base.lines import read_lines
 from nmt.base.messages import only_errors, say, warn
 from nmt.cli import shared_flags
-from nmt.cli.loaders import glossary_from, memory_from, quick_start, search_options_from, translator_from
+from nmt.cli.loaders import glossary_from, memory_from, search_options_from, translator_from
 from nmt.corpora.readers.corpus import read_pairs
 
 if TYPE_CHECKING:

@@ -4,14 +4,15 @@ import argparse
 import json
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nmt.base.encodings import STANDARD_INPUT
 from nmt.base.errors import NmtError
 from nmt.base.lines import input_chunks
 from nmt.base.messages import progress, say, warn
-from nmt.base.translation import Translation, checked_confidence, doubt_about
+from nmt.base.translation import Flag, Translation, checked_confidence, doubt_about
 from nmt.cli import shared_flags
 from nmt.cli.guard import guard_outputs, spare_inputs
 from nmt.cli.loaders import search_options_from, translator_from
@@ -25,6 +26,9 @@ from nmt.documents.known_formats import (
     format_to_read,
 )
 from nmt.documents.overwriting import Output
+
+if TYPE_CHECKING:
+    from nmt.translation.translator import Found, Translator
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -125,43 +129,47 @@ def _translate_lines(args: argparse.Namespace) -> None:
     translator = translator_from(args, args.model)
     options = search_options_from(args, 1 if args.n_best is None else args.n_best)
 
-    from nmt.translation.translator import CHUNK_LINES
-
     # A bar would be drawn through the text that a person types or reads.
     is_typed = args.file == STANDARD_INPUT and sys.stdin.isatty()
     on_screen = is_typed or (str(args.output) == "-" and sys.stdout.isatty())
-    chunks = input_chunks(args.file, args.encoding, CHUNK_LINES)
+    chunks = input_chunks(args.file, args.encoding, translator.chunk_lines)
     if not (args.format or args.json) and format_of(args.output):
         chunks = _without_markup(chunks, args.output)
-    has_links, number, flagged = args.json and translator.model.has_attention, 0, 0
-    least, withheld = args.min_confidence, 0
+    least, number, flagged, withheld = args.min_confidence, 0, 0, 0
+    digest = partial(_answers, least=least, as_json=args.json, with_n_best=args.n_best is not None)
     with destination.text() as output, progress("Translating", "lines", hidden=on_screen) as advance:
-        for results in translator.stream(chunks, options):
-            described = iter(translator.describe(results, with_links=has_links) if args.json else ())
-            for found in results:
-                doubt = least and doubt_about(translator.confidence(found[0]), least)
-                warnings = [doubt] if doubt else found[0].warnings
-                number, flagged, withheld = number + 1, flagged + bool(warnings), withheld + bool(doubt)
+        for answers in translator.stream(chunks, options, digest):
+            for line, warnings, is_withheld in answers:
+                number, flagged, withheld = number + 1, flagged + bool(warnings), withheld + is_withheld
                 for warning in warnings:
                     warn(f"Line {number}: {warning.message}.")
-                if args.json:
-                    best, *others = next(described)
-                    translations = [best.or_source(least), *others]
-                    print(_json_line(translations, has_links, args.n_best is not None), file=output)
-                elif doubt:
-                    print(found[0].source, file=output)
-                elif args.n_best is None:
-                    print(found[0].text, file=output)
-                else:
-                    print("\t".join(one.text.replace("\t", " ") for one in found), file=output)
+                output.write(f"{line}\n")
             output.flush()
-            advance(len(results))
-            del results, described  # or two chunks' attention would be held at once
+            advance(len(answers))
     if least:
         say(f"Lines: {number - withheld:,} translated, {withheld:,} below --min-confidence.")
     if args.strict and flagged:
         warn(f"--strict: {flagged:,} of {number:,} lines have a warning.")
         sys.exit(1)
+
+
+def _answers(
+    translator: "Translator", results: "Found", least: float, as_json: bool, with_n_best: bool
+) -> list[tuple[str, list[Flag], bool]]:
+    """For each line: what to print, its warnings, and whether its translation is withheld."""
+    has_links, answers = translator.model.has_attention, []
+    described = iter(translator.describe(results, with_links=has_links) if as_json else ())
+    for found in results:
+        doubt = least and doubt_about(translator.confidence(found[0]), least)
+        if as_json:
+            best, *others = next(described)
+            line = _json_line([best.or_source(least), *others], has_links, with_n_best)
+        elif doubt:
+            line = found[0].source
+        else:
+            line = "\t".join(one.text.replace("\t", " ") for one in found) if with_n_best else found[0].text
+        answers.append((line, [doubt] if doubt else found[0].warnings, bool(doubt)))
+    return answers
 
 
 def _without_markup(chunks: Iterator[list[str]], output: Path) -> Iterator[list[str]]:

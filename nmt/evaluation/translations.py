@@ -27,7 +27,8 @@ from nmt.search.search_options import SearchOptions
 from nmt.text.languages import best_matches
 from nmt.text.unit import Unit
 from nmt.translation.members import members_of
-from nmt.translation.translator import CHUNK_LINES, Translator
+from nmt.translation.translated_unit import TranslatedUnit
+from nmt.translation.translator import Found, Translator
 
 Loader = Callable[[str, str | None, str | None], Translator]  # from a name and two languages
 
@@ -202,11 +203,15 @@ def _read(path: Path, count: int, trial: Trial) -> list[str]:
     return lines
 
 
+def _without_sentences(_: Translator, found: Found) -> list[TranslatedUnit]:
+    return [best._replace(sentences=[]) for best, *_ in found]
+
+
 def _translate(translator: Translator, sources: Sequence[Unit], trial: Trial) -> _Run:
     search, text, outputs, matches, flagged = trial.search, translator.text, [], [], 0
-    chunks = translator.stream(chunks_of(sources, CHUNK_LINES), search)
+    chunks = translator.stream(chunks_of(sources, translator.chunk_lines), search, _without_sentences)
     with progress("Translating", "lines", len(sources)) as advance:
-        for best, *_ in chain.from_iterable(chunks):
+        for best in chain.from_iterable(chunks):
             outputs.append(best.text.replace("\n", " "))  # a cell's line break would shift the saved lines
             matches.append(best.match)
             flagged += bool(best.warnings)

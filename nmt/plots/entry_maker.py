@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import tee
+from itertools import chain, tee
 
 from nmt.alignment.aligner import Aligner
 from nmt.alignment.gold import GoldFile
@@ -24,7 +24,7 @@ from nmt.text.tokenizer import normalize
 from nmt.text.words import word_spans
 from nmt.translation.inspection import inspect_given
 from nmt.translation.translated_unit import TranslatedUnit, alignment_of
-from nmt.translation.translator import Translator
+from nmt.translation.translator import Found, Translator
 
 CHUNK = 256  # lines that are translated and linked together
 
@@ -46,11 +46,9 @@ class EntryMaker:
 
     def of_lines(self, lines: Iterable[str], options: SearchOptions) -> Results:
         """The model's own translations, as `nmt translate` gives them."""
-        chunks, linked = (
-            self.translator.stream(chunks_of(lines, CHUNK), options),
-            self.translator.pipeline.linked,
+        units, ahead = tee(
+            chain.from_iterable(self.translator.stream(chunks_of(lines, CHUNK), options, _linked))
         )
-        units, ahead = tee(unit for found in chunks for unit in linked([best for best, *_ in found]))
         # The aligner gets all lines as one stream, since its warnings count them.
         for number, (unit, alignment) in enumerate(zip(units, self._own_links(ahead), strict=True), start=1):
             yield self._of_unit(unit, alignment, number) if unit.source.strip() else None
@@ -169,3 +167,7 @@ def link_entries(
                 yield NmtError("A side has no words.") if source_words or target_words else None
     if gold:
         gold.check_used_up(number)
+
+
+def _linked(translator: Translator, found: Found) -> list[TranslatedUnit]:
+    return translator.pipeline.linked([best for best, *_ in found])

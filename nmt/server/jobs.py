@@ -2,17 +2,19 @@
 
 import asyncio
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nmt.base.errors import NmtError
 from nmt.base.links import WordAlignment
+from nmt.base.replicas import Replicas
+from nmt.base.translation import Flag
 from nmt.documents.known_formats import BILINGUAL
 from nmt.plots.entry import AttentionEntry
 from nmt.plots.entry_maker import EntryMaker
@@ -23,11 +25,10 @@ from nmt.server.file_workers import OpenUploads, Run
 from nmt.server.protocol import TextWarning, WordLink
 from nmt.server.transfers import Upload
 from nmt.text.options import TextOptions
-from nmt.text.unit import Unit
-from nmt.translation.file_translation import Outcome, outcomes_of
-from nmt.translation.translator import Translator
+from nmt.translation.translator import Found, Translator
 
 LINE_END = re.compile(r"(\r?\n|\r\Z)")
+WORTH_A_PROCESS = 30_000  # characters in batches; a server lives long enough to repay its start
 
 
 @dataclass
@@ -40,13 +41,14 @@ class Translated:
 
 class _Line(NamedTuple):
     texts: list[str]  # best first
-    warnings: list[TextWarning]
+    warnings: list[Flag]
     alignment: WordAlignment | None
 
 
 @dataclass(frozen=True)
 class Job:
     batcher: Batcher
+    replicas: Replicas[Translator]
     translator: Translator
     search: SearchOptions
     text: TextOptions
@@ -55,11 +57,11 @@ class Job:
         """Line by line, as the command does."""
         cut = [LINE_END.split(text) for text in texts]
         lines = [line for parts in cut for line in parts[::2]]
-        found = await self.batcher.run(_LineTask(self, links), lines, len)
+        found = await self.batcher.run(_Task(self, _lines_of, links), lines, len)
         if alternatives:
             # A search of their own, since a wider one may find another best. Some will spell the same text.
             beam = max(self.search.beam, 2 * alternatives + 1)
-            task = _LineTask(replace(self, search=replace(self.search, beam=beam, n_best=beam)), False)
+            task = _Task(replace(self, search=replace(self.search, beam=beam, n_best=beam)), _lines_of, False)
             for one, wider in zip(found, await self.batcher.run(task, lines, len), strict=True):
                 one.texts[:] = islice(dict.fromkeys(one.texts + wider.texts), 1 + alternatives)
         remaining = iter(found)
@@ -82,7 +84,7 @@ class Job:
             asked = await run(OpenUploads.questions)
             matches = await asyncio.to_thread(lambda: {one: memory.identical(*one) for one in asked})
         units = await run(partial(OpenUploads.units, matches=matches))
-        task = _UnitTask(self, with_notes=uploads[0].format_name in BILINGUAL)
+        task = _Task(self, Translator.outcomes, uploads[0].format_name in BILINGUAL)
         outcomes = await self.batcher.run(task, units, lambda one: len(one.text))
         return [
             (data, [TextWarning(kind="document", message=one) for one in warnings])
@@ -91,42 +93,53 @@ class Job:
 
 
 @dataclass(frozen=True)
-class _LineTask:
+class _Task:
     """Tasks are values, so that the batcher can tell which are equal."""
 
     job: Job
-    with_links: bool
+    digest: Callable[[Translator, Found, bool], list[Any]]
+    in_full: bool  # with links, or with notes
 
-    def __call__(self, lines: list[str]) -> list[_Line]:
-        found = self.job.translator.search(lines, self.job.search, self.job.text)
-        alignments = iter(
-            self.job.translator.alignments([own[0] for own in found]) if self.with_links else ()
-        )
-        return [
-            _Line(
-                [one.text for one in own],
-                [TextWarning(kind=kind, message=message) for kind, message in own[0].warnings],
-                next(alignments, None),
-            )
-            for own in found
-        ]
+    def __call__(self, lines: list[Any]) -> list[Any]:
+        job, text = self.job, None if self.job.text is self.job.translator.text else self.job.text
+        work = partial(_digested, lines, job.search, text, self.digest, self.in_full)
+        if len(lines) == 1:  # a lone line has its answer soonest from here
+            return work(job.translator)
+        job.replicas.expect(sum(len(line if isinstance(line, str) else line.text) for line in lines))
+        return job.replicas.run(job.translator, work)
 
 
-@dataclass(frozen=True)
-class _UnitTask:
-    job: Job
-    with_notes: bool
+def replicas_of(
+    translators: Sequence[Translator], search: SearchOptions, threads: int
+) -> Replicas[Translator]:
+    """Under load, each thread gets a process, which leaves this one's interpreter to the connections."""
+    rehearsal = partial(_digested, ["a"], search, None, _lines_of, False)
+    return Replicas(
+        {one: one.recipe for one in translators}, rehearsal, threads * (threads > 1), WORTH_A_PROCESS
+    )
 
-    def __call__(self, units: list[Unit]) -> list[Outcome]:
-        found = self.job.translator.search(units, self.job.search, self.job.text)
-        return outcomes_of(found, self.job.translator.confidence if self.with_notes else None)
+
+def _digested(
+    lines: list[Any],
+    search: SearchOptions,
+    text: TextOptions | None,
+    digest: Callable,
+    in_full: bool,
+    translator: Translator,
+) -> list[Any]:
+    return digest(translator, translator.search(lines, search, text), in_full)
+
+
+def _lines_of(translator: Translator, found: Found, with_links: bool) -> list[_Line]:
+    alignments = iter(translator.alignments([own[0] for own in found]) if with_links else ())
+    return [_Line([one.text for one in own], own[0].warnings, next(alignments, None)) for own in found]
 
 
 def _joined(parts: list[str], lines: list[_Line]) -> Translated:
     """`parts` are the source's lines, and the ends between them."""
     whole, ends, start = Translated(""), [*parts[1::2], ""], 0
     for source, line, end in zip(parts[::2], lines, ends, strict=True):
-        whole.warnings += line.warnings
+        whole.warnings += (TextWarning(kind=kind, message=message) for kind, message in line.warnings)
         whole.links += _links_of(line.alignment, start, len(whole.text)) if line.alignment else []
         whole.text += line.texts[0] + end
         start += len(source + end)

@@ -15,7 +15,7 @@ from nmt.search.search_options import SearchOptions
 from nmt.server import limits, protocol
 from nmt.server.batcher import Batcher
 from nmt.server.file_workers import FileWorkers, OpenUploads
-from nmt.server.jobs import DrawingTask, Job, Translated
+from nmt.server.jobs import DrawingTask, Job, Translated, replicas_of
 from nmt.server.protocol import AUTO, Detection, Directed, TextWarning
 from nmt.server.served_models import ServedModels
 from nmt.server.transfers import Downloads, Upload
@@ -30,7 +30,7 @@ class Service:
     def __init__(self, translators: Sequence[Translator], search: SearchOptions, threads: int) -> None:
         self.models, self.downloads = ServedModels(translators), Downloads()
         self._search, self._batcher = search, Batcher(threads)
-        self._file_workers = FileWorkers()
+        self._replicas, self._file_workers = replicas_of(translators, search, threads), FileWorkers()
         self._drawing_tasks = {way: DrawingTask(one, search) for way, one in self.models.translators.items()}
         self._characters = limits.Quota(limits.QUEUED_CHARACTERS)
         self._file_bytes = limits.Quota(limits.QUEUED_FILE_BYTES)
@@ -144,7 +144,7 @@ class Service:
             raise NmtError("This model has no attention, which a glossary needs. Leave it out.")
         if links and not translator.model.has_attention:
             raise NmtError("This model has no attention of the kind that links need. Leave them out.")
-        return Job(self._batcher, translator, self._search, text)
+        return Job(self._batcher, self._replicas, translator, self._search, text)
 
 
 def checked_size(texts: list[str]) -> int:

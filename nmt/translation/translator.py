@@ -2,23 +2,27 @@
 
 import math
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from operator import methodcaller
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from nmt.backends.choice import Precision
 from nmt.backends.decoding import Decoding
 from nmt.backends.teacher_forcing import Reading
 from nmt.base.links import WordAlignment
+from nmt.base.replicas import Replicas
 from nmt.base.results import FileReport, Inspection, PairScore
 from nmt.base.translation import SentencePieces, Translation, checked_confidence
 from nmt.base.workers import chunks_of
 from nmt.search.search_options import SearchOptions
 from nmt.store.ensembles import Folder
+from nmt.store.folder import StoredModel
 from nmt.text.glossary import DirectionCheck, Glossary
 from nmt.text.options import TextOptions
 from nmt.text.unit import Unit
@@ -32,13 +36,20 @@ if TYPE_CHECKING:
     from nmt.corpora.readers.corpus import Corpus
     from nmt.corpora.readers.request import Pair
     from nmt.translation.file_jobs import Plan
+    from nmt.translation.file_translation import Outcome
     from nmt.translation.memory import TranslationMemory
 
 Terms = str | os.PathLike[str] | Mapping[str, str]
 Names = Collection[str]
 Memories = str | os.PathLike[str] | Sequence["str | os.PathLike[str] | Corpus"]
+Result = TypeVar("Result")
+Found = list[list[TranslatedUnit]]  # the best translations of each line, best first
+Digest = Callable[["Translator", Found], list[Result]]  # what is kept of each line; it must pickle
+Details = tuple[TranslatedUnit, float, list[SentencePieces]]  # with its confidence
 
-CHUNK_LINES = 2048  # read ahead and sorted by length
+CHUNK_LINES = 2048  # read ahead and sorted by length, for each thread
+MOST_CHUNKS = 8
+WORTH_A_PROCESS = 100_000  # characters, which take about as long to translate as a process does to start
 
 
 class Translator:
@@ -126,9 +137,10 @@ class Translator:
         if isinstance(lines, str):
             raise TypeError("translate_all takes lines. For one text, call translate.")
         own = self._with(glossary, protect, unprotect, memory)
-        chunks = own.stream(chunks_of(lines, CHUNK_LINES), SearchOptions(beam, 1, length_penalty))
+        search = SearchOptions(beam, 1, length_penalty)
+        chunks = own.stream(chunks_of(lines, own.chunk_lines), search, Translator._details)
         least = checked_confidence(min_confidence)
-        return (best.or_source(least) for found in chunks for best, *_ in own.describe(found))
+        return (own._described(best).or_source(least) for chunk in chunks for best, *_ in chunk)
 
     def translate_file(
         self,
@@ -159,18 +171,15 @@ class Translator:
     def translate_planned(self, plan: "Plan", search: SearchOptions, min_confidence: float = 0) -> FileReport:
         """The same, for a command that has checked its plan before loading the model."""
         from nmt.documents.known_formats import BILINGUAL  # lines need not wait for these
-        from nmt.translation.file_translation import FileTranslation, Worker, outcomes_of
+        from nmt.translation.file_translation import FileTranslation, Worker
 
         is_judged = min_confidence or any(job.format_name in BILINGUAL for job in plan.jobs)
-        judge = self.confidence if is_judged else None
+        digest = partial(Translator.outcomes, is_judged=bool(is_judged), min_confidence=min_confidence)
 
         def worker_with(pairs: Sequence["Pair"]) -> Worker:
             own = self._over(pairs) if pairs else self
             return Worker(
-                lambda units: (
-                    outcomes_of(one, judge, min_confidence)
-                    for one in own.stream(chunks_of(units, CHUNK_LINES), search)
-                ),
+                lambda units: own.stream(chunks_of(units, own.chunk_lines), search, digest),
                 own.memory.identical if own.memory else None,
             )
 
@@ -231,23 +240,61 @@ class Translator:
 
     def search(
         self, lines: Sequence[str | Unit], search: SearchOptions, text: TextOptions | None = None
-    ) -> list[list[TranslatedUnit]]:
+    ) -> Found:
         """The best translations of each line, best first."""
         return self.pipeline.translate(lines, text or self.text, search, self.memory)
 
+    def digested(
+        self,
+        lines: Sequence[str | Unit],
+        search: SearchOptions,
+        digest: Digest[Result],
+        text: TextOptions | None = None,
+    ) -> list[Result]:
+        return digest(self, self.search(lines, search, text))
+
     def stream(
-        self, chunks: Iterable[Sequence[str | Unit]], search: SearchOptions
-    ) -> Iterator[list[list[TranslatedUnit]]]:
-        """`search` for each chunk of one long text."""
-        direction = DirectionCheck(self.text.glossary)
-        for lines in chunks:
-            direction.read([line if isinstance(line, str) else line.text for line in lines])
-            yield self.search(lines, search)
+        self, chunks: Iterable[Sequence[str | Unit]], search: SearchOptions, digest: Digest[Result]
+    ) -> Iterator[list[Result]]:
+        """`digested` for each chunk of one long text. As it goes on, all threads but one get a process."""
+        direction, rehearsal = (
+            DirectionCheck(self.text.glossary),
+            methodcaller("digested", ["a"], search, digest),
+        )
+        replicas = Replicas({self: self.recipe}, rehearsal, self.decoding.threads - 1, WORTH_A_PROCESS)
+
+        def work(part: list[str | Unit]) -> list[Result]:
+            job = methodcaller("digested", part, search, digest)
+            return job(self) if part is whole else replicas.run(self, job)
+
+        with closing(replicas):
+            for whole in map(list, chunks):
+                texts = [line if isinstance(line, str) else line.text for line in whole]
+                direction.read(texts)
+                replicas.expect(sum(lengths := list(map(len, texts))))
+                yield self.decoding.in_parts(work, whole, lengths)
         direction.warn()
+
+    @property
+    def chunk_lines(self) -> int:
+        return CHUNK_LINES * min(self.decoding.threads, MOST_CHUNKS)
+
+    @property
+    def recipe(self) -> Callable[[], "Translator"] | None:
+        """Makes its like in another process. PyTorch may run a user's classes, which only this one has."""
+        if (type(self), type(self.pipeline)) != (Translator, Pipeline) or self.decoding.uses_torch:
+            return None
+        return partial(_translator_of, self.model, self.text, self.memory)
 
     def confidence(self, found: TranslatedUnit) -> float:
         """From 0 to 1: how close to a person's translation it is expected to be."""
         return self._estimator.confidence(found)
+
+    def outcomes(self, found: Found, is_judged: bool, min_confidence: float = 0) -> list["Outcome"]:
+        """What a document keeps of each."""
+        from nmt.translation.file_translation import outcomes_of
+
+        return outcomes_of(found, self.confidence if is_judged else None, min_confidence)
 
     def alignments(self, found: Sequence[TranslatedUnit]) -> list[WordAlignment]:
         """The links between the words of each. Many at once are faster than one by one."""
@@ -262,22 +309,24 @@ class Translator:
             return inspect_given(found.source, found.text, self.text, self.decoding)
         return inspect_own(self.pipeline.linked([found])[0], self.decoding)
 
-    def describe(
-        self, found: list[list[TranslatedUnit]], with_links: bool = False
-    ) -> list[list[Translation]]:
+    def describe(self, found: Found, with_links: bool = False) -> list[list[Translation]]:
         """With all that the manual promises. `with_links` works out the best ones' links now, together."""
         if with_links:
             linked = self.pipeline.linked([best for best, *_ in found])
             found = [[best, *own[1:]] for best, own in zip(linked, found, strict=True)]
-        units = list(chain(*found))
-        pieces = self._pieces([one for unit in units for one in unit.sentences])
+        return [list(map(self._described, own)) for own in self._details(found)]
 
-        def described(unit: TranslatedUnit) -> Translation:
-            own = list(chain(*islice(pieces, len(unit.sentences))))
-            later = (lambda: self.alignments([unit])[0]), partial(self.inspection, unit)
-            return Translation(*unit[:5], self.confidence(unit), own, *later)
+    def _details(self, found: Found) -> list[list[Details]]:
+        pieces = self._pieces([one for unit in chain(*found) for one in unit.sentences])
+        return [
+            [(unit, self.confidence(unit), list(chain(*islice(pieces, len(unit.sentences))))) for unit in own]
+            for own in found
+        ]
 
-        return [list(map(described, own)) for own in found]
+    def _described(self, details: Details) -> Translation:
+        unit, confidence, pieces = details
+        later = (lambda: self.alignments([unit])[0]), partial(self.inspection, unit)
+        return Translation(*unit[:5], confidence, pieces, *later)
 
     def _pieces(self, sentences: list[Sentence]) -> Iterator[list[SentencePieces]]:
         """Of each. The model has to read a person's translation, which may be several sentences to it."""
@@ -326,3 +375,9 @@ class Translator:
         from nmt.corpora.readers.glossary_file import read_glossary  # Babel takes a moment to import
 
         return read_glossary(Path(terms), self.source_lang, self.target_lang)
+
+
+def _translator_of(model: StoredModel, text: TextOptions, memory: "TranslationMemory | None") -> Translator:
+    translator = Translator(Decoding(model, "cpu", threads=1), text)
+    translator.memory = memory
+    return translator

@@ -121,9 +121,9 @@ def test_a_plain_line_has_the_aligners_links(translator, toy_model):
     assert links.to_dict() == nmt.Aligner.load(toy_model).align(ONE, EINS).to_dict()
 
 
-@pytest.mark.parametrize("part_lines", [7, 256])
-def test_a_line_is_the_same_alone_as_in_any_batch(translator, toy_model, monkeypatch, part_lines):
-    monkeypatch.setattr("nmt.backends.decoding.PART_LINES", part_lines)
+@pytest.mark.parametrize("part", [200, 4000])
+def test_a_line_is_the_same_alone_as_in_any_batch(translator, toy_model, monkeypatch, part):
+    monkeypatch.setattr("nmt.backends.decoding.LEAST_PART", part)
     lines = [
         re.sub("ball|key", "%s", source).replace(" a ", " <b>a</b> ") for source, _ in toy_pairs(60, seed=6)
     ]

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 import nmt
-from nmt.cli.loaders import quick_start
+from nmt.base.hardware import quick_start
 
 with quick_start():  # as the server has it
     translator = nmt.Translator.load(sys.argv[1], device="cpu")

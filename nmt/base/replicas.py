@@ -1,0 +1,133 @@
+"""Copies of large objects in worker processes, which share one copy of their arrays.
+
+The arrays are written to a nameless file, and every process maps it. So a copy is of the object as it is
+now, whatever has since become of the files that it was read from.
+"""
+
+import mmap
+import os
+import pickle
+import sys
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import IO, Any, Generic, TypeVar
+
+from nmt.base.hardware import quick_start
+from nmt.base.messages import only_errors
+from nmt.base.processes import Worker
+
+Original = TypeVar("Original")
+Result = TypeVar("Result")
+
+
+class Replicas(Generic[Original]):
+    """Any thread may ask. Nothing waits for a process: until one is ready and idle, work is done here."""
+
+    def __init__(
+        self,
+        recipes: Mapping[Original, Callable[[], Original] | None],
+        rehearsal: Callable[[Original], object],
+        most: int,
+        worth: int,
+    ) -> None:
+        """An original's recipe makes its copy, if it can have one. The `rehearsal` loads what work needs.
+
+        There is a process for every so much work as is `worth` one, up to the `most`.
+        """
+        self._recipes = {original: recipe for original, recipe in recipes.items() if recipe}
+        # In a program that has Python built in, the executable would start that program again.
+        is_python = Path(sys.executable or "").name.lower().startswith("python") and not hasattr(
+            sys, "frozen"
+        )
+        self._most = most if is_python and self._recipes else 0
+        self._rehearsal, self._worth, self._expected = rehearsal, worth, 0
+        self._workers, self._idle = set[Worker](), deque[Future[Worker]]()
+        self._lock, self._starting = threading.Lock(), ThreadPoolExecutor(max(1, most), "nmt-start")
+        self._shared: tuple[IO[bytes], _Copies] | None = None
+
+    def expect(self, size: int) -> None:
+        """So much more work is coming."""
+        with self._lock:
+            self._expected += size
+            try:
+                while len(self._workers) < min(self._most, self._expected // self._worth):
+                    _, copies = self._shared = self._shared or self._share()
+                    self._workers.add(worker := Worker([copies.file] if isinstance(copies.file, int) else []))
+                    self._starting.submit(self._prepare, worker, copies).add_done_callback(self._idle.append)
+            except OSError:  # no room for the file, or for a process; threads give the same results
+                self._most = 0
+
+    def run(self, original: Original, work: Callable[[Original], Result]) -> Result:
+        with self._lock:
+            ready = self._idle.pop() if self._idle and original in self._recipes else None
+        if not ready:
+            return work(original)
+        worker = ready.result()
+        try:
+            return self._ask(worker, (list(self._recipes).index(original), work))
+        finally:
+            if worker in self._workers:
+                self._idle.append(ready)
+
+    def close(self) -> None:
+        with self._lock:
+            self._most, workers = 0, list(self._workers)
+        for worker in workers:
+            worker.kill()
+        self._starting.shutdown()
+        for worker in workers:
+            worker.__exit__()
+        if self._shared:
+            self._shared[0].close()
+
+    def _share(self) -> "tuple[IO[bytes], _Copies]":
+        for original in self._recipes:  # or each process might compile the same loops
+            self._rehearsal(original)
+        file, places = tempfile.TemporaryFile(), list[slice]()  # noqa: SIM115
+
+        def write(array: pickle.PickleBuffer) -> None:
+            start = file.seek(-file.tell() % 64, os.SEEK_CUR)  # each on a line of the cache
+            places.append(slice(start, start + file.write(array.raw())))
+
+        recipes = pickle.dumps(list(self._recipes.values()), protocol=5, buffer_callback=write)
+        file.flush()
+        return file, _Copies(file.name, places, recipes, self._rehearsal)
+
+    def _prepare(self, worker: Worker, copies: "_Copies") -> Worker:
+        self._ask(worker, copies, None)
+        return worker
+
+    def _ask(self, worker: Worker, *messages: object) -> Any:
+        try:
+            for message in messages:
+                worker.send(message)
+            return worker.receive()
+        finally:
+            if worker.returncode is not None:  # later work starts another
+                self._workers.discard(worker)
+
+
+class _Copies:
+    """A worker's side. Its first message, None, has it make them."""
+
+    def __init__(self, file: int | str, places: list[slice], recipes: bytes, rehearsal: Callable) -> None:
+        """`file` is an open one's number, or on Windows its name."""
+        self.file, self.places, self.recipes, self.rehearsal = file, places, recipes, rehearsal
+
+    def __call__(self, job: tuple[int, Callable] | None) -> object:
+        if job:
+            return job[1](self.copies[job[0]])
+        temporary = getattr(os, "O_TEMPORARY", 0)
+        number = self.file if isinstance(self.file, int) else os.open(self.file, os.O_RDONLY | temporary)
+        # A page is shared until it is written to. None is, but kernels are compiled for arrays that may be.
+        shared = memoryview(mmap.mmap(number, 0, access=mmap.ACCESS_COPY))
+        with quick_start(), only_errors():  # the parent has said all that there is to say
+            recipes = pickle.loads(self.recipes, buffers=[shared[place] for place in self.places])
+            self.copies = [recipe() for recipe in recipes]
+            for copy in self.copies:
+                self.rehearsal(copy)
+        return None
