@@ -24,6 +24,7 @@ from benchmarking.sections import (
     scaling,
     serving,
     start_up,
+    steering,
     text_path,
     training,
 )
@@ -32,16 +33,19 @@ from nmt.base.errors import NmtError
 
 SECTIONS = {
     "decoding": decoding.measure,
+    "eole": decoding.against_eole,
+    "steering": steering.measure,
     "text-path": text_path.measure,
     "latency": latency.measure,
     "precision": precision.measure,
     "start-up": start_up.measure,
     "scaling": scaling.measure,
+    "clients": serving.measure_clients,
     "serving": serving.measure,
     "training": training.measure,
     "learning": learning.measure,
 }
-GPU_SECTIONS = {"decoding", "latency", "precision", "training"}
+GPU_SECTIONS = {"decoding", "eole", "latency", "precision", "training"}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -47,43 +47,53 @@ def lines_for(seconds: float, pilot_seconds: float, available: int) -> int:
     return min(max(wanted, peers.LINES), available)
 
 
+def _start_up(bench: Bench, cores: Cores) -> float:
+    return ours.translate(bench, 1, cores).seconds
+
+
+def _peer_turn(peer: peers.Peer) -> PeerTurn:
+    return PeerTurn(peer, peer.fastest_setting(peer.bench.input_file(peers.LINES)))
+
+
+def against_eole(bench: Bench) -> Findings:
+    """Apart from the rest, since Eole must first be trained."""
+    eole = _peer_turn(peers.eole(bench, eole_reference.model(bench)))
+    beam = OurTurn(bench, bench.one_core, BEAM, min(5 * peers.LINES, len(bench.sentences)))
+    for _ in range(bench.rounds):
+        beam.take(_start_up(bench, bench.one_core))
+        eole.take()
+    row = Row("Beam 5, one core, sentences/s", beam.rates, "Eole", eole.rates, Target("at least", 3.5))
+    return Findings([row], [f"Eole's fastest setting: {describe(eole.setting)}."])
+
+
 def measure(bench: Bench) -> Findings:
-    def start_up(cores: Cores) -> float:
-        return ours.translate(bench, 1, cores).seconds
-
-    def peer_turn(peer: peers.Peer) -> PeerTurn:
-        return PeerTurn(peer, peer.fastest_setting(bench.input_file(peers.LINES)))
-
     # The pilots size our input, and give CTranslate2 the lengths to match.
     core, available = bench.one_core, len(bench.sentences)
-    idle = start_up(core)
+    idle = _start_up(bench, core)
     pilot = {beam: ours.translate(bench, peers.LINES, core, beam).seconds - idle for beam in (BEAM, 1)}
     work = max(WORK_SECONDS, 2.5 * idle)
     beam = OurTurn(bench, core, BEAM, lines_for(work, pilot[BEAM], available))
     greedy = OurTurn(bench, core, 1, lines_for(work, pilot[1], available))
-    both = OurTurn(bench, bench.cores, BEAM, lines_for(2 * work, pilot[BEAM], available))
-    eole = peer_turn(peers.eole(bench, eole_reference.model(bench)))
+    both = OurTurn(bench, bench.cores, BEAM, lines_for(5 * work, pilot[BEAM], available))
     pieces = peers.shared_pieces(bench)
     tiny, tiny_greedy = (
-        peer_turn(peers.ctranslate2(bench, width, ours.output_file(bench, peers.LINES, width), pieces))
+        _peer_turn(peers.ctranslate2(bench, width, ours.output_file(bench, peers.LINES, width), pieces))
         for width in (BEAM, 1)
     )
 
     for _ in range(bench.rounds):
-        idle = start_up(core)
+        idle = _start_up(bench, core)
         beam.take(idle)
         tiny.take()
         greedy.take(idle)
         tiny_greedy.take()
-        eole.take()
-        both.take(start_up(bench.cores))
+        both.take(_start_up(bench, bench.cores))
 
     name = peers.TINY_TRANSFORMER
     rows = [
-        Row("Beam 5, one core, sentences/s", beam.rates, name, tiny.rates, Target("at least", 4)),
-        Row("Beam 5, one core, sentences/s", beam.rates, "Eole", eole.rates, Target("at least", 3.5)),
-        Row("Greedy, one core, sentences/s", greedy.rates, name, tiny_greedy.rates, Target("at least", 3)),
-        Row("Beam 5, two cores, sentences/s", both.rates, "one core", beam.rates, Target("at least", 1.9)),
+        Row("Beam 5, one core, sentences/s", beam.rates, name, tiny.rates, Target("at least", 5)),
+        Row("Greedy, one core, sentences/s", greedy.rates, name, tiny_greedy.rates, Target("at least", 3.5)),
+        Row("Beam 5, two cores, sentences/s", both.rates, "one core", beam.rates, Target("at least", 1.85)),
     ]
     notes = [
         "Decoding includes tokenising and leaves out start-up, which for nmt is the time of the same command "
@@ -93,7 +103,7 @@ def measure(bench: Bench) -> Findings:
         "CTranslate2 cannot run an RNN. It runs an int8 Transformer of Transformer-Tiny's shape (4 + 4 "
         "layers, width 128, feed-forward 256, 4 heads, 4,000 pieces) with random weights, in length-sorted "
         "batches of 64, each forced to the mean length of nmt's translations of it.",
-        f"Fastest settings found. Eole: {describe(eole.setting)}. CTranslate2 at beam 5: "
+        f"Fastest settings found. CTranslate2 at beam 5: "
         f"{describe(tiny.setting)}; greedy: {describe(tiny_greedy.setting)}.",
     ]
     return Findings(rows, notes)

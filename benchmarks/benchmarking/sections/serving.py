@@ -4,7 +4,7 @@ import asyncio
 import os
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import accumulate, cycle, islice, takewhile
 from statistics import median, quantiles
 
@@ -40,6 +40,11 @@ class _Load:
         started = time.perf_counter()
         replies = asyncio.run(ask_together(self.server, islice(cycle(self.sentences), count), clients))
         return replies, count / (time.perf_counter() - started)
+
+    def warm_up(self) -> Findings:
+        """The server starts its worker processes once it is busy."""
+        self.checked(self.ask(2 * TOGETHER, CLIENTS)[0])
+        return Findings()
 
     def speed(self) -> Findings:
         library, latency, alone, together = Sample(), Sample(), Sample(), Sample()
@@ -111,7 +116,15 @@ def _milliseconds(replies: Iterable[Reply]) -> list[float]:
     return [1000 * reply.seconds for reply in replies]
 
 
+def measure_clients(bench: Bench) -> Findings:
+    return _measure(bench, _Load.warm_up, _Load.speed)
+
+
 def measure(bench: Bench) -> Findings:
+    return _measure(bench, _Load.warm_up, _Load.long_run, _Load.beside_a_file, _Load.crowded)
+
+
+def _measure(bench: Bench, *parts: Callable[[_Load], Findings]) -> Findings:
     findings = Findings(
         notes=["A request is one sentence at beam 5, and each answer was nmt translate's own."]
     )
@@ -120,8 +133,8 @@ def measure(bench: Bench) -> Findings:
     try:
         with serving([ours.NMT, "serve", bench.model, "--port", 0, "--device", "cpu"], bench.cores) as server:
             load = _Load(bench, server)
-            for part in load.long_run, load.speed, load.beside_a_file, load.crowded:
-                findings.extend(part())
+            for part in parts:
+                findings.extend(part(load))
     finally:
         os.sched_setaffinity(0, usual)
     return findings

@@ -29,7 +29,7 @@ def measure(bench: Bench) -> Findings:
     one_line = ours.translate_command(bench, bench.cores, files=[bench.input_file(1)])
     imported = imported_packages(run([sys.executable, "-X", "importtime", *one_line], bench.cores).log)
     unwanted = sorted(imported & TRAINING_PACKAGES)
-    target = Target("at most", 0.5)
+    target = Target("at most", 0.4)
     row = Row(
         "Start to first line, s",
         ours_seconds,
