@@ -101,8 +101,13 @@ class _Cache(NullCache):
 
 
 def _folder_of(function: Function) -> Path | None:
-    callees = [one.py_func for one in function.__globals__.values() if isinstance(one, Dispatcher)]
-    return _folder_for(frozenset(Path(one.__code__.co_filename).parent for one in (function, *callees)))
+    files, callers = {function.__code__.co_filename}, [function]
+    for caller in callers:  # it grows, by one function for each file that a call may lead to
+        for callee in (one.py_func for one in caller.__globals__.values() if isinstance(one, Dispatcher)):
+            if callee.__code__.co_filename not in files:
+                files.add(callee.__code__.co_filename)
+                callers.append(callee)
+    return _folder_for(frozenset(Path(file).parent for file in files))
 
 
 @cache
