@@ -39,3 +39,11 @@ def test_a_cached_kernel_brings_the_kernels_that_it_calls(tmp_path):
     assert run("middle") == (["17"], True)
     assert run("outer") == (["117"], True)  # a new caller of cached kernels
     assert run("outer", "double", "middle", "outer") == (["117", "6", "17", "117"], False)
+
+
+def test_a_kernel_is_compiled_again_for_code_that_it_reaches_through_another(monkeypatch):
+    from nmt.backends.cpu import quick_search
+    from nmt.backends.cpu.kernels import compiler
+
+    monkeypatch.setattr(compiler, "_folder_for", lambda packages: {one.name for one in packages})
+    assert {"cpu", "kernels", "search"} <= compiler._folder_of(quick_search._search.py_func)
