@@ -22,6 +22,10 @@ Result = TypeVar("Result")
 PIPE_CLOSED = EOFError, OSError, pickle.UnpicklingError
 
 
+class WorkerEnded(NmtError):
+    """It is no fault of the input's."""
+
+
 def in_processes(work: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
     """As `map`. Each worker is sent `work` once, and holds one item at a time, so no pipe can jam."""
     if count <= 1:
@@ -82,7 +86,7 @@ class Worker(subprocess.Popen):
             yield
         except PIPE_CLOSED as error:
             self.__exit__()
-            raise NmtError(
+            raise WorkerEnded(
                 f"A worker process ended early, with status {self.returncode}. "
                 "If memory ran out, give fewer --threads."
             ) from error

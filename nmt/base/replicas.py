@@ -61,10 +61,12 @@ class Replicas(Generic[Original]):
             except OSError:  # no room for the file, or for a process; threads give the same results
                 self._most = 0
 
-    def run(self, original: Original, work: Callable[[Original], Result]) -> Result:
+    def run(self, original: Original, work: Callable[[Original], Result], size: int = 0) -> Result:
+        """`size` is that of work which was not expected. It counts if no process is idle."""
         with self._lock:
             ready = self._idle.pop() if self._idle and original in self._recipes else None
         if not ready:
+            self.expect(size)
             return work(original)
         worker = ready.result()
         try:

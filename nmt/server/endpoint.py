@@ -19,6 +19,7 @@ from starlette.types import Message, Receive, Scope, Send
 from nmt.base.encodings import WrongEncoding
 from nmt.base.errors import NmtError
 from nmt.base.messages import logger
+from nmt.base.processes import WorkerEnded
 from nmt.server import limits
 from nmt.server.protocol import FileRequest, Keyed
 
@@ -52,6 +53,8 @@ def endpoint(
                 return json_response(await _while_connected(work(_checked(fields, takes), request), request))
         except WrongEncoding as error:
             raise HTTPException(400, f"{error.cause} Save the file as UTF-8.") from None
+        except WorkerEnded as error:
+            raise HTTPException(500, str(error)) from None
         except (NmtError, ClientDisconnect) as error:
             raise HTTPException(400, str(error)) from None
         except HTTPException:

@@ -28,7 +28,7 @@ from nmt.text.options import TextOptions
 from nmt.translation.translator import Found, Translator
 
 LINE_END = re.compile(r"(\r?\n|\r\Z)")
-WORTH_A_PROCESS = 30_000  # characters in batches; a server lives long enough to repay its start
+WORTH_A_PROCESS = 30_000  # characters that found none idle; a server lives long enough to repay its start
 
 
 @dataclass
@@ -57,11 +57,11 @@ class Job:
         """Line by line, as the command does."""
         cut = [LINE_END.split(text) for text in texts]
         lines = [line for parts in cut for line in parts[::2]]
-        found = await self.batcher.run(_Task(self, _lines_of, links), lines, len)
+        found = await self.batcher.run(_Task(self, _as_lines, links), lines, len)
         if alternatives:
             # A search of their own, since a wider one may find another best. Some will spell the same text.
             beam = max(self.search.beam, 2 * alternatives + 1)
-            task = _Task(replace(self, search=replace(self.search, beam=beam, n_best=beam)), _lines_of, False)
+            task = _Task(replace(self, search=replace(self.search, beam=beam, n_best=beam)), _as_lines, False)
             for one, wider in zip(found, await self.batcher.run(task, lines, len), strict=True):
                 one.texts[:] = islice(dict.fromkeys(one.texts + wider.texts), 1 + alternatives)
         remaining = iter(found)
@@ -105,15 +105,15 @@ class _Task:
         work = partial(_digested, lines, job.search, text, self.digest, self.in_full)
         if len(lines) == 1:  # a lone line has its answer soonest from here
             return work(job.translator)
-        job.replicas.expect(sum(len(line if isinstance(line, str) else line.text) for line in lines))
-        return job.replicas.run(job.translator, work)
+        size = sum(len(line if isinstance(line, str) else line.text) for line in lines)
+        return job.replicas.run(job.translator, work, size)
 
 
 def replicas_of(
     translators: Sequence[Translator], search: SearchOptions, threads: int
 ) -> Replicas[Translator]:
     """Under load, each thread gets a process, which leaves this one's interpreter to the connections."""
-    rehearsal = partial(_digested, ["a"], search, None, _lines_of, False)
+    rehearsal = partial(_digested, ["a"], search, None, _as_lines, False)
     return Replicas(
         {one: one.recipe for one in translators}, rehearsal, threads * (threads > 1), WORTH_A_PROCESS
     )
@@ -130,7 +130,7 @@ def _digested(
     return digest(translator, translator.search(lines, search, text), in_full)
 
 
-def _lines_of(translator: Translator, found: Found, with_links: bool) -> list[_Line]:
+def _as_lines(translator: Translator, found: Found, with_links: bool) -> list[_Line]:
     alignments = iter(translator.alignments([own[0] for own in found]) if with_links else ())
     return [_Line([one.text for one in own], own[0].warnings, next(alignments, None)) for own in found]
 

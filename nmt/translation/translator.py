@@ -251,6 +251,7 @@ class Translator:
         digest: Digest[Result],
         text: TextOptions | None = None,
     ) -> list[Result]:
+        """What `digest` keeps of `search`, which is all that another process need send back."""
         return digest(self, self.search(lines, search, text))
 
     def stream(
@@ -277,6 +278,7 @@ class Translator:
 
     @property
     def chunk_lines(self) -> int:
+        """How many a chunk should hold, to keep every thread busy."""
         return CHUNK_LINES * min(self.decoding.threads, MOST_CHUNKS)
 
     @property
