@@ -47,10 +47,12 @@ class Ledger:
         self.places[sentences, bits] = places
 
         # A glossary's term and a memory's wording are the user's choice, whatever the corpus has.
-        for number, constraints in enumerate(steering.constraints):
-            for source, pieces in constraints:
-                self.weights[number, np.isin(self.places[number], source)] = 0
-                matches[number, table.stems([[*pieces, END]]).stems] |= GROUNDED
+        if terms := [(n, *one) for n, own in enumerate(steering.constraints) for one in own]:
+            numbers, starts, stops = np.array([(n, source.start, source.stop) for n, source, _ in terms]).T
+            bits, inside = np.nonzero((starts <= self.places[numbers].T) & (stops > self.places[numbers].T))
+            self.weights[numbers[inside], bits] = 0
+            stems, owners, _ = table.stems([[*pieces, END] for *_, pieces in terms])
+            matches[numbers[owners], stems] |= GROUNDED
         for number, guide in enumerate(steering.guides):
             self.weights[number] *= 1 - guide.trust.max(axis=0)[self.places[number]]
 

@@ -2,17 +2,21 @@
 
 import ctypes
 import gc
+import math
 import os
 import platform
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from operator import truediv
 from pathlib import Path
 
 from nmt.base.errors import NmtError
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+with suppress(OSError, ValueError):  # a container sees all of its host's cores, whatever its share of them
+    CORES = min(CORES, math.ceil(truediv(*map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split()))))
 if os.environ.get("OMP_NUM_THREADS", "").isdecimal():
     CORES = min(CORES, int(os.environ["OMP_NUM_THREADS"]) or CORES)
 
