@@ -7,6 +7,7 @@ The patterns here are apart from the product's own, so that a fault in those sho
 
 import argparse
 import json
+import statistics
 import subprocess
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -166,7 +167,7 @@ def confidence(trial: Trial) -> Figures:
     ranks = np.array(lines).T.argsort(axis=1, kind="stable").argsort(axis=1)
     doubted, worst = ranks < len(lines) / 5
     return {
-        "rank correlation of confidence and chrF": round(np.corrcoef(ranks)[0, 1], 2),
+        "rank correlation of confidence and chrF": round(statistics.correlation(*ranks.tolist()), 2),
         "share of the worst fifth in the least confident fifth": f"{doubted[worst].mean():.0%}",
     }
 

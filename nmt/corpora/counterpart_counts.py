@@ -41,7 +41,7 @@ def count_counterparts(links: PieceLinks, weights: Floats, tokenizer: Tokenizer)
     stride = -(-len(pairs) // COUNTED_PAIRS)
     holders, total = [_holders(side, stride, size) for side in sides], len(pairs[::stride])
 
-    linked, counts = _links(pairs, *sides, size)
+    linked, counts = _links(pairs, sides[SOURCE], sides[TARGET], size)
     is_often = linked.all(axis=0) & (
         counts >= LEAST_SHARE * np.take_along_axis(frequencies, linked, 1).min(0)
     )
