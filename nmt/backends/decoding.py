@@ -153,7 +153,9 @@ class Decoding:
             inputs = [sources[number] for number in batch]
             limits = [self.length_limit(len(one)) for one in inputs]
             steered = self._spelt(inputs, steering.select(batch))
-            ledger = self.model.counterparts and Ledger(self.model.counterparts, inputs, steered)
+            ledger = self.model.counterparts and Ledger(
+                self.model.counterparts, inputs, steered, options.beam
+            )
             steered = steered._replace(debts=ledger.debts if ledger else None)
             found = self.backend.search(padded(inputs), limits, options, steered)
             found = [[finished(one, number) for one in own] for number, own in zip(batch, found, strict=True)]

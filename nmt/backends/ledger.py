@@ -13,10 +13,11 @@ from nmt.search.faithfulness import BYTES, GROUNDED, Debts
 from nmt.store.counterparts import SOURCE, TARGET, Counterparts
 
 # Shares of a word's weight. A larger debt makes the search drop articles, to be repaid a step sooner.
-OMITTING, ADDING = 0.3, 0.6
+OMITTING, ADDING = 0.3, 0.8
 MOST_OWED = 1.0  # nats, or a hypothesis of short words would outrun a better one by too much
+WIDE_BEAM = 5  # a narrower one cannot take back a hasty step, so it gets less of those shares
 INSISTING = 4.0  # times as much, for the faults of a first search
-SUSPECT, PER_PIECE = 2.0, 0.15  # nats of weight
+SUSPECT, PER_PIECE = 2.5, 0.1  # nats of weight
 TRADE = 1.0  # nats of log-probability that may be given for one of weight
 OTHERS = 8 * BYTES - 1  # a sentence has bits for so many of its weightiest words
 BITS = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(np.float32)  # [8, 256], of each byte
@@ -25,7 +26,7 @@ BITS = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(np.float32)  # [8, 2
 class Ledger:
     """The debts of one batch, and the faults of its hypotheses."""
 
-    def __init__(self, table: Counterparts, inputs: Sequence[Input], steering: Steering) -> None:
+    def __init__(self, table: Counterparts, inputs: Sequence[Input], steering: Steering, beam: int) -> None:
         self.table, count, size = table, len(inputs), len(table.keys)
 
         # Each stem of a sentence is owed once, and the weightiest get the bits.
@@ -56,13 +57,15 @@ class Ledger:
         for number, guide in enumerate(steering.guides):
             self.weights[number] *= 1 - guide.trust.max(axis=0)[self.places[number]]
 
-        self.owed = np.minimum(OMITTING * self.weights, MOST_OWED)
+        share = min(1, (beam - 1) / (WIDE_BEAM - 1))
+        factors = np.full_like(self.weights, share)
         for number, faults in enumerate(steering.faults):
             lost = [one.place for one in faults if one.side == SOURCE]
-            self.owed[number, np.isin(self.places[number], lost)] *= INSISTING
-        prices = ADDING * table.weights[TARGET]
-        if steering.faults:
-            prices += (INSISTING - 1) * (prices - MOST_OWED).clip(min=0)  # and so not for an article
+            factors[number, np.isin(self.places[number], lost)] = INSISTING
+        self.owed = factors * np.minimum(OMITTING * self.weights, MOST_OWED)
+        prices = share * ADDING * table.weights[TARGET]
+        if steering.faults:  # but an article's price stays
+            prices += (INSISTING - share) * (ADDING * table.weights[TARGET] - MOST_OWED).clip(min=0)
         worth = self.owed.reshape(count, BYTES, 8) @ BITS
         self.debts = Debts(table.stemmer, table.keys, prices, matches, worth)
 

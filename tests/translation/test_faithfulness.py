@@ -80,7 +80,7 @@ def test_a_negation_of_two_words_is_learnt_from_the_corpus(toy_model, tmp_path):
 
     def faulty_sides(source, target):
         ids, pieces = model.tokenizer.encode([source, target])
-        [[found]] = Ledger(model.counterparts, [ids], Steering()).reviewed([[Hypothesis(pieces, 0, None)]])
+        [[found]] = Ledger(model.counterparts, [ids], Steering(), 5).reviewed([[Hypothesis(pieces, 0, None)]])
         return {one.side for one in found.faults if one.weight > 2}
 
     assert faulty_sides("dog does not see cat", "chien ne voit pas chat") == set()
