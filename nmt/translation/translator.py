@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from nmt.backends.choice import Precision
-from nmt.backends.decoding import Decoding
+from nmt.backends.decoding import PART_LINES, Decoding
 from nmt.backends.teacher_forcing import Reading
 from nmt.base.links import WordAlignment
 from nmt.base.replicas import Replicas
@@ -231,10 +231,11 @@ class Translator:
 
     def score_all(self, pairs: Iterable[tuple[str, str]]) -> Iterator[PairScore]:
         """One score for each pair, in order. A pair that is too long for the model scores minus infinity."""
+        self.model.require_scores()
         for chunk in chunks_of(pairs, CHUNK_LINES):
             for own in self._read(chunk):
                 total = sum(float(one.log_probabilities.sum()) if one else -math.inf for _, _, one in own)
-                yield PairScore(total, sum(len(target) for _, target, _ in own))
+                yield PairScore(total, sum(len(one.log_probabilities if one else b) for _, b, one in own))
 
     # What follows is for the commands and the server, which ask only for what they show.
 
@@ -279,7 +280,8 @@ class Translator:
     @property
     def chunk_lines(self) -> int:
         """How many a chunk should hold, to keep every thread busy."""
-        return CHUNK_LINES * min(self.decoding.threads, MOST_CHUNKS)
+        is_slow = type(self.pipeline) is not Pipeline  # a pretrained model would show no progress for minutes
+        return (PART_LINES if is_slow else CHUNK_LINES) * min(self.decoding.threads, MOST_CHUNKS)
 
     @property
     def recipe(self) -> Callable[[], "Translator"] | None:
