@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from nmt.backends.choice import Precision
-from nmt.backends.decoding import PART_LINES, Decoding
+from nmt.backends.decoding import Decoding
 from nmt.backends.teacher_forcing import Reading
 from nmt.base.links import WordAlignment
 from nmt.base.replicas import Replicas
@@ -48,6 +48,7 @@ Digest = Callable[["Translator", Found], list[Result]]  # what is kept of each l
 Details = tuple[TranslatedUnit, float, list[SentencePieces]]  # with its confidence
 
 CHUNK_LINES = 2048  # read ahead and sorted by length, for each thread
+PRETRAINED_LINES = 256  # or such a model would show no progress for minutes
 MOST_CHUNKS = 8
 WORTH_A_PROCESS = 100_000  # characters, which take about as long to translate as a process does to start
 
@@ -280,8 +281,8 @@ class Translator:
     @property
     def chunk_lines(self) -> int:
         """How many a chunk should hold, to keep every thread busy."""
-        is_slow = type(self.pipeline) is not Pipeline  # a pretrained model would show no progress for minutes
-        return (PART_LINES if is_slow else CHUNK_LINES) * min(self.decoding.threads, MOST_CHUNKS)
+        lines = CHUNK_LINES if type(self.pipeline) is Pipeline else PRETRAINED_LINES
+        return lines * min(self.decoding.threads, MOST_CHUNKS)
 
     @property
     def recipe(self) -> Callable[[], "Translator"] | None:
