@@ -1,6 +1,7 @@
 """The two kinds of array, and batches made of them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,6 +25,11 @@ def batches_by_length(
         batches.append(order[start : start + count])
         start += count
     return batches
+
+
+def place_of(rising: Indices, values: Any, hints: Indices | None = None) -> Any:
+    """`np.searchsorted`, for code that kernels run too. They use the `hints`. No value is above all."""
+    return np.searchsorted(rising, values)
 
 
 def padded(inputs: Sequence[Input]) -> np.ndarray:

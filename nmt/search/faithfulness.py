@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt.base.arrays import Floats, Indices
+from nmt.base.arrays import Floats, Indices, place_of
 from nmt.base.pieces import START
 from nmt.search.stepper import SteeredDistribution, Step, Stepper
 from nmt.store.counterparts import STEM, Stemmer
@@ -31,7 +31,7 @@ class Debts(NamedTuple):
     worth: Floats  # [B, BYTES, 256], of the source words in each byte of a set
 
 
-def repaid(debts: Debts, sentence: Any, state: Any, piece: Any) -> tuple[Any, Any]:
+def repaid(debts: Debts, sentence: Any, state: Any, piece: Any, hints: Any = None) -> tuple[Any, Any]:
     """What a piece gains, and the state after it. It has no branch, so that it serves arrays and kernels.
 
     A word is repaid as soon as it is spelt, and owed again if it goes on as another. It pays when it ends.
@@ -42,7 +42,7 @@ def repaid(debts: Debts, sentence: Any, state: Any, piece: Any) -> tuple[Any, An
     settled = settled | (1 - joins) * matched
 
     key = joins * key + debts.stemmer.parts[piece, np.minimum(joins * length, STEM)]
-    stem = np.searchsorted(debts.keys, key)
+    stem = place_of(debts.keys, key, hints)
     stem = stem * (debts.keys[stem] == key)
     now = settled | debts.matches[sentence, stem] | -1 * (piece == START)  # so the first piece has the debt
     for byte in range(BYTES):

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nmt.base.arrays import Floats, Indices
+from nmt.base.arrays import Floats, Indices, place_of
 from nmt.search.stepper import SteeredDistribution, Step, Stepper
 from nmt.text.target_words import COMMONEST, ENDING, INFLECTING, TargetWords
 from nmt.text.tokenizer import Tokenizer
@@ -49,7 +49,9 @@ class Spelling(NamedTuple):
     inflection: float  # what it costs
 
 
-def extended(spelling: Spelling, sentence: Any, state: Any, piece: Any, ground: Any) -> tuple[Any, Any]:
+def extended(
+    spelling: Spelling, sentence: Any, state: Any, piece: Any, ground: Any, hints: Any = None
+) -> tuple[Any, Any]:
     """What a piece costs, and the state after it. `ground` is the attention to repeated source pieces.
 
     It has no branch, so that NumPy can run it on all candidates at once, and a kernel on one at a time.
@@ -71,12 +73,12 @@ def extended(spelling: Spelling, sentence: Any, state: Any, piece: Any, ground: 
 
     # The first key from a hash on gives its kind, or is far beyond it.
     own = (word + 4 * sentence * POWERS[-1]) & HASH_MASK
-    in_corpus = spelling.keys[np.searchsorted(spelling.keys, word)] - word
+    in_corpus = spelling.keys[place_of(spelling.keys, word, hints)] - word
     in_sentence = spelling.own_keys[np.searchsorted(spelling.own_keys, own)] - own
     kind = np.minimum(np.minimum(in_corpus, in_sentence), INVENTED)
 
     strays = (kind == INVENTED) * (1 - joins * (was == INVENTED))  # a word pays only once
-    has_ending = spelling.endings[np.searchsorted(spelling.endings, tail)] == tail
+    has_ending = spelling.endings[place_of(spelling.endings, tail, hints)] == tail
     inflects = strays * (has_ending & (was < INVENTED) & (before >= spelling.stem) & (added <= ENDING))
     breaks_off = ends * (was == BEGINNING)
     repeats = (kind != FUNCTION_WORD) & ((word == last) | (word == second) | (word == third))

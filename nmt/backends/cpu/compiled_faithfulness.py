@@ -6,6 +6,7 @@ import numpy as np
 
 from nmt.backends.cpu.compiled_beam import Beam
 from nmt.backends.cpu.kernels.compiler import inlined, kernel
+from nmt.backends.cpu.kernels.hints import HINTS
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import END
 from nmt.search.faithfulness import STATE_SIZE, Debts, repaid
@@ -26,6 +27,7 @@ NO_DEBTS = Debts(
 class Owing(NamedTuple):
     debts: Debts
     states: Indices  # [rows, STATE_SIZE], for each of a `Beam`'s rows, whose first ones begin with 0
+    hints: Indices = HINTS
 
     @classmethod
     def at_start(cls, debts: Debts | None, beam: Beam) -> "Owing":
@@ -37,19 +39,21 @@ def repay(
     owing: Owing, beam: Beam, first: int, last: int, best: Candidates, ends: Floats, length: int
 ) -> None:
     """The candidates of the rows from `first` to `last` gain or lose, and are sorted again."""
-    debts, states = owing
+    debts, states, hints = owing
     for row in range(first, last if len(debts.keys) else first):
         sentence, scores, pieces = beam.sentence[row], best.scores[row - first], best.pieces[row - first]
-        _, state = _repaid(debts, sentence, states[beam.parent[row] if length > 1 else row], beam.piece[row])
+        _, state = _repaid(
+            debts, sentence, states[beam.parent[row] if length > 1 else row], beam.piece[row], hints
+        )
         for n in range(STATE_SIZE):
             states[row, n] = state[n]
         if length == beam.limit[sentence]:
-            ends[row - first] += _repaid(debts, sentence, states[row], END)[0]
+            ends[row - first] += _repaid(debts, sentence, states[row], END, hints)[0]
         for place in range(len(scores)):
             if scores[place] == -np.inf:
                 break
             piece = pieces[place]
-            score = scores[place] + _repaid(debts, sentence, states[row], piece)[0]
+            score = scores[place] + _repaid(debts, sentence, states[row], piece, hints)[0]
             while place and scores[place - 1] < score:
                 scores[place], pieces[place] = scores[place - 1], pieces[place - 1]
                 place -= 1

@@ -6,6 +6,7 @@ import numpy as np
 
 from nmt.backends.cpu.compiled_beam import Beam
 from nmt.backends.cpu.kernels.compiler import inlined, kernel
+from nmt.backends.cpu.kernels.hints import HINTS
 from nmt.backends.cpu.kernels.vectors import dot
 from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import END
@@ -20,6 +21,7 @@ NO_SPELLING = Spelling._make([*np.empty((7, 0), np.int64), np.empty((0, 0), np.f
 class Words(NamedTuple):
     spelling: Spelling
     states: Indices  # [rows, STATE_SIZE], for each of a `Beam`'s rows
+    hints: Indices = HINTS
 
     @classmethod
     def at_start(cls, spelling: Spelling | None, beam: Beam) -> "Words":
@@ -33,21 +35,21 @@ def charge(
     words: Words, beam: Beam, first: int, last: int, best: Candidates, ends: Floats, length: int
 ) -> None:
     """The candidates of the rows from `first` to `last` pay, and are sorted again."""
-    spelling, states = words
+    spelling, states, hints = words
     for row in range(first, last if len(spelling.keys) else first):
         sentence, scores, pieces = beam.sentence[row], best.scores[row - first], best.pieces[row - first]
         ground = np.float64(dot(spelling.is_repeated[sentence], beam.attention[row]))
         if length > 1:
-            _, state = _extended(spelling, sentence, states[beam.parent[row]], beam.piece[row], ground)
+            _, state = _extended(spelling, sentence, states[beam.parent[row]], beam.piece[row], ground, hints)
             for n in range(STATE_SIZE):
                 states[row, n] = state[n]
         if length == beam.limit[sentence]:
-            ends[row - first] -= _extended(spelling, sentence, states[row], END, ground)[0]
+            ends[row - first] -= _extended(spelling, sentence, states[row], END, ground, hints)[0]
         for place in range(len(scores)):
             score, piece = scores[place], pieces[place]
             if length > 1 and score + BONUS < scores[0] - beam.margin:  # it and the rest are given up anyway
                 break
-            score -= _extended(spelling, sentence, states[row], piece, ground)[0]
+            score -= _extended(spelling, sentence, states[row], piece, ground, hints)[0]
             while place and scores[place - 1] < score:
                 scores[place], pieces[place] = scores[place - 1], pieces[place - 1]
                 place -= 1

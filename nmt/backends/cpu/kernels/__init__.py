@@ -6,6 +6,7 @@
     activations                  exp, log, tanh and layer normalisation
     gates, attend                one step of each part, forward and backward
     lexical, phrases, softmax    the same for the output
+    hints                        a binary search that remembers
     recurrence                   whole sequences without padding
 
 No row's result depends on the other rows, so a translation does not depend on its batch.
