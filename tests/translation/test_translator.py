@@ -83,7 +83,7 @@ def test_the_models_own_length_penalty_is_the_default(toy_model, tmp_path):
     config["settings"]["search"] = {"length_penalty": 0}
     (tmp_path / "m" / "config.json").write_text(json.dumps(config))
     translator = nmt.Translator.load(tmp_path / "m")
-    own, mean = (translator.translate("The dog sleeps.", beam=1, length_penalty=one) for one in (None, 1))
+    own, mean = (translator.translate("I see a ball.", beam=1, length_penalty=one) for one in (None, 1))
     assert own.score == pytest.approx(mean.score * len(mean.pieces))
 
 
