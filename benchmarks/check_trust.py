@@ -26,7 +26,7 @@ Figures = dict[str, object]
 
 WORD = regex.compile(r"[\p{L}\p{M}]+")
 FUNCTION_WORDS, CONTENT_LETTERS = 50, 3  # the commonest of the training targets; the fewest letters
-QUOTATION_MARKS, BRACKETS = '"“”„«»', ("()", "[]")
+QUOTATION_MARKS, BRACKETS = '"“”„«»', [("(", ")"), ("[", "]")]
 COUNT = r"(?:%(?:\d\$)?l*d|%L?n|\{\w*[cC]ount\}+)"
 EITHER_WAY = regex.compile(r"(?i)\b(?:only|unless|non)\b")  # as in "ne ... que"
 NEGATIONS = {

@@ -168,7 +168,7 @@ class Decoding:
         if not self.words.letters:
             return steering
         decode = self.model.tokenizer.decode
-        texts = [" ".join(map(decode, [one, *steering.wanted_for(n)])) for n, one in enumerate(inputs)]
+        texts = [" ".join(map(decode, [list(one), *steering.wanted_for(n)])) for n, one in enumerate(inputs)]
         attended = padded(inputs)[:, : None if self.model.has_attention else 0]
         return steering._replace(spelling=self._speller.for_batch(attended, texts))
 

@@ -121,7 +121,7 @@ class Speller:
             is_repeated[:, :-distance] |= is_same
         return Spelling._make([*self._tables, own_keys, is_repeated.astype(np.float32), *self._rules])
 
-    def _spelt(self, codes: Indices) -> tuple[Indices, Indices, Indices]:
+    def _spelt(self, codes: Indices) -> tuple[Indices, np.ndarray, np.ndarray]:
         """For each character, the hash, the length and the kind of its word up to there."""
         is_letter, places = self.is_letter.take(codes), np.arange(len(codes))
         starts = np.maximum.accumulate(places * ~is_letter)
