@@ -18,7 +18,7 @@ from nmt.model.decoder import DECODERS
 from nmt.model.network import CaptionNetwork, TranslationNetwork
 from nmt.settings.definition import ModelSettings, Settings
 from nmt.store.folder import CorpusFacts, StoredModel
-from nmt.store.phrase_table import HISTORY, KINDS, PIECE_BITS, PhraseTable, keys_of
+from nmt.store.phrase_table import COUNTED, HISTORY, PIECE_BITS, PhraseTable, keys_of
 
 FEATURES = 23
 SHIPPED = {"conditional", "bahdanau", "no-attention", "gru", "lstm"}
@@ -70,9 +70,9 @@ def random_table(vocab_size):
     random, table = np.random.default_rng(0), PhraseTable.empty(vocab_size)
     table.letters[END + 1 :] = random.random((vocab_size - END - 1, 2)) < 0.5
     source = random_sentences([10] * 1000, vocab_size).numpy()
-    source_keys = table.source_keys(source, range(len(KINDS)))
+    source_keys = table.source_keys(source, range(COUNTED))
     history = random.integers(vocab_size, size=(*source.shape, HISTORY))
-    keys = np.stack([keys_of(kind, source_keys[..., kind], history) for kind in range(len(KINDS))])
+    keys = np.stack([keys_of(kind, source_keys[..., kind], history) for kind in range(COUNTED)])
     sightings = keys << PIECE_BITS | random.integers(END, vocab_size, keys.shape)
     return with_entries(table, [entries_of(np.sort(sightings.ravel()))])
 

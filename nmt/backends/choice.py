@@ -22,7 +22,7 @@ from nmt.store.folder import CONFIG, WEIGHTS, StoredModel, damaged
 
 Precision = Literal["auto", "float32"]
 # `model_fingerprint()` when the twin tests last passed. While it holds, translating need not import torch.
-TESTED_MODEL = "0f73e68618fb6d3e"
+TESTED_MODEL = "b1d677d48118cb4b"
 
 
 class Backend(Protocol):

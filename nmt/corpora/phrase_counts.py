@@ -18,6 +18,7 @@ from nmt.corpora.piece_links import BATCH_PIECES, PieceLinks
 from nmt.corpora.prepared import Rows
 from nmt.store.phrase_table import (
     CHOICES,
+    COUNTED,
     KEY_BITS,
     MOST_COUNT,
     NOTHING,
@@ -86,13 +87,14 @@ def count_phrases(
 
     if not blocks:
         return table
-    entries = list(map(count, range(kinds)))
+    entries = list(map(count, range(min(kinds, COUNTED))))
     blocks.clear()
     return with_entries(table, entries)
 
 
 def own_sightings(table: PhraseTable, kinds: int, pairs: Sequence[LinkedPair], marks: Indices) -> Indices:
     """[B, ...]: what the table has from each of the pairs, in rising order after some zeros."""
+    kinds = min(kinds, COUNTED)
     block, hashes = _Block(pairs, marks), np.array(_hashes(pairs, marks), np.int32)
     is_counted = np.searchsorted(table.pairs, hashes, "right") > np.searchsorted(table.pairs, hashes)
     numbers = np.concatenate([block.places(kind)[0] for kind in range(kinds)]) // block.target.shape[1]

@@ -17,6 +17,7 @@ from nmt.base.pieces import PAD
 from nmt.model import PHRASE_GLANCE
 from nmt.settings.definition import ModelSettings
 from nmt.store.phrase_table import (
+    COUNTED,
     HISTORY,
     KEY_BITS,
     PIECE_BITS,
@@ -103,32 +104,41 @@ class PhraseBias(nn.Module):
     def look_up(self, glances: Tensor, contexts: Contexts) -> Found:
         (rows, positions), device = glances.T, glances.device
         source_keys, sentences, history = (torch.as_tensor(one, device=device) for one in contexts[:3])
-        source_keys, sentences, history = (
-            source_keys[sentences[rows], positions],
-            sentences[rows],
-            history[rows],
-        )
-        keys = torch.stack([keys_of(n, source_keys[:, n], history) for n in range(self.kinds)], 1).flatten()
+        source_keys, history = source_keys[sentences[rows], positions], history[rows]
+        keys = torch.stack([keys_of(kind, source_keys[:, kind], history) for kind in range(self.kinds)], 1)
 
-        table_keys, table_values = self._table_on(device)
-        first, end = (torch.searchsorted(table_keys, keys.int(), right=right) for right in (False, True))
-        askers = torch.repeat_interleave(end - first)
-        skipped = end - (end - first).cumsum(0)
-        values = table_values[torch.arange(len(askers), device=device) + skipped[askers]].long()
-        pieces, counts = values & PIECE_MASK, values >> PIECE_BITS
-        if contexts.own is not None:
-            own, shift = torch.as_tensor(contexts.own, device=device), KEY_BITS + PIECE_BITS
-            own = (torch.arange(len(own), device=device)[:, None] << shift | own).flatten()
-            seen = sentences[askers // self.kinds] << shift | keys[askers] << PIECE_BITS | pieces
-            counts = (
-                counts - torch.searchsorted(own, seen, right=True) + torch.searchsorted(own, seen)
-            ).relu()
-        probabilities = counts / torch.ones_like(keys).index_add(0, askers, counts)[askers]
+        askers, pieces, counts = self._entries(keys[:, :COUNTED], sentences[rows], contexts.own)
+        totals = torch.ones_like(keys).flatten().index_add(0, askers, counts)
+        probabilities = counts / totals[askers]
+        if self.kinds > COUNTED:
+            copies, word_totals = keys[:, COUNTED:], totals.view_as(keys)[:, :1]
+            applies = copies >> PIECE_BITS == history[:, :1]
+            applies[:, 0] = True
+            numbers = torch.arange(keys.numel(), device=device).view_as(keys)[:, COUNTED:]
+            askers = torch.cat([askers, numbers.flatten()])
+            pieces = torch.cat([pieces, copies.flatten() & PIECE_MASK])
+            probabilities = torch.cat([probabilities, (applies / word_totals).flatten()])
 
-        is_kept = (counts > 0) & (pieces != PAD) & (pieces < len(self.table.letters))
+        is_kept = (probabilities > 0) & (pieces != PAD) & (pieces < len(self.table.letters))
         askers, pieces = askers[is_kept], pieces[is_kept]
         cells, places = torch.unique(rows[askers // self.kinds] << PIECE_BITS | pieces, return_inverse=True)
         return Found(cells >> PIECE_BITS, cells & PIECE_MASK, places, askers, probabilities[is_kept])
+
+    def _entries(self, keys: Tensor, sentences: Tensor, own: Indices | None) -> tuple[Tensor, Tensor, Tensor]:
+        """The asker, the piece and the count of each entry under the `keys`, [glances, counted kinds]."""
+        (table_keys, table_values), kinds, keys = self._table_on(keys.device), keys.shape[1], keys.flatten()
+        first, end = (torch.searchsorted(table_keys, keys.int(), right=right) for right in (False, True))
+        numbers, skipped = torch.repeat_interleave(end - first), end - (end - first).cumsum(0)
+        values = table_values[torch.arange(len(numbers), device=keys.device) + skipped[numbers]].long()
+        glances, pieces, counts = numbers // kinds, values & PIECE_MASK, values >> PIECE_BITS
+        if own is not None:
+            shift = KEY_BITS + PIECE_BITS
+            rising = torch.as_tensor(
+                np.arange(len(own))[:, None] << shift | own, device=keys.device
+            ).flatten()
+            seen = sentences[glances] << shift | keys[numbers] << PIECE_BITS | pieces
+            counts = counts - torch.searchsorted(rising, seen, right=True) + torch.searchsorted(rising, seen)
+        return glances * self.kinds + numbers % kinds, pieces, counts.relu()
 
     # The table is saved with the weights. It is no buffer, since DDP would send it again at every step.
     def _table_on(self, device: torch.device) -> list[Tensor]:

@@ -176,8 +176,8 @@ class ModelSettings(Section):
     """Let the word model's lexicon help to choose each piece. The conditional decoder does by default."""
     phrases: bool | None = None
     """Let counts of the corpus's words and phrases help too. The conditional decoder does by default."""
-    phrase_kinds: Annotated[int, Field(ge=1, le=10)] = 10
-    """How many kinds of context are counted. Fewer make a smaller and quicker model."""
+    phrase_kinds: Annotated[int, Field(ge=1, le=12)] = 12
+    """How many kinds of context have a say. Fewer make a smaller and quicker model."""
     phrase_floor: Positive = 0.0001
     """A counted probability far below this counts for nothing."""
     pooling: Literal["attention", "last", "mean"] = "attention"

@@ -17,7 +17,7 @@ from nmt.base.arrays import Indices
 from nmt.base.pieces import END, PAD, START, SYNTHETIC_END
 
 # What a kind of context reads of the source, and how many of the latest target pieces it holds.
-WORD, WITH_LEFT, WITH_RIGHT, PIECE, NOTHING = range(5)
+WORD, WITH_LEFT, WITH_RIGHT, PIECE, NOTHING, COPY, COPY_ON = range(7)
 KINDS = (
     (WORD, 0),
     (WITH_LEFT, 0),
@@ -29,7 +29,12 @@ KINDS = (
     (WORD, 1),
     (WITH_LEFT, 1),
     (WITH_RIGHT, 1),
+    (COPY, 0),
+    (COPY_ON, 0),
 )
+# The last two are not counted. They list the source's own piece, with the share that the first kind leaves
+# over: all of it for an unknown word. COPY_ON does so only just after the piece to its left was copied.
+COUNTED = len(KINDS) - 2
 READ, REMEMBERED = zip(*KINDS, strict=True)
 HISTORY = max(REMEMBERED)
 
@@ -89,18 +94,24 @@ class PhraseTable:
         return np.append(starts, len(self.keys)).astype(np.int32), shift
 
     def source_keys(self, source: Indices, kinds: Sequence[int]) -> Indices:
-        """[B, S, kinds]: the source's part of each context. Each holds the mark of the language to write."""
+        """[B, S, kinds]: the source's part of each context. Each holds the mark of the language to write.
+
+        The kinds that copy have no hash, but the left neighbour above the piece's PIECE_BITS.
+        """
         source = np.where(source == SYNTHETIC_END, END, source).astype(np.int64)
         mark = np.take_along_axis(source, (source != PAD).sum(axis=1, keepdims=True) - 1, axis=1)
         parts = {read: self._part(source, read) for read in {READ[kind] for kind in kinds}}
         stacked = np.stack([parts[READ[kind]] for kind in kinds], axis=-1)
-        return mixed(mixed(mixed(0, np.array(kinds)), mark[..., None]), stacked)
+        hashed = mixed(mixed(mixed(0, np.array(kinds)), mark[..., None]), stacked)
+        return np.where(np.array(kinds) < COUNTED, hashed, stacked)
 
     def _part(self, source: Indices, read: int) -> Indices:
         if read in (PIECE, NOTHING):
             return source * (read == PIECE)
         neighbour = np.roll(source, -1 if read == WITH_RIGHT else 1, axis=1)
         neighbour[:, -1 if read == WITH_RIGHT else 0] = PAD
+        if read in (COPY, COPY_ON):
+            return neighbour << PIECE_BITS | source
         if read != WORD:
             return mixed(mixed(0, source), neighbour)
         begins_word = (self.letters[neighbour, 1] & self.letters[source, 0]).ravel() == 0

@@ -12,6 +12,7 @@ from nmt.settings.definition import ModelSettings
 from nmt.store.folder import load_model, save_model
 from nmt.store.phrase_table import (
     CHOICES,
+    COUNTED,
     HISTORY,
     KINDS,
     MOST_COUNT,
@@ -107,6 +108,19 @@ def test_a_context_lists_its_commonest_pieces_with_their_shares():
         {piece: piece / (commonest.sum() + 1) for piece in commonest}
     )
     assert not listed_for(table, 6)
+
+
+def test_an_unknown_word_lists_its_own_pieces_and_a_begun_copy_goes_on(data):
+    def copies(text, position, latest):
+        [pieces] = data.prepared.tokenizer.encode([text])
+        source_keys = data.phrases.source_keys(np.array([pieces]), range(len(KINDS)))
+        contexts = Contexts(source_keys, np.zeros(1, int), np.array([[pieces[latest]] * HISTORY]))
+        found = listed(data.phrases, contexts, [[0, position]])
+        return [found.get((kind, pieces[position]), 0) for kind in range(COUNTED, len(KINDS))]
+
+    assert copies("Zyxkova", 2, latest=1) == [1, 1]
+    assert copies("Zyxkova", 2, latest=-1) == [1, 0]
+    assert 0 < max(copies("garden", 1, latest=0)) < 0.1
 
 
 def test_counts_too_large_to_store_keep_their_proportions():

@@ -25,7 +25,7 @@ from nmt.model.phrase_bias import Contexts, Found, Gains, PhraseBias, glances_of
 from nmt.store.phrase_table import CHOICES
 
 RIVAL = 0.05  # a piece that the lexicon lists with this probability is a likely mistake, and always scored
-RIVAL_GAIN = 4  # and so is one that gains this many nats from the phrases
+RIVAL_GAIN = 2.5  # and so is one that gains this many nats from the phrases
 NO_GAINS = Gains(torch.empty(0).long(), torch.empty(0).long(), torch.empty(0))
 
 

@@ -14,6 +14,8 @@ from nmt.base.pieces import PAD
 from nmt.store import phrase_table
 from nmt.store.phrase_table import (
     CHOICES,
+    COPY,
+    COUNTED,
     KINDS,
     NOTHING,
     PIECE_BITS,
@@ -88,6 +90,7 @@ def add_phrase_gains(
             prefetch(phrases.values, place)
     for n, key in enumerate(keys):
         end = _mix(phrases, key, asked.shares[n], mixture, columns, end)
+    end = _mix_copies(asked, listed, row, mixture, columns, end)
     if end == count:
         return count
 
@@ -112,7 +115,7 @@ def _list_keys(asked: Asked, listed: Listed, row: int) -> int:
         if weight > GLANCE:
             total += weight - GLANCE
             for kind, key in enumerate(asked.source_keys[first + place]):
-                if READ[kind] != NOTHING:
+                if READ[kind] < NOTHING:
                     asked.keys[count] = _key_of(kind, key, asked.history[row])
                     asked.shares[count] = (weight - GLANCE) * asked.gates[row, kind]
                     count += 1
@@ -127,18 +130,36 @@ def _list_keys(asked: Asked, listed: Listed, row: int) -> int:
 @inlined
 def _mix(phrases: FrozenPhrases, key: int, weight: float, mixture: Floats, columns: Indices, end: int) -> int:
     """Add one context's pieces to the `mixture`, and to the `columns` from `end` on."""
-    values, total = phrases.values[_entries_of(phrases, key)], 1
-    for value in values:
-        total += value >> PIECE_BITS
-    weight /= np.float32(total)
+    values = phrases.values[_entries_of(phrases, key)]
+    weight /= _total(values)
     for value in values:
         column = _column_of(phrases, value & PIECE_MASK)
-        if column >= 0:
-            if mixture[column] == 0 and 2 * end < len(columns):
-                columns[end] = column
-                end += 1
-            mixture[column] += weight * np.float32(value >> PIECE_BITS)
+        end = _add(column, weight * np.float32(value >> PIECE_BITS), mixture, columns, end)
     return end
+
+
+@inlined
+def _mix_copies(asked: Asked, listed: Listed, row: int, mixture: Floats, columns: Indices, end: int) -> int:
+    phrases, first = asked.phrases, listed.spans[row, 0]
+    for position in range(first, listed.spans[row, 1]):
+        weight, keys = listed.weights[row, position - first] - GLANCE, asked.source_keys[position]
+        if weight > 0 and len(keys) > COUNTED:
+            weight /= _total(phrases.values[_entries_of(phrases, keys[0])])
+            for kind in range(COUNTED, len(keys)):
+                if _copies(kind, keys[kind], asked.history[row]):
+                    column = _column_of(phrases, keys[kind] & PIECE_MASK)
+                    end = _add(column, weight * asked.gates[row, kind], mixture, columns, end)
+    return end
+
+
+@inlined
+def _add(column: int, amount: float, mixture: Floats, columns: Indices, end: int) -> int:
+    is_new = column >= 0 and mixture[column] == 0
+    if column < 0 or (is_new and 2 * end >= len(columns)):
+        return end
+    mixture[column] += amount
+    columns[end] = column
+    return end + is_new
 
 
 @kernel
@@ -150,30 +171,59 @@ def look_up(
     `cell_of`, [V], is room to work, and must be negative.
     """
     (source_keys, sentences, history, own), (rows, pieces, cells, askers, probabilities) = contexts, found
-    kinds, cell_count, count = source_keys.shape[2], 0, 0
+    kinds, cell_count, count, word_total = source_keys.shape[2], 0, 0, 1
     for glance in range(len(glances)):
-        row, position = glances[glance, 0], glances[glance, 1]
+        row, position, first_of_glance = glances[glance, 0], glances[glance, 1], count
         left_out = own[sentences[row]]
         for kind in range(kinds):
-            key = _key_of(kind, source_keys[sentences[row], position, kind], history[row])
-            values, first, total = phrases.values[_entries_of(phrases, key)][: CHOICES + 1], count, 1
-            start = _place_of(key << PIECE_BITS, left_out) if len(values) else 0
-            for value in values:
-                piece, times, place = value & PIECE_MASK, value >> PIECE_BITS, start
-                while place < len(left_out) and left_out[place] >> PIECE_BITS == key:
-                    times -= left_out[place] & PIECE_MASK == piece
-                    place += 1
-                total += max(times, 0)
-                if times > 0 and _column_of(phrases, piece) >= 0:
-                    if cell_of[piece] < 0 or rows[cell_of[piece]] != row:
-                        rows[cell_count], pieces[cell_count], cell_of[piece] = row, piece, cell_count
-                        cell_count += 1
-                    cells[count], askers[count] = cell_of[piece], glance * kinds + kind
-                    probabilities[count] = times
-                    count += 1
+            key, first = _key_of(kind, source_keys[sentences[row], position, kind], history[row]), count
+            if kind < COUNTED:
+                values, total = phrases.values[_entries_of(phrases, key)][: CHOICES + 1], 1
+                start = _place_of(key << PIECE_BITS, left_out) if len(values) else 0
+                for value in values:
+                    times = (value >> PIECE_BITS) - _own_count(key, value & PIECE_MASK, left_out[start:])
+                    total += max(times, 0)
+                    cells[count], probabilities[count] = value & PIECE_MASK, times
+                    count += times > 0 and _column_of(phrases, value & PIECE_MASK) >= 0
+                word_total = word_total if kind else total
+            else:
+                cells[count], probabilities[count], total = key & PIECE_MASK, 1, word_total
+                count += _copies(kind, key, history[row]) and _column_of(phrases, key & PIECE_MASK) >= 0
             for entry in range(first, count):
+                askers[entry] = glance * kinds + kind
                 probabilities[entry] /= total
+
+        for entry in range(first_of_glance, count):  # so far, each has its piece in the place of its cell
+            piece = cells[entry]
+            if cell_of[piece] < 0 or rows[cell_of[piece]] != row:
+                rows[cell_count], pieces[cell_count], cell_of[piece] = row, piece, cell_count
+                cell_count += 1
+            cells[entry] = cell_of[piece]
     return cell_count, count
+
+
+@inlined
+def _own_count(key: int, piece: int, rising: Indices) -> int:
+    """Among the sightings with that key, which come first."""
+    count = 0
+    for sighting in rising:
+        if sighting >> PIECE_BITS != key:
+            break
+        count += sighting & PIECE_MASK == piece
+    return count
+
+
+@inlined
+def _copies(kind: int, key: int, history: Indices) -> bool:
+    return READ[kind] == COPY or key >> PIECE_BITS == history[0]
+
+
+@inlined
+def _total(values: np.ndarray) -> np.float32:
+    total = 1
+    for value in values:
+        total += value >> PIECE_BITS
+    return np.float32(total)
 
 
 @inlined
