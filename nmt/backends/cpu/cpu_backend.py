@@ -21,7 +21,7 @@ ROWS = 640  # hypotheses that fit the cache
 QUICK_SENTENCES = 64  # the quick search reads all their states at every step
 BEHIND = 1.6  # a hypothesis is given up once another is this times the beam as probable
 # Nats further behind, since it may yet be repaid for a term that another wrote sooner, or by a guide.
-TERM_MARGIN, GUIDE_MARGIN = LOOKING + WRITING, 2.0
+TERM_MARGIN, GUIDE_MARGIN = LOOKING + WRITING, 1.0
 SHORTEST_BAN = 4  # pieces; a ban on shorter runs may rule out all of the quick search's few candidates
 
 
