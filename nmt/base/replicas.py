@@ -119,6 +119,7 @@ class _Copies:
     def __init__(self, file: int | str, places: list[slice], recipes: bytes, rehearsal: Callable) -> None:
         """`file` is an open one's number, or on Windows its name."""
         self.file, self.places, self.recipes, self.rehearsal = file, places, recipes, rehearsal
+        self.copies: list[object] = []
 
     def __call__(self, job: tuple[int, Callable] | None) -> object:
         if job:
