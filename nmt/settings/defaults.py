@@ -14,6 +14,7 @@ DROPOUT = (0.3, 0.15, 0.15, 0.05, 0.0)
 VOCAB_SIZE = (2_000, 4_000, 4_000, 8_000, 16_000)
 GUIDANCE = (0.1, 0.1, 0.1, 0.3, 0.3)  # more costs a small corpus BLEU
 WIDTH = (256, 256, 256, 256, 512)
+CPU_BATCH_PIECES = (1_200, 1_200, 1_200, 2_400, 2_400)  # learns as much from a piece, in less time
 GPU_BATCH_PIECES = (1_200, 2_400, 4_000, 8_000, 8_000)  # not measured; a small corpus needs its updates
 
 # A new model with a lexicon sees a small corpus many times over, and must not learn it by heart.
@@ -89,8 +90,9 @@ def resolve_settings(
 
     # The sizes of a batch and of the network.
     batch_pieces = given.training.batch_pieces
-    if device != "cpu" and "batch_pieces" not in own.get("training", {}):
-        found["training.batch_pieces"] = batch_pieces = int(_at(pairs, SIZES, GPU_BATCH_PIECES, digits=-2))
+    if "batch_pieces" not in own.get("training", {}):
+        by_size = CPU_BATCH_PIECES if device == "cpu" else GPU_BATCH_PIECES
+        found["training.batch_pieces"] = batch_pieces = int(_at(pairs, SIZES, by_size, digits=-2))
     if not any(name.endswith("_size") for name in own.get("model", {})):
         width = _width(given, pairs, batch_pieces, device)
         found["model.embedding_size"] = found["model.decoder_size"] = width

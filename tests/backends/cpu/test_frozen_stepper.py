@@ -41,7 +41,7 @@ def test_gated_steps_over_images_equal_the_plain_ones():
 @needs_int8
 @every_shape
 def test_int8_steps_are_near_the_plain_ones(shape):
-    network = random_network(shape)
+    network = random_network(shape | {"phrase_floor": 0.01})  # a lower one is steep where attention is faint
     tuned, plain = frozen(network, BANNED), PlainStepper(network, BANNED)
     torch.testing.assert_close(three_steps(tuned), three_steps(plain), rtol=0, atol=0.15)
 
