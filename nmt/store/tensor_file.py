@@ -69,7 +69,7 @@ def load_arrays(path: Path) -> tuple[dict[str, np.ndarray], dict[str, str]]:
         arrays, metadata = _parsed(np.fromfile(path, np.uint8))
     except (KeyError, TypeError, AttributeError, RecursionError, ValueError) as error:
         raise ValueError("it is not a whole safetensors file") from error
-    if any(metadata[kind] != _checksum(arrays, kind) for kind in CHECKSUMS if kind in metadata):
+    if any(metadata.pop(kind) != _checksum(arrays, kind) for kind in CHECKSUMS if kind in metadata):
         raise ValueError("its content does not match its checksum")
     for name, layout in dict(json.loads(metadata.pop(PACKED, "{}"))).items():
         arrays[name] = _unpacked(arrays[name], *layout)
