@@ -30,7 +30,8 @@ COMMON, SAMPLE = 192, 64  # columns
 FEWEST_COLUMNS = 4 * (COMMON + SAMPLE)  # a smaller layer is as quick without a shortlist
 LEAST_GAIN = 1.5  # nats from the lexicon and the phrases; a piece with less is one of the others
 TOLERANCE = 2.0  # times the odds that label smoothing gives the others
-PHRASE_TOLERANCE = 50.0  # the same with counted phrases, which list nearly every piece that would win
+# The counted phrases of so many pairs list nearly every piece that would win. Those of 5,000 do not.
+MANY_PAIRS, PHRASE_TOLERANCE = 20_000, 50.0
 MOST_LISTED = 2 * (int(LEXICON_CHOICES / GLANCE) + 1 + MOST_GAINS)  # half is room to work
 WHOLE_ROWS = 48  # that score every piece at once
 
@@ -56,7 +57,7 @@ class Shortlist(NamedTuple):
             shares = np.concatenate([[1], np.full(SAMPLE - 1, stride), np.ones(COMMON)])
             first = Layers.of([(weight[chosen], bias[chosen] + np.log(shares))], True)
             levels, steps = levels_of(weight)
-        tolerance = PHRASE_TOLERANCE if len(output.table.keys) else TOLERANCE
+        tolerance = PHRASE_TOLERANCE if len(output.table.pairs) >= MANY_PAIRS else TOLERANCE
         most_odds = tolerance * label_smoothing / (1 - label_smoothing)
         return cls(first, output.logits, levels, steps, bias, output.pieces, writable, most_odds)
 
