@@ -1,6 +1,6 @@
 """Signs that a translation should be checked by a person. Every line is tested, so the tests are cheap."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
@@ -56,12 +56,12 @@ def has_unclosed_markup(source: str, target: str) -> bool:
     return any((source.count(mark) - target.count(mark)) % 2 for mark in "*`")
 
 
-def repeats_itself(source: Sequence[int], target: Sequence[int]) -> bool:
+def repeats_itself(source: Sequence[Hashable], target: Sequence[Hashable]) -> bool:
     repeated = _repeated_triples(target)
     return repeated >= REPEATED_TRIPLES and repeated - _repeated_triples(source) >= REPEATED_TRIPLES
 
 
-def _repeated_triples(pieces: Sequence[int]) -> int:
+def _repeated_triples(pieces: Sequence[Hashable]) -> int:
     if len(pieces) - len(set(pieces)) < 3:
         return 0
     return len(pieces) - 2 - len(set(zip(pieces, pieces[1:], pieces[2:], strict=False)))

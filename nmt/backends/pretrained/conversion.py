@@ -96,7 +96,7 @@ def _convert(folder: Path, output: str, compute_type: str, advance: Callable[[],
 
 def own_tokenizer(vocabulary: list[str]) -> bytes:
     """The same pieces, numbered as ours and with bytes for all else, so that every step of a text works."""
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
     model, kinds = ModelProto(), ModelProto.SentencePiece
     model.trainer_spec.byte_fallback, model.normalizer_spec.name = True, "identity"
