@@ -21,7 +21,7 @@ def current_device():
 
 
 def device_of(tensor):
-    return getattr(tensor.untyped_storage(), "fake_device", CPU)
+    return CPU if tensor.is_sparse else getattr(tensor.untyped_storage(), "fake_device", CPU)
 
 
 def tensors_in(values):
@@ -30,7 +30,10 @@ def tensors_in(values):
 
 def placed(result, device):
     for tensor in tensors_in(result):
-        tensor.untyped_storage().fake_device = device
+        if tensor.is_sparse:  # it has no storage to mark
+            assert device == CPU
+        else:
+            tensor.untyped_storage().fake_device = device
     return result
 
 

@@ -86,15 +86,23 @@ def subtitle_structure(data):
 
 def po_structure(data):
     return [
-        (one.id, one.context, one.flags - {"fuzzy"}, one.locations, one.user_comments, one.auto_comments)
+        (one.id, one.context, one.flags - {"fuzzy"}, one.locations, one.auto_comments, _people_s(one))
         for one in read_po(io.BytesIO(re.sub(rb"(?m)^#~.*", b"", data)), abort_invalid=True)
         if one.id
     ]
 
 
+def _people_s(message):
+    return [comment for comment in message.user_comments if not comment.startswith("nmt: warning: ")]
+
+
 def xliff_structure(data):
-    """All but the targets and the states. Each target that there is must have the codes of its source."""
+    """All but the targets and the states, and our warnings. Each target must have the codes of its source."""
     root = ElementTree.fromstring(data)
+    for parent in reversed(list(root.iter())):
+        for one in parent.findall("{*}note") + parent.findall("{*}notes"):
+            if "nmt" in one.attrib.values() or (one.tag.endswith("notes") and not len(one)):
+                parent.remove(one)
     for unit in root.iter():
         source, target = (unit.findall("{*}seg-source") or unit.findall("{*}source")), unit.find("{*}target")
         if source and target is not None:

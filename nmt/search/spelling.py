@@ -43,16 +43,16 @@ class Spelling(NamedTuple):
     keys: Indices  # of the corpus, in rising order
     endings: Indices  # the tails of its words, in rising order
     own_keys: Indices  # of one batch's sentences, each hash with its sentence's number in it
-    is_repeated: Floats  # [B, S], whether a source piece has its like nearby
+    is_single: Floats  # [B, S], whether a source piece has no like nearby
     tail_mask: int
     stem: int  # the fewest letters before an inflection's ending
     inflection: float  # what it costs
 
 
 def extended(
-    spelling: Spelling, sentence: Any, state: Any, piece: Any, ground: Any, hints: Any = None
+    spelling: Spelling, sentence: Any, state: Any, piece: Any, single: Any, hints: Any = None
 ) -> tuple[Any, Any]:
-    """What a piece costs, and the state after it. `ground` is the attention to repeated source pieces.
+    """What a piece costs, and the state after it. `single` is the attention that gives a repeat no ground.
 
     It has no branch, so that NumPy can run it on all candidates at once, and a kernel on one at a time.
     """
@@ -84,7 +84,7 @@ def extended(
     repeats = (kind != FUNCTION_WORD) & ((word == last) | (word == second) | (word == third))
     cost = INVENTION * (strays - inflects + breaks_off) + spelling.inflection * inflects
     state = word, tail, before + added, kind + inflects, last, second, third
-    return cost + REPEAT * repeats * (1 - ground), state
+    return cost + REPEAT * repeats * single, state
 
 
 class Speller:
@@ -119,7 +119,7 @@ class Speller:
             is_same = inputs[:, distance:] == inputs[:, :-distance]
             is_repeated[:, distance:] |= is_same
             is_repeated[:, :-distance] |= is_same
-        return Spelling._make([*self._tables, own_keys, is_repeated.astype(np.float32), *self._rules])
+        return Spelling._make([*self._tables, own_keys, (~is_repeated).astype(np.float32), *self._rules])
 
     def _spelt(self, codes: Indices) -> tuple[Indices, np.ndarray, np.ndarray]:
         """For each character, the hash, the length and the kind of its word up to there."""
@@ -164,11 +164,11 @@ class SpellingStepper(NamedTuple):
     def step(self, state: SpellingState, previous: Indices) -> Step:
         step, spelling, sentences = self.model.step(state.inner, previous), self.spelling, state.sentences
         words = np.array(extended(spelling, sentences, state.words, previous[:, None], 0)[1])
-        is_repeated = spelling.is_repeated[sentences[:, 0], : step.attention.shape[1]]
-        ground = (step.attention * is_repeated).sum(axis=1, keepdims=True)
+        is_single = spelling.is_single[sentences[:, 0], : step.attention.shape[1]]
+        single = (step.attention * is_single).sum(axis=1, keepdims=True)
 
         def gains(pieces: Indices) -> Floats:
-            return -extended(spelling, sentences, words, pieces, ground)[0].astype(np.float32)
+            return -extended(spelling, sentences, words, pieces, single)[0].astype(np.float32)
 
         distribution = SteeredDistribution(step.distribution, gains, SPARE)
         return Step(SpellingState(step.state, sentences, words), distribution, *step[2:])

@@ -32,13 +32,13 @@ def pieces():
     return train_tokenizer([" ".join(WORDS) + " 猫 ß, 1 " + "".join(WORDS).upper()], 400).model
 
 
-def cost_of(text, pieces, own="", unseen=0.0, ground=0.0):
+def cost_of(text, pieces, own="", unseen=0.0, single=1.0):
     conventions = Conventions((), (), True, False, target_list="\n".join(WORDS), unseen=unseen)
     tokenizer = Tokenizer(pieces, conventions)
     spelling = Speller(tokenizer, TargetWords(tokenizer)).for_batch(np.zeros((2, 1), int), ["glaceur", own])
     state, total = np.zeros((STATE_SIZE, 1), np.int64), 0.0
     for piece in [*tokenizer.spell(text), *tokenizer.encode([""])[0]]:
-        cost, state = extended(spelling, np.array([1]), state, np.array([piece]), ground)
+        cost, state = extended(spelling, np.array([1]), state, np.array([piece]), single)
         total += cost.item()
     return total
 
@@ -66,7 +66,7 @@ def test_what_a_text_costs(pieces, text, cost):
 
 def test_the_source_is_ground_for_a_word_and_for_a_repeat(pieces):
     assert cost_of("le Zorro", pieces, own="the zorro") == 0
-    assert cost_of("café café", pieces, ground=1.0) == 0
+    assert cost_of("café café", pieces, single=0.0) == 0
 
 
 def test_a_new_inflection_is_free_only_where_they_are_usual(pieces):

@@ -197,7 +197,7 @@ def test_a_model_lists_the_pieces_that_no_target_held(toy_corpus, tmp_path, samp
     ("overrides", "message"),
     [
         ({"training.learning_rate": 3}, "The loss rose from .* training.learning_rate"),
-        ({}, "no better than guessing.* 12 steps are too few"),
+        ({"model.lexicon": False}, "no better than guessing.* 12 steps are too few"),
     ],
 )
 def test_a_run_that_learnt_nothing_names_the_likely_cause(toy_corpus, tmp_path, capsys, overrides, message):

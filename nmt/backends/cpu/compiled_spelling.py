@@ -38,18 +38,18 @@ def charge(
     spelling, states, hints = words
     for row in range(first, last if len(spelling.keys) else first):
         sentence, scores, pieces = beam.sentence[row], best.scores[row - first], best.pieces[row - first]
-        ground = np.float64(dot(spelling.is_repeated[sentence], beam.attention[row]))
+        single = np.float64(dot(spelling.is_single[sentence], beam.attention[row]))
         if length > 1:
-            _, state = _extended(spelling, sentence, states[beam.parent[row]], beam.piece[row], ground, hints)
+            _, state = _extended(spelling, sentence, states[beam.parent[row]], beam.piece[row], single, hints)
             for n in range(STATE_SIZE):
                 states[row, n] = state[n]
         if length == beam.limit[sentence]:
-            ends[row - first] -= _extended(spelling, sentence, states[row], END, ground, hints)[0]
+            ends[row - first] -= _extended(spelling, sentence, states[row], END, single, hints)[0]
         for place in range(len(scores)):
             score, piece = scores[place], pieces[place]
             if length > 1 and score + BONUS < scores[0] - beam.margin:  # it and the rest are given up anyway
                 break
-            score -= _extended(spelling, sentence, states[row], piece, ground, hints)[0]
+            score -= _extended(spelling, sentence, states[row], piece, single, hints)[0]
             while place and scores[place - 1] < score:
                 scores[place], pieces[place] = scores[place - 1], pieces[place - 1]
                 place -= 1
