@@ -66,9 +66,7 @@ class Counterparts(NamedTuple):
     weights: Floats  # [2, N], in nats: how suspect a source's stem is without a counterpart, and a target's
     starts: Indices  # [N + 1], of each source stem's entries
     targets: Indices  # [entries]
-    roles: NDArray[
-        np.bool_
-    ]  # [2, entries], whether the source's stem is served by the pair, and the target's
+    roles: NDArray[np.bool_]  # [2, entries], whether the pair serves the source's stem, and the target's
 
     def stems(self, sentences: Sequence[Input]) -> Words:
         """With their numbers in the place of their keys."""
@@ -81,6 +79,18 @@ class Counterparts(NamedTuple):
         ends = self.starts[stems + 1]
         owners = np.repeat(np.arange(len(stems)), sizes := ends - self.starts[stems])
         return owners, np.arange(len(owners)) + (ends - sizes.cumsum())[owners]
+
+    def extended(self, more: "Counterparts") -> "Counterparts":
+        """With the entries of both. A stem that this one has keeps its weights."""
+        keys = np.union1d(self.keys, more.keys)
+        weights, entries = np.zeros((2, len(keys)), np.float32), []
+        for table in more, self:
+            numbers = np.searchsorted(keys, table.keys)
+            weights[:, numbers] = table.weights
+            entries.append([numbers.repeat(np.diff(table.starts)), numbers[table.targets], *table.roles])
+        columns = np.unique(np.hstack(entries), axis=1)  # which sorts them by the source's stem
+        starts = np.searchsorted(columns[SOURCE], np.arange(len(keys) + 1))
+        return Counterparts(self.stemmer, keys, weights, starts, columns[TARGET], columns[2:].astype(bool))
 
     def arrays(self) -> dict[str, np.ndarray]:
         return self.stemmer._asdict() | dict(zip(self._fields[1:], self[1:], strict=True))

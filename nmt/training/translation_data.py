@@ -33,10 +33,11 @@ from nmt.corpora.prepared import Rows
 from nmt.evaluation.translation_scores import TranslationScorer
 from nmt.settings.defaults import resolve_settings
 from nmt.settings.definition import DataSettings, Settings
+from nmt.store.counterparts import Counterparts
 from nmt.store.directions import by_direction
 from nmt.store.folder import COUNTERPARTS, HMM_FILE
 from nmt.store.phrase_table import PhraseTable
-from nmt.store.tensor_file import save_arrays
+from nmt.store.tensor_file import load_arrays, save_arrays
 from nmt.text.conventions import NO_WORDS
 from nmt.text.tokenizer import Tokenizer
 from nmt.training.back_translation import BackTranslator, MonolingualBatch, monolingual_lines
@@ -178,9 +179,27 @@ class TranslationData(WritingData):
         if self.word_model and not (path.is_file() and path.read_bytes() == self.word_model):
             with replacing(path) as partial:
                 partial.write_bytes(self.word_model)
-        if self.links and (tokenizer := self.prepared.tokenizer):
-            counterparts = count_counterparts(self.links, self.prepared.weights, tokenizer)
+        if counterparts := self._counterparts():
             save_arrays(folder / COUNTERPARTS, counterparts.arrays())
+        else:
+            (folder / COUNTERPARTS).unlink(missing_ok=True)  # another model's
+
+    def _counterparts(self) -> Counterparts | None:
+        """Fine-tuning adds to the earlier ones. Corrections alone cannot tell which words are needed."""
+        start, tokenizer = self.start, self.prepared.tokenizer
+        path = start.word_model and start.word_model.with_name(COUNTERPARTS)
+        earlier = Counterparts.from_arrays(load_arrays(path)[0]) if path and path.exists() else None
+        if start.checkpoint and earlier:
+            return earlier
+        has_only_corrections = start.facts and self.settings.data.rehearsal == ()
+        if not (self.links and tokenizer) or (has_only_corrections and not earlier):
+            return None
+        counted = count_counterparts(self.links, self.prepared.weights, tokenizer)
+        if not (earlier and start.facts):
+            return counted
+        if start.facts.pairs < self.facts.pairs:  # the larger corpus has the say in the weights
+            return counted.extended(earlier)
+        return earlier._replace(stemmer=counted.stemmer).extended(counted)
 
     def scores(self, rows: Rows, outputs: list[str]) -> dict[str, float]:
         references = self.prepared.valid.given.select(rows).side("target")

@@ -8,10 +8,10 @@ from nmt.backends.ledger import Ledger
 from nmt.search.beam import Hypothesis
 from nmt.search.constraints import Steering
 from nmt.search.search_options import SearchOptions
-from nmt.store.counterparts import SOURCE, TARGET, Stemmer
+from nmt.store.counterparts import SOURCE, TARGET, Counterparts, Stemmer
 from nmt.store.folder import COUNTERPARTS, load_model
 from nmt.store.tensor_file import load_arrays, save_arrays
-from nmt.training.start import Start
+from nmt.training.start import Start, find_start
 from tests.toy import tiny_settings, toy_pairs, write_corpus
 
 VERBS = {"open": "ouvre", "avoid": "évite", "use": "utilise", "read": "lit", "keep": "garde", "see": "voit"}
@@ -34,6 +34,12 @@ def folder(toy_model, tmp_path_factory):
 @pytest.fixture(scope="module")
 def translator(folder):
     return nmt.Translator.load(folder)
+
+
+def faults_of(table, tokenizer, source, target):
+    ids, pieces = tokenizer.encode([source, target])
+    [[found]] = Ledger(table, [ids], Steering(), 5).reviewed([[Hypothesis(pieces, 0, None)]])
+    return found.faults
 
 
 def test_right_translations_stay_right_and_get_no_warning(translator):
@@ -79,13 +85,36 @@ def test_a_negation_of_two_words_is_learnt_from_the_corpus(toy_model, tmp_path):
     model = load_model(with_counterparts(toy_model, pairs, tmp_path))
 
     def faulty_sides(source, target):
-        ids, pieces = model.tokenizer.encode([source, target])
-        [[found]] = Ledger(model.counterparts, [ids], Steering(), 5).reviewed([[Hypothesis(pieces, 0, None)]])
-        return {one.side for one in found.faults if one.weight > 2}
+        faults = faults_of(model.counterparts, model.tokenizer, source, target)
+        return {one.side for one in faults if one.weight > 2}
 
     assert faulty_sides("dog does not see cat", "chien ne voit pas chat") == set()
     assert faulty_sides("dog does not see cat", "chien voit chat") == {SOURCE}
     assert faulty_sides("dog see cat", "chien ne voit pas chat") == {TARGET}
+
+
+def corrected(parent, fix, root):
+    """What fine-tuning on one pair, without the old corpus, puts beside the model. And its tokenizer."""
+    (root / "fix.tsv").write_text("\t".join(fix))
+    given = {"data.train": str(root / "fix.tsv"), "data.rehearsal": [], "training.threads": 1}
+    data = nmt.TranslationData(*find_start(nmt.load_settings(None, given), root, False, parent))
+    data.save_beside_model(root)
+    return root / COUNTERPARTS, data.prepared.tokenizer
+
+
+def test_corrections_add_to_the_earlier_counterparts(folder, tmp_path):
+    fix = "The man sees a red ball.", "Der Mann sieht einen roten Pierożek."
+    lost = "The woman finds a green hat.", "Die Frau findet einen Hut."
+    old, (path, tokenizer) = load_model(folder), corrected(folder, fix, tmp_path)
+    table = Counterparts.from_arrays(load_arrays(path)[0])
+    assert len(table.stemmer.parts) == len(tokenizer) > len(old.tokenizer)
+    assert faults_of(table, tokenizer, *lost) == faults_of(old.counterparts, old.tokenizer, *lost) != []
+    assert faults_of(old.counterparts, old.tokenizer, *fix) and not faults_of(table, tokenizer, *fix)
+
+
+def test_corrections_alone_make_no_counterparts(toy_model, tmp_path):
+    path, _ = corrected(toy_model, ("A ball.", "Eine Kugel."), tmp_path)
+    assert not path.exists()
 
 
 def test_a_stem_does_not_depend_on_case_accents_or_the_cut_into_pieces():
