@@ -18,11 +18,11 @@ from nmt.search.stepper import Candidates, Distribution, Stepper
 
 
 class Fault(NamedTuple):
-    """A word with no counterpart on the other side."""
+    """A source word that a translation leaves out, or a word that it adds. See `nmt.search.faithfulness`."""
 
-    side: int  # 0 for the source's, which is left out, and 1 for one that is added
+    side: int  # 0 if it is left out, and 1 if it is added
     place: int  # of its first piece
-    weight: float  # nats
+    weight: float  # nats; the more seldom a person's translation does that, the more
 
 
 class Hypothesis(NamedTuple):
@@ -81,7 +81,7 @@ def beam_search(
             if len(ended[sentence]) == options.n_best:
                 to_beat[sentence] = ended[sentence][-1].score
 
-        # A total only falls, so a hypothesis can at best keep it up to the length limit.
+        # The model only lowers a total, so a hypothesis can at best keep it up to the length limit.
         # The margin counts from one that has ended as if that went on at its own score.
         hopeless = np.maximum(to_beat * longest**penalty, to_beat * length**penalty - margin)
         live = np.flatnonzero(~has_ended & (totals > hopeless[sentences]))

@@ -1,8 +1,11 @@
 """Keeping the search to the source's meaning: no word left out, and none added.
 
-A hypothesis starts in debt for each source word that is nearly always translated, and is repaid when it
-writes a counterpart. It pays for a word that has no counterpart in the source.
-Each source word has a bit, so a set of them is an integer.
+"Not" is nearly always translated, in French by "ne" or "pas", which are its *counterparts*. A hypothesis
+starts with a lower score, a *debt*, for each such source word, and gets that back when it writes a
+counterpart. The other way round, a "pas" with no "not" in the source has no *ground*, and costs a price.
+
+Words are compared by their *stems*, their first few letters. Each source word has a bit, so a set of them is
+an integer. `nmt.backends.ledger` works out the debts and the prices.
 """
 
 from typing import Any, NamedTuple
@@ -12,35 +15,41 @@ from numpy.typing import NDArray
 
 from nmt.base.arrays import Floats, Indices, place_of
 from nmt.base.pieces import START
-from nmt.search.stepper import SteeredDistribution, Step, Stepper
+from nmt.search.stepper import Stepper
+from nmt.search.word_stepper import WordState, WordStepper
 from nmt.store.counterparts import STEM, Stemmer
 
 SPARE = 3  # candidates that a gain may bring into the beam
 BYTES = 4  # of a set
-GROUNDED = 1 << 8 * BYTES - 1  # its last bit stands for no word
-STATE_SIZE = 5  # numbers, which are 0 before the first piece
+GROUNDED = 1 << 8 * BYTES - 1  # its last bit, which says that a written word has ground
+STATE_SIZE = 5  # numbers
 
 
 class Debts(NamedTuple):
     """All that `repaid` looks up, for one batch. N counts stems."""
 
     stemmer: Stemmer
-    keys: Indices  # [N]
+    keys: Indices  # [N], each stem's hash, in rising order
     prices: Floats  # [N], of writing a stem without ground
     matches: NDArray[np.uint32]  # [B, N], the source words that a stem repays, and whether it is GROUNDED
-    worth: Floats  # [B, BYTES, 256], of the source words in each byte of a set
+    worth: Floats  # [B, BYTES, 256], the debt for the source words in each byte of a set
 
 
 def repaid(debts: Debts, sentence: Any, state: Any, piece: Any, hints: Any = None) -> tuple[Any, Any]:
-    """What a piece gains, and the state after it. It has no branch, so that it serves arrays and kernels.
+    """What a piece gains, and the state after it.
 
-    A word is repaid as soon as it is spelt, and owed again if it goes on as another. It pays when it ends.
+    It multiplies by 0 or 1 in the place of an `if`, so that it serves both NumPy's arrays and a kernel.
     """
+    # The first three are of the word in hand. The source words that ended words have repaid are `settled`,
+    # and `credited` has those too that the word in hand would repay.
     key, length, stem, settled, credited = state
+
+    # A piece that does not join the word ends it. The word then pays if it has no ground.
     joins, matched = debts.stemmer.joins[piece], debts.matches[sentence, stem]
     gain = -(1 - joins) * (matched < GROUNDED) * debts.prices[stem]
     settled = settled | (1 - joins) * matched
 
+    # A word repays as soon as it is spelt, and that is taken back if it goes on as another.
     key = joins * key + debts.stemmer.parts[piece, np.minimum(joins * length, STEM)]
     stem = place_of(debts.keys, key, hints)
     stem = stem * (debts.keys[stem] == key)
@@ -51,29 +60,10 @@ def repaid(debts: Debts, sentence: Any, state: Any, piece: Any, hints: Any = Non
     return gain, (key, joins * length + debts.stemmer.lengths[piece], stem, settled, now)
 
 
-class DebtState(NamedTuple):
-    inner: Any
-    sentences: Indices  # [R, 1]
-    words: Indices  # [STATE_SIZE, R, 1]
+class FaithfulStepper(WordStepper):
+    def __init__(self, model: Stepper, debts: Debts) -> None:
+        super().__init__(model, STATE_SIZE, SPARE)
+        self.debts = debts
 
-
-class FaithfulStepper(NamedTuple):
-    model: Stepper
-    debts: Debts
-
-    def start(self, inputs: np.ndarray) -> DebtState:
-        words = np.zeros((STATE_SIZE, len(inputs), 1), np.int64)
-        return DebtState(self.model.start(inputs), np.arange(len(inputs))[:, None], words)
-
-    def step(self, state: DebtState, previous: Indices) -> Step:
-        step, sentences = self.model.step(state.inner, previous), state.sentences
-        words = np.array(repaid(self.debts, sentences, state.words, previous[:, None])[1])
-        distribution = SteeredDistribution(
-            step.distribution,
-            lambda pieces: repaid(self.debts, sentences, words, pieces)[0].astype("f4"),
-            SPARE,
-        )
-        return Step(DebtState(step.state, sentences, words), distribution, *step[2:])
-
-    def reorder(self, state: DebtState, rows: Indices) -> DebtState:
-        return DebtState(self.model.reorder(state.inner, rows), state.sentences[rows], state.words[:, rows])
+    def after(self, state: WordState, pieces: Indices, attention: Floats) -> tuple[Any, Any]:
+        return repaid(self.debts, state.sentences, state.words, pieces)

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nmt.base.arrays import Floats, Indices, place_of
-from nmt.search.stepper import SteeredDistribution, Step, Stepper
+from nmt.search.stepper import Stepper
+from nmt.search.word_stepper import WordState, WordStepper
 from nmt.text.target_words import COMMONEST, ENDING, INFLECTING, TargetWords
 from nmt.text.tokenizer import Tokenizer
 
@@ -30,7 +31,7 @@ FUNCTION_WORD, CONTENT_WORD, BEGINNING, INVENTED, INFLECTED = range(5)
 POWERS = 0x2545F4914F6CDD1D ** np.arange(64)  # a hash is the sum of each letter times its place's power
 HASH_MASK = 2**62 - 4
 LETTER_BITS = 12  # in a *tail*, which holds a word's last letters side by side
-STATE_SIZE = 7  # numbers, which are 0 before the first piece
+STATE_SIZE = 7  # numbers
 
 
 class Spelling(NamedTuple):
@@ -52,10 +53,12 @@ class Spelling(NamedTuple):
 def extended(
     spelling: Spelling, sentence: Any, state: Any, piece: Any, single: Any, hints: Any = None
 ) -> tuple[Any, Any]:
-    """What a piece costs, and the state after it. `single` is the attention that gives a repeat no ground.
+    """What a piece costs, and the state after it.
 
-    It has no branch, so that NumPy can run it on all candidates at once, and a kernel on one at a time.
+    `single` is the share of the attention on pieces that the source does not repeat. A repeat costs so much.
+    It multiplies by 0 or 1 in the place of an `if`, so that it serves both NumPy's arrays and a kernel.
     """
+    # The hash, tail, length and kind of the word in hand, and the hashes of the three before it.
     word, tail, length, was, last, second, third = state
     joins, added = spelling.joins[piece], spelling.lengths[piece]
 
@@ -65,18 +68,20 @@ def extended(
     second = second + ends * (last - second)
     last = last + ends * (word - last)
 
+    # The piece goes on with the word in hand, or begins another.
     before = joins * length
     word = (joins * word + POWERS[before % len(POWERS)] * spelling.hashes[piece]) & HASH_MASK
     tail = (
         joins * tail << LETTER_BITS * np.minimum(added, ENDING) | spelling.tails[piece]
     ) & spelling.tail_mask
 
-    # The first key from a hash on gives its kind, or is far beyond it.
+    # Look the word up. If it is listed, the first key from its hash on is that hash plus its kind.
     own = (word + 4 * sentence * POWERS[-1]) & HASH_MASK
     in_corpus = spelling.keys[place_of(spelling.keys, word, hints)] - word
     in_sentence = spelling.own_keys[np.searchsorted(spelling.own_keys, own)] - own
     kind = np.minimum(np.minimum(in_corpus, in_sentence), INVENTED)
 
+    # It pays for leaving the lists, but less with a known ending; for ending too soon; and for coming again.
     strays = (kind == INVENTED) * (1 - joins * (was == INVENTED))  # a word pays only once
     has_ending = spelling.endings[place_of(spelling.endings, tail, hints)] == tail
     inflects = strays * (has_ending & (was < INVENTED) & (before >= spelling.stem) & (added <= ENDING))
@@ -147,32 +152,13 @@ def _rising(values: Indices) -> Indices:
     return values[np.diff(values, prepend=-1) != 0]
 
 
-class SpellingState(NamedTuple):
-    inner: Any
-    sentences: Indices  # [R, 1]
-    words: Indices  # [STATE_SIZE, R, 1]
+class SpellingStepper(WordStepper):
+    def __init__(self, model: Stepper, spelling: Spelling) -> None:
+        super().__init__(model, STATE_SIZE, SPARE)
+        self.spelling = spelling
 
-
-class SpellingStepper(NamedTuple):
-    model: Stepper
-    spelling: Spelling
-
-    def start(self, inputs: np.ndarray) -> SpellingState:
-        words = np.zeros((STATE_SIZE, len(inputs), 1), np.int64)
-        return SpellingState(self.model.start(inputs), np.arange(len(inputs))[:, None], words)
-
-    def step(self, state: SpellingState, previous: Indices) -> Step:
-        step, spelling, sentences = self.model.step(state.inner, previous), self.spelling, state.sentences
-        words = np.array(extended(spelling, sentences, state.words, previous[:, None], 0)[1])
-        is_single = spelling.is_single[sentences[:, 0], : step.attention.shape[1]]
-        single = (step.attention * is_single).sum(axis=1, keepdims=True)
-
-        def gains(pieces: Indices) -> Floats:
-            return -extended(spelling, sentences, words, pieces, single)[0].astype(np.float32)
-
-        distribution = SteeredDistribution(step.distribution, gains, SPARE)
-        return Step(SpellingState(step.state, sentences, words), distribution, *step[2:])
-
-    def reorder(self, state: SpellingState, rows: Indices) -> SpellingState:
-        inner = self.model.reorder(state.inner, rows)
-        return SpellingState(inner, state.sentences[rows], state.words[:, rows])
+    def after(self, state: WordState, pieces: Indices, attention: Floats) -> tuple[Any, Any]:
+        is_single = self.spelling.is_single[state.sentences[:, 0], : attention.shape[1]]
+        single = (attention * is_single).sum(axis=1, keepdims=True)
+        cost, words = extended(self.spelling, state.sentences, state.words, pieces, single)
+        return -cost, words

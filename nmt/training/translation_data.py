@@ -179,11 +179,12 @@ class TranslationData(WritingData):
         if self.word_model and not (path.is_file() and path.read_bytes() == self.word_model):
             with replacing(path) as partial:
                 partial.write_bytes(self.word_model)
-        if counterparts := self._counterparts():
-            save_arrays(folder / COUNTERPARTS, counterparts.arrays())
+        if self._counterparts:
+            save_arrays(folder / COUNTERPARTS, self._counterparts.arrays())
         else:
             (folder / COUNTERPARTS).unlink(missing_ok=True)  # another model's
 
+    @cached_property
     def _counterparts(self) -> Counterparts | None:
         """Fine-tuning adds to the earlier ones. Corrections alone cannot tell which words are needed."""
         start, tokenizer = self.start, self.prepared.tokenizer
