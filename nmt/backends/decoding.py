@@ -120,13 +120,18 @@ class Decoding:
         )
         return [found.get(number) for number in range(len(sources))]
 
+    def is_worth_parts(self, lengths: list[int]) -> bool:
+        """Whether lines of these lengths are enough for every thread."""
+        threads = self._workers.available
+        return threads > 1 and sum(lengths) >= threads * max([LEAST_PART, *lengths])
+
     def in_parts(
         self, work: Callable[[list[Item]], list[Result]], items: list[Item], lengths: list[int]
     ) -> list[Result]:
         """Each thread takes lines from start to finish. The parts shrink, so that all end together."""
-        threads, left = self._workers.available, sum(lengths)
-        if threads == 1 or left < threads * max(LEAST_PART, max(lengths, default=0)):
+        if not self.is_worth_parts(lengths):
             return work(items)
+        threads, left = self._workers.available, sum(lengths)
         parts, room = list[list[int]](), 0
         for number in sorted(range(len(items)), key=lengths.__getitem__, reverse=True):
             if room <= 0:

@@ -12,6 +12,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from nmt.base.errors import NmtError
@@ -51,12 +52,15 @@ class Worker(subprocess.Popen):
 
     def __init__(self, files: Sequence[int] = ()) -> None:
         """It also gets the open `files`."""
+        paths, root = [Path(str(one)).resolve() for one in sys.path], Path(__file__).parents[2].resolve()
+        if root not in paths:  # the program found nmt in its current folder, and has left that since
+            paths.insert(0, root)
         super().__init__(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             pass_fds=files,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), "OMP_NUM_THREADS": "1"},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths)), "OMP_NUM_THREADS": "1"},
             # Ctrl-C is for the parent alone.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

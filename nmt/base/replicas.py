@@ -18,14 +18,14 @@ from typing import IO, Any, Generic, TypeVar
 
 from nmt.base.hardware import quick_start
 from nmt.base.messages import only_errors
-from nmt.base.processes import Worker
+from nmt.base.processes import Worker, WorkerEnded
 
 Original = TypeVar("Original")
 Result = TypeVar("Result")
 
 
 class Replicas(Generic[Original]):
-    """Any thread may ask. Nothing waits for a process: until one is ready and idle, work is done here."""
+    """Any thread may ask. Nothing waits for a process: whatever none is ready or able to do is done here."""
 
     def __init__(
         self,
@@ -58,7 +58,7 @@ class Replicas(Generic[Original]):
                     _, copies = self._shared = self._shared or self._share()
                     self._workers.add(worker := Worker([copies.file] if isinstance(copies.file, int) else []))
                     self._starting.submit(self._prepare, worker, copies).add_done_callback(self._idle.append)
-            except OSError:  # no room for the file, or for a process; threads give the same results
+            except Exception:  # no room for the file or a process, or an original that does not pickle
                 self._most = 0
 
     def run(self, original: Original, work: Callable[[Original], Result], size: int = 0) -> Result:
@@ -68,12 +68,13 @@ class Replicas(Generic[Original]):
         if not ready:
             self.expect(size)
             return work(original)
-        worker = ready.result()
         try:
-            return self._ask(worker, (list(self._recipes).index(original), work))
-        finally:
-            if worker in self._workers:
-                self._idle.append(ready)
+            return self._run_in(ready, original, work)
+        except WorkerEnded:
+            raise
+        except Exception:  # such as for a class that only the caller's script has
+            pass
+        return work(original)  # a true fault comes again, with its traceback
 
     def close(self) -> None:
         with self._lock:
@@ -86,6 +87,15 @@ class Replicas(Generic[Original]):
         if self._shared:
             self._shared[0].close()
 
+    def _run_in(self, ready: Future[Worker], original: Original, work: Callable) -> Any:
+        """The job is pickled apart from its message, so that a failure on either side spoils no pipe."""
+        worker = ready.result()
+        try:
+            return self._ask(worker, pickle.dumps((list(self._recipes).index(original), work)))
+        finally:
+            if worker in self._workers:
+                self._idle.append(ready)
+
     def _share(self) -> "tuple[IO[bytes], _Copies]":
         for original in self._recipes:  # or each process might compile the same loops
             self._rehearsal(original)
@@ -95,9 +105,9 @@ class Replicas(Generic[Original]):
             start = file.seek(-file.tell() % 64, os.SEEK_CUR)  # each on a line of the cache
             places.append(slice(start, start + file.write(array.raw())))
 
-        recipes = pickle.dumps(list(self._recipes.values()), protocol=5, buffer_callback=write)
+        pickled = pickle.dumps((self._rehearsal, *self._recipes.values()), protocol=5, buffer_callback=write)
         file.flush()
-        return file, _Copies(file.name, places, recipes, self._rehearsal)
+        return file, _Copies(file.name, places, pickled)
 
     def _prepare(self, worker: Worker, copies: "_Copies") -> Worker:
         self._ask(worker, copies, None)
@@ -116,21 +126,22 @@ class Replicas(Generic[Original]):
 class _Copies:
     """A worker's side. Its first message, None, has it make them."""
 
-    def __init__(self, file: int | str, places: list[slice], recipes: bytes, rehearsal: Callable) -> None:
+    def __init__(self, file: int | str, places: list[slice], pickled: bytes) -> None:
         """`file` is an open one's number, or on Windows its name."""
-        self.file, self.places, self.recipes, self.rehearsal = file, places, recipes, rehearsal
+        self.file, self.places, self.pickled = file, places, pickled
         self.copies: list[object] = []
 
-    def __call__(self, job: tuple[int, Callable] | None) -> object:
+    def __call__(self, job: bytes | None) -> object:
         if job:
-            return job[1](self.copies[job[0]])
+            which, work = pickle.loads(job)
+            return work(self.copies[which])
         temporary = getattr(os, "O_TEMPORARY", 0)
         number = self.file if isinstance(self.file, int) else os.open(self.file, os.O_RDONLY | temporary)
         # A page is shared until it is written to. None is, but kernels are compiled for arrays that may be.
         shared = memoryview(mmap.mmap(number, 0, access=mmap.ACCESS_COPY))
         with quick_start(), only_errors():  # the parent has said all that there is to say
-            recipes = pickle.loads(self.recipes, buffers=[shared[place] for place in self.places])
+            rehearsal, *recipes = pickle.loads(self.pickled, buffers=[shared[place] for place in self.places])
             self.copies = [recipe() for recipe in recipes]
             for copy in self.copies:
-                self.rehearsal(copy)
+                rehearsal(copy)
         return None

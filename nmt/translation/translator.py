@@ -260,22 +260,22 @@ class Translator:
         self, chunks: Iterable[Sequence[str | Unit]], search: SearchOptions, digest: Digest[Result]
     ) -> Iterator[list[Result]]:
         """`digested` for each chunk of one long text. As it goes on, all threads but one get a process."""
-        direction, rehearsal = (
-            DirectionCheck(self.text.glossary),
-            methodcaller("digested", ["a"], search, digest),
-        )
+        direction = DirectionCheck(self.text.glossary)
+        rehearsal = methodcaller("digested", ["a"], search, digest)
         replicas = Replicas({self: self.recipe}, rehearsal, self.decoding.threads - 1, WORTH_A_PROCESS)
 
         def work(part: list[str | Unit]) -> list[Result]:
-            job = methodcaller("digested", part, search, digest)
-            return job(self) if part is whole else replicas.run(self, job)
+            return replicas.run(self, methodcaller("digested", part, search, digest))
 
         with closing(replicas):
-            for whole in map(list, chunks):
-                texts = [line if isinstance(line, str) else line.text for line in whole]
+            for chunk in map(list, chunks):
+                texts = [line if isinstance(line, str) else line.text for line in chunk]
                 direction.read(texts)
-                replicas.expect(sum(lengths := list(map(len, texts))))
-                yield self.decoding.in_parts(work, whole, lengths)
+                if self.decoding.is_worth_parts(lengths := list(map(len, texts))):
+                    replicas.expect(sum(lengths))
+                    yield self.decoding.in_parts(work, chunk, lengths)
+                else:  # lines that trickle in would never use a process, however many they become
+                    yield self.digested(chunk, search, digest)
         direction.warn()
 
     @property

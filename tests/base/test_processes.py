@@ -4,9 +4,11 @@ import subprocess
 import sys
 from functools import partial
 from operator import mul
+from pathlib import Path
 
 import pytest
 
+import nmt
 from nmt.base.errors import NmtError
 from nmt.base.processes import in_processes
 
@@ -36,6 +38,13 @@ def test_what_a_worker_prints_is_no_result():
 def test_a_workers_exception_reaches_the_caller():
     with pytest.raises(ValueError, match="'x'"):
         list(in_processes(int, "12x4", 2))
+
+
+def test_a_worker_finds_nmt_after_its_parent_has_left_the_folder(monkeypatch, tmp_path):
+    root = Path(nmt.__file__).parents[1]
+    monkeypatch.setattr(sys, "path", ["", *(one for one in sys.path if Path(one).resolve() != root)])
+    monkeypatch.chdir(tmp_path)
+    assert list(in_processes(eval, ["__import__('nmt').__file__"], 2)) == [nmt.__file__]
 
 
 def test_a_killed_worker_is_an_error():

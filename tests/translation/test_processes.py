@@ -70,7 +70,7 @@ def started_by(translator, chunks):
 
 def test_processes_come_as_the_text_goes_on_and_end_with_it(toy_model):
     translator = nmt.Translator.load(toy_model, threads=3)
-    assert started_by(translator, [LINES[:1]]) == 0
+    assert started_by(translator, [[line] for line in LINES]) == 0
     assert started_by(translator, [LINES, LINES]) == 2
 
 
