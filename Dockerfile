@@ -25,7 +25,7 @@ FROM base
 ARG TORCH_BUILD=cpu
 ARG TORCH_VERSION=2.13.0
 ARG TORCH_INDEX=https://download.pytorch.org/whl/${TORCH_BUILD}
-ARG EXTRAS=audio,ja,ko,serve,tensorboard,vision
+ARG EXTRAS=audio,ja,ko,pretrained,serve,tensorboard,vision
 
 # A layer of its own, so that a change to the code does not download torch again.
 RUN pip install "torch==${TORCH_VERSION}" ${TORCH_INDEX:+--index-url "$TORCH_INDEX"}

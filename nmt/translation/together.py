@@ -6,13 +6,13 @@ weighted sum are made. So the user's terms get into the large model's sentences.
 """
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
+import regex
 from rapidfuzz.distance import Postfix, Prefix
 
 from nmt.backends.teacher_forcing import Reading
@@ -34,7 +34,8 @@ PROMISING, MOST_TRIED = 2.0, 4  # the large model scores only a few variants, wh
 MOST_LOST = 12  # characters; the small model would gladly leave out what it does not know
 TOO_LONG = -1e6  # the log-probability of a text that a model cannot read
 
-TOKEN = re.compile(r"\s*(?:\w+['’]?|\S)")  # with the space before it
+# With the space before it. To `re`, the vowel signs of Indic scripts would end a word.
+TOKEN = regex.compile(r"\s*(?:\w+['’]?|\S)")
 
 
 @dataclass

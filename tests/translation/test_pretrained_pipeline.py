@@ -1,18 +1,21 @@
 """The steps around a pretrained model, which is played by a table of its answers."""
 
+import errno
 import re
 import string
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from nmt.backends.decoding import Decoding
-from nmt.backends.pretrained.conversion import own_tokenizer
+from nmt.backends.pretrained.conversion import converted, own_tokenizer
 from nmt.backends.pretrained.families import Prompt
 from nmt.backends.pretrained.pretrained_model import AssistedModel, PretrainedDecoding, PretrainedModel
 from nmt.backends.pretrained.transformer import Output
 from nmt.base.direction import Direction
+from nmt.base.errors import NmtError
 from nmt.store.folder import load_model
 from nmt.translation import together
 from nmt.translation.pretrained_pipeline import PretrainedPipeline
@@ -115,3 +118,15 @@ def test_the_large_model_is_asked_only_where_the_small_one_is_unsure(toy_model):
     found = [one.text for one in joined(toy_model, table).translate_all([LINE, line])]
     assert found == [OWN, "Der <b>Hund</b> sieht 25 Igel in Deutschland."]
     assert table.asked == list(table.answers)
+
+
+def test_together_they_exchange_whole_words_in_a_script_with_vowel_signs():
+    assert list(together._variants("यह किताब है", ["यह कुत्ते है"])) == ["यह कुत्ते है"]
+
+
+def test_a_full_disk_is_not_blamed_on_the_model(monkeypatch, tmp_path):
+    full = Mock(side_effect=OSError(errno.ENOSPC, "No space left on device"))
+    monkeypatch.setattr("nmt.backends.pretrained.conversion._convert", full)
+    monkeypatch.setattr("nmt.backends.pretrained.conversion.version", str)
+    with pytest.raises(NmtError, match=r"Cannot write to the cache .*No space left"):
+        converted("model", tmp_path, "int8")

@@ -1,5 +1,6 @@
 """From Hugging Face's layout to CTranslate2's, once. Only this needs torch and transformers."""
 
+import errno
 import hashlib
 import json
 import math
@@ -18,6 +19,7 @@ from nmt.backends.pretrained.families import LANGUAGE_MARK
 from nmt.base.cache_folder import cached_file
 from nmt.base.errors import NmtError
 from nmt.base.messages import progress, say
+from nmt.store.downloads import remedy_for
 from nmt.text.tokenizer import SPECIAL_PIECES
 
 RECIPE = 1  # raise it when the archive's contents change
@@ -42,12 +44,16 @@ def is_marker(piece: str) -> bool:
 
 def _write_archive(name: str, folder: Path, compute_type: str, path: Path) -> None:
     say(f"Converting {name} to {compute_type}. This is done once.")
-    with TemporaryDirectory() as scratch, progress("Converting", "steps", 4) as advance:
+    beside = TemporaryDirectory(prefix=".", dir=path.parent)  # the system's own is often too small
+    with beside as scratch, progress("Converting", "steps", 4) as advance:
         try:
             tokenizer = _convert(folder, scratch, compute_type, partial(advance, 1))
         except Exception as error:  # transformers and its file libraries share no base class
+            if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+                raise  # the cache's fault, and not the model's
             cause = str(error).strip().partition("\n")[0].rstrip(".")
-            raise NmtError(f"{name} is damaged: {cause}. Delete {folder}, and get it again.") from error
+            remedy = remedy_for(folder, "Get the model again.")
+            raise NmtError(f"{name} is damaged: {cause}. {remedy}") from error
         with ZipFile(path, "w") as archive:
             for file in Path(scratch).iterdir():
                 archive.write(file, file.name)
