@@ -77,12 +77,13 @@ class Estimator:
         recalled = (one.segment.span for one in unit.sentences if one.source.reused or one.source.dictated)
         for kept in sorted([*unit.kept, *(unit.source[a:b] for a, b in recalled)], key=len, reverse=True):
             prose = prose.replace(kept, " ", 1)
-        written = set(WORD.findall(unit.text.lower()))
+        written, listed = set(WORD.findall(unit.text.lower())), self.model.reader.conventions.target_list
         left = [
             word
             for word in WORD.findall(prose)
             if (lower := word.lower()) in written
             and not word.isupper()  # an acronym
+            and not (lower == word.upper() and lower in listed)  # a word without case has no rank
             and target_ranks.get(lower, math.inf) > FOREIGN * source_ranks.get(lower, RAREST)
         ]
         return sum(map(len, left)) / max(1, sum(map(str.isalpha, prose))) if left else 0.0

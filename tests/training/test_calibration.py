@@ -33,6 +33,15 @@ def test_a_word_that_is_left_or_repeated_is_doubted_but_protected_text_is_not(ta
     assert translator.confidence(twice) < 0.7 * translator.confidence(found)
 
 
+def test_a_word_that_two_languages_without_case_share_is_not_untranslated(taught_model):
+    translator = nmt.Translator.load(taught_model)
+    [[found]] = translator.search(["The man sees a red ball."], SearchOptions())
+    same = found._replace(source="भारत सरकार", text="भारत सरकार")
+    unlisted = translator.confidence(same)
+    object.__setattr__(translator.model.reader.conventions, "target_list", "सरकार\nभारत")
+    assert translator.confidence(same) == translator.confidence(found) > unlisted + 0.2
+
+
 def test_a_calibrated_confidence_foretells_chrf(taught_model, tmp_path):
     folder = shutil.copytree(taught_model, tmp_path / "model")
     good = (folder / "toy.en").read_text().splitlines()[:40]
