@@ -4,6 +4,7 @@ An entry is the files whose names agree up to the first dot. Each job lists the 
 holds a lock on that list for as long as it runs, so pruning can tell which to spare.
 """
 
+import math
 import os
 import time
 import zlib
@@ -30,7 +31,10 @@ CACHES = {
     "pretrained": "pretrained models, converted for CTranslate2",
 }
 GIGABYTES = 10  # for each cache, unless $NMT_CACHE_GB says otherwise
+SLACK = 0.001  # of that, which a process may write between two prunings, since each looks at every file
 JOBS = "jobs"
+
+_unpruned = defaultdict[Path, float](lambda: math.inf)  # bytes that this process has written, by folder
 
 
 def cache_folder() -> Path:
@@ -93,7 +97,10 @@ def cached_file(cache_name: str, name: str, write: Callable[[Path], object]) -> 
         path.chmod(0o600)
         checksum.touch(0o600)
         checksum.write_bytes(_checksum(path))
-    prune_caches()
+    _unpruned[path.parent] += path.stat().st_size
+    if _unpruned[path.parent] >= SLACK * size_limit():
+        prune_caches()
+        _unpruned[path.parent] = 0
     return path
 
 

@@ -20,7 +20,7 @@ LEARNING_CURVE = Path("logs", "learning-curve.png")
 FIRST_COLUMNS = "step", "seconds", "loss", "learning_rate"
 SECONDS_BETWEEN_LINES = 30
 SLOW_START = 5  # seconds
-BOARD_HEATMAPS = 2  # drawing is slow
+BOARD_HEATMAPS, SECONDS_BETWEEN_HEATMAPS = 2, 20  # drawing is slow
 
 
 class MetricsFile:
@@ -83,7 +83,7 @@ class Reporter:
         self.bar = tqdm(total=1.0, bar_format=layout, dynamic_ncols=True) if shows_bars() else None
         self._score = ""
         self._loss = self._pieces = self._seconds = 0.0
-        self._opened = self._last_step = time.monotonic()
+        self._opened = self._last_step = self._last_heatmaps = time.monotonic()
         self._last_line = -float("inf")
         self._first_progress: float | None = None
 
@@ -134,8 +134,10 @@ class Reporter:
         self._log({f"valid_{name}": getattr(result, name) for name in self._measures})
         if examples := self.module.examples():
             keep_attention(self.folder, result.step, examples)
-        if self.board:
+        is_due = time.monotonic() - self._last_heatmaps >= SECONDS_BETWEEN_HEATMAPS
+        if self.board and (is_due or self.module.trainer.should_stop):
             self._log_heatmaps(examples[:BOARD_HEATMAPS])
+            self._last_heatmaps = time.monotonic()
         self._last_step = time.monotonic()  # the speed is that of training alone
 
     def _log(self, values: dict[str, float]) -> None:

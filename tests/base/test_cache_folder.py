@@ -83,6 +83,15 @@ def test_the_least_recently_used_entry_goes_first(tmp_path, monkeypatch):
     assert entries() == ["a", "c", "d"] and not list((tmp_path / "corpora").glob("b*"))
 
 
+def test_small_entries_share_one_pruning(monkeypatch):
+    prunings = []
+    monkeypatch.setattr("nmt.base.cache_folder.prune_caches", lambda: prunings.append(entries()))
+    monkeypatch.setenv("NMT_CACHE_GB", "2.5e-3")
+    for name in "abcde":
+        cached_file("corpora", f"{name}.bin", write)
+    assert prunings == [["a"], ["a", "b", "c", "d"]]
+
+
 def test_what_a_running_job_uses_is_spared_until_it_ends():
     job = job_using("a.bin")
     job_using("b.bin").communicate()

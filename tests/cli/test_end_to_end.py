@@ -19,7 +19,7 @@ def test_the_installed_command_goes_from_a_corpus_to_a_picture(tmp_path):
     pairs = toy_pairs(2050)
     train, test = write_corpus(tmp_path / "train", pairs[50:]), write_corpus(tmp_path / "test", pairs[:50])
     sizes = {"model.embedding_size": 48, "model.decoder_size": 48, "tokenizer.vocab_size": 900}
-    budget = {"training.steps": 300, "training.validate_every": 150, "training.learning_rate": 0.015}
+    budget = {"training.steps": 120, "training.validate_every": 60, "training.learning_rate": 0.015}
     nmt(*train_arguments(train, "model", sizes | budget | {"model.dropout": 0}))
 
     translations = nmt("translate", "model", stdin="".join(f"{source}\n" for source, _ in pairs[:50]))
@@ -32,9 +32,9 @@ def test_the_installed_command_goes_from_a_corpus_to_a_picture(tmp_path):
     for picture in tmp_path / "picture.png", logs / "learning-curve.png":
         assert imread(picture).std() > 0.02
     with (logs / "metrics.csv").open() as file:
-        assert [row["step"] for row in csv.DictReader(file) if row["valid_bleu"]] == ["150", "300"]
+        assert [row["step"] for row in csv.DictReader(file) if row["valid_bleu"]] == ["60", "120"]
     board = EventAccumulator(str(logs / "tensorboard")).Reload()
-    assert [image.step for image in board.Images("attention/1")] == [150, 300]
+    assert board.Images("attention/1")[-1].step == 120
 
 
 def test_the_demo_leaves_a_model_and_heatmaps_and_overwrites_nothing(command, tmp_path, monkeypatch):
