@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,7 @@ class TaskModule(pl.LightningModule):
         self.validation: Validation | None = None  # the latest
         self._outputs: dict[int, str] = {}
         self._valid_loss = 0.0
+        self._rate_factors: list[float] = []  # of the optimiser's groups; one that joins later has 1
 
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.options.seed)
@@ -129,7 +131,7 @@ class TaskModule(pl.LightningModule):
         self, epoch: int, batch_idx: int, optimizer: Any, optimizer_closure: Callable[[], Any] | None = None
     ) -> None:
         if not self.trainer.lr_scheduler_configs:  # a subclass's schedule takes the place of the budget's
-            for group, factor in zip(optimizer.param_groups, self._rate_factors, strict=True):
+            for group, factor in zip_longest(optimizer.param_groups, self._rate_factors, fillvalue=1.0):
                 group["lr"] = factor * self.budget.learning_rate
         optimizer.step(closure=optimizer_closure)
         if self._held_near:

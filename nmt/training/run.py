@@ -12,7 +12,11 @@ from pathlib import Path
 
 from nmt.base.errors import NmtError
 from nmt.base.messages import say, warn
-from nmt.settings.definition import Settings
+from nmt.model.attention import ATTENTIONS
+from nmt.model.decoder import DECODERS
+from nmt.model.encoder import Encoder
+from nmt.model.own_classes import class_named
+from nmt.settings.definition import ModelSettings, Settings
 from nmt.store.folder import Validation
 from nmt.training.budget import Budget
 from nmt.training.checkpoint import Checkpoint
@@ -52,6 +56,7 @@ def run_training(
     began: float,
 ) -> None:
     """`parent` is the model of --init-from. A budget in minutes `began` at that `time.monotonic()`."""
+    _require_classes(settings.model)
     layout, checkpoint = choose_layout(settings.training), start.checkpoint
     evaluation = None
 
@@ -87,6 +92,13 @@ def run_training(
             raise SystemExit(128 + stopped_by)
         if evaluation:
             evaluation.finish(folder)
+
+
+def _require_classes(model: ModelSettings) -> None:
+    """An unknown one is refused before the corpus is prepared, which takes long."""
+    class_named(model.encoder, {"recurrent": Encoder})
+    class_named(model.decoder, DECODERS)
+    class_named(model.attention, ATTENTIONS)
 
 
 def _prepared(group: ProcessGroup, prepare: Callable[[Start], TaskData], start: Start) -> TaskData:

@@ -39,6 +39,12 @@ def test_the_manuals_classes_train_and_translate_only_on_request(command, toy_co
     assert command("translate", tmp_path / "m", "--import", ideas, stdin=b"The king.\n").out.strip()
 
 
+@pytest.mark.parametrize("part", ["encoder", "decoder", "attention"])
+def test_an_unknown_class_is_refused_before_the_corpus_is_read(tmp_path, part):
+    with pytest.raises(nmt.NmtError, match="needs the class Bahdanau"):
+        nmt.train(tiny_settings(str(tmp_path / "missing"), {f"model.{part}": "Bahdanau"}), tmp_path / "m")
+
+
 def test_an_optimiser_keeps_its_rate_and_a_scheduler_its_say(toy_corpus, test_corpus):
     data = nmt.TranslationData(tiny_settings(toy_corpus, {"data.valid": test_corpus}))
     exec(SCHEDULE, manual := {"nmt": nmt, "torch": torch})
@@ -53,6 +59,18 @@ def test_an_optimiser_keeps_its_rate_and_a_scheduler_its_say(toy_corpus, test_co
         trainer.fit(kind(data), datamodule=data)
         assert pytest.approx(trainer.optimizers[0].param_groups[0]["lr"]) in rates
         assert all(one.scheduler.last_epoch == 3 for one in trainer.lr_scheduler_configs)
+
+
+def test_a_group_that_joins_the_optimiser_late_follows_the_schedule(toy_corpus):
+    class Thawing(nmt.TranslationModule):
+        def on_train_epoch_start(self):
+            self.trainer.optimizers[0].add_param_group({"params": [torch.zeros(1, requires_grad=True)]})
+
+    data = nmt.TranslationData(tiny_settings(toy_corpus))
+    trainer = pl.Trainer(max_steps=2, limit_val_batches=0, logger=False, accelerator="cpu", **QUIET)
+    trainer.fit(Thawing(data), datamodule=data)
+    first, _, late = trainer.optimizers[0].param_groups
+    assert late["lr"] == first["lr"] < data.settings.training.learning_rate
 
 
 def test_a_trainer_tests_and_predicts_as_the_commands_do(toy_corpus, test_corpus, toy_model, tmp_path):
