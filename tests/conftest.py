@@ -118,6 +118,13 @@ def command(capsys, monkeypatch):
 
 
 @pytest.fixture
+def no_pictures(monkeypatch):
+    """They take most of a tiny run's time. tests/cli/test_end_to_end.py looks at them."""
+    monkeypatch.setattr("nmt.training.reporter.find_spec", lambda name: None)
+    monkeypatch.setattr("nmt.training.reporter.Reporter.save_learning_curve", lambda self: None)
+
+
+@pytest.fixture
 def gpu(monkeypatch):
     """`cuda` seems to exist, and its rules hold."""
     from tests.fake_gpu import pretend_gpu

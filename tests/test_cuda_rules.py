@@ -13,11 +13,7 @@ from tests.toy import tiny_settings, toy_pairs, write_corpus
 
 PAIRS = toy_pairs(12, seed=5)
 ON_GPU = {"training.device": "cuda", "training.steps": 2, "training.validate_every": 2}
-
-
-@pytest.fixture(autouse=True)
-def no_pictures(monkeypatch):
-    monkeypatch.setattr("nmt.training.reporter.Reporter.save_learning_curve", lambda self: None)
+pytestmark = pytest.mark.usefixtures("no_pictures")
 
 
 @pytest.mark.parametrize(

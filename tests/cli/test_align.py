@@ -54,6 +54,7 @@ def test_its_own_links_are_perfect_gold_links_in_their_own_base(command, toy_mod
     assert "--gold-base 0" in refused.err
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_training_adds_an_hmm_of_every_corpus_and_resuming_keeps_it(command, toy_corpus, tmp_path):
     more, out = write_corpus(tmp_path / "more", [("A quokka.", "Ein Quokka.")]), tmp_path / "model"
     out.mkdir()

@@ -38,6 +38,7 @@ def test_evaluate_scores_each_image_once_against_all_its_references(command, sha
     assert "Captions    in English" in command("info", shapes_model).out
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_bad_rows_are_reported_before_the_features(tiny_cnn, tmp_path, capsys):
     table = write_table(tmp_path, 30, seed=8)
     table.write_text(table.read_text() + "images/none.png\ta dot\nimages/1.png\t\n")
@@ -48,6 +49,7 @@ def test_bad_rows_are_reported_before_the_features(tiny_cnn, tmp_path, capsys):
     assert nmt.Captioner.load(tmp_path / "model").caption(tmp_path / "images" / "1.png").attention.size == 0
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_resuming_is_exact_and_needs_the_same_images(tiny_cnn, tmp_path, monkeypatch):
     table = write_table(tmp_path, 40, seed=9)
     overrides = {

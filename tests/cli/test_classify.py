@@ -119,6 +119,7 @@ def test_a_whole_speaker_is_held_out_and_only_the_others_give_statistics_and_wei
     assert "shares speakers with training (00, 01" in caplog.text
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_pretrained_features_are_cached_and_resuming_is_exact(clips, tmp_path, monkeypatch, capsys):
     overrides = {"training.steps": 6, "training.validate_every": 3, "model.pooling": "last"}
     overrides |= {"audio.segment_seconds": 1, "audio.masking": 0.5}
@@ -140,6 +141,7 @@ def test_pretrained_features_are_cached_and_resuming_is_exact(clips, tmp_path, m
     assert (len(result.weights), result.spans) == (0, [])
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_a_text_classifier_starts_from_a_translation_models_encoder(toy_model, tmp_path):
     overrides = {"training.steps": 1, "training.learning_rate": 1e-9}
     settings = tiny_settings("text-classifier", write_texts(tmp_path / "a.tsv", 20), overrides)

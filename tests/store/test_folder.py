@@ -50,6 +50,7 @@ def test_format_1_classifies_as_it_did(kind, monkeypatch):
         assert result.weights.tolist() == pytest.approx(expected["weights"], abs=1e-3)
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_a_format_1_checkpoint_resumes(folder, monkeypatch):
     monkeypatch.chdir(folder)
     step = checkpoint_of(folder)["global_step"]
@@ -105,6 +106,7 @@ def test_weights_whose_second_half_is_zeroed_are_refused(folder):
 
 
 @pytest.mark.parametrize("name", ["format-2", "format-3"])
+@pytest.mark.usefixtures("no_pictures")
 def test_a_later_format_translates_aligns_resumes_and_fine_tunes(name, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(FORMAT_1.with_name(name), tmp_path / "model"))
     translator = nmt.Translator.load(".", device="cpu", precision="float32")
@@ -132,6 +134,7 @@ def test_a_later_format_translates_aligns_resumes_and_fine_tunes(name, tmp_path,
     )
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_format_2_resumes_with_several_directions_and_monolingual_text(
     directions_model, tmp_path, monkeypatch
 ):

@@ -4,13 +4,6 @@ from nmt.training.supervisor import Supervisor
 
 
 @pytest.fixture
-def no_pictures(monkeypatch):
-    """They take most of a tiny run's time. tests/cli/test_end_to_end.py looks at them."""
-    monkeypatch.setattr("nmt.training.reporter.find_spec", lambda name: None)
-    monkeypatch.setattr("nmt.training.reporter.Reporter.save_learning_curve", lambda self: None)
-
-
-@pytest.fixture
 def at_step(monkeypatch):
     """Do something once, as the given update begins."""
     actions, original = {}, Supervisor.on_train_batch_start

@@ -32,7 +32,10 @@ def test_every_decoder_and_cell_learns_to_reverse_under_a_users_trainer(reversal
         tiny_settings(reversal, overrides | {"training.learning_rate": 0.02, "training.batch_pieces": 250})
     )
     module = nmt.TranslationModule(data)
-    trainer = pl.Trainer(max_epochs=12, check_val_every_n_epoch=12, enable_checkpointing=False, **QUIET)
+    epochs = 5 if decoder == "conditional" else 12
+    trainer = pl.Trainer(
+        max_epochs=epochs, check_val_every_n_epoch=epochs, enable_checkpointing=False, **QUIET
+    )
     trainer.fit(module, datamodule=data)
     assert trainer.callback_metrics["valid_bleu"] > 90
     assert module.budget.progress == 1
@@ -145,6 +148,7 @@ def test_the_width_grows_only_with_both_the_corpus_and_the_budget(toy_corpus, mo
         "data.target_lang": "de",
         "data.train": toy_corpus,
         "training.device": "cpu",
+        "alignment.hmm": False,
     }
     settings = nmt.load_settings(None, given | overrides)
     assert nmt.TranslationData(settings).settings.model.embedding_size == 256

@@ -141,6 +141,7 @@ def test_batches_name_their_own_sightings_even_when_they_are_varied(data):
     assert len(batch.own) == len(batch.source) and batch.own[:, -len(KINDS) :].all()
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_fine_tuning_adds_its_pairs_and_a_cut_table_is_refused(toy_corpus, tmp_path):
     nmt.train(tiny_settings(toy_corpus, {"training.steps": 2}), tmp_path / "old")
     more = write_corpus(

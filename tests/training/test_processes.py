@@ -204,35 +204,19 @@ def test_started_as_pip_does_on_windows_it_stops_when_one_process_has_no_memory(
     assert "Traceback" not in errors
 
 
-def test_a_node_fills_its_own_cache_before_any_timed_collective(toy_corpus, tmp_path, caches):
-    program = """
-import os, pathlib, pytorch_lightning as pl
-from nmt.cli.main import main
-
-def cached():
-    return set(pathlib.Path(os.environ["NMT_CACHE"]).glob("corpora/*"))
-
-def fit(*given, original=pl.Trainer.fit, **named):
-    before = cached()
-    original(*given, **named)
-    assert before and cached() == before
-
-pl.Trainer.fit = fit
-main()
-"""
-    arguments = train_arguments(toy_corpus, tmp_path / "run", {"training.steps": 1})
-    first, second = two_nodes([sys.executable, "-c", program, *arguments], caches)
-    assert (first[0], second[0]) == (0, 0), first[1] + second[1]
-
-
-def test_a_node_whose_cache_differs_uses_what_the_first_one_learnt(toy_corpus, tmp_path, caches, monkeypatch):
+def test_a_node_uses_what_the_first_learnt_and_fills_its_cache_before_any_timed_collective(
+    toy_corpus, tmp_path, caches, monkeypatch
+):
     program = """
 import os, pathlib, pytorch_lightning as pl
 from nmt.cli.main import main
 
 def fit(trainer, module, original=pl.Trainer.fit, **named):
-    module.save(pathlib.Path(os.environ["NMT_CACHE"], "used"))
+    cache = pathlib.Path(os.environ["NMT_CACHE"])
+    before = set(cache.glob("corpora/*"))
+    module.save(cache / "used")
     original(trainer, module, **named)
+    assert before and set(cache.glob("corpora/*")) == before
 
 pl.Trainer.fit = fit
 main()

@@ -2,6 +2,7 @@ import csv
 import errno
 import os
 import re
+import shutil
 import signal
 from pathlib import Path
 
@@ -53,16 +54,24 @@ def test_a_signal_saves_and_resuming_is_exact(toy_corpus, tmp_path, at_step, cap
     assert whole and [path.read_bytes() for path in whole] == [path.read_bytes() for path in cut]
 
 
+@pytest.fixture(scope="module")
+def finished(toy_corpus, tmp_path_factory):
+    """A short run that nothing stopped. Do not change the folder."""
+    nmt.train(tiny_settings(toy_corpus, SHORT), folder := tmp_path_factory.mktemp("finished"))
+    return folder
+
+
 @pytest.mark.parametrize("surviving_writes", [0, 1, 2, 3, 6, 7, 8])
-def test_a_crash_between_any_two_writes_loses_nothing(toy_corpus, tmp_path, monkeypatch, surviving_writes):
+def test_a_crash_between_any_two_writes_loses_nothing(
+    toy_corpus, finished, tmp_path, monkeypatch, surviving_writes
+):
     settings = tiny_settings(toy_corpus, SHORT)
-    nmt.train(settings, tmp_path / "whole")
     steps = iter([*[Path.replace] * surviving_writes, crash])
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(Path, "replace", lambda *paths: next(steps)(*paths))
         nmt.train(settings, tmp_path / "cut")
     nmt.train(settings, tmp_path / "cut", resume=True)
-    assert_same_run(tmp_path / "whole", tmp_path / "cut")
+    assert_same_run(finished, tmp_path / "cut")
 
 
 def test_a_full_disk_leaves_the_last_good_files(toy_corpus, tmp_path, at_step, monkeypatch):
@@ -115,9 +124,8 @@ def test_the_folder_keeps_the_best_weights_and_patience_survives(
     assert "is finished" in capsys.readouterr().err
 
 
-def test_a_finished_folder_is_safe(toy_corpus, tmp_path, capsys):
-    folder, settings = tmp_path / "model", tiny_settings(toy_corpus, SHORT)
-    nmt.train(settings, folder)
+def test_a_finished_folder_is_safe(toy_corpus, finished, tmp_path, capsys):
+    folder, settings = shutil.copytree(finished, tmp_path / "model"), tiny_settings(toy_corpus, SHORT)
     before = contents(folder)
     other = write_corpus(tmp_path / "other", toy_pairs(40, seed=3))
     for overrides, resume, message in [
@@ -205,8 +213,8 @@ def test_a_run_that_learnt_nothing_names_the_likely_cause(toy_corpus, tmp_path, 
     assert re.search(message, capsys.readouterr().err)
 
 
-def test_a_checkpoint_with_zeroed_weights_is_refused(toy_corpus, tmp_path):
-    nmt.train(tiny_settings(toy_corpus, SHORT), tmp_path)
+def test_a_checkpoint_with_zeroed_weights_is_refused(finished, tmp_path):
+    shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
     path = tmp_path / "checkpoints" / "last.ckpt"
     weights = checkpoint_of(tmp_path)["state_dict"]["network.output_bias"].numpy().tobytes()
     path.write_bytes(path.read_bytes().replace(weights, bytes(len(weights))))

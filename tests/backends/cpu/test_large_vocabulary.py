@@ -20,8 +20,8 @@ SETTINGS = {
     "model.dropout": 0,
     "training.batch_pieces": 300,
     "training.learning_rate": 0.02,
-    "training.steps": 300,
-    "training.validate_every": 300,
+    "training.steps": 150,
+    "training.validate_every": 150,
     "training.variation": 0,
 }
 

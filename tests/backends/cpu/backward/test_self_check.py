@@ -54,6 +54,7 @@ def test_a_changed_layer_is_noticed(monkeypatch, module, name):
 
 
 @pytest.mark.parametrize("name", [None, "divergence", "guided_alignment_loss"])
+@pytest.mark.usefixtures("no_pictures")
 def test_a_run_checks_its_own_penalties_and_links(toy_corpus, tmp_path, monkeypatch, capsys, name):
     if name:
         doubled(monkeypatch, name)
