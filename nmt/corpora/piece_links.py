@@ -177,7 +177,7 @@ def count_lexicon(links: PieceLinks, weights: Floats, size: int, earlier: Weight
         # A piece's old list keeps more than half, since it may serve other directions too.
         worth = EARLIER_LINKS + sum(np.bincount(read, shares, size) for read, _, shares in linked)
         amounts = np.reshape(worth, (-1, 1)) * earlier["lexicon.probabilities"]
-        prior = np.arange(size).repeat(listed.shape[1]), listed.ravel(), amounts.ravel()
+        prior = np.arange(size).repeat(listed.shape[1]), listed.ravel().astype(np.int64), amounts.ravel()
         unlisted = worth - amounts.sum(axis=1)
     else:
         prior = np.arange(size), np.arange(size), np.full(size, TO_ITSELF)

@@ -59,7 +59,7 @@ def _neighbours(pieces: Indices, neighbours: Indices, size: int) -> Tensor:
 
 def _spellings(names: Sequence[str]) -> Tensor:
     """[V, ...]: each piece's endings, and its runs of letters."""
-    rows, grams = [], []
+    rows, grams = list[int](), list[str]()
     for piece, name in enumerate(names):
         endings = {f"{name[-size:]} " for size in range(1, LONGEST_ENDING + 1)}
         runs = {name.lower()[first : first + NGRAM] for first in range(max(1, len(name) - NGRAM + 1))}
@@ -71,9 +71,8 @@ def _spellings(names: Sequence[str]) -> Tensor:
 
 def _unit_rows(rows: Indices, columns: Indices, values: np.ndarray, shape: tuple[int, int]) -> Tensor:
     values = values / np.sqrt(np.bincount(rows, values**2) + 1e-6)[rows]
-    return torch.sparse_coo_tensor(
-        np.stack([rows, columns]), values, shape, dtype=torch.float32, check_invariants=False
-    )
+    places = torch.from_numpy(np.stack([rows, columns]))
+    return torch.sparse_coo_tensor(places, torch.from_numpy(values).float(), shape, check_invariants=False)
 
 
 def _narrowed(described: Tensor, width: int) -> Tensor:

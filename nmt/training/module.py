@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -131,7 +131,8 @@ class TaskModule(pl.LightningModule):
         self, epoch: int, batch_idx: int, optimizer: Any, optimizer_closure: Callable[[], Any] | None = None
     ) -> None:
         if not self.trainer.lr_scheduler_configs:  # a subclass's schedule takes the place of the budget's
-            for group, factor in zip_longest(optimizer.param_groups, self._rate_factors, fillvalue=1.0):
+            factors = chain(self._rate_factors, repeat(1.0))  # a callback may add a group
+            for group, factor in zip(optimizer.param_groups, factors, strict=False):
                 group["lr"] = factor * self.budget.learning_rate
         optimizer.step(closure=optimizer_closure)
         if self._held_near:

@@ -64,9 +64,9 @@ class TranslationEpochs(Epochs):
         for number in self.mine:
             rows, random = update[number], np.random.default_rng([self.seed, 1, step, number])
             pairs, components = links.pairs(rows), self.component_numbers[rows]
-            own = self.phrases and torch.from_numpy(
-                own_sightings(self.phrases, self.phrase_kinds, pairs, self.end_marks[components])
-            )
+            own, marks = None, self.end_marks[components]
+            if self.phrases:
+                own = torch.from_numpy(own_sightings(self.phrases, self.phrase_kinds, pairs, marks))
             pairs = [
                 self.word_lists[component].put_into(pair, random)
                 for component, pair in zip(components.tolist(), pairs, strict=True)
