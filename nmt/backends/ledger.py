@@ -5,12 +5,12 @@ from itertools import chain, islice
 
 import numpy as np
 
-from nmt.base.arrays import Input
+from nmt.base.arrays import Input, padded
 from nmt.base.pieces import END
 from nmt.search.beam import Fault, Hypothesis
 from nmt.search.constraints import Steering
 from nmt.search.faithfulness import BYTES, GROUNDED, Debts
-from nmt.store.counterparts import SOURCE, TARGET, Counterparts
+from nmt.store.counterparts import SOURCE, TARGET, Counterparts, Words
 
 # Shares of a word's weight. A larger debt makes the search drop articles, to be repaid a step sooner.
 OMITTING, ADDING = 0.3, 0.8
@@ -18,6 +18,8 @@ MOST_OWED = 1.0  # nats, or a hypothesis of short words would outrun a better on
 WIDE_BEAM = 5  # a narrower one cannot take back a hasty step, so it gets less of those shares
 INSISTING = 4.0  # times as much, for the faults of a first search
 SUSPECT, PER_PIECE = 2.5, 0.1  # nats of weight
+IN_SHORT, LONG = 2.0, 14  # nats more for a content word, in a sentence of half so many words or fewer
+CONTENT = 4  # letters, from which a word of one piece is taken for a content word
 TRADE = 1.0  # nats of log-probability that may be given for one of weight
 OTHERS = 8 * BYTES - 1  # a sentence has bits for so many of its weightiest words
 BITS = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(np.float32)  # [8, 256], of each byte
@@ -44,7 +46,9 @@ class Ledger:
         np.bitwise_or.at(matches.ravel(), cells, values.astype(np.uint32))
         self.weights = np.zeros((count, OTHERS + 1), np.float32)  # of each bit's word
         self.places = np.zeros(self.weights.shape, np.int64)
-        self.weights[sentences, bits] = table.weights[SOURCE, stems] * (bits < OTHERS)
+        self.weights[sentences, bits] = _weights_of(table, inputs, Words(stems, sentences, places)) * (
+            bits < OTHERS
+        )
         self.places[sentences, bits] = places
 
         # A glossary's term and a memory's wording are the user's choice, whatever the corpus has.
@@ -93,6 +97,16 @@ class Ledger:
             for one, cost, own in zip(flat, costs.tolist(), faults, strict=True)
         )
         return [list(islice(done, len(own))) for own in found]
+
+
+def _weights_of(table: Counterparts, inputs: Sequence[Input], words: Words) -> np.ndarray:
+    """A long sentence can often do without a word, and the corpus's weights say so. A short one cannot."""
+    stems, sentences, places = words
+    pieces = padded(inputs)
+    goes_on = table.stemmer.joins[np.roll(pieces, -1, axis=1)[sentences, places]] == 1
+    is_content = (stems > 0) & (goes_on | (table.stemmer.lengths[pieces[sentences, places]] >= CONTENT))
+    shortness = (LONG / np.bincount(sentences, stems > 0).clip(min=1) - 1).clip(0, 1)
+    return table.weights[SOURCE, stems] + IN_SHORT * shortness[sentences] * is_content
 
 
 def is_suspect(found: Hypothesis) -> bool:

@@ -69,6 +69,15 @@ def test_a_word_that_stays_lost_is_named_and_is_no_part_of_the_probability(trans
     assert found.sentences[0].hypothesis.log_probability == pytest.approx(expected, abs=0.3)
 
 
+def test_a_content_word_weighs_more_in_a_short_source(translator):
+    def weight_of_first(source):
+        faults = faults_of(translator.model.counterparts, translator.model.tokenizer, source, "Ball")
+        return next(one.weight for one in faults if (one.side, one.place) == (SOURCE, 0))
+
+    rest = "man woman teacher doctor cook child key lamp picture garden village bottle red green old"
+    assert weight_of_first("heavy ball") == pytest.approx(weight_of_first(f"heavy ball {rest}") + 2)
+
+
 def test_a_glossarys_term_is_neither_lost_nor_added(translator):
     found = translator.translate("The man sees a red ball.", glossary={"ball": "Koffer"})
     assert (found.text, found.warnings) == ("Der Mann sieht einen roten Koffer.", [])
