@@ -61,7 +61,7 @@ def test_the_encoders_layers_are_never_autocast():
     assert seen == [False, False]
 
 
-def test_only_a_new_run_on_a_gpu_takes_its_batch_from_the_corpus(toy_corpus, monkeypatch):
+def test_only_a_new_run_takes_its_batch_from_the_corpus_and_the_device(toy_corpus, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr("nmt.settings.defaults.SIZES", (1, 2, 3, 4, 5))  # so that this corpus is a large one
     overrides = tiny_overrides(toy_corpus, {"alignment.hmm": False})
@@ -69,7 +69,7 @@ def test_only_a_new_run_on_a_gpu_takes_its_batch_from_the_corpus(toy_corpus, mon
     cpu, gpu = (nmt.load_settings(None, overrides | {"training.device": name}) for name in ("cpu", "cuda"))
     resumed = with_defaults(gpu, nmt.TranslationData(cpu).settings.model_dump(mode="json"))
     batches = [nmt.TranslationData(settings).epochs.batch_pieces for settings in (cpu, gpu, resumed)]
-    assert batches == [1200, 8000, 1200]
+    assert batches == [2400, 8000, 2400]
 
 
 @pytest.mark.parametrize(("has_nccl", "backend"), [(True, "nccl"), (False, "gloo")])
