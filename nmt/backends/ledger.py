@@ -46,9 +46,8 @@ class Ledger:
         np.bitwise_or.at(matches.ravel(), cells, values.astype(np.uint32))
         self.weights = np.zeros((count, OTHERS + 1), np.float32)  # of each bit's word
         self.places = np.zeros(self.weights.shape, np.int64)
-        self.weights[sentences, bits] = _weights_of(table, inputs, Words(stems, sentences, places)) * (
-            bits < OTHERS
-        )
+        weights = _weights_of(table, inputs, Words(stems, sentences, places))
+        self.weights[sentences, bits] = weights * (bits < OTHERS)
         self.places[sentences, bits] = places
 
         # A glossary's term and a memory's wording are the user's choice, whatever the corpus has.

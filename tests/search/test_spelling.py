@@ -8,7 +8,7 @@ from nmt.backends.cpu.quick_search import QuickSearch
 from nmt.backends.decoding import Decoding
 from nmt.base.arrays import padded
 from nmt.search.beam import beam_search
-from nmt.search.constraints import Constraint
+from nmt.search.constraints import Constraint, Steering
 from nmt.search.search_options import SearchOptions
 from nmt.search.spelling import BONUS, INVENTION, REPEAT, STATE_SIZE, Speller, SpellingStepper, extended
 from nmt.store.folder import load_model
@@ -89,7 +89,9 @@ def test_one_kernel_charges_what_the_stepper_charges(toy_model, beam, margin):
     inputs, stepper = padded(model.tokenizer.encode(ODD_LINES)), FrozenStepper(model.settings, model.weights)
     spelling = Speller(model.tokenizer, TargetWords(model.tokenizer)).for_batch(inputs, ODD_LINES)
     arguments = inputs, [6, 20, 20, 20, 20], SearchOptions(beam), margin
-    quick, free = (QuickSearch(stepper, 0)(*arguments, spelling=one) for one in (spelling, None))
+    quick, free = (
+        QuickSearch(stepper, 0)(*arguments, steering=Steering(spelling=one)) for one in (spelling, None)
+    )
     for [ours], [theirs] in zip(
         quick, beam_search(SpellingStepper(stepper, spelling), *arguments), strict=True
     ):

@@ -106,6 +106,16 @@ def advance(beam: Beam, first: int, last: int, best: Candidates, ends: Floats, l
 
 
 @inlined
+def rescore(scores: Floats, pieces: Indices, place: int, score: float) -> None:
+    """Give one of a row's candidates a new score, and move it up among those before it, which are sorted."""
+    piece = pieces[place]
+    while place and scores[place - 1] < score:
+        scores[place], pieces[place] = scores[place - 1], pieces[place - 1]
+        place -= 1
+    scores[place], pieces[place] = score, piece
+
+
+@inlined
 def _next_best(
     totals: Floats, scores: Floats, taken: Indices, first: int, last: int
 ) -> tuple[int, np.float32]:

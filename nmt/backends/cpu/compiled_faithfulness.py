@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.backends.cpu.compiled_beam import Beam
+from nmt.backends.cpu.compiled_beam import Beam, rescore
 from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.backends.cpu.kernels.hints import HINTS
 from nmt.base.arrays import Floats, Indices
@@ -54,7 +54,4 @@ def repay(
                 break
             piece = pieces[place]
             score = scores[place] + _repaid(debts, sentence, states[row], piece, hints)[0]
-            while place and scores[place - 1] < score:
-                scores[place], pieces[place] = scores[place - 1], pieces[place - 1]
-                place -= 1
-            scores[place], pieces[place] = score, piece
+            rescore(scores, pieces, place, score)

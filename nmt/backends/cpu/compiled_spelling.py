@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.backends.cpu.compiled_beam import Beam
+from nmt.backends.cpu.compiled_beam import Beam, rescore
 from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.backends.cpu.kernels.hints import HINTS
 from nmt.backends.cpu.kernels.vectors import dot
@@ -50,7 +50,4 @@ def charge(
             if length > 1 and score + BONUS < scores[0] - beam.margin:  # it and the rest are given up anyway
                 break
             score -= _extended(spelling, sentence, states[row], piece, single, hints)[0]
-            while place and scores[place - 1] < score:
-                scores[place], pieces[place] = scores[place - 1], pieces[place - 1]
-                place -= 1
-            scores[place], pieces[place] = score, piece
+            rescore(scores, pieces, place, score)

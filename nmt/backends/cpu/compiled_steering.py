@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmt.backends.cpu.compiled_beam import Beam
+from nmt.backends.cpu.compiled_beam import Beam, rescore
 from nmt.backends.cpu.kernels.compiler import inlined, kernel
 from nmt.backends.cpu.kernels.vectors import dot
 from nmt.base.arrays import Floats, Indices
@@ -56,10 +56,7 @@ def steer(x: Steered, beam: Beam, first: int, last: int, best: Candidates, ends:
                 break
             piece = pieces[place]
             score = scores[place] + shift + _gain(x, beam, row, piece, length)
-            while place and scores[place - 1] < score:
-                scores[place], pieces[place] = scores[place - 1], pieces[place - 1]
-                place -= 1
-            scores[place], pieces[place] = score, piece
+            rescore(scores, pieces, place, score)
 
 
 @inlined

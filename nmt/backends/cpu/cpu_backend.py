@@ -44,8 +44,7 @@ class CpuBackend:
         if options.n_best > 1:
             margin = math.inf
         if self._is_quick(options, steering):
-            spelling, debts = steering.spelling, steering.debts
-            return self._quick_search(inputs, limits, options, margin, spelling, debts, steering)
+            return self._quick_search(inputs, limits, options, margin, steering)
         model = steering.applied_to(ensemble_of(self._searching))
         return compiled_beam_search(model, inputs, limits, options, margin)
 

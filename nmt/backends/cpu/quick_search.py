@@ -22,9 +22,8 @@ from nmt.base.arrays import Floats, Indices
 from nmt.base.pieces import PAD
 from nmt.search.beam import Hypothesis
 from nmt.search.constraints import EXTRA_CANDIDATES, WRITING, Steering
-from nmt.search.faithfulness import Debts
 from nmt.search.search_options import SearchOptions
-from nmt.search.spelling import REPEAT, SPARE, Spelling
+from nmt.search.spelling import REPEAT, SPARE
 from nmt.search.stepper import Candidates
 from nmt.store.phrase_table import HISTORY
 
@@ -41,8 +40,6 @@ class QuickSearch:
         limits: Sequence[int],
         options: SearchOptions,
         margin: float,
-        spelling: Spelling | None = None,
-        debts: Debts | None = None,
         steering: Steering = UNSTEERED,
     ) -> list[list[Hypothesis]]:
         model, rows, state = self.model, len(limits) * options.beam, self.model.start(inputs)
@@ -53,16 +50,15 @@ class QuickSearch:
         trails = np.zeros((2, rows, state.trails.shape[1]), np.float32)
         is_steered = bool(steering.constraints or steering.guides or steering.no_repeats)
         reach = np.inf if steering.no_repeats else margin + max(REPEAT, WRITING * is_steered)
-        shape = (
-            rows,
-            options.beam + 1 + (EXTRA_CANDIDATES if is_steered else SPARE),
-        )  # one may be END
+        spare = EXTRA_CANDIDATES if is_steered else SPARE
+        shape = rows, options.beam + 1 + spare  # one of the first pieces may be END
         best = Candidates(np.empty(shape, np.float32), np.empty(shape, np.int64))
         x, scratch = StepValues.room(model.decoder, rows), Scratch.room(self.shortlist, rows)
         spans, ends = np.empty((rows, 2), np.int64), np.empty(rows, np.float32)
         history = np.empty((rows, HISTORY), np.int64)
         asked = Asked.of(model.output.phrases, state.sources.phrase_keys, history, x.gates)
-        rules = Words.at_start(spelling, beam), Owing.at_start(debts, beam), Steered.at_start(steering, beam)
+        words, owing = Words.at_start(steering.spelling, beam), Owing.at_start(steering.debts, beam)
+        rules = words, owing, Steered.at_start(steering, beam)
         room = layers, trails, spans, x, scratch, best, ends
         _search(model.decoder, self.shortlist, state, asked, *rules, beam, reach, *room)
         return hypotheses_of(beam, state.source_width * model.attends)
