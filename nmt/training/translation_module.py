@@ -33,7 +33,7 @@ from nmt.translation.translator import Translator
 if TYPE_CHECKING:
     from nmt.backends.cpu.backward.self_check import CheckedLoss
 
-SHARD_PIECES = 256  # a thread with less of the batch than this spends its time in Python
+WORKER_PIECES = 256  # a thread with less of the batch than this spends its time in Python
 SAMPLE = 256  # pieces that a batch scores besides its own
 LAST_SHARE, LAST_SAMPLE = 0.15, 2048  # the end of the budget undoes most of a small sample's bias
 EXAMPLES, CANDIDATES = 3, 200
@@ -78,8 +78,8 @@ class TranslationModule(TaskModule):
             return None
         from nmt.backends.cpu.backward.self_check import CheckedLoss
 
-        shards = max(1, min(self.threads, self.options.batch_pieces // SHARD_PIECES))
-        return CheckedLoss(self.network, shards, self.threads // shards)
+        workers = max(1, min(self.threads, self.options.batch_pieces // WORKER_PIECES))
+        return CheckedLoss(self.network, workers, self.threads // workers)
 
     def torch_threads_on(self, device: str) -> int:
         # The kernels bring their own threads, and torch's would spin beside them.

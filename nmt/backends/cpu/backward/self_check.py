@@ -21,12 +21,10 @@ TRIES = 2  # where a weight of the attention is right at a threshold, rounding a
 class CheckedLoss:
     """It compares the two on the run's own batch whenever the penalties change, as when one sets in late."""
 
-    def __init__(self, network: Network, shards: int, threads_each: int = 1) -> None:
+    def __init__(self, network: Network, workers: int, threads_each: int = 1) -> None:
         self.network, self.is_tuned = network, True
-        self._sharded, self._checked = (
-            ShardedLoss(network, shards, threads_each),
-            set[tuple[Penalties, bool]](),
-        )
+        self._sharded = ShardedLoss(network, workers, threads_each)
+        self._checked = set[tuple[Penalties, bool]]()
         if part := unknown_wiring(network.settings) if type(network) in PACKED else type(network).__name__:
             self._stand_aside(f"do not know {part}")
 

@@ -16,12 +16,14 @@ from nmt.base.workers import Workers
 from nmt.model.network import Network
 from nmt.model.penalties import NO_PENALTIES, Penalties
 
+SHARD_PIECES = 1200  # a shard scores all its own pieces for each of them, so its cost grows as the square
+
 
 class ShardedLoss:
     """Twin: `Network.loss`."""
 
-    def __init__(self, network: Network, shards: int, threads_each: int = 1) -> None:
-        self.network, self.shards, self.workers = network, shards, Workers(shards, threads_each)
+    def __init__(self, network: Network, workers: int, threads_each: int = 1) -> None:
+        self.network, self.workers = network, Workers(workers, threads_each)
 
     def __call__(
         self,
@@ -32,7 +34,8 @@ class ShardedLoss:
         sample: int = 0,
         own: Tensor | None = None,
     ) -> Tensor:
-        shards = min(self.shards, len(source))
+        turns = max(1, round(target.numel() / (self.workers.count * SHARD_PIECES)))
+        shards = min(turns * self.workers.count, len(source))
         parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
         seed = int(torch.randint(2**62, ()))
         # Both modes belong to a thread, so the workers have to be told.

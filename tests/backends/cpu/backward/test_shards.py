@@ -38,6 +38,17 @@ def test_loss_and_gradients_equal_the_plain_ones(shape, shards):
     torch.testing.assert_close(tuned, loss_and_gradients(network, network.loss), rtol=1e-4, atol=1e-4)
 
 
+def test_a_large_batch_is_taken_in_turns_with_the_same_result(monkeypatch):
+    monkeypatch.setattr("nmt.backends.cpu.backward.shards.SHARD_PIECES", TARGET.numel() // 6)
+    network, sizes = random_network(), []
+    loss = ShardedLoss(network, 2)
+    in_workers = loss.workers.map
+    monkeypatch.setattr(loss.workers, "map", lambda *given: sizes.append(len(given[1])) or in_workers(*given))
+    tuned = loss_and_gradients(network, loss)
+    assert sizes[0] == 6
+    torch.testing.assert_close(tuned, loss_and_gradients(network, network.loss), rtol=1e-4, atol=1e-4)
+
+
 @pytest.mark.parametrize("cell", ["gru", "lstm"])
 def test_saturated_gates_scores_and_logits_equal_the_plain_ones(cell):
     network = random_network({"encoder_cell": cell, "decoder_cell": cell})
