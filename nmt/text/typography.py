@@ -13,23 +13,25 @@ from nmt.base.pieces import Span
 from nmt.text.unit import Change
 from nmt.text.words import SPACED_LETTER
 
-# What is written for "apostrophe", "opening" and "closing", "inside" those two, and before each of : ; ? !
+# What is written for "apostrophe", "opening" and "closing", "inside" those two, and before each of , : ; ? !
+# "comma" says on which side of a closing quotation mark a comma stands.
 Typography = dict[str, str]
 
 FEWEST_CASES = 10  # with fewer, the corpus is silent
 QUOTES, SPACE = '"“”„«»「」', "[ \u00a0\u202f]"
-ANY_MARK, QUOTE = re.compile(f"[{QUOTES}'’:;?!]"), re.compile(f"[{QUOTES}]")
+ANY_MARK, QUOTE = re.compile(f"[{QUOTES}'’,:;?!]"), re.compile(f"[{QUOTES}]")
 APOSTROPHE = r"(?<=[^\W\d_])['’](?=[\w(\[{%*`\"“«]|<(?!/))"
 # Not in 12:30, 3 : 1, (?) or :-)
 SPACE_BEFORE = (
     rf"(?<=[^\s(\[:;?!«„])(?!(?<=\d) : \d){SPACE}?"
-    rf"(?=([:;]|[?!]++\)?)[:?!]*+(?![^\s<*_\].,{QUOTES}]))"
+    rf"(?=([,:;]|[?!]++\)?)[:?!]*+(?![^\s<*_\].,{QUOTES}]))"
 )
 # Not in size="5", f("x") or 5" disk
 QUOTATION = (
     rf"(?<![=,\\])(?<!{SPACED_LETTER})(?<!\w[(\[])(?P<opening>[{QUOTES}])(?P<inside>(?<=«){SPACE})?(?!\s)"
     rf"[^{QUOTES}]+?(?P<last>{SPACE}?)(?P<closing>[{QUOTES}])(?!{SPACED_LETTER})"
 )
+COMMA = rf'(?<=[\w)])(?:,(?P<inside>["”“]|{SPACE}?»)|(?:["”“]|{SPACE}?»),)(?=\s|$)'
 # The quotation marks of CLDR 48, which Babel leaves out. Other languages have “these”.
 CLDR_QUOTES = {
     "«»": "am ast be br ca cv el eu fa fr gsw ht hy it kab kk ky mg nb nn no oc os pt_PT rm ru rw sc ti uk",
@@ -48,6 +50,7 @@ def learn_typography(texts: Iterable[str]) -> Typography:
     for text in filter(ANY_MARK.search, texts):
         for _, habit, written in _choices(text):
             seen[habit][written] += 1
+        seen["comma"].update("inside" if found["inside"] else "outside" for found in re.finditer(COMMA, text))
     return {habit: own.most_common(1)[0][0] for habit, own in seen.items() if own.total() >= FEWEST_CASES}
 
 
@@ -56,10 +59,15 @@ def typeset(text: str, kept: Iterable[str], typography: Typography, language: st
     for part in sorted(set(kept), key=len, reverse=True):
         if ANY_MARK.search(part):
             text = text.replace(part, ("\t" if part.endswith("&nbsp;") else "x") * len(part))
-    if QUOTE.search(text) and "opening" not in typography:
-        typography = _cldr_quotes(language) | typography
+    moved: dict[Span, str] = {}
+    if QUOTE.search(text):
+        if "opening" not in typography:
+            typography = _cldr_quotes(language) | typography
+        if typography.get("comma") == "outside":  # a model copies the order of an American source
+            given, text = text, re.sub(COMMA, lambda one: f"{one[1]}," if one[1] else one[0], text)
+            moved = {(place, place + 1): new for place, new in enumerate(text) if new != given[place]}
     wanted = ((span, typography.get(habit, written), written) for span, habit, written in _choices(text))
-    return sorted({span: new for span, new, written in wanted if new != written}.items())
+    return sorted((moved | {span: new for span, new, written in wanted if new != written}).items())
 
 
 def _choices(text: str) -> Iterator[tuple[Span, str, str]]:

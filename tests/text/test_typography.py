@@ -36,6 +36,23 @@ def test_text_is_set_by_the_commonest_habit(written, expected):
     assert not typeset(expected.translate(SPACES), (), FRENCH, "fr")
 
 
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ('"Oui," dit-il , et "non", dit-elle.', "«~Oui~», dit-il, et «~non~», dit-elle."),
+        ("« Oui, » dit-il, « non »", "«~Oui~», dit-il, «~non~»"),
+        ('le signe "," vaut 1,5 et `a ,`', "le signe «~,~» vaut 1,5 et `a ,`"),
+    ],
+)
+def test_a_comma_stands_where_the_corpus_has_it(written, expected):
+    habits = learn_typography(["«~Oui~», dit-il.".translate(SPACES)] * 10)
+    assert set_by(habits, written, kept=["`a ,`"]) == expected.translate(SPACES)
+
+
+def test_a_comma_stays_inside_a_quotation_if_the_corpus_has_it_there():
+    assert not typeset('"Yes," he said', (), learn_typography(['"No," she said.'] * 10), "en")
+
+
 def test_a_corpus_of_plain_marks_gets_plain_marks():
     plain = learn_typography(['It\'s "so": yes?'] * 10)
     assert set_by(plain, "It’s « so » : no ?", "en") == 'It\'s "so": no?'
