@@ -27,8 +27,9 @@ SMALL_DROPOUT, SMALL_WORD_DROPOUT = 0.15, 0.1
 UNIGRAM_PAIRS, UNIGRAM_WORDS = 20_000, 10_000
 SMALL_ALPHABET = 200  # characters; a larger one, such as Japanese, gets room of its own
 
-# A wider network pays only if the budget shows it this many target pieces.
-PIECES_SHOWN, AFFORDED_WIDTH = (50_000_000, 800_000_000), (256, 512)
+# A long run on a large corpus gets a second layer, which pays far sooner than width does.
+LONG_RUN_PAIRS, LONG_RUN_PIECES = 250_000, 20_000_000
+PIECES_SHOWN, AFFORDED_WIDTH = (100_000_000, 800_000_000), (256, 512)  # of the targets, in the whole budget
 PIECES_A_SECOND = {"cpu": 10_000, "cuda": 100_000, "mps": 20_000}  # not measured, so that processes agree
 PIECES_A_SENTENCE = 30
 
@@ -92,9 +93,15 @@ def resolve_settings(
     batch_pieces = given.training.batch_pieces
     if "batch_pieces" not in own.get("training", {}):
         by_size = CPU_BATCH_PIECES if device == "cpu" else GPU_BATCH_PIECES
-        found["training.batch_pieces"] = batch_pieces = int(_at(pairs, SIZES, by_size, digits=-2))
+        batch_pieces = int(_at(pairs, SIZES, by_size, digits=-2))
+    shown = _pieces_shown(given, pairs, batch_pieces, device)
+    is_long = pairs >= LONG_RUN_PAIRS and shown >= LONG_RUN_PIECES
+    has_steps_to_spare = is_long and given.training.minutes and device == "cpu"
+    found["training.batch_pieces"] = 2 * batch_pieces if has_steps_to_spare else batch_pieces
     if not any(name.endswith("_size") for name in own.get("model", {})):
-        width = _width(given, pairs, batch_pieces, device)
+        if is_long and given.model.decoder == "conditional":
+            found["model.encoder_layers"] = found["model.decoder_layers"] = 2
+        width = 64 * round(min(_at(pairs, SIZES, WIDTH), _at(shown, PIECES_SHOWN, AFFORDED_WIDTH)) / 64)
         found["model.embedding_size"] = found["model.decoder_size"] = width
         found["model.encoder_size"] = found["model.attention_size"] = width // 2
     return checked(overlay(nested(found), own))
@@ -117,15 +124,13 @@ def _vocab_size(given: Settings, pairs: int, counts: TextCounts) -> int:
     return int(round(size, -2))
 
 
-def _width(given: Settings, pairs: int, batch_pieces: int, device: str) -> int:
+def _pieces_shown(given: Settings, pairs: int, batch_pieces: int, device: str) -> float:
     budget = given.training
     if budget.minutes:
-        shown = 60 * budget.minutes * PIECES_A_SECOND[device]
-    elif budget.steps:
-        shown = budget.steps * batch_pieces * budget.accumulate
-    else:  # two epochs
-        shown = 2 * pairs * PIECES_A_SENTENCE
-    return 64 * round(min(_at(pairs, SIZES, WIDTH), _at(shown, PIECES_SHOWN, AFFORDED_WIDTH)) / 64)
+        return 60 * budget.minutes * PIECES_A_SECOND[device]
+    if budget.steps:
+        return budget.steps * batch_pieces * budget.accumulate
+    return 2 * pairs * PIECES_A_SENTENCE  # two epochs
 
 
 def _at(size: float, sizes: Sequence[int], values: Sequence[float], digits: int = 2) -> float:

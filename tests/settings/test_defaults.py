@@ -20,6 +20,25 @@ def test_a_lexicon_gets_a_piece_for_every_second_word(words, has_lexicon, size):
     assert resolve_settings(given, 3000, TextCounts(words, 30, 3000, words)).tokenizer.vocab_size == size
 
 
+@pytest.mark.parametrize(
+    ("pairs", "given", "layers", "width", "batch"),
+    [
+        (1_000_000, {"training.minutes": 30}, 1, 256, 2400),
+        (1_000_000, {"training.minutes": 120}, 2, 256, 4800),
+        (1_000_000, {"training.minutes": 600}, 2, 384, 4800),
+        (1_000_000, {"training.steps": 20_000}, 2, 256, 2400),
+        (1_000_000, {"training.minutes": 120, "training.batch_pieces": 1000}, 2, 256, 1000),
+        (1_000_000, {"training.minutes": 120, "model.decoder_size": 320}, 1, 320, 4800),
+        (1_000_000, {"training.minutes": 120, "model.decoder": "bahdanau"}, 1, 256, 4800),
+        (60_000, {"training.minutes": 600}, 1, 256, 1200),
+    ],
+)
+def test_a_long_run_on_a_large_corpus_gets_depth_before_width(pairs, given, layers, width, batch):
+    found = resolve_settings(nmt.load_settings(None, given), pairs, None)
+    assert (found.model.encoder_layers, found.model.decoder_layers) == (layers, layers)
+    assert (found.model.decoder_size, found.training.batch_pieces) == (width, batch)
+
+
 def regularisation(pairs):
     found = resolve_settings(nmt.load_settings(), pairs, None)
     model, training = found.model, found.training
