@@ -14,7 +14,7 @@ from nmt.model.network import Network
 from nmt.model.penalties import Penalties
 
 CHECKED_PAIRS = 2
-TOLERANCE = 1e-3  # rounding makes a fifth of that with a large vocabulary and its phrases
+TOLERANCE = 1e-3  # of the gradient's norm
 TRIES = 2  # where a weight of the attention is right at a threshold, rounding alone can part the gradients
 
 
@@ -60,6 +60,9 @@ def _gradients_agree(
 ) -> bool:
     network = copy.deepcopy(original).train()
     network.use_dropout(0)  # the two draw it differently
+    # In float32, torch's label smoothing rounds off more of a trained network's gradient than is tolerated.
+    logits = network.logits
+    network.logits = lambda *given: logits(*given).double()  # type: ignore[method-assign, assignment]
     source, target = source[part].clone(), target[part].clone()
 
     class UnlikePasses(Penalties):
@@ -82,4 +85,5 @@ def _gradients_agree(
         )
     except (RuntimeError, AttributeError):  # a weight that one side lacks
         return False
-    return not (plain - tuned).norm() > TOLERANCE * plain.norm()
+    size = max(plain.norm(), target.numel() ** 0.5)  # pairs known by heart leave little but the rounding
+    return not (plain - tuned).norm() > TOLERANCE * size

@@ -2,6 +2,7 @@ import pytest
 import torch
 
 import nmt
+from nmt.backends.cpu.backward import self_check
 from nmt.backends.cpu.backward.self_check import CheckedLoss
 from nmt.model import encoder, lexical_bias
 from nmt.model import network as definition
@@ -63,9 +64,13 @@ def test_a_run_checks_its_own_penalties_and_links(toy_corpus, tmp_path, monkeypa
     assert capsys.readouterr().err.count("trains in plain PyTorch") == bool(name)
 
 
-def test_a_difference_as_small_as_a_large_models_rounding_is_let_pass(monkeypatch):
-    own = definition.Network.loss
-    monkeypatch.setattr(definition.Network, "loss", lambda *given: 1.0003 * own(*given))
-    loss = CheckedLoss(random_network(), 1)
-    loss(SOURCE, TARGET, Penalties())
+@pytest.mark.parametrize(("bias", "tolerance"), [(11, 1e-5), (12.5, self_check.TOLERANCE)])
+def test_a_confident_network_with_a_large_vocabulary_is_tuned(monkeypatch, bias, tolerance):
+    monkeypatch.setattr(self_check, "TOLERANCE", tolerance)
+    network, target = random_network(vocab_size=30_000), torch.full((2, 9), 7)
+    with torch.no_grad():
+        network.output_embedding.mul_(0.01)
+        network.output_bias.zero_()[7] = bias  # the smoothed loss is lowest at 12.5
+    loss = CheckedLoss(network, 1)
+    loss(SOURCE[:2], target, Penalties(0.1))
     assert loss.is_tuned
