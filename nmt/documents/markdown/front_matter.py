@@ -58,6 +58,7 @@ def _yaml_values(text: str, offset: int) -> Iterator[Value]:
             continue
         if not (isinstance(colon, yaml.ValueToken) and isinstance(value, yaml.ScalarToken)):
             continue
+        assert value.start_mark and value.end_mark
         start = value.start_mark.index
         end = start + len(text[start : value.end_mark.index].rstrip())
         if not value.plain or isinstance(yaml.safe_load(value.value), str):  # and no date or `false`
