@@ -74,3 +74,11 @@ def test_a_confident_network_with_a_large_vocabulary_is_tuned(monkeypatch, bias,
     loss = CheckedLoss(network, 1)
     loss(SOURCE[:2], target, Penalties(0.1))
     assert loss.is_tuned
+
+
+def test_a_difference_as_small_as_a_large_models_rounding_is_let_pass(monkeypatch):
+    own = definition.Network.loss
+    monkeypatch.setattr(definition.Network, "loss", lambda *given: 1.0003 * own(*given))
+    loss = CheckedLoss(random_network(), 1)
+    loss(SOURCE, TARGET, Penalties())
+    assert loss.is_tuned
